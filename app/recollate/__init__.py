@@ -1,0 +1,1 @@
+"""A web console for the memory files that coding agents write."""

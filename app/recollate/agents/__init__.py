@@ -1,0 +1,1 @@
+"""One module an agent: where its memory is, and its dialect."""

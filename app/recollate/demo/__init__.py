@@ -1,0 +1,1 @@
+"""A made-up workspace with history."""

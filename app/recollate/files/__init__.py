@@ -1,0 +1,1 @@
+"""Bytes and text: encodings, frontmatter, pointers, merging, atomic replace."""

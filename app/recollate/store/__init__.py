@@ -1,0 +1,1 @@
+"""The database: tables, migrations, history and search queries."""
