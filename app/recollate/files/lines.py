@@ -1,0 +1,91 @@
+r"""Lines as they are on disk, and as a browser shows and returns them.
+
+A line ends at \n, \r\n or a lone \r. The other breaks of `str.splitlines` are ordinary text.
+"""
+
+import re
+from collections import defaultdict, deque
+from collections.abc import Iterator
+
+from recollate.files.align import align
+
+__all__ = ["align", "bare_lines", "line_end", "plain", "rewrite", "split_lines"]
+
+_LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
+
+
+def split_lines(text: str) -> list[str]:
+    """The lines with their ends, so that joining them gives the text back."""
+    return _LINE.findall(text)
+
+
+def bare_lines(text: str) -> list[str]:
+    """The lines without their ends."""
+    lines = _with_newlines(text).split("\n")
+    return lines if lines[-1] else lines[:-1]
+
+
+def line_end(text: str) -> str:
+    r"""The commonest line end, or \n if there is none."""
+    crlf = text.count("\r\n")
+    counts = {"\n": text.count("\n") - crlf, "\r\n": crlf, "\r": text.count("\r") - crlf}
+    return max(counts, key=counts.__getitem__)
+
+
+def plain(text: str) -> str:
+    r"""The text as a browser has it: every end is \n; NUL and undecodable bytes are U+FFFD."""
+    text = _with_newlines(text).replace("\0", "\ufffd")
+    if not text.isascii():
+        try:
+            text.encode("utf-8")  # several times faster than searching for surrogates
+        except UnicodeEncodeError:
+            return _SURROGATE.sub("\ufffd", text)
+    return text
+
+
+def rewrite(original: str, wanted: str, end: str | None = None) -> str:
+    """`wanted`, with each unchanged line exactly as it is in `original`.
+
+    New lines end in `end`, by default the commonest end of `original`.
+    """
+    shown, wanted_shown = plain(original), plain(wanted)
+    if shown == wanted_shown:
+        return original
+    end = end or line_end(original)
+    old = split_lines(original)
+    kept = dict(_unchanged(bare_lines(shown), bare_lines(wanted_shown)))
+    lines: list[str] = []
+    for number, bare in enumerate(bare_lines(wanted)):
+        line = old[kept[number]] if number in kept else bare
+        if not line.endswith(("\n", "\r")):
+            line += end
+        if line == "\n" and lines and lines[-1].endswith("\r"):
+            # Side by side these two would read as one \r\n, so the newer one gives way.
+            if number in kept and number - 1 not in kept:
+                lines[-1] += "\n"
+            else:
+                line = "\r\n"
+        lines.append(line)
+    if lines and not wanted_shown.endswith("\n"):
+        lines[-1] = lines[-1].rstrip("\r\n")
+    return "".join(lines)
+
+
+def _with_newlines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def _unchanged(old: list[str], new: list[str]) -> Iterator[tuple[int, int]]:
+    """The new and the old position of every line that is in both."""
+    for tag, i1, i2, j1, j2 in align(old, new):
+        if tag == "equal":
+            yield from zip(range(j1, j2), range(i1, i2), strict=True)
+        elif tag == "replace":
+            # A block too repetitive to align still holds unchanged lines.
+            places: defaultdict[str, deque[int]] = defaultdict(deque)
+            for i in range(i1, i2):
+                places[old[i]].append(i)
+            for j in range(j1, j2):
+                if unused := places.get(new[j]):
+                    yield j, unused.popleft()
