@@ -1,0 +1,65 @@
+"""Find the secrets in a text."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+from recollate.secrets.finding import Finding, Span, combine, locate
+from recollate.secrets.labels import find_labelled
+from recollate.secrets.logins import find_logins
+from recollate.secrets.private_keys import find_private_keys
+from recollate.secrets.tables import find_in_tables
+from recollate.secrets.tokens import find_tokens
+from recollate.secrets.values import is_distinctive
+
+__all__ = ["Finding", "combine", "find_values", "is_distinctive", "scan"]
+
+# Beyond this many values, one pass in Python beats one `str.find` pass for each.
+_FEW_VALUES = 200
+_HEAD_LENGTH = 16
+
+
+def scan(text: str) -> list[Finding]:
+    """Every secret in the text, sorted and not overlapping, with repeats of distinctive ones."""
+    # U+0130 is the one character that grows when lowered, which would shift the offsets.
+    lowered = text.replace("İ", "i").lower()
+    # Of two detectors that report the same span, the earlier one names it.
+    spans = [
+        *find_private_keys(text),
+        *find_tokens(text),
+        *find_logins(text, lowered),
+        *find_labelled(text, lowered),
+        *find_in_tables(text, lowered),
+    ]
+    if not spans:
+        return []
+    kinds = {text[start:end]: kind for start, end, kind in reversed(spans)}
+    distinctive = {value: kind for value, kind in kinds.items() if is_distinctive(value)}
+    return combine(locate(text, spans), find_values(text, distinctive))
+
+
+def find_values(text: str, kinds: Mapping[str, str]) -> list[Finding]:
+    """The literal occurrences of known values, each under the kind that it maps to."""
+    search = _search_each if len(kinds) <= _FEW_VALUES else _search_together
+    return locate(text, search(text, kinds))
+
+
+def _search_each(text: str, kinds: Mapping[str, str]) -> Iterator[Span]:
+    for value, kind in kinds.items():
+        end = 0
+        while value and (start := text.find(value, end)) >= 0:
+            end = start + len(value)
+            yield Span(start, end, kind)
+
+
+def _search_together(text: str, kinds: Mapping[str, str]) -> Iterator[Span]:
+    width = min(_HEAD_LENGTH, *(len(value) for value in kinds if value))
+    lengths: defaultdict[str, set[int]] = defaultdict(set)
+    for value in filter(None, kinds):
+        lengths[value[:width]].add(len(value))
+    last_end: dict[str, int] = {}
+    for start in (at for at in range(len(text)) if text[at : at + width] in lengths):
+        for length in lengths[text[start : start + width]]:
+            value = text[start : start + length]
+            if value in kinds and start >= last_end.get(value, 0):
+                last_end[value] = start + len(value)
+                yield Span(start, start + len(value), kinds[value])
