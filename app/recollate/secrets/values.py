@@ -56,8 +56,8 @@ _EXPRESSION = re.compile(
 # Names with a digit in them, which would otherwise make a password of "OAuth2Provider".
 _TECHNICAL_TERM = re.compile(
     r"""(?i: oauth2 | auth0 | k8s | i18n | ipv[46] | fido2 | ed25519 | secp256\w1 | x\.?509 | 2fa
-           | argon2i?d? | pbkdf2 | base(?:32|64) | utf-?8 | (?:sha|aes|rsa)-?\d{1,4} | u?int(?:32|64)
-           | (?:postgres(?:ql)?|mysql|phase|step|tier)\d\d?(?!\d) )
+           | argon2i?d? | pbkdf2 | base(?:32|64) | utf-?8 | (?:sha|aes|rsa)-?\d{1,4}
+           | u?int(?:32|64) | (?:postgres(?:ql)?|mysql|phase|step|tier)\d\d?(?!\d) )
       | [HRE]S(?:256|384|512) | P-256 | EC2 | MD5 | ^S3 | (?:(?<=[a-z])V|\bv)\d(?!\d)
     """,
     re.VERBOSE,
