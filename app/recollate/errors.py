@@ -1,0 +1,43 @@
+"""Refusals. Each door maps `code` once, to an HTTP status or an exit status."""
+
+from collections.abc import Mapping
+from typing import ClassVar
+
+
+class Refusal(Exception):
+    """Nothing was changed. The message says what happened and what to do."""
+
+    code: ClassVar[str] = "refused"
+
+    def details(self) -> Mapping[str, object]:
+        """Further keys for the JSON form of the refusal."""
+        return {}
+
+    def as_json(self) -> dict[str, object]:
+        return {"error": {"code": self.code, "message": str(self), **self.details()}}
+
+
+class NotFound(Refusal):
+    code = "not_found"
+
+
+class Ambiguous(Refusal):
+    code = "ambiguous"
+
+
+class Invalid(Refusal):
+    code = "invalid"
+
+
+class TooLarge(Refusal):
+    code = "too_large"
+
+
+class Conflict(Refusal):
+    code = "conflict"
+
+
+class Unavailable(Refusal):
+    """The disk, the database or the write lock would not serve."""
+
+    code = "unavailable"

@@ -1,0 +1,182 @@
+"""Replacing one file, whole or not at all, and only if it still holds what we expect."""
+
+import contextlib
+import errno
+import os
+import secrets
+import shutil
+import stat
+import time
+from dataclasses import dataclass, field, replace
+
+from recollate.errors import Conflict
+from recollate.files import kernel
+from recollate.files.disk import Unreadable, read_file
+
+_WAIT_FOR_WRITER_SECONDS = 1.0
+
+
+class FileMovedOn(Conflict):
+    """Another program wrote the file after the plan was made. Its write is intact."""
+
+    def __init__(self, path: str) -> None:
+        super().__init__(f"Another program is changing {os.path.basename(path)}. Try again.")
+
+
+def _temporary_name() -> str:
+    return f".recollate-{secrets.token_hex(8)}.tmp"  # agents load what ends in .md
+
+
+@dataclass(frozen=True)
+class Write:
+    """None stands for no file. With `is_link`, the bytes are a symlink's target."""
+
+    path: str
+    before: bytes | None = field(repr=False)
+    after: bytes | None = field(repr=False)
+    mode: int | None = None  # for a file that is created
+    is_link: bool = False
+    temporary_name: str = field(default_factory=_temporary_name)
+
+    @property
+    def temporary(self) -> str:
+        return os.path.join(os.path.dirname(self.path), self.temporary_name)
+
+    def reversed(self) -> "Write":
+        return replace(self, before=self.after, after=self.before)
+
+    def current(self) -> bytes | None:
+        if self.is_link and os.path.islink(self.path):
+            return os.fsencode(os.readlink(self.path))
+        return read_file(self.path)
+
+
+def apply(write: Write) -> None:
+    try:
+        if write.is_link:
+            _relink(write)
+        elif write.after is None:
+            _remove(write)
+        elif write.before is None:
+            _create(write, write.after)
+        else:
+            _replace(write, write.after)
+    except (FileExistsError, FileNotFoundError, Unreadable):
+        raise FileMovedOn(write.path) from None
+    finally:
+        discard_temporary(write)
+    _sync_folder(os.path.dirname(write.path))
+
+
+def discard_temporary(write: Write) -> None:
+    with contextlib.suppress(OSError):
+        os.unlink(write.temporary)
+
+
+def _expect(write: Write) -> None:
+    if write.current() != write.before:
+        raise FileMovedOn(write.path)
+
+
+def _relink(write: Write) -> None:
+    _expect(write)
+    if write.before is not None:
+        os.unlink(write.path)
+    if write.after is not None:
+        os.symlink(os.fsdecode(write.after), write.path)
+
+
+def _create(write: Write, data: bytes) -> None:
+    _stage(write.temporary, data, write.mode)
+    _move_unless_taken(write.temporary, write.path)
+
+
+def _remove(write: Write) -> None:
+    _expect(write)
+    os.rename(write.path, write.temporary)
+    if _once_closed(write.temporary) != write.before:
+        _move_unless_taken(write.temporary, write.path)
+        raise FileMovedOn(write.path)
+
+
+def _replace(write: Write, data: bytes) -> None:
+    status = os.stat(write.path)
+    if not os.access(write.path, os.W_OK):
+        raise PermissionError(errno.EACCES, "The file is read-only", write.path)
+    _stage(write.temporary, data, stat.S_IMODE(status.st_mode))
+    _copy_ownership(write, status)
+    _expect(write)
+    if not kernel.exchange(write.temporary, write.path):
+        os.replace(write.temporary, write.path)
+    elif _once_closed(write.temporary) != write.before:
+        _give_way(write, data)
+        raise FileMovedOn(write.path)
+
+
+def _give_way(write: Write, ours: bytes) -> None:
+    """A write fell between our check and our swap: swap it back in."""
+    kernel.exchange(write.temporary, write.path)
+    displaced = _once_closed(write.temporary)
+    if displaced is None or displaced == ours:
+        return
+    # The rival wrote again, to our file, in the instant that it stood there.
+    if displaced.startswith(ours):
+        with open(write.path, "ab") as file:
+            file.write(displaced[len(ours) :])
+    else:
+        os.replace(write.temporary, write.path)
+
+
+def _once_closed(path: str) -> bytes | None:
+    """The bytes of a file that we moved aside. None if a writer will not let go of it."""
+    deadline = time.monotonic() + _WAIT_FOR_WRITER_SECONDS
+    while kernel.is_open_for_writing(path):
+        if time.monotonic() > deadline:
+            return None
+        time.sleep(0.005)
+    try:
+        return read_file(path)
+    except Unreadable:
+        return None
+
+
+def _stage(path: str, data: bytes, mode: int | None) -> None:
+    def opener(name: str, flags: int) -> int:
+        return os.open(name, flags, 0o666 if mode is None else 0o600)
+
+    with open(path, "xb", opener=opener) as file:
+        file.write(data)
+        file.flush()
+        if mode is not None:
+            os.chmod(path, mode)
+        os.fsync(file.fileno())
+
+
+def _copy_ownership(write: Write, status: os.stat_result) -> None:
+    """Owner, flags and extended attributes, as far as we are allowed."""
+    with contextlib.suppress(OSError):
+        if hasattr(os, "chown"):
+            os.chown(write.temporary, status.st_uid, status.st_gid)
+    with contextlib.suppress(OSError):
+        shutil.copystat(write.path, write.temporary)
+        os.utime(write.temporary)
+
+
+def _move_unless_taken(source: str, path: str) -> None:
+    try:
+        os.link(source, path)
+    except FileExistsError:
+        raise
+    except OSError:  # a file system with no hard links
+        if os.path.lexists(path):
+            raise FileExistsError(path) from None
+        os.rename(source, path)
+
+
+def _sync_folder(folder: str) -> None:
+    with contextlib.suppress(OSError):  # Windows and some network mounts cannot
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

@@ -1,0 +1,78 @@
+"""Reading memory files, whatever else may lie under their names."""
+
+import hashlib
+import os
+import stat
+import time
+
+from recollate import limits
+from recollate.errors import Unavailable
+
+# A FIFO named x.md must not block the open.
+_READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+_SECOND = 1_000_000_000
+_UNSETTLED = "?"
+
+
+class Unreadable(Unavailable):
+    """The message is the cause, as a sentence about the file."""
+
+
+def read_file(path: str) -> bytes | None:
+    """None when there is no such file."""
+    try:
+        descriptor = os.open(path, _READ_FLAGS)
+        try:
+            return _read_regular(descriptor)
+        finally:
+            os.close(descriptor)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        raise Unreadable(f"It cannot be read: {cause_of(error)}.") from None
+
+
+def cause_of(error: OSError) -> str:
+    return (error.strerror or str(error)).lower()
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def signature(status: os.stat_result) -> str:
+    """Changes whenever the file does. Unsettled while a second write could still go unseen."""
+    tick = _SECOND // 20 if status.st_mtime_ns % _SECOND else 2 * _SECOND
+    if abs(time.time_ns() - max(status.st_mtime_ns, status.st_ctime_ns)) < tick:
+        return f"{status.st_ino}:{_UNSETTLED}"
+    return f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+
+
+def is_unchanged(earlier: str, now: str) -> bool:
+    """Whether two signatures prove that the file need not be read again."""
+    return earlier == now and not now.endswith(_UNSETTLED)
+
+
+def is_same_inode(earlier: str, now: str) -> bool:
+    return earlier.partition(":")[0] == now.partition(":")[0]
+
+
+def exists_as_spelled(path: str) -> bool:
+    """False also after a rename that changed only letter case, on macOS and Windows."""
+    try:
+        return os.path.exists(path) and os.path.basename(path) in os.listdir(os.path.dirname(path))
+    except OSError:
+        return True
+
+
+def _read_regular(descriptor: int) -> bytes:
+    status = os.fstat(descriptor)
+    if not stat.S_ISREG(status.st_mode):
+        raise Unreadable("It is not a regular file.")
+    data = b""
+    while max(len(data), status.st_size) <= limits.FILE_BYTES:
+        piece = os.read(descriptor, max(status.st_size + 1, 4096))
+        if not piece:
+            return data
+        data += piece
+    raise Unreadable("It is larger than 4 MiB, so it is not read.")

@@ -1,0 +1,143 @@
+"""Frontmatter, read and changed by line. Loading and dumping YAML would reformat it."""
+
+import re
+from dataclasses import dataclass
+
+from recollate import limits
+from recollate.errors import Invalid
+from recollate.files.lines import line_end, split_lines
+from recollate.files.scalars import read_scalar, write_scalar
+
+_OPENING = re.compile(r"\s*+(?<![^\r\n])---[ \t]*(?:\r\n|\n|\r)")
+_CLOSING = re.compile(r"(?<=[\r\n])(?:---|\.\.\.)[ \t]*(?:\r\n|\n|\r|\Z)")
+_ENTRY = re.compile(r"""([ \t]*+)(["']?)(\w[\w.-]*+)\2[ \t]*+:(?!//)(.*)""")
+_FLOW_VALUE = r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+'|[^,{}]*+)"""
+_NESTING_KEY = "metadata"
+
+
+@dataclass(frozen=True)
+class Entry:
+    key: str  # lower case
+    nested: bool  # under `metadata:`
+    first: int  # lines[first:last] hold it
+    last: int
+    lead: str  # all of its first line up to and including the colon
+    written: str  # the rest of that line
+    value: str
+
+
+@dataclass(frozen=True)
+class Frontmatter:
+    opening: str
+    lines: tuple[str, ...]
+    closing: str
+    entries: tuple[Entry, ...]
+
+    @property
+    def text(self) -> str:
+        return self.opening + "".join(self.lines) + self.closing
+
+    def find(self, key: str) -> Entry | None:
+        """Agents keep a key at the top or under `metadata:`. As in YAML, the last one wins."""
+        matches = [entry for entry in self.entries if entry.key == key]
+        return max(matches, key=lambda e: (bool(e.value), not e.nested, e.first), default=None)
+
+    def get(self, key: str) -> str:
+        if entry := self.find(key):
+            return entry.value
+        inline = self._find_inline(key)
+        return read_scalar(inline[1][1]) if inline else ""
+
+    def with_value(self, key: str, value: str, *, nest_new: bool = False) -> str:
+        """The block's text with one value set and every other line as it was."""
+        lines, end = list(self.lines), line_end(self.opening)
+        parent = self.find(_NESTING_KEY)
+        if entry := self.find(key):
+            lines[entry.first : entry.last] = [self.line_with(entry, value)]
+        elif inline := self._find_inline(key):
+            number, match = inline
+            line = lines[number]
+            written = write_scalar(value, '""' if set(value) & set(",[]{}") else match[1])
+            lines[number] = line[: match.start(1)] + written + line[match.end(1) :]
+        elif not nest_new or (parent and parent.written.strip()):
+            lines.append(f"{key}: {write_scalar(value)}{end}")
+        elif parent is None:
+            lines += [f"{_NESTING_KEY}:{end}", f"  {key}: {write_scalar(value)}{end}"]
+        else:
+            sibling = next((e.lead for e in self.entries if e.nested), "  x")
+            indent = sibling[: -len(sibling.lstrip())]
+            lines.insert(parent.first + 1, f"{indent}{key}: {write_scalar(value)}{end}")
+        return self.opening + "".join(lines) + self.closing
+
+    def line_with(self, entry: Entry, value: str) -> str:
+        """One line to stand in place of all of `entry`'s."""
+        end = line_end(self.lines[entry.last - 1])
+        return f"{entry.lead} {write_scalar(value, entry.written)}{end}"
+
+    def _find_inline(self, key: str) -> tuple[int, re.Match[str]] | None:
+        parent = self.find(_NESTING_KEY)
+        if parent is None or not parent.value.startswith("{"):
+            return None
+        pattern = rf"""[{{,]\s*+["']?{re.escape(key)}["']?\s*+:\s*+({_FLOW_VALUE})"""
+        match = re.search(pattern, self.lines[parent.first], re.IGNORECASE)
+        return (parent.first, match) if match else None
+
+
+class BrokenFrontmatter(Invalid):
+    """The file starts like frontmatter, but has to be read as plain text."""
+
+
+def parse_frontmatter(text: str) -> Frontmatter | None:
+    opening = _OPENING.match(text)
+    if opening is None:
+        return None
+    start = opening.end()
+    closing = _CLOSING.search(text, start)
+    block = text[start : closing.start() if closing else None]
+    if closing is None or len(block) > limits.FRONTMATTER_CHARACTERS:
+        if not _ENTRY.match(block):
+            return None
+        cause = "is larger than 64 KiB" if closing else "has no closing --- line"
+        raise BrokenFrontmatter(f"Its frontmatter {cause}, so it is read as plain text.")
+    lines = tuple(split_lines(block))
+    entries = _entries(lines)
+    first_word = next((line for line in lines if line.strip()[:1] not in ("", "#")), None)
+    if block.strip() and not (first_word and _ENTRY.match(first_word)):
+        return None  # prose between two horizontal rules
+    return Frontmatter(opening[0], lines, closing[0], entries)
+
+
+def empty_frontmatter(end: str) -> Frontmatter:
+    return Frontmatter(f"---{end}", (), f"---{end}", ())
+
+
+def _entries(lines: tuple[str, ...]) -> tuple[Entry, ...]:
+    bare = [line.rstrip("\r\n") for line in lines]
+    entries = _level(bare, 0, len(bare), nested=False)
+    for parent in tuple(entries):
+        if parent.key == _NESTING_KEY and not parent.written.strip():
+            entries += _level(bare, parent.first + 1, parent.last, nested=True)
+    return tuple(entries)
+
+
+def _level(lines: list[str], start: int, stop: int, *, nested: bool) -> list[Entry]:
+    """The entries that are indented like the first. Any other line continues a value."""
+    starts: list[tuple[int, re.Match[str]]] = []
+    for number in range(start, stop):
+        match = _ENTRY.fullmatch(lines[number])
+        if match and (not starts or len(match[1]) <= len(starts[0][1][1])):
+            starts.append((number, match))
+    entries = []
+    for position, (first, match) in enumerate(starts, 1):
+        last = starts[position][0] if position < len(starts) else stop
+        in_block = match[4].strip().startswith(("|", ">"))
+        while last > first + 1 and _is_filler(lines[last - 1], in_block):
+            last -= 1
+        value = read_scalar(match[4], lines[first + 1 : last])
+        lead = lines[first][: match.start(4)]
+        entries.append(Entry(match[3].lower(), nested, first, last, lead, match[4], value))
+    return entries
+
+
+def _is_filler(line: str, in_block: bool) -> bool:
+    return not line.strip() or (line if in_block else line.lstrip()).startswith("#")

@@ -1,0 +1,102 @@
+"""What git knows of a folder. Layout is read from .git itself, since discovery runs often."""
+
+import os
+import re
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+_ORIGIN = re.compile(r'^\[remote "origin"\][^\[]*?^\s*url\s*=\s*(\S+)', re.MULTILINE)
+_REMOTE = re.compile(r"(?:\w[\w+.-]*://)?(?:[^/]*@)?([^/:]{2,})(?::\d+(?=/))?[:/]+(.+)")
+_TIMEOUT_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Checkout:
+    root: str  # of this working tree
+    main_root: str  # of the repository's main one
+    git_folder: str  # which all its working trees share
+
+    def remote(self) -> str | None:
+        """`host/path` of origin: the same for SSH and HTTPS, and free of credentials."""
+        origin = _ORIGIN.search(_read(os.path.join(self.git_folder, "config")))
+        remote = origin and _REMOTE.fullmatch(origin[1])
+        if not remote or remote[1] in ("file", ".."):
+            return None
+        return f"{remote[1]}/{remote[2].rstrip('/').removesuffix('.git')}".lower()
+
+    def working_trees(self) -> list[str]:
+        records = sorted(Path(self.git_folder).glob("worktrees/*/gitdir"))
+        linked = [os.path.dirname(_resolve(str(r.parent), _read(str(r)))) for r in records]
+        return [root for root in (self.main_root, *linked) if os.path.isdir(root)]
+
+
+def checkout_of(folder: str) -> Checkout | None:
+    root = os.path.realpath(folder)
+    while not os.path.exists(marker := os.path.join(root, ".git")):
+        if root == os.path.dirname(root):
+            return None
+        root = os.path.dirname(root)
+    if os.path.isdir(marker):
+        return Checkout(root, root, marker)
+    own = _resolve(root, _read(marker).removeprefix("gitdir:"))
+    common = _read(os.path.join(own, "commondir"))
+    if not common:  # a submodule is a project of its own
+        return Checkout(root, root, own)
+    shared = _resolve(own, common)
+    is_bare = os.path.basename(shared) != ".git"
+    return Checkout(root, shared if is_bare else os.path.dirname(shared), shared)
+
+
+def tracked_files(folder: str) -> set[str]:
+    return set(_paths(folder, _git(folder, "ls-files", "-z")))
+
+
+def commit_times(folder: str) -> dict[str, float]:
+    """When each file under `folder` was last committed, for those unchanged since."""
+    log = _git(folder, "log", "-z", "--relative", "--name-only", "--format=%x01%at", "--", ".")
+    times: dict[str, float] = {}
+    for commit in log.split("\x01")[1:]:
+        seconds, _, names = commit.partition("\0")
+        for path in _paths(folder, names.lstrip("\n")):
+            times.setdefault(path, float(seconds))
+    if times:
+        for path in _paths(folder, _git(folder, "ls-files", "-z", "--modified")):
+            times.pop(path, None)
+    return times
+
+
+def _paths(folder: str, names: str) -> list[str]:
+    return [os.path.normpath(os.path.join(folder, name)) for name in names.split("\0") if name]
+
+
+def _git(folder: str, *arguments: str) -> str:
+    """Empty when git is absent or has no answer: what it tells is never essential."""
+    if checkout_of(folder) is None:
+        return ""
+    # Inside a git hook, GIT_DIR and its kin would point us at another repository.
+    environment = {key: value for key, value in os.environ.items() if not key.startswith("GIT_")}
+    quiet = ["-c", "core.fsmonitor=false", "-c", "log.showSignature=false", "--no-optional-locks"]
+    try:
+        done = subprocess.run(
+            ["git", "-C", folder, *quiet, *arguments],
+            capture_output=True,
+            stdin=subprocess.DEVNULL,
+            env=environment,
+            timeout=_TIMEOUT_SECONDS,
+            check=True,
+        )
+    except (OSError, subprocess.SubprocessError):
+        return ""
+    return os.fsdecode(done.stdout)
+
+
+def _resolve(folder: str, path: str) -> str:
+    return os.path.realpath(os.path.join(folder, path.strip()))
+
+
+def _read(path: str) -> str:
+    try:
+        return Path(path).read_text(encoding="utf-8", errors="replace").replace("\0", "").strip()
+    except OSError:
+        return ""

@@ -1,0 +1,54 @@
+"""File names that every platform accepts, and comparisons of paths."""
+
+import os
+import re
+import unicodedata
+
+_RESERVED = re.compile(r"(?i)(?:con|prn|aux|nul|com\d|lpt\d|memory)(?:\..*)?")
+_LONGEST_STEM_BYTES = 120
+
+
+def stem_for(name: str) -> str:
+    """Kebab case, as agents name their files. `memory` would be taken for the index."""
+    words = re.sub(r"[^\w.]+", "-", unicodedata.normalize("NFC", name).lower())
+    stem = words.encode()[:_LONGEST_STEM_BYTES].decode(errors="ignore").strip("-.") or "note"
+    return f"note-{stem}" if _RESERVED.fullmatch(stem) else stem
+
+
+def stem_of(path: str) -> str:
+    return os.path.basename(path)[:-3]
+
+
+def is_markdown(name: str) -> bool:
+    return name[-3:].lower() == ".md"
+
+
+def fold(path: str) -> str:
+    """Equal for names that macOS or Windows would take for one file."""
+    return unicodedata.normalize("NFC", path).casefold()
+
+
+def is_within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+
+
+def resolve_link(folder: str, target: str) -> str:
+    """The absolute path that a link in a file of `folder` names. Symlinks are not followed."""
+    target = target.replace("\\_", "_").replace("\\", "/")
+    if target.startswith("~/"):
+        target = os.path.expanduser(target)
+    return os.path.normpath(os.path.join(folder, target))
+
+
+def relative_link(folder: str, path: str) -> str:
+    return os.path.relpath(path, folder).replace(os.sep, "/")
+
+
+def shorten_home(path: str) -> str:
+    home = os.path.expanduser("~")
+    return "~" + path[len(home) :] if len(home) > 1 and is_within(path, home) else path
+
+
+def is_storable(path: str) -> bool:
+    """False for a name whose bytes are not valid in the file system's encoding."""
+    return path.isascii() or not re.search("[\ud800-\udfff]", path)

@@ -1,0 +1,102 @@
+"""Listing the Markdown files under a source's folder."""
+
+import os
+from collections.abc import Container
+from dataclasses import dataclass, field
+
+from recollate import limits
+from recollate.files.disk import cause_of, signature
+from recollate.files.paths import is_markdown, is_storable, is_within
+
+_SKIPPED_FOLDERS = ("node_modules", "__pycache__")
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    path: str
+    real_path: str
+    signature: str
+    modified: float
+    problem: str | None = None  # why it must not be read
+
+
+@dataclass
+class Listing:
+    files: dict[str, Found] = field(default_factory=dict)
+    folders: list[str] = field(default_factory=list)  # real paths, for watching
+    unreadable: dict[str, str] = field(default_factory=dict)  # path to cause
+    exists: bool = True
+
+    def vouches_for(self, path: str) -> bool:
+        """Whether a file's absence from this listing means that it is gone."""
+        return self.exists and not any(is_within(path, folder) for folder in self.unreadable)
+
+
+def walk(root: str, boundary: str | None, others: Container[str] = ()) -> Listing:
+    """Symlinks are followed, but not out of `boundary` nor into `others`' real folders.
+
+    Dot-files are skipped, as agents skip them.
+    """
+    listing = Listing()
+    seen: set[str] = set()
+    direct = [(root, os.path.realpath(root), 0)]
+    linked: list[tuple[str, str, int]] = []
+    # Plain folders go first, so that a file is known by its own path and not by a link's.
+    while direct or linked:
+        folder, real, depth = (direct or linked).pop()
+        if real in seen or (depth and real in others):
+            continue
+        seen.add(real)
+        for entry in _entries(listing, folder, real, depth, boundary):
+            name = entry.name
+            if name.startswith(".") or name in _SKIPPED_FOLDERS:
+                continue
+            if not is_storable(name):
+                shown = os.fsencode(entry.path).decode(errors="backslashreplace")
+                listing.unreadable[shown] = "its name is not valid UTF-8"
+                continue
+            is_link = entry.is_symlink()
+            target = os.path.realpath(entry.path) if is_link else f"{real}{os.sep}{name}"
+            if os.path.isdir(target) if is_link else entry.is_dir():
+                (linked if is_link else direct).append((entry.path, target, depth + 1))
+            elif is_markdown(name) and (found := look_at(entry.path, boundary, target)):
+                listing.files[entry.path] = found
+    if not listing.folders and not listing.unreadable:
+        listing.exists = False
+    return listing
+
+
+def look_at(path: str, boundary: str | None, real_path: str | None = None) -> Found | None:
+    """None when there is no such file."""
+    real_path = real_path or os.path.realpath(path)
+    if boundary and not is_within(real_path, boundary):
+        problem = "It is a link that leads out of its repository, so it is not followed."
+        return Found(path, path, "outside", 0, problem) if os.path.lexists(path) else None
+    try:
+        status = os.stat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        return Found(path, path, "error", 0, f"It cannot be read: {cause_of(error)}.")
+    return Found(path, real_path, signature(status), status.st_mtime)
+
+
+def _entries(
+    listing: Listing, folder: str, real: str, depth: int, boundary: str | None
+) -> list[os.DirEntry[str]]:
+    if boundary and not is_within(real, boundary):
+        listing.unreadable[folder] = "it is a link that leads out of its repository"
+    elif depth > limits.FOLDER_DEPTH:
+        listing.unreadable[folder] = f"it lies more than {limits.FOLDER_DEPTH} folders deep"
+    else:
+        try:
+            with os.scandir(folder) as scan:
+                entries = list(scan)
+        except (FileNotFoundError, NotADirectoryError):
+            return []
+        except OSError as error:
+            listing.unreadable[folder] = cause_of(error)
+        else:
+            listing.folders.append(real)
+            return entries
+    return []

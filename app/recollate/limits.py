@@ -1,0 +1,19 @@
+"""Stated limits. Each lies well above real use; docs/reference.md says what happens past it."""
+
+from recollate.errors import TooLarge
+
+FILE_BYTES = 4 * 1024 * 1024
+FRONTMATTER_CHARACTERS = 64 * 1024
+NAME_CHARACTERS = 200
+TYPE_CHARACTERS = 200
+DESCRIPTION_CHARACTERS = 2_000
+SEARCH_CHARACTERS = 1_000
+REQUEST_BYTES = 8 * 1024 * 1024
+BULK_MEMORIES = 5_000
+FOLDER_DEPTH = 32
+LARGEST_NUMBER = 2**62  # SQLite's integers are 64 bits wide
+
+
+def check_length(what: str, text: str, limit: int) -> None:
+    if len(text) > limit:
+        raise TooLarge(f"The {what} has {len(text):,} characters; the limit is {limit:,}.")
