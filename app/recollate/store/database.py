@@ -1,0 +1,77 @@
+"""Opening the database, and bringing it to today's format."""
+
+import sqlite3
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Connection, Engine, event, insert, inspect, text
+from sqlmodel import Session, SQLModel, create_engine
+
+from recollate.errors import Unavailable
+
+FORMAT = "0001"  # the newest migration; Alembic is slow to load, so it is asked only on a mismatch
+MIGRATIONS = Path(__file__).with_name("migrations")
+_BUSY_SECONDS = 60
+
+
+def open_database(path: Path) -> Engine:
+    engine = create_engine(
+        URL.create("sqlite", database=str(path)),
+        connect_args={"timeout": _BUSY_SECONDS},
+        max_overflow=-1,
+        hide_parameters=True,  # or memory text would reach the log with every error
+    )
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, _record: object) -> None:
+        connection.isolation_level = None  # sqlite3 would not open a transaction for reads
+        for pragma in ("synchronous=FULL", "secure_delete=ON", "foreign_keys=ON"):
+            connection.execute(f"PRAGMA {pragma}")
+
+    @event.listens_for(engine, "begin")
+    def begin(connection: Connection) -> None:
+        connection.exec_driver_sql("BEGIN")
+
+    return engine
+
+
+def stored_format(engine: Engine) -> str | None:
+    with engine.connect() as connection:
+        if not inspect(connection).has_table("alembic_version"):
+            return None
+        return connection.scalar(text("SELECT version_num FROM alembic_version"))  # type: ignore[no-any-return]
+
+
+def migrate(engine: Engine) -> None:
+    """Call with the write lock held."""
+    from alembic import command
+    from alembic.config import Config
+
+    stored = stored_format(engine)
+    if stored is not None and stored > FORMAT:
+        raise Unavailable(
+            f"The database has format {stored}, from a newer Recollate than this one "
+            f"({FORMAT}). It was left untouched; upgrade Recollate."
+        )
+    run_outside_transaction(engine, "PRAGMA journal_mode=WAL")
+    config = Config()
+    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    with engine.begin() as connection:
+        config.attributes["connection"] = connection
+        command.upgrade(config, "head")
+
+
+def run_outside_transaction(engine: Engine, statement: str) -> Any:
+    """The statement's first row."""
+    connection = engine.raw_connection()
+    try:
+        return connection.cursor().execute(statement).fetchone()
+    finally:
+        connection.close()
+
+
+def insert_rows(session: Session, table: type[SQLModel], rows: Sequence[Mapping[str, Any]]) -> None:
+    """Many times faster than building model objects."""
+    if rows:
+        session.connection().execute(insert(table), rows)

@@ -1,0 +1,152 @@
+"""Reading history: versions, snapshots and changes."""
+
+import zlib
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from sqlalchemy import exists, func
+from sqlmodel import Session, col, select
+
+from recollate.errors import NotFound
+from recollate.store.tables import Change, Json, Memory, Status, Touch, Version
+
+FOUND = "found"
+PURGE = "purge"
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """All that a change can alter about one file."""
+
+    path: str
+    source_id: int
+    data: bytes | None = field(repr=False)  # its last text, also when the file is gone
+    status: str = Status.NORMAL
+    pinned: bool = False
+
+    @property
+    def present(self) -> bool:
+        return self.status == Status.NORMAL
+
+    @property
+    def on_disk(self) -> bytes | None:
+        return self.data if self.present else None
+
+    def state(self) -> Json:
+        return {name: value for name, value in vars(self).items() if name != "data"}
+
+
+@dataclass(frozen=True)
+class ChangeFilter:
+    memory_key: int | None = None
+    scope_id: str | None = None
+    author: str | None = None
+    operation: str | None = None
+    since: float | None = None
+    until: float | None = None
+
+    def conditions(self) -> list[Any]:
+        touching = select(Touch.change_id)
+        wanted: list[tuple[object, Any]] = [
+            (self.author, Change.author == self.author),
+            (self.operation, Change.operation == self.operation),
+            (self.since, Change.time >= (self.since or 0)),
+            (self.until, Change.time < (self.until or 0)),
+            (
+                self.memory_key,
+                col(Change.id).in_(touching.where(Touch.memory_key == self.memory_key)),
+            ),
+            (
+                self.scope_id,
+                exists().where(
+                    col(Touch.change_id) == Change.id, col(Touch.scope_id) == self.scope_id
+                ),
+            ),
+        ]
+        return [condition for value, condition in wanted if value is not None]
+
+
+def pack(data: bytes) -> bytes:
+    return zlib.compress(data)
+
+
+def version_data(session: Session, version_id: int | None) -> bytes | None:
+    return versions_data(session, [version_id]).get(version_id)
+
+
+def versions_data(session: Session, ids: Collection[int | None]) -> dict[int | None, bytes]:
+    rows = session.exec(select(Version.id, Version.packed).where(col(Version.id).in_(ids)))
+    return {version_id: zlib.decompress(packed) for version_id, packed in rows}
+
+
+def each_version(session: Session, *conditions: Any) -> Iterator[tuple[int, int, bytes]]:
+    """Id, memory key and bytes, oldest first."""
+    query = select(Version.id, Version.memory_key, Version.packed).where(*conditions)
+    for version_id, key, packed in session.exec(
+        query.order_by(col(Version.id)).execution_options(yield_per=200)
+    ):
+        yield version_id, key, zlib.decompress(packed)
+
+
+def snapshot_of(session: Session, memory: Memory) -> Snapshot:
+    data = version_data(session, memory.version_id)
+    return Snapshot(memory.path, memory.source_id, data, memory.status, memory.pinned)
+
+
+def snapshots_of(session: Session, touch: Touch) -> tuple[Snapshot | None, Snapshot]:
+    data = versions_data(session, [touch.before_version, touch.after_version])
+    before = touch.before and Snapshot(data=data.get(touch.before_version), **touch.before)
+    return before or None, Snapshot(data=data.get(touch.after_version), **touch.after)
+
+
+def get_change(session: Session, change_id: int) -> Change:
+    change = session.get(Change, change_id) if 0 < change_id < 2**63 else None
+    if change is None:
+        raise NotFound(f"There is no change {change_id}. It may have been purged.")
+    return change
+
+
+def list_changes(
+    session: Session, wanted: ChangeFilter, limit: int | None = None, before: int | None = None
+) -> Sequence[Change]:
+    """Newest first by id, which holds even when the clock jumps."""
+    query = select(Change).where(*wanted.conditions())
+    if before is not None:
+        query = query.where(Change.id < before)
+    return session.exec(query.order_by(col(Change.id).desc()).limit(limit)).all()
+
+
+def touches_of(
+    session: Session, change_id: int, limit: int | None = None
+) -> Sequence[tuple[Touch, Memory]]:
+    """Subjects first."""
+    query = select(Touch, Memory).join(Memory).where(Touch.change_id == change_id)
+    order = col(Touch.is_subject).desc(), col(Touch.memory_key)
+    return session.exec(query.order_by(*order).limit(limit)).all()
+
+
+def touches_to(session: Session, memory_key: int) -> Sequence[Touch]:
+    """Newest first."""
+    query = select(Touch).where(Touch.memory_key == memory_key)
+    return session.exec(query.order_by(col(Touch.change_id).desc())).all()
+
+
+def data_at_revision(session: Session, memory: Memory, revision: int) -> bytes | None:
+    query = select(Touch.after_version).where(
+        Touch.memory_key == memory.key, Touch.revision == revision
+    )
+    return version_data(session, session.exec(query.limit(1)).first())
+
+
+def changes_per_day(session: Session, wanted: ChangeFilter, since: float) -> dict[str, int]:
+    """By local date, as YYYY-MM-DD. A first index changes nothing, so it does not count."""
+    day = func.date(Change.time, "unixepoch", "localtime")
+    query = select(day, func.count()).where(
+        *wanted.conditions(), Change.time >= since, Change.operation != FOUND
+    )
+    return dict(session.exec(query.group_by(day)).all())
+
+
+def distinct_values(session: Session, column: Any) -> Sequence[str]:
+    return session.exec(select(column).distinct().order_by(column)).all()

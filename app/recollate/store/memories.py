@@ -1,0 +1,158 @@
+"""Finding and listing memories."""
+
+import os
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import func, or_
+from sqlmodel import Session, col, select
+
+from recollate.errors import Ambiguous, NotFound
+from recollate.files.links import loose_key
+from recollate.files.paths import is_storable, stem_of
+from recollate.store.tables import Memory, SecondPath, Source, Status
+
+PRESENT = col(Memory.status) == Status.NORMAL
+IS_MEMORY = col(Memory.is_index).is_(False)
+WITHHELD = col(Memory.withheld).is_(True)
+_SHOWN = col(Memory.withheld).is_(False)
+_MOST_CHOICES = 10
+
+
+class Shelf(StrEnum):
+    ALL = "all"
+    PINNED = "pinned"
+    FORGOTTEN = "forgotten"  # missing ones too
+
+
+class Order(StrEnum):
+    UPDATED = "updated"
+    OLDEST = "oldest"
+    NAME = "name"
+    USES = "uses"
+
+
+@dataclass(frozen=True)
+class MemoryFilter:
+    shelf: Shelf = Shelf.ALL
+    scope_id: str | None = None
+    type: str | None = None
+    source_label: str | None = None
+
+    def conditions(self) -> list[Any]:
+        conditions: list[Any] = [IS_MEMORY]
+        if self.shelf == Shelf.FORGOTTEN:
+            conditions.append(col(Memory.status).in_([Status.FORGOTTEN, Status.MISSING]))
+        else:
+            conditions += [PRESENT, _SHOWN]
+        if self.shelf == Shelf.PINNED:
+            conditions.append(col(Memory.pinned).is_(True))
+        if self.scope_id is not None:
+            conditions.append(Memory.scope_id == self.scope_id)
+        if self.type is not None:
+            conditions.append(Memory.type == self.type)
+        if self.source_label is not None:
+            sources = select(Source.id).where(Source.label == self.source_label)
+            conditions.append(col(Memory.source_id).in_(sources))
+        return conditions
+
+
+def ordering(shelf: Shelf, order: Order | None) -> list[Any]:
+    newest = [col(Memory.updated).desc(), col(Memory.key).desc()]
+    match order:
+        case Order.UPDATED:
+            return newest
+        case Order.OLDEST:
+            return [col(Memory.updated), col(Memory.key)]
+        case Order.NAME:
+            return [col(Memory.name).collate("NOCASE"), col(Memory.key)]
+        case Order.USES:
+            return [col(Memory.uses).desc(), *newest]
+    if shelf == Shelf.FORGOTTEN:
+        return [col(Memory.changed).desc(), col(Memory.key).desc()]
+    return [col(Memory.pinned).desc(), *newest]
+
+
+def list_memories(
+    session: Session,
+    wanted: MemoryFilter,
+    order: Order | None = None,
+    limit: int | None = None,
+    offset: int = 0,
+) -> Sequence[Memory]:
+    query = select(Memory).where(*wanted.conditions()).order_by(*ordering(wanted.shelf, order))
+    return session.exec(query.limit(limit).offset(offset)).all()
+
+
+def count_memories(session: Session, *conditions: Any) -> int:
+    return session.exec(select(func.count()).select_from(Memory).where(*conditions)).one()
+
+
+def count_withheld(session: Session, scope_id: str | None = None) -> int:
+    in_scope = [Memory.scope_id == scope_id] if scope_id else []
+    return count_memories(session, PRESENT, IS_MEMORY, WITHHELD, *in_scope)
+
+
+def present_in(session: Session, source_id: int) -> Sequence[Memory]:
+    """The source's memories, withheld ones too, newest first."""
+    query = select(Memory).where(Memory.source_id == source_id, PRESENT, IS_MEMORY)
+    return session.exec(query.order_by(col(Memory.updated).desc())).all()
+
+
+def present_at(session: Session, path: str) -> Memory | None:
+    return session.exec(select(Memory).where(Memory.path == path, PRESENT)).first()
+
+
+def paths_of(session: Session, memory: Memory) -> list[str]:
+    second = select(SecondPath.path).where(SecondPath.real_path == memory.real_path)
+    return [memory.path, *session.exec(second)]
+
+
+def by_keys(session: Session, keys: Collection[int]) -> dict[int, Memory]:
+    return {m.key: m for m in session.exec(select(Memory).where(col(Memory.key).in_(keys)))}
+
+
+def get_memory(session: Session, memory_id: str) -> Memory:
+    memory = session.exec(select(Memory).where(Memory.id == memory_id)).first()
+    if memory is None:
+        raise NotFound("There is no such memory. It may have been purged.")
+    return memory
+
+
+def find_memory(session: Session, reference: str, *, gone_first: bool = False) -> Memory:
+    """By id, path or name. Never guesses between two that fit equally well."""
+    if "\0" in reference or not is_storable(reference):
+        raise NotFound("No memory has that id, path or name.")
+    path, key = os.path.abspath(os.path.expanduser(reference)), loose_key(reference)
+    real_path = os.path.realpath(path)
+    candidates = session.exec(
+        select(Memory).where(
+            or_(
+                col(Memory.id) == reference,
+                col(Memory.path) == path,
+                col(Memory.real_path) == real_path,
+                col(Memory.name_key) == key,
+                col(Memory.stem_key) == key,
+            )
+        )
+    ).all()
+    named = [memory for memory in candidates if not memory.is_index]
+    for matches in (
+        [m for m in candidates if m.id == reference],
+        [m for m in candidates if m.path == path or m.real_path == real_path],
+        [m for m in named if m.name == reference],
+        [m for m in named if reference.casefold() in _names(m)],
+    ):
+        matches = [m for m in matches if (m.status != Status.NORMAL) == gone_first] or matches  # noqa: PLW2901
+        if len(matches) > 1:
+            choices = ", ".join(f"{m.id} ({m.path})" for m in matches[:_MOST_CHOICES])
+            raise Ambiguous(f"{len(matches)} memories fit “{reference}”. Give an id: {choices}.")
+        if matches:
+            return matches[0]
+    raise NotFound(f"No memory has the id, path or name “{reference}”.")
+
+
+def _names(memory: Memory) -> tuple[str, str]:
+    return memory.name.casefold(), stem_of(memory.path).casefold()

@@ -1,0 +1,129 @@
+"""The search index: keeping it, and asking it."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from sqlalchemy import and_, column, delete, func, literal_column, or_, table, true
+from sqlmodel import Session, col, select
+
+from recollate.files.links import loose_key
+from recollate.store.memories import MemoryFilter, Order, by_keys, ordering
+from recollate.store.search_words import Word, indexable, parse_words
+from recollate.store.tables import Memory
+
+_HEAD = ("name", "description", "type", "author")
+_WEIGHTS = (10.0, 4.0, 1.0, 0.5, 1.0)
+_INDEX = table("search", *map(column, ("rowid", *_HEAD, "body")))
+_ITSELF = literal_column("search")  # type: ignore[var-annotated]
+
+
+class SearchText(NamedTuple):
+    key: int
+    name: str
+    description: str
+    type: str
+    author: str
+    body: str
+
+
+@dataclass(frozen=True)
+class Hits:
+    memories: list[Memory]
+    matched: Literal["all", "some"]
+    words: list[Word]
+
+
+def index_texts(session: Session, texts: Sequence[SearchText]) -> None:
+    if texts:
+        session.connection().exec_driver_sql(
+            "INSERT OR REPLACE INTO search (rowid, name, description, type, author, body) "
+            "VALUES (?, ?, ?, ?, ?, ?)",
+            [(text.key, *map(indexable, text[1:])) for text in texts],
+        )
+
+
+def unindex(session: Session, keys: Collection[int]) -> None:
+    session.connection().execute(delete(_INDEX).where(_INDEX.c.rowid.in_(keys)))
+
+
+def drop_deleted_terms(session: Session) -> None:
+    """FTS5 keeps the terms of deleted rows until its segments are merged."""
+    session.connection().exec_driver_sql("INSERT INTO search (search) VALUES ('optimize')")
+
+
+def keys_holding(session: Session, value: str) -> Sequence[int]:
+    """Files in whose indexed text `value` stands exactly. This reads every row."""
+    holds = [func.instr(_INDEX.c[name], indexable(value)) > 0 for name in (*_HEAD, "body")]
+    return session.exec(select(_INDEX.c.rowid).where(or_(*holds))).all()
+
+
+def search_memories(
+    session: Session,
+    query: str,
+    wanted: MemoryFilter,
+    *,
+    bodies: bool = True,
+    order: Order | None = None,
+    limit: int | None = None,
+    offset: int = 0,
+) -> Hits:
+    """Memories that hold all the words or, when there is none, those that hold some."""
+    words = parse_words(query)
+    if not words:
+        return Hits([], "all", words)
+    search = _Search(session, query.strip(), words, wanted, bodies, order)
+    keys = search.keys("all", limit, offset)
+    matched: Literal["all", "some"] = "all"
+    if not keys and len(words) > 1 and not (offset and search.keys("all", 1, 0)):
+        keys = search.keys("some", limit, offset)
+        matched = "some"
+    memories = by_keys(session, keys) if limit is not None else _all_by_keys(session, keys)
+    return Hits([memories[key] for key in keys], matched, words)
+
+
+@dataclass(frozen=True)
+class _Search:
+    session: Session
+    query: str
+    words: list[Word]
+    wanted: MemoryFilter
+    bodies: bool
+    order: Order | None
+
+    def keys(self, need: Literal["all", "some"], limit: int | None, offset: int) -> Sequence[int]:
+        phrases = [word.phrase for word in self.words if word.phrase]
+        literals = [self._holds(word.literal) for word in self.words if word.literal]
+        # The `+ 0` keeps SQLite from walking memories and asking the index once for each.
+        query = select(Memory.key).select_from(_INDEX)
+        query = query.join(Memory, col(Memory.key) == _INDEX.c.rowid + 0)
+        query = query.where(*self.wanted.conditions())
+        rank: list[Any] = [col(Memory.key).desc()]
+        if phrases:
+            expression = (" AND " if need == "all" else " OR ").join(phrases)
+            columns = "" if self.bodies else "- body : "
+            query = query.where(_ITSELF.match(f"{columns}({expression})"))
+            rank.insert(0, func.bm25(_ITSELF, *_WEIGHTS))
+        if need == "all":
+            query = query.where(and_(true(), *literals))
+        elif not phrases:
+            query = query.where(or_(*literals))
+        if self.order is not None:
+            rank = ordering(self.wanted.shelf, self.order)
+        else:
+            name = col(Memory.name).collate("NOCASE")
+            key = loose_key(self.query)
+            loosely = or_(col(Memory.name_key) == key, col(Memory.stem_key) == key)
+            rank = [(name == self.query).desc(), loosely.desc(), *rank]
+        return self.session.exec(query.order_by(*rank).limit(limit).offset(offset)).all()
+
+    def _holds(self, literal: str) -> Any:
+        names = (*_HEAD, "body") if self.bodies else _HEAD
+        return or_(*(_INDEX.c[name].contains(literal, autoescape=True) for name in names))
+
+
+def _all_by_keys(session: Session, keys: Sequence[int]) -> dict[int, Memory]:
+    memories: dict[int, Memory] = {}
+    for start in range(0, len(keys), 10_000):  # SQLite binds at most 32,766 values
+        memories |= by_keys(session, keys[start : start + 10_000])
+    return memories

@@ -1,0 +1,65 @@
+"""A person's words as FTS5 terms. They enter MATCH only as quoted strings."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+from recollate import limits
+
+_CJK = (
+    "\u0e00-\u0e7f\u1100-\u11ff\u3005-\u3007\u3040-\u30ff\u3130-\u318f\u3400-\u4dbf"
+    "\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003134f"
+)
+_CJK_CHARACTER = re.compile(f"([{_CJK}])")
+_TOKEN = re.compile(r"[^\W_]+")
+# The tokenizer drops these, but `C++`, `C#` and `$HOME` mean nothing without them.
+_SYMBOL = re.compile(r"[+#$%&=<>@^|~]")
+_AROUND_A_WORD = "\"'`“”‘’()[]{},.;:!?*"
+_UNSEARCHABLE = re.compile("[\0\ud800-\udfff]")
+
+
+def indexable(text: str) -> str:
+    """With each character of scripts that use no spaces set apart, as a token of its own."""
+    if text.isascii():
+        return text
+    return _CJK_CHARACTER.sub(r" \1 ", unicodedata.normalize("NFC", text))
+
+
+@dataclass(frozen=True)
+class Word:
+    text: str
+    is_prefix: bool
+
+    @property
+    def tokens(self) -> list[str]:
+        return _TOKEN.findall(indexable(self.text))
+
+    @property
+    def phrase(self) -> str | None:
+        if not self.tokens:
+            return None
+        return '"' + indexable(self.text).replace('"', " ") + ('"*' if self.is_prefix else '"')
+
+    @property
+    def literal(self) -> str | None:
+        """Text that must stand in a hit as typed, since its tokens do not tell it apart."""
+        if not self.tokens:
+            return self.text
+        return indexable(self.text.strip(_AROUND_A_WORD)) if _SYMBOL.search(self.text) else None
+
+    @property
+    def pattern(self) -> str:
+        """A regular expression for where the word matches in a text."""
+        if self.literal:
+            return re.escape(self.text.strip(_AROUND_A_WORD) or self.text)
+        start = "" if _CJK_CHARACTER.match(self.tokens[0]) else rf"(?<![^\W_{_CJK}])"
+        is_open = self.is_prefix or _CJK_CHARACTER.match(self.tokens[-1])
+        end = "" if is_open else rf"(?![^\W_{_CJK}])"
+        return start + r"[\W_]{0,8}".join(map(re.escape, self.tokens)) + end
+
+
+def parse_words(query: str) -> list[Word]:
+    """The last word is a prefix, since it may be half typed."""
+    limits.check_length("search", query, limits.SEARCH_CHARACTERS)
+    texts = unicodedata.normalize("NFC", _UNSEARCHABLE.sub(" ", query)).split()
+    return list(dict.fromkeys(Word(text, at == len(texts)) for at, text in enumerate(texts, 1)))

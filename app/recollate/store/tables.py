@@ -1,0 +1,228 @@
+"""The tables. Times are seconds since the epoch. docs/storage.md describes the format."""
+
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import JSON, Index, text
+from sqlmodel import Field, SQLModel
+
+Json = dict[str, Any]
+_NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
+
+
+class Status(StrEnum):
+    NORMAL = "normal"  # the only status whose file is in its source
+    FORGOTTEN = "forgotten"
+    MISSING = "missing"
+    UNTRACKED = "untracked"  # its folder was removed from the workspace
+
+
+class ScopeKind(StrEnum):
+    USER = "user"
+    PROJECT = "project"
+
+
+class Setting(SQLModel, table=True):
+    name: str = Field(primary_key=True)
+    value: Any = Field(sa_type=JSON, nullable=False)
+
+
+class Person(SQLModel, table=True):
+    id: str = Field(primary_key=True)
+    name: str
+
+
+class SignIn(SQLModel, table=True):
+    """A sign-in link, or the cookie that one was traded for."""
+
+    digest: str = Field(primary_key=True)
+    kind: str
+    person_id: str = Field(foreign_key="person.id")
+    expires: float
+
+
+class Scope(SQLModel, table=True):
+    id: str = Field(primary_key=True)
+    kind: str
+    name: str
+    path: str | None = None  # a project's main folder, when it is known
+    person_id: str | None = Field(default=None, foreign_key="person.id")
+
+
+class Alias(SQLModel, table=True):
+    """A path, git remote or agent's folder by which a project is known."""
+
+    value: str = Field(primary_key=True)
+    scope_id: str = Field(foreign_key="scope.id")
+
+
+class AddedFolder(SQLModel, table=True):
+    path: str = Field(primary_key=True)
+    is_project: bool
+
+
+class Source(SQLModel, table=True):
+    id: int = Field(default=None, primary_key=True)
+    path: str = Field(unique=True)
+    real_path: str
+    boundary: str | None = None  # no symlink is followed out of it
+    dialect: str
+    label: str
+    audience: str  # which agents see it, as a sentence
+    scope_id: str = Field(foreign_key="scope.id", index=True)
+    preference: int | None = None  # as a home for new memories: lowest first
+    tracked: bool = True
+    # Until the first index is through, files older than this were found, not created.
+    baseline: float | None = None
+    problem: str | None = None
+
+
+class Memory(SQLModel, table=True):
+    """A memory or an index file. All text here is masked; exact bytes are in `Version`."""
+
+    __table_args__ = (
+        Index("ix_memory_list", "status", "is_index", "withheld", "pinned", "updated"),
+        Index("ix_memory_scope", "scope_id", "status", "is_index", "withheld"),
+        _NEVER_REUSE_IDS,
+    )
+
+    key: int = Field(primary_key=True)
+    id: str = Field(unique=True)
+    is_index: bool
+    source_id: int = Field(foreign_key="source.id", index=True)
+    scope_id: str = Field(foreign_key="scope.id")
+    path: str = Field(index=True)
+    real_path: str = Field(index=True)
+    signature: str
+    status: str
+    pinned: bool
+    revision: int
+    version_id: int | None  # its last readable text, also when the file is gone
+    digest: str | None = Field(index=True)
+    remains: Json | None = Field(sa_type=JSON)  # mode and symlinks of a file that we took away
+    name: str
+    description: str
+    type: str
+    name_key: str = Field(index=True)
+    stem_key: str = Field(index=True)
+    withheld: bool
+    problem: str | None  # why the file cannot be read
+    note: str | None  # what was odd about it, though it could be read
+    yaml_fault: str | None
+    author: str
+    updated: float
+    updated_from: str
+    stated_date: float | None  # the date in its frontmatter
+    changed: float  # when its last change was recorded
+    uses: int
+
+
+class SecondPath(SQLModel, table=True):
+    """Another path, through a symlink, to a memory's file."""
+
+    path: str = Field(primary_key=True)
+    real_path: str = Field(index=True)
+    source_id: int = Field(foreign_key="source.id", index=True)
+
+
+class Version(SQLModel, table=True):
+    __table_args__ = (
+        Index("ix_version_secret", "secret", sqlite_where=text("secret = 1")),
+        _NEVER_REUSE_IDS,
+    )
+
+    id: int = Field(primary_key=True)
+    memory_key: int = Field(foreign_key="memory.key", index=True)
+    digest: str
+    packed: bytes  # zlib
+    secret: bool  # it brings a finding, be it a false alarm, that the version before lacked
+
+
+class Change(SQLModel, table=True):
+    __table_args__ = _NEVER_REUSE_IDS
+
+    id: int = Field(default=None, primary_key=True)
+    time: float = Field(index=True)
+    operation: str = Field(index=True)
+    author: str = Field(index=True)
+    person_id: str | None = Field(default=None, foreign_key="person.id")
+    reason: str = ""  # never holds a memory's words, which a purge would have to find
+    reverts: int | None = Field(default=None, index=True)
+
+
+class Touch(SQLModel, table=True):
+    """What one change did to one file: its `Snapshot` before and after."""
+
+    __table_args__ = (
+        Index("ix_touch_memory", "memory_key", "change_id"),
+        Index("ix_touch_scope", "scope_id", "change_id"),
+    )
+
+    change_id: int = Field(foreign_key="change.id", primary_key=True)
+    memory_key: int = Field(foreign_key="memory.key", primary_key=True)
+    scope_id: str = Field(foreign_key="scope.id")
+    is_subject: bool  # false for an index or a linking memory that only followed along
+    revision: int
+    before: Json | None = Field(sa_type=JSON)
+    after: Json = Field(sa_type=JSON, nullable=False)
+    before_version: int | None
+    after_version: int | None
+
+
+class Link(SQLModel, table=True):
+    memory_key: int = Field(foreign_key="memory.key", primary_key=True)
+    target: str = Field(primary_key=True)
+    is_wiki: bool = Field(primary_key=True)
+    target_key: str = Field(index=True)
+
+
+class PointerTarget(SQLModel, table=True):
+    """That an index file points to a path."""
+
+    memory_key: int = Field(foreign_key="memory.key", primary_key=True)
+    path: str = Field(primary_key=True)
+    folded: str = Field(index=True)
+
+
+class Intent(SQLModel, table=True):
+    """One write of the plan under way. Rows that outlive their process mean a crash.
+
+    A row with neither `before` nor `after` is a folder to be made.
+    """
+
+    position: int = Field(primary_key=True)
+    path: str
+    before: bytes | None
+    after: bytes | None
+    mode: int | None
+    is_link: bool
+    temporary_name: str
+
+
+class FalseAlarm(SQLModel, table=True):
+    fingerprint: str = Field(primary_key=True)
+    kind: str
+    author: str
+    time: float
+
+
+class Suggestion(SQLModel, table=True):
+    id: str = Field(primary_key=True)
+    rule: str
+    scope_id: str = Field(foreign_key="scope.id", index=True)
+    memory_key: int = Field(index=True)
+    paths: list[str] = Field(sa_type=JSON, nullable=False)
+    message: str
+    fix: str | None  # the fix's label, where one is safe
+    evidence: Json = Field(sa_type=JSON, nullable=False)
+
+
+class Dismissal(SQLModel, table=True):
+    suggestion_id: str = Field(primary_key=True)
+    time: float
+
+
+class StaleScope(SQLModel, table=True):
+    """A scope that changed since the rules last looked at it."""
+
+    scope_id: str = Field(primary_key=True)
