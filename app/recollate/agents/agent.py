@@ -1,0 +1,104 @@
+"""What a module under `agents/` tells the rest of Recollate."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+from recollate.agents.dialect import Dialect
+from recollate.files.git import Checkout, checkout_of
+
+
+@dataclass(frozen=True)
+class Machine:
+    """Where agents keep their folders."""
+
+    home: str
+    variables: Mapping[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def current(cls) -> "Machine":
+        return cls(os.path.expanduser("~"), os.environ)
+
+
+@dataclass(frozen=True)
+class Project:
+    """A folder in which an agent has worked."""
+
+    folder: str
+    checkout: Checkout | None
+
+    @classmethod
+    def at(cls, folder: str) -> "Project":
+        real = os.path.realpath(folder)
+        return cls(real, checkout_of(real) if os.path.isdir(real) else None)
+
+    @property
+    def main_root(self) -> str:
+        return self.checkout.main_root if self.checkout else self.folder
+
+    @property
+    def tree_root(self) -> str:
+        return self.checkout.root if self.checkout else self.folder
+
+
+@dataclass(frozen=True)
+class UnknownProject:
+    """The owner of an agent's folder, when its path cannot be told."""
+
+    folder: str
+    name: str
+
+
+class Preference(IntEnum):
+    ADDED_FOLDER = 0
+    AGENT = 1
+    SHARED_STORE = 2
+
+
+@dataclass(frozen=True)
+class Place:
+    """A folder in which memory may lie."""
+
+    path: str
+    dialect: Dialect
+    label: str
+    audience: str  # which agents see it, as a sentence
+    owner: Project | UnknownProject | None  # None is user-wide
+    boundary: str | None = None
+    # With one, it is offered as a home for new memories even before the folder exists.
+    preference: Preference | None = None
+
+
+class Agent:
+    dialects: Sequence[Dialect] = ()
+
+    def known_folders(self, machine: Machine, problems: list[str]) -> list[str]:
+        """Folders that the agent has worked in. Adds what it could not read to `problems`."""
+        return []
+
+    def places(self, machine: Machine, projects: Sequence[Project]) -> Iterator[Place]:
+        """Where its memory may lie. The folders need not exist."""
+        raise NotImplementedError
+
+    def landmarks(self, machine: Machine, projects: Sequence[Project]) -> Iterator[str]:
+        """Files and folders whose change can bring a new place."""
+        yield from ()
+
+
+def in_project(
+    project: Project, relative: str, dialect: Dialect, label: str, audience: str
+) -> Place:
+    if project.folder != project.main_root:
+        label = f"{label} in {os.path.basename(project.folder)}"
+    path = os.path.join(project.folder, *relative.split("/"))
+    return Place(path, dialect, label, audience, project, boundary=project.tree_root)
+
+
+def subfolders(folder: str) -> list[str]:
+    """Names, sorted. None when the folder is absent."""
+    try:
+        with os.scandir(folder) as entries:
+            return sorted(e.name for e in entries if e.is_dir() and not e.name.startswith("."))
+    except OSError:
+        return []
