@@ -40,7 +40,7 @@ class Write:
 
     @property
     def temporary(self) -> str:
-        return os.path.join(os.path.dirname(self.path), self.temporary_name)
+        return os.path.join(os.path.dirname(_through_link(self).path), self.temporary_name)
 
     def reversed(self) -> "Write":
         return replace(self, before=self.after, after=self.before)
@@ -51,7 +51,15 @@ class Write:
         return read_file(self.path)
 
 
+def _through_link(write: Write) -> Write:
+    """New text goes to a symlink's target, so that the link stays one."""
+    if write.is_link or None in (write.before, write.after) or not os.path.islink(write.path):
+        return write
+    return replace(write, path=os.path.realpath(write.path))
+
+
 def apply(write: Write) -> None:
+    write = _through_link(write)
     try:
         if write.is_link:
             _relink(write)
@@ -78,6 +86,12 @@ def _expect(write: Write) -> None:
         raise FileMovedOn(write.path)
 
 
+def _expect_at_rest(write: Write) -> None:
+    """A program that holds the file open would go on writing to the one that we move aside."""
+    if _once_closed(write.path) != write.before:
+        raise FileMovedOn(write.path)
+
+
 def _relink(write: Write) -> None:
     _expect(write)
     if write.before is not None:
@@ -92,11 +106,28 @@ def _create(write: Write, data: bytes) -> None:
 
 
 def _remove(write: Write) -> None:
-    _expect(write)
+    _expect_at_rest(write)
     os.rename(write.path, write.temporary)
     if _once_closed(write.temporary) != write.before:
-        _move_unless_taken(write.temporary, write.path)
+        try:
+            _move_unless_taken(write.temporary, write.path)
+        except FileExistsError:
+            _rejoin(write)
         raise FileMovedOn(write.path)
+
+
+def _rejoin(write: Write) -> None:
+    """The rival wrote to the file that we moved aside, and then began a new one."""
+    before = write.before or b""
+    appended_first = (read_file(write.temporary) or b"").startswith(before)
+    is_whole = (read_file(write.path) or b"").startswith(before)
+    if appended_first and not is_whole and kernel.exchange(write.temporary, write.path):
+        _append(write.path, _once_closed(write.temporary) or b"")
+
+
+def _append(path: str, data: bytes) -> None:
+    with open(path, "ab") as file:
+        file.write(data)
 
 
 def _replace(write: Write, data: bytes) -> None:
@@ -105,7 +136,7 @@ def _replace(write: Write, data: bytes) -> None:
         raise PermissionError(errno.EACCES, "The file is read-only", write.path)
     _stage(write.temporary, data, stat.S_IMODE(status.st_mode))
     _copy_ownership(write, status)
-    _expect(write)
+    _expect_at_rest(write)
     if not kernel.exchange(write.temporary, write.path):
         os.replace(write.temporary, write.path)
     elif _once_closed(write.temporary) != write.before:
@@ -121,14 +152,13 @@ def _give_way(write: Write, ours: bytes) -> None:
         return
     # The rival wrote again, to our file, in the instant that it stood there.
     if displaced.startswith(ours):
-        with open(write.path, "ab") as file:
-            file.write(displaced[len(ours) :])
+        _append(write.path, displaced[len(ours) :])
     else:
         os.replace(write.temporary, write.path)
 
 
 def _once_closed(path: str) -> bytes | None:
-    """The bytes of a file that we moved aside. None if a writer will not let go of it."""
+    """The bytes of a file. None if a writer will not let go of it."""
     deadline = time.monotonic() + _WAIT_FOR_WRITER_SECONDS
     while kernel.is_open_for_writing(path):
         if time.monotonic() > deadline:

@@ -43,7 +43,8 @@ def digest(data: bytes) -> str:
 def signature(status: os.stat_result) -> str:
     """Changes whenever the file does. Unsettled while a second write could still go unseen."""
     tick = _SECOND // 20 if status.st_mtime_ns % _SECOND else 2 * _SECOND
-    if abs(time.time_ns() - max(status.st_mtime_ns, status.st_ctime_ns)) < tick:
+    now = time.time_ns()
+    if abs(now - status.st_mtime_ns) < tick or abs(now - status.st_ctime_ns) < tick:
         return f"{status.st_ino}:{_UNSETTLED}"
     return f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
 

@@ -21,7 +21,7 @@ class Checkout:
         """`host/path` of origin: the same for SSH and HTTPS, and free of credentials."""
         origin = _ORIGIN.search(_read(os.path.join(self.git_folder, "config")))
         remote = origin and _REMOTE.fullmatch(origin[1])
-        if not remote or remote[1] in ("file", ".."):
+        if not remote or remote[1] in ("file", "..") or "@" in remote[2]:
             return None
         return f"{remote[1]}/{remote[2].rstrip('/').removesuffix('.git')}".lower()
 
@@ -54,14 +54,17 @@ def tracked_files(folder: str) -> set[str]:
 
 def commit_times(folder: str) -> dict[str, float]:
     """When each file under `folder` was last committed, for those unchanged since."""
-    log = _git(folder, "log", "-z", "--relative", "--name-only", "--format=%x01%at", "--", ".")
+    log = _git(folder, "log", "-z", "--relative", "--name-only", "--format=/%at", "--", ".")
     times: dict[str, float] = {}
-    for commit in log.split("\x01")[1:]:
+    for commit in f"\0{log}".split("\0/")[1:]:  # no file's name starts with a slash
         seconds, _, names = commit.partition("\0")
         for path in _paths(folder, names.lstrip("\n")):
             times.setdefault(path, float(seconds))
     if times:
-        for path in _paths(folder, _git(folder, "ls-files", "-z", "--modified")):
+        staged = _git(
+            folder, "diff-index", "-z", "--cached", "--relative", "--name-only", "HEAD", "--"
+        )
+        for path in _paths(folder, staged + _git(folder, "ls-files", "-z", "--modified")):
             times.pop(path, None)
     return times
 

@@ -34,7 +34,8 @@ def is_open_for_writing(path: str) -> bool:
         return False
     import fcntl
 
-    with open(path, "rb") as file:
+    # A FIFO that took the file's place must not block the open.
+    with open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK)) as file:
         try:
             # A broken lease sends SIGIO, which would end the process; SIGURG is ignored.
             fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)

@@ -51,15 +51,17 @@ def walk(root: str, boundary: str | None, others: Container[str] = ()) -> Listin
             name = entry.name
             if name.startswith(".") or name in _SKIPPED_FOLDERS:
                 continue
-            if not is_storable(name):
-                shown = os.fsencode(entry.path).decode(errors="backslashreplace")
-                listing.unreadable[shown] = "its name is not valid UTF-8"
-                continue
             is_link = entry.is_symlink()
             target = os.path.realpath(entry.path) if is_link else f"{real}{os.sep}{name}"
-            if os.path.isdir(target) if is_link else entry.is_dir():
+            is_folder = os.path.isdir(target) if is_link else entry.is_dir()
+            if not (is_folder or is_markdown(name)):
+                continue
+            if not is_storable(name + target):
+                shown = os.fsencode(entry.path).decode(errors="backslashreplace")
+                listing.unreadable[shown] = "its name is not valid UTF-8"
+            elif is_folder:
                 (linked if is_link else direct).append((entry.path, target, depth + 1))
-            elif is_markdown(name) and (found := look_at(entry.path, boundary, target)):
+            elif found := look_at(entry.path, boundary, target):
                 listing.files[entry.path] = found
     if not listing.folders and not listing.unreadable:
         listing.exists = False
