@@ -7,6 +7,7 @@ from enum import IntEnum
 
 from recollate.agents.dialect import Dialect
 from recollate.files.git import Checkout, checkout_of
+from recollate.files.paths import is_storable
 
 
 @dataclass(frozen=True)
@@ -96,9 +97,15 @@ def in_project(
 
 
 def subfolders(folder: str) -> list[str]:
-    """Names, sorted. None when the folder is absent."""
+    """Names, sorted. Empty when the folder is absent."""
     try:
         with os.scandir(folder) as entries:
-            return sorted(e.name for e in entries if e.is_dir() and not e.name.startswith("."))
+            names = [entry.name for entry in entries if _is_folder(entry)]
     except OSError:
         return []
+    return sorted(name for name in names if is_storable(name) and not name.startswith("."))
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    """`is_dir` alone raises on a link that loops, which would hide every other folder."""
+    return os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()

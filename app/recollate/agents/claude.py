@@ -48,7 +48,7 @@ class ClaudeMemory(Dialect):
     def cut(self, index_text: str) -> Cut | None:
         units = -1
         for count, (number, line) in enumerate(_charged_lines(index_text), 1):
-            units += len(_units(line)) + 1
+            units += (len(line) if line.isascii() else len(_units(line))) + 1
             if count > INDEX_LINES:
                 return Cut(number, f"{INDEX_LINES} lines")
             if units > INDEX_UNITS:
@@ -81,14 +81,18 @@ class ClaudeCode(Agent):
         return folders
 
     def places(self, machine: Machine, projects: Sequence[Project]) -> Iterator[Place]:
-        for name in subfolders(own := os.path.join(_config_folder(machine), "agent-memory")):
+        own = os.path.join(_config_folder(machine), "agent-memory")
+        for name in subfolders(own):
             yield Place(os.path.join(own, name), DIALECT, *_subagent(name), None)
         yield from _auto_memory(machine, projects)
         audience = f"{NAME} loads it only where its settings or a CLAUDE.md point to this folder."
+        own_in_home = os.path.join(os.path.realpath(os.path.dirname(own)), "agent-memory")
         for project in projects:
             yield in_project(project, ".claude/memory", DIALECT, ".claude/memory", audience)
             for kind in _SUBAGENT_FOLDERS:
-                for name in subfolders(os.path.join(project.folder, ".claude", kind)):
+                folder = os.path.join(project.folder, ".claude", kind)
+                # A session in the home folder makes that a project, but its memory stays user-wide.
+                for name in subfolders(folder) if folder != own_in_home else ():
                     place = in_project(project, f".claude/{kind}/{name}", DIALECT, *_subagent(name))
                     is_local = kind.endswith("local")
                     yield replace(place, label=f"{place.label} (local)") if is_local else place
@@ -138,6 +142,7 @@ def _charged_lines(text: str) -> list[tuple[int, str]]:
     filled = [at for at, (_, line) in enumerate(lines) if line.strip()]
     if not filled:
         return []
+    lines[filled[0]] = (lines[filled[0]][0], lines[filled[0]][1].lstrip())
     lines[filled[-1]] = (lines[filled[-1]][0], lines[filled[-1]][1].rstrip())
     return lines[filled[0] : filled[-1] + 1]
 
@@ -164,12 +169,12 @@ def _auto_memory(machine: Machine, projects: Sequence[Project]) -> Iterator[Plac
     store = _store(machine)
     owners: dict[str, dict[str, Project]] = {name: {} for name in subfolders(store)}
     is_installed = any(map(os.path.exists, (_config_folder(machine), _registry(machine))))
-    current = set()
+    current = {slug(project.main_root) for project in projects}
     for project in projects:
-        current.add(slug(project.main_root))
+        owners.setdefault(slug(project.main_root), {})[project.main_root] = project
         # Older versions gave each worktree and subfolder a folder of its own.
-        for name in {slug(project.main_root), slug(project.folder)}:
-            owners.setdefault(name, {})[project.main_root] = project
+        if (older := slug(project.folder)) not in current:
+            owners.setdefault(older, {})[project.main_root] = project
     for name, sharing in owners.items():
         path = os.path.join(store, name, "memory")
         label, audience = NAME, f"{NAME} loads its pointer in every session of this project."

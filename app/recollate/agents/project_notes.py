@@ -4,7 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from recollate.agents.agent import Agent, Machine, Place, Project, in_project
 from recollate.agents.dialect import Dialect
-from recollate.files.document import Fields
+from recollate.files.document import Fields, one_line
+from recollate.files.encoding import Encoding
+from recollate.files.lines import bare_lines
 
 _AUDIENCE = "Any agent reads these when the project's instruction files tell it to."
 
@@ -14,8 +16,9 @@ class Notes(Dialect):
     holds_many_facts = True
 
     def compose(self, fields: Fields) -> bytes:
-        parts = [f"# {fields.name}", fields.description, (fields.text or "").rstrip("\n")]
-        return ("\n\n".join(filter(None, parts)) + "\n").encode()
+        title = one_line(fields.name or "")
+        parts = [f"# {title}", fields.description, (fields.text or "").rstrip("\r\n")]
+        return Encoding().encode("\n".join(bare_lines("\n\n".join(filter(None, parts)))) + "\n")
 
 
 NOTES = Notes()
