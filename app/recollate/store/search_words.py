@@ -11,6 +11,8 @@ _CJK = (
     "\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003134f"
 )
 _CJK_CHARACTER = re.compile(f"([{_CJK}])")
+# SQLite's tokenizer takes emoji newer than its tables for letters, and joins them to a word.
+_SET_APART = re.compile(f"([{_CJK}\u20ba-\u20cf\u23f4-\u23ff\U0001f000-\U0001faff])")
 _TOKEN = re.compile(r"[^\W_]+")
 # The tokenizer drops these, but `C++`, `C#` and `$HOME` mean nothing without them.
 _SYMBOL = re.compile(r"[+#$%&=<>@^|~]")
@@ -22,7 +24,7 @@ def indexable(text: str) -> str:
     """With each character of scripts that use no spaces set apart, as a token of its own."""
     if text.isascii():
         return text
-    return _CJK_CHARACTER.sub(r" \1 ", unicodedata.normalize("NFC", text))
+    return _SET_APART.sub(r" \1 ", unicodedata.normalize("NFC", text))
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class Word:
     def literal(self) -> str | None:
         """Text that must stand in a hit as typed, since its tokens do not tell it apart."""
         if not self.tokens:
-            return self.text
+            return indexable(self.text)
         return indexable(self.text.strip(_AROUND_A_WORD)) if _SYMBOL.search(self.text) else None
 
     @property
