@@ -6,11 +6,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from urllib.parse import unquote
 
+from recollate.files.lines import plain
 from recollate.files.prose import prose_only
 
 _WIKI = re.compile(r"\[\[(?![\s:])([^\[\]\r\n\0]{1,200}+)(?<!\s)\]\](?!\()")
 _FILE = re.compile(
-    r"""(?<![!\\])\[(?P<title>(?:[^\[\]\\\r\n]|\\.|\[[^\[\]\r\n]{0,200}+\]){0,2000}+)\]
+    r"""(?<![!\\])\[(?P<title>(?:[^\[\]\\\r\n]|\\[^\r\n]|\[[^\[\]\r\n]{0,200}+\]){0,2000}+)\]
         \([ \t]*+<?(?P<target>(?:[^()<>\r\n\0]|\([^()\r\n]{0,200}+\)){1,1000}?\.md)
         (?:\#[^\s()<>]{0,200}+)?>?(?:[ \t]++["'][^\r\n)]{0,500}+)?[ \t]*+\)""",
     re.VERBOSE | re.IGNORECASE,
@@ -18,7 +19,7 @@ _FILE = re.compile(
 _URL = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]+:|//")
 _SEPARATORS = re.compile(r"[\W_]+")
 _TYPE_PREFIX = re.compile(r"^(?:user|feedback|project|reference)-(?=.)")
-_UNSAFE_IN_TARGET = re.compile(r"[\s()<>%#\[\]`]")
+_UNSAFE_IN_TARGET = re.compile(r"[\s()<>%#:\[\]`]")
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ def wiki_links(text: str) -> list[Link]:
         if target:
             start, stop = match.span(1)
             spans = (start, start + len(target)), (stop - len(label), stop)
-            links.append(Link(match.start(), match.end(), target, *spans))
+            links.append(Link(match.start(), match.end(), plain(target), *spans))
     return links
 
 
@@ -49,7 +50,12 @@ def file_links(text: str) -> list[Link]:
     if "](" not in text:
         return []
     return [
-        Link(*match.span(), unquote(match["target"]), match.span("target"), match.span("title"))
+        Link(
+            *match.span(),
+            plain(unquote(match["target"])),
+            match.span("target"),
+            match.span("title"),
+        )
         for match in _FILE.finditer(prose_only(text))
         if not _URL.match(match["target"])
     ]

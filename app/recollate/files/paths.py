@@ -10,9 +10,16 @@ _LONGEST_STEM_BYTES = 120
 
 def stem_for(name: str) -> str:
     """Kebab case, as agents name their files. `memory` would be taken for the index."""
-    words = re.sub(r"[^\w.]+", "-", unicodedata.normalize("NFC", name).lower())
+    letters = unicodedata.normalize("NFC", name).lower()
+    words = "-".join("".join(c if _belongs_in_stem(c) else " " for c in letters).split())
     stem = words.encode()[:_LONGEST_STEM_BYTES].decode(errors="ignore").strip("-.") or "note"
     return f"note-{stem}" if _RESERVED.fullmatch(stem) else stem
+
+
+def _belongs_in_stem(character: str) -> bool:
+    """Marks are the vowels of Hindi or Thai, but a variation selector is an emoji's remnant."""
+    is_mark = unicodedata.category(character) in ("Mn", "Mc") and character < "\ufe00"
+    return character.isalnum() or character in "._" or is_mark
 
 
 def stem_of(path: str) -> str:

@@ -6,7 +6,9 @@ from recollate.files.lines import split_lines
 
 _FENCE = re.compile(r"[ \t>]*+(?:[-*+][ \t]++)?(`{3,}+(?!.*`)|~{3,}+)(.*)")
 _TICKS = re.compile(r"`+")
-_NOT_LINE_END = re.compile(r"[^\r\n]")
+_IN_LINE = re.compile(r"[^\r\n]+")
+# Only a comment that starts its line may run on to another.
+_COMMENT = re.compile(r"(?<![^\r\n])[ \t]*+<!--(?s:.*?)(?:-->|\Z)|<!--[^\r\n]*?(?:-->|(?![^\r\n]))")
 FILLER = "\0"  # no text that is read holds it
 
 
@@ -23,11 +25,12 @@ def prose_only(text: str) -> str:
         elif marker and marker[1].startswith(fence) and not marker[2].strip():
             fence = ""
         lines.append(_blank(line) if hidden else _without_code_spans(line))
-    return _without_comments("".join(lines))
+    prose = "".join(lines)
+    return _COMMENT.sub(_blank_if_closed, prose) if "<!--" in prose else prose
 
 
 def _blank(text: str) -> str:
-    return _NOT_LINE_END.sub(FILLER, text)
+    return _IN_LINE.sub(lambda match: FILLER * len(match[0]), text)
 
 
 def _without_code_spans(line: str) -> str:
@@ -49,9 +52,6 @@ def _without_code_spans(line: str) -> str:
     return "".join(pieces) + line[done:]
 
 
-def _without_comments(text: str) -> str:
-    pieces, done = [], 0
-    while (start := text.find("<!--", done)) >= 0 and (stop := text.find("-->", start)) >= 0:
-        pieces += [text[done:start], _blank(text[start : stop + 3])]
-        done = stop + 3
-    return "".join(pieces) + text[done:]
+def _blank_if_closed(comment: re.Match[str]) -> str:
+    """An open comment is matched too, so that the search does not start again inside it."""
+    return _blank(comment[0]) if comment[0].endswith("-->") else comment[0]
