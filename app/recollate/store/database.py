@@ -1,9 +1,9 @@
 """Opening the database, and bringing it to today's format."""
 
 import sqlite3
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from sqlalchemy import URL, Connection, Engine, event, insert, inspect, text
 from sqlmodel import Session, SQLModel, create_engine
@@ -13,6 +13,8 @@ from recollate.errors import Unavailable
 FORMAT = "0001"  # the newest migration; Alembic is slow to load, so it is asked only on a mismatch
 MIGRATIONS = Path(__file__).with_name("migrations")
 _BUSY_SECONDS = 60
+
+Value = TypeVar("Value")
 
 
 def open_database(path: Path) -> Engine:
@@ -32,6 +34,8 @@ def open_database(path: Path) -> Engine:
     @event.listens_for(engine, "begin")
     def begin(connection: Connection) -> None:
         connection.exec_driver_sql("BEGIN")
+        # With no relationships declared, a session inserts its rows in no set order.
+        connection.exec_driver_sql("PRAGMA defer_foreign_keys=ON")
 
     return engine
 
@@ -69,6 +73,12 @@ def run_outside_transaction(engine: Engine, statement: str) -> Any:
         return connection.cursor().execute(statement).fetchone()
     finally:
         connection.close()
+
+
+def chunks(values: Collection[Value]) -> Iterator[list[Value]]:
+    """For `IN (…)`: SQLite binds at most 32,766 values."""
+    listed = list(values)
+    return (listed[start : start + 10_000] for start in range(0, len(listed), 10_000))
 
 
 def insert_rows(session: Session, table: type[SQLModel], rows: Sequence[Mapping[str, Any]]) -> None:

@@ -3,16 +3,38 @@
 import zlib
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import Any
 
 from sqlalchemy import exists, func
 from sqlmodel import Session, col, select
 
 from recollate.errors import NotFound
+from recollate.files.encoding import NotText, decode
 from recollate.store.tables import Change, Json, Memory, Status, Touch, Version
 
-FOUND = "found"
-PURGE = "purge"
+
+class Operation(StrEnum):
+    FOUND = "found"  # by a first index
+    CREATE = "create"
+    EDIT = "edit"
+    RENAME = "rename"
+    DELETE = "delete"
+    RETURN = "return"
+    PIN = "pin"
+    UNPIN = "unpin"
+    FORGET = "forget"
+    UNFORGET = "unforget"
+    MOVE = "move"
+    REDACT = "redact"
+    FIX = "fix"
+    REVERT = "revert"
+    PURGE = "purge"
+    UNTRACK = "untrack"
+
+
+# These changed no file, so there is nothing to revert.
+NOT_REVERTIBLE = (Operation.FOUND, Operation.PURGE, Operation.UNTRACK)
 
 
 @dataclass(frozen=True)
@@ -89,6 +111,15 @@ def each_version(session: Session, *conditions: Any) -> Iterator[tuple[int, int,
         yield version_id, key, zlib.decompress(packed)
 
 
+def text_problem(session: Session, memory: Memory) -> str | None:
+    """Why the memory's recorded bytes are not text."""
+    try:
+        decode(version_data(session, memory.version_id) or b"")
+    except NotText as error:
+        return str(error)
+    return None
+
+
 def snapshot_of(session: Session, memory: Memory) -> Snapshot:
     data = version_data(session, memory.version_id)
     return Snapshot(memory.path, memory.source_id, data, memory.status, memory.pinned)
@@ -132,6 +163,28 @@ def touches_to(session: Session, memory_key: int) -> Sequence[Touch]:
     return session.exec(query.order_by(col(Touch.change_id).desc())).all()
 
 
+def recent_touches(session: Session, memory_key: int, limit: int) -> Sequence[tuple[Touch, Change]]:
+    """Newest first."""
+    query = select(Touch, Change).join(Change).where(Touch.memory_key == memory_key)
+    return session.exec(query.order_by(col(Touch.change_id).desc()).limit(limit)).all()
+
+
+def data_before(session: Session, memory_key: int, change_id: int) -> bytes | None:
+    """A file's text just before a change, whether or not that touched it."""
+    query = select(Touch).where(Touch.memory_key == memory_key, Touch.change_id < change_id)
+    touch = session.exec(query.order_by(col(Touch.change_id).desc()).limit(1)).first()
+    return snapshots_of(session, touch)[1].on_disk if touch else None
+
+
+def promote_followers(session: Session, change_ids: Collection[int]) -> None:
+    """In a change whose subject was purged, what only followed along is all there is."""
+    for change_id in change_ids:
+        touches = touches_of(session, change_id, limit=1)
+        if touches and not touches[0][0].is_subject:
+            for touch, _ in touches_of(session, change_id):
+                touch.is_subject = True
+
+
 def data_at_revision(session: Session, memory: Memory, revision: int) -> bytes | None:
     query = select(Touch.after_version).where(
         Touch.memory_key == memory.key, Touch.revision == revision
@@ -143,7 +196,7 @@ def changes_per_day(session: Session, wanted: ChangeFilter, since: float) -> dic
     """By local date, as YYYY-MM-DD. A first index changes nothing, so it does not count."""
     day = func.date(Change.time, "unixepoch", "localtime")
     query = select(day, func.count()).where(
-        *wanted.conditions(), Change.time >= since, Change.operation != FOUND
+        *wanted.conditions(), Change.time >= since, Change.operation != Operation.FOUND
     )
     return dict(session.exec(query.group_by(day)).all())
 

@@ -12,6 +12,7 @@ from sqlmodel import Session, col, select
 from recollate.errors import Ambiguous, NotFound
 from recollate.files.links import loose_key
 from recollate.files.paths import is_storable, stem_of
+from recollate.store.database import chunks
 from recollate.store.tables import Memory, SecondPath, Source, Status
 
 PRESENT = col(Memory.status) == Status.NORMAL
@@ -101,8 +102,21 @@ def present_in(session: Session, source_id: int) -> Sequence[Memory]:
     return session.exec(query.order_by(col(Memory.updated).desc())).all()
 
 
+def holds_files(session: Session, source_id: int) -> bool:
+    query = select(Memory.key).where(Memory.source_id == source_id, PRESENT)
+    return session.exec(query.limit(1)).first() is not None
+
+
 def present_at(session: Session, path: str) -> Memory | None:
     return session.exec(select(Memory).where(Memory.path == path, PRESENT)).first()
+
+
+def index_at(session: Session, path: str) -> Memory | None:
+    """The index file at a path, or that a link there leads to. One on disk before a gone one."""
+    spellings = {path, os.path.join(os.path.dirname(path), os.path.basename(path).lower())}
+    here = or_(col(Memory.path).in_(spellings), col(Memory.real_path) == os.path.realpath(path))
+    query = select(Memory).where(here, Memory.is_index)
+    return session.exec(query.order_by(PRESENT.desc(), col(Memory.changed).desc())).first()
 
 
 def paths_of(session: Session, memory: Memory) -> list[str]:
@@ -111,7 +125,11 @@ def paths_of(session: Session, memory: Memory) -> list[str]:
 
 
 def by_keys(session: Session, keys: Collection[int]) -> dict[int, Memory]:
-    return {m.key: m for m in session.exec(select(Memory).where(col(Memory.key).in_(keys)))}
+    return {
+        memory.key: memory
+        for some in chunks(keys)
+        for memory in session.exec(select(Memory).where(col(Memory.key).in_(some)))
+    }
 
 
 def get_memory(session: Session, memory_id: str) -> Memory:

@@ -1,14 +1,15 @@
 """Finding scopes and their sources."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
+from sqlalchemy import ColumnElement, insert, or_, true, update
 from sqlmodel import Session, col, select
 
 from recollate.errors import Ambiguous, NotFound
 from recollate.files.git import checkout_of
-from recollate.files.paths import is_storable
-from recollate.store.tables import Alias, Scope, ScopeKind, Source
+from recollate.files.paths import is_storable, is_within
+from recollate.store.tables import Alias, Memory, Scope, ScopeKind, Source, StaleScope, Touch
 
 USER = "user"
 
@@ -70,6 +71,44 @@ def path_alias(path: str) -> str:
 def tracked_sources(session: Session, scope_id: str | None = None) -> Sequence[Source]:
     query = select(Source).where(Source.tracked).order_by(col(Source.id))
     return session.exec(query.where(Source.scope_id == scope_id) if scope_id else query).all()
+
+
+def mark_stale(session: Session, scope_ids: Collection[str]) -> None:
+    """Ask the rules to look at these scopes again."""
+    wanted: ColumnElement[bool] = col(Scope.id).in_(scope_ids)
+    if user_scope(session).id in scope_ids:  # links in any project can lead to user-wide memories
+        wanted = true()
+    rows = select(Scope.id).where(wanted)
+    statement = insert(StaleScope).prefix_with("OR IGNORE").from_select(["scope_id"], rows)
+    session.connection().execute(statement)
+
+
+def move_source(session: Session, source: Source, scope_id: str) -> None:
+    """For a folder whose project has become known."""
+    mark_stale(session, [source.scope_id, scope_id])
+    source.scope_id = scope_id
+    keys = select(Memory.key).where(Memory.source_id == source.id)
+    for table, key in ((Touch, Touch.memory_key), (Memory, Memory.key)):
+        session.connection().execute(
+            update(table).where(col(key).in_(keys)).values(scope_id=scope_id)
+        )
+
+
+def relocate_source(session: Session, source: Source, path: str) -> None:
+    """Rewrite every stored path of a source whose folder lies elsewhere now."""
+
+    def moved(old: str) -> str:
+        return path + old[len(source.path) :] if is_within(old, source.path) else old
+
+    for memory in session.exec(select(Memory).where(Memory.source_id == source.id)):
+        memory.path, memory.real_path = moved(memory.path), moved(memory.real_path)
+    states = (col(Touch.before), col(Touch.after))
+    here = or_(*(state["source_id"].as_integer() == source.id for state in states))
+    for touch in session.exec(select(Touch).where(here)):
+        touch.before = touch.before and {**touch.before, "path": moved(touch.before["path"])}
+        touch.after = {**touch.after, "path": moved(touch.after["path"])}
+    source.path = source.real_path = path
+    mark_stale(session, [source.scope_id])
 
 
 def scope_title(scope: Scope) -> str:

@@ -78,7 +78,7 @@ def search_memories(
     if not keys and len(words) > 1 and not (offset and search.keys("all", 1, 0)):
         keys = search.keys("some", limit, offset)
         matched = "some"
-    memories = by_keys(session, keys) if limit is not None else _all_by_keys(session, keys)
+    memories = by_keys(session, keys)
     return Hits([memories[key] for key in keys], matched, words)
 
 
@@ -120,10 +120,3 @@ class _Search:
     def _holds(self, literal: str) -> Any:
         names = (*_HEAD, "body") if self.bodies else _HEAD
         return or_(*(_INDEX.c[name].contains(literal, autoescape=True) for name in names))
-
-
-def _all_by_keys(session: Session, keys: Sequence[int]) -> dict[int, Memory]:
-    memories: dict[int, Memory] = {}
-    for start in range(0, len(keys), 10_000):  # SQLite binds at most 32,766 values
-        memories |= by_keys(session, keys[start : start + 10_000])
-    return memories

@@ -6,6 +6,9 @@ from sqlmodel import Session
 
 from recollate.store.tables import Setting
 
+CREATED = "created"
+SALT = "salt"
+DISCOVERY_PROBLEMS = "discovery_problems"
 _GENERATION = "generation"
 
 

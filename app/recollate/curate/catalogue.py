@@ -1,0 +1,72 @@
+"""The rows that follow from a file's text: search terms, links and pointers."""
+
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from sqlalchemy import delete
+from sqlmodel import Session, col
+
+from recollate.curate.describe import Description, describe
+from recollate.curate.guard import Guard
+from recollate.files.links import loose_key
+from recollate.files.paths import fold
+from recollate.store import search
+from recollate.store.database import chunks, insert_rows
+from recollate.store.history import version_data
+from recollate.store.memories import by_keys
+from recollate.store.scopes import mark_stale
+from recollate.store.tables import Link, PointerTarget
+
+
+class Catalogue:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._entries: dict[int, tuple[Description, str]] = {}
+        self._replaced: list[int] = []
+
+    def put(self, key: int, description: Description, author: str, *, is_new: bool) -> None:
+        self._entries[key] = description, author
+        if not is_new:
+            self._replaced.append(key)
+
+    def flush(self) -> None:
+        remove_from_catalogue(self._session, self._replaced)
+        texts: list[search.SearchText] = []
+        links: list[dict[str, Any]] = []
+        pointers: list[dict[str, Any]] = []
+        for key, (entry, author) in self._entries.items():
+            name, description, kind = (entry.columns[c] for c in ("name", "description", "type"))
+            texts.append(search.SearchText(key, name, description, kind, author, entry.body))
+            links += (
+                {"memory_key": key, "target": to, "is_wiki": is_wiki, "target_key": loose_key(to)}
+                for to, is_wiki in entry.links
+            )
+            pointers += (
+                {"memory_key": key, "path": path, "folded": fold(path)}
+                for path in entry.pointer_paths
+            )
+        search.index_texts(self._session, texts)
+        insert_rows(self._session, Link, links)
+        insert_rows(self._session, PointerTarget, pointers)
+        self._entries.clear()
+        self._replaced.clear()
+
+
+def remove_from_catalogue(session: Session, keys: Collection[int]) -> None:
+    for some in chunks(keys):
+        search.unindex(session, some)
+        for table in (Link, PointerTarget):
+            session.connection().execute(delete(table).where(col(table.memory_key).in_(some)))
+
+
+def describe_again(session: Session, guard: Guard, keys: Iterable[int]) -> None:
+    """For files whose text is the same, when what counts as a secret has changed."""
+    catalogue = Catalogue(session)
+    memories = by_keys(session, list(keys)).values()
+    for memory in memories:
+        data = version_data(session, memory.version_id)
+        description = describe(data, memory.path, memory.is_index, guard)
+        memory.sqlmodel_update(description.columns | {"problem": memory.problem})
+        catalogue.put(memory.key, description, memory.author, is_new=False)
+    catalogue.flush()
+    mark_stale(session, {memory.scope_id for memory in memories})

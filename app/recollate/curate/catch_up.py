@@ -1,0 +1,91 @@
+"""Catching up with the disk: every outside create, edit, rename and delete becomes a change."""
+
+import os
+import time
+from collections.abc import Callable, Collection
+
+from sqlalchemy import delete, func
+from sqlmodel import Session, col, select
+
+from recollate.curate.discovery import discover
+from recollate.curate.intake import Intake, Pass
+from recollate.curate.survey import FOLDER_MISSING, Survey, survey
+from recollate.curate.workspace import Workspace
+from recollate.store.database import chunks
+from recollate.store.memories import holds_files
+from recollate.store.settings import announce
+from recollate.store.tables import Change, SecondPath, Source
+
+Progress = Callable[[int, int], None]  # files done, and their total
+
+# The lock is let go between batches, so that a save never waits for a long first index.
+_BATCH_FILES = 400
+_BATCH_SECONDS = 0.5
+# Some editors move a file away and then write it anew.
+_EDITOR_GAP_SECONDS = 0.15
+
+
+def catch_up(workspace: Workspace, progress: Progress | None = None) -> Survey:
+    """With new projects, and with every source."""
+    discover(workspace)
+    return catch_up_sources(workspace, None, progress)
+
+
+def catch_up_sources(
+    workspace: Workspace, source_ids: Collection[int] | None, progress: Progress | None = None
+) -> Survey:
+    with workspace.reading() as session:
+        result = survey(session, source_ids)
+    if result.vanished:
+        time.sleep(_EDITOR_GAP_SECONDS)
+        with workspace.reading() as session:
+            result = survey(session, source_ids)
+    if not result.is_clean:
+        _take_in(workspace, result, progress)
+    return result
+
+
+def _take_in(workspace: Workspace, result: Survey, progress: Progress | None) -> None:
+    with workspace.writing() as session:
+        newest = session.exec(select(func.max(Change.time))).one()
+        # First, since the files of a missing folder may be among those that turn up elsewhere.
+        _note_problems(session, result)
+    this_pass = Pass(time.time(), newest or 0, set(result.vanished))
+    # In the order in which they were written, but a file before the links to it.
+    waiting = sorted(
+        result.suspects,
+        key=lambda each: (os.path.islink(each[1].path), this_pass.time_of(each[1]), each[1].path),
+    )
+    done = 0
+    while done < len(waiting):
+        if progress:
+            progress(done, len(waiting))
+        batch = waiting[done : done + _BATCH_FILES]
+        with workspace.writing() as session:
+            intake = Intake(session, workspace.guard(session), this_pass)
+            done += intake.take(batch, time.monotonic() + _BATCH_SECONDS)
+    if result.vanished or result.vanished_second_paths or result.problems:
+        _finish(workspace, result, this_pass)
+    if progress and waiting:
+        progress(done, done)
+
+
+def _finish(workspace: Workspace, result: Survey, this_pass: Pass) -> None:
+    with workspace.writing() as session:
+        Intake(session, workspace.guard(session), this_pass).note_vanished()
+        for paths in chunks([p for p in result.vanished_second_paths if not os.path.exists(p)]):
+            session.connection().execute(delete(SecondPath).where(col(SecondPath.path).in_(paths)))
+        for source_id in result.problems:
+            source = session.get_one(Source, source_id)
+            source.baseline = None
+            if source.problem == FOLDER_MISSING and not holds_files(session, source_id):
+                source.problem = None  # they were all moved
+                announce(session)
+
+
+def _note_problems(session: Session, result: Survey) -> None:
+    for source_id, problem in result.problems.items():
+        source = session.get_one(Source, source_id)
+        if source.problem != problem:
+            source.problem = problem
+            announce(session)

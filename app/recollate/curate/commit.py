@@ -1,0 +1,126 @@
+"""The one write path. Every action builds a plan, and `perform` commits it whole or not at all."""
+
+import os
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from sqlalchemy import delete
+from sqlmodel import col
+
+from recollate.curate import journal
+from recollate.curate.authors import Author
+from recollate.curate.catch_up import catch_up_sources
+from recollate.curate.guard import SecretFound
+from recollate.curate.load_limit import cut_warnings
+from recollate.curate.plan import BehindTheDisk, Plan
+from recollate.curate.record import Recorder
+from recollate.curate.step import Step
+from recollate.curate.workspace import Workspace
+from recollate.curate.writes import writes_for
+from recollate.errors import Conflict, Unavailable
+from recollate.files.atomic import FileMovedOn
+from recollate.files.disk import cause_of
+from recollate.files.walk import Found
+from recollate.store.history import Operation
+from recollate.store.memories import by_keys
+from recollate.store.tables import Memory, SecondPath
+
+Build = Callable[[Plan], None]
+
+_MOST_RETRIES = 30
+
+
+@dataclass(frozen=True)
+class Outcome:
+    change_id: int | None  # None when there was nothing to change
+    memories: list[Memory]  # the subjects, as they are now
+    warnings: list[str]
+
+    @property
+    def memory(self) -> Memory:
+        return self.memories[0]
+
+
+def perform(workspace: Workspace, author: Author, operation: Operation, build: Build) -> Outcome:
+    """`build` may run several times: again whenever a file turns out to have changed."""
+    workspace.require_writable()
+    caught_up: set[int] = set()
+    retries = 0
+    with workspace.locked():
+        while retries <= _MOST_RETRIES:
+            try:
+                with workspace.reading() as session:
+                    plan = Plan(session, workspace.guard(session), operation, caught_up)
+                    build(plan)
+                    return _commit(plan, author)
+            except BehindTheDisk as behind:
+                retries += behind.source_id in caught_up
+                caught_up.add(behind.source_id)
+                catch_up_sources(workspace, [behind.source_id])
+            except FileMovedOn:
+                retries += 3  # it may have waited a second for the other program
+            except OSError as error:
+                where = os.path.dirname(error.filename or "") or "the memory's folder"
+                raise Unavailable(
+                    f"Nothing was changed. Writing in {where} failed: {cause_of(error)}."
+                ) from None
+    raise Conflict("Another program keeps changing these files. Nothing was changed; try again.")
+
+
+def _commit(plan: Plan, author: Author) -> Outcome:
+    session = plan.session
+    steps = [step for step in plan.steps if step.changes]
+    change_id = None
+    if steps:
+        _check_secrets(plan, steps)
+        plan.warnings += cut_warnings(plan)
+        writes = writes_for(plan, steps)
+        try:
+            journal.carry_out(session, writes)
+            change_id = _record(plan, steps, author)
+            session.commit()
+        except BaseException:
+            journal.roll_back(session)
+            raise
+    keys = [s.memory.key if s.memory else s.key for s in plan.steps if s.is_subject]
+    subjects = by_keys(session, keys)
+    return Outcome(change_id, [subjects[key] for key in keys], plan.warnings)
+
+
+def _check_secrets(plan: Plan, steps: list[Step]) -> None:
+    """A secret that is on disk already does not stop a change that only carries it along."""
+    if plan.accepts_secrets:
+        return
+    on_disk: set[str] | None = None
+    for step in steps:
+        if step.before and step.before.on_disk == step.after.on_disk:
+            continue
+        sightings = plan.guard.sightings(step.after.on_disk)
+        if sightings and not step.is_authored:
+            if on_disk is None:
+                on_disk = {
+                    v for s in steps if s.before for v in plan.guard.values(s.before.on_disk)
+                }
+            sightings = plan.guard.sightings(step.after.on_disk, ignoring=on_disk)
+        if sightings:
+            if len(steps) > 1 and not step.is_authored:
+                name = os.path.basename(step.after.path)
+                sightings = [replace(s, place=f"{name}, line {s.line}") for s in sightings]
+            raise SecretFound(sightings, plan.secret_advice)
+
+
+def _record(plan: Plan, steps: list[Step], author: Author) -> int:
+    recorder = Recorder(plan.session, plan.guard)
+    change = recorder.open(plan.operation, author, time.time(), plan.reason, reverts=plan.reverts)
+    has_subject = any(step.is_subject for step in steps)
+    for step in steps:
+        if step.after.present:
+            # With no signature, the next catch-up reads the file and sees any write since ours.
+            step.found = Found(step.after.path, os.path.realpath(step.after.path), "", 0)
+        elif step.remains:
+            gone = col(SecondPath.real_path) == step.remains["real_path"]
+            plan.session.connection().execute(delete(SecondPath).where(gone))
+        recorder.add(change, step if has_subject else replace(step, is_subject=True))
+    recorder.flush()
+    return change.id

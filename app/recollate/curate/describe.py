@@ -1,0 +1,72 @@
+"""What the database keeps about a file's text. All of it comes from the masked text."""
+
+import os
+from dataclasses import dataclass, field
+from typing import Any
+
+from recollate.curate.guard import Guard
+from recollate.files.dates import UnclearDate, parse_date
+from recollate.files.document import Document
+from recollate.files.encoding import NotText, decode
+from recollate.files.lines import plain
+from recollate.files.links import file_links, loose_key, wiki_links
+from recollate.files.paths import stem_of
+from recollate.files.pointers import Index
+from recollate.files.strict_yaml import yaml_fault
+from recollate.secrets.mask import mask
+from recollate.secrets.scan import Finding, scan
+
+_DATE_KEYS = ("modified", "updated", "last_updated", "updated_at", "date", "created")
+
+
+@dataclass(frozen=True)
+class Description:
+    columns: dict[str, Any]  # of `Memory`
+    body: str
+    links: set[tuple[str, bool]]  # target, and whether it is a [[link]]
+    pointer_paths: set[str]
+    scanned: list[Finding] = field(repr=False)  # false alarms included
+
+
+def describe(data: bytes | None, path: str, is_index: bool, guard: Guard) -> Description:
+    problem = None
+    try:
+        text = decode(data or b"")[0]
+    except NotText as error:
+        text, problem = "", str(error)
+    scanned = scan(text)
+    findings = guard.findings(text, scanned)
+    document = Document(mask(text, findings) if findings else text, stem_of(path))
+    name = os.path.basename(path) if is_index else document.name
+    stated_date, date_note = _stated_date(document)
+    columns = {
+        "name": name,
+        "description": document.description,
+        "type": document.type,
+        "name_key": loose_key(name),
+        "stem_key": loose_key(document.stem),
+        "withheld": bool(findings),
+        "problem": problem,
+        "note": document.note or date_note,
+        "yaml_fault": document.front and yaml_fault(document.front),
+        "stated_date": stated_date,
+    }
+    shown = plain(document.text)
+    links = {(link.target, True) for link in wiki_links(shown)}
+    pointer_paths = set()
+    if is_index:
+        pointer_paths = {plain(p.path) for p in Index(shown, os.path.dirname(path)).pointers}
+    else:
+        links |= {(plain(link.target), False) for link in file_links(shown)}
+    return Description(columns, document.body, links, pointer_paths, scanned)
+
+
+def _stated_date(document: Document) -> tuple[float | None, str | None]:
+    """The date in the frontmatter, or a note on why it was not used."""
+    for key in _DATE_KEYS:
+        if written := document.value(key):
+            try:
+                return parse_date(written), None
+            except UnclearDate as unclear:
+                return None, f"Its {key} date “{written[:40]}” {unclear}; write it as YYYY-MM-DD."
+    return None, None

@@ -1,0 +1,154 @@
+"""Finding the folders in which memory lies, and keeping the table of sources in step."""
+
+import os
+from dataclasses import dataclass
+from typing import Any
+
+from sqlmodel import Session, select
+
+from recollate.agents.agent import Machine, Place, Preference, Project
+from recollate.agents.registry import AGENTS, FOLDER, SHARED
+from recollate.curate.projects import ScopeBook
+from recollate.curate.shared_store import shared_place
+from recollate.curate.workspace import Workspace
+from recollate.files.paths import is_storable
+from recollate.store import settings
+from recollate.store.scopes import move_source, relocate_source
+from recollate.store.tables import AddedFolder, Scope, Source
+
+_ADDED_AUDIENCE = "Whichever agents you have pointed to this folder read it."
+
+
+@dataclass(frozen=True)
+class Discovery:
+    projects: list[Project]
+    places: list[Place]
+    landmarks: list[str]
+    problems: list[str]
+
+
+def look_around(session: Session, machine: Machine) -> Discovery:
+    added = session.exec(select(AddedFolder)).all()
+    problems: list[str] = []
+    folders = [folder for agent in AGENTS for folder in agent.known_folders(machine, problems)]
+    projects = _projects(folders + [folder.path for folder in added if folder.is_project])
+    places = [place for agent in AGENTS for place in agent.places(machine, projects)]
+    places += [_added_place(folder.path) for folder in added if not folder.is_project]
+    # User-wide first: in a project at HOME, ~/.claude/agent-memory is not that project's.
+    places.sort(key=lambda place: place.owner is not None)
+    landmarks = [mark for agent in AGENTS for mark in agent.landmarks(machine, projects)]
+    return Discovery(projects, [p for p in places if is_storable(p.path)], landmarks, problems)
+
+
+def discover(workspace: Workspace, baseline: float | None = None) -> Discovery:
+    """Files older than `baseline` in a new source count as found there, not as just created."""
+    with workspace.reading() as session, session.no_autoflush:
+        discovery = look_around(session, workspace.machine)
+        if _Registrar(workspace, session, baseline, dry_run=True).register(discovery):
+            return discovery
+    with workspace.writing() as session:
+        discovery = look_around(session, workspace.machine)
+        _Registrar(workspace, session, baseline, dry_run=False).register(discovery)
+        settings.announce(session)
+    return discovery
+
+
+def _projects(folders: list[str]) -> list[Project]:
+    projects = {project.folder: project for project in map(Project.at, dict.fromkeys(folders))}
+    for project in list(projects.values()):
+        for root in (project.tree_root, project.main_root):
+            if root not in projects:
+                projects[root] = Project.at(root)
+    return sorted(projects.values(), key=lambda project: project.folder)
+
+
+def _added_place(path: str) -> Place:
+    owner = Project.at(path)
+    boundary = owner.checkout.root if owner.checkout else None
+    label = f"Folder {os.path.basename(path)}"
+    return Place(path, FOLDER, label, _ADDED_AUDIENCE, owner, boundary, Preference.ADDED_FOLDER)
+
+
+class _Registrar:
+    """A dry run changes only objects in the session, and needs no lock."""
+
+    def __init__(
+        self, workspace: Workspace, session: Session, baseline: float | None, *, dry_run: bool
+    ) -> None:
+        self._workspace = workspace
+        self._session = session
+        self._dry_run = dry_run
+        self._baseline = baseline or settings.get_setting(session, settings.CREATED)
+        self._scopes = ScopeBook(session)
+        sources = session.exec(select(Source)).all()
+        self._by_path = {source.path: source for source in sources}
+        self._by_real_path = {source.real_path: source for source in sources if source.tracked}
+        self._shared = {
+            source.scope_id: source for source in sources if source.dialect == SHARED.key
+        }
+        self._claimed: set[str] = set()
+        self._is_current = True
+
+    def register(self, discovery: Discovery) -> bool:
+        """Whether all was registered already."""
+        for project in discovery.projects:
+            if os.path.isdir(project.folder):
+                self._scopes.scope_for(project)
+        for place in discovery.places:
+            if os.path.lexists(place.path) or _is_offered(place):
+                self._register(place)
+        for scope in self._scopes.all():
+            self._register_shared(scope)
+        if settings.get_setting(self._session, settings.DISCOVERY_PROBLEMS, []) != (
+            discovery.problems
+        ):
+            settings.put_setting(self._session, settings.DISCOVERY_PROBLEMS, discovery.problems)
+        session = self._session
+        return self._is_current and not (
+            session.new or any(map(session.is_modified, session.dirty))
+        )
+
+    def _register_shared(self, scope: Scope) -> None:
+        place = shared_place(self._workspace, scope)
+        source = self._shared.get(scope.id)
+        if source and source.path != place.path:  # the data folder was moved or copied
+            self._is_current = False
+            if not self._dry_run:
+                relocate_source(self._session, source, place.path)
+            self._by_path[place.path] = source
+        self._register(place, scope)
+
+    def _register(self, place: Place, scope: Scope | None = None) -> None:
+        real_path = os.path.realpath(place.path)
+        source = self._by_path.get(place.path) or self._by_real_path.get(real_path)
+        if real_path in self._claimed or (source and source.path != place.path):
+            return  # a second path to a folder that is a source already
+        self._claimed.add(real_path)
+        if scope is None and (source is None or isinstance(place.owner, Project)):
+            scope = self._scopes.scope_for(place.owner)
+        columns: dict[str, Any] = {
+            "real_path": real_path,
+            "boundary": place.boundary,
+            "dialect": place.dialect.key,
+            "label": place.label,
+            "audience": place.audience,
+            "preference": place.preference,
+        }
+        if source is None:
+            assert scope is not None
+            new = Source(path=place.path, scope_id=scope.id, baseline=self._baseline, **columns)
+            self._session.add(new)
+            return
+        source.sqlmodel_update(columns)
+        if not source.tracked:
+            source.tracked, source.baseline = True, self._baseline
+        if scope and scope.id != source.scope_id:
+            self._is_current = False
+            if not self._dry_run:
+                move_source(self._session, source, scope.id)
+
+
+def _is_offered(place: Place) -> bool:
+    owner = place.owner
+    is_there = not isinstance(owner, Project) or os.path.isdir(owner.folder)
+    return place.preference is not None and is_there

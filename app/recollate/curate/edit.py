@@ -1,0 +1,88 @@
+"""Changing a memory's name, description, type and text. All else in the file stays as it is."""
+
+from collections.abc import Mapping
+
+from recollate import limits
+from recollate.curate.authors import Author
+from recollate.curate.commit import Outcome, perform
+from recollate.curate.fields import checked, require_free_name
+from recollate.curate.indexes import as_written, indexes_for, paths_of
+from recollate.curate.plan import Plan, require_present
+from recollate.curate.rename import follow_rename
+from recollate.curate.step import Step
+from recollate.curate.workspace import Workspace
+from recollate.errors import Conflict
+from recollate.files.document import Fields, one_line
+from recollate.files.lines import plain
+from recollate.store.history import Operation
+from recollate.store.tables import Memory
+
+
+class StaleRevision(Conflict):
+    def __init__(self, memory: Memory, revision: int) -> None:
+        super().__init__(
+            f"“{memory.name}” is at revision {memory.revision}, not {revision}: it has changed "
+            "since it was read. Read it again, and make the edit on that."
+        )
+        self.revision = memory.revision
+
+    def details(self) -> Mapping[str, object]:
+        return {"revision": self.revision}
+
+
+def edit(
+    workspace: Workspace,
+    author: Author,
+    memory_id: str,
+    revision: int,
+    fields: Fields,
+    hook: str | None = None,
+) -> Outcome:
+    """Without `hook`, the pointer's hook follows the description only if it was a copy of it."""
+
+    def build(plan: Plan) -> None:
+        change_fields(plan, subject_at(plan, memory_id, revision), fields, hook)
+
+    return perform(workspace, author, Operation.EDIT, build)
+
+
+def subject_at(plan: Plan, memory_id: str, revision: int) -> Step:
+    step = plan.subject(memory_id)
+    assert step.memory is not None
+    require_present([step])
+    if step.memory.revision != revision:
+        raise StaleRevision(step.memory, revision)
+    return step
+
+
+def change_fields(plan: Plan, step: Step, fields: Fields, hook: str | None = None) -> None:
+    old = step.document
+    wanted = checked(Fields(text=fields.text) if step.is_index else fields, old.fields)
+    step.is_authored = True
+    step.document = new = old.edited(wanted, nest_type=plan.dialect(step).nests_type)
+    if step.is_index:
+        return
+    if hook is not None or new.description != old.description:
+        _change_hooks(plan, step, old.description, new.description, hook)
+    if new.name != old.name:
+        require_free_name(plan, plan.source(step.after.source_id), new.name)
+        follow_rename(plan, step, old, new)
+        if new.body == old.body and new.description == old.description:
+            plan.operation = Operation.RENAME
+
+
+def _change_hooks(plan: Plan, step: Step, old: str, new: str, hook: str | None) -> None:
+    if hook is not None:
+        hook = one_line(plain(hook))
+        limits.check_length("hook", hook, limits.DESCRIPTION_CHARACTERS)
+    for position, index_step in enumerate(indexes_for(plan, [step])):
+        index = index_step.index
+        for pointer in index.find(as_written(index, paths_of(plan, [step])))[:1]:
+            if hook is not None and position == 0:
+                if hook != pointer.hook:
+                    index_step.index = index.with_hook(pointer, hook)
+            elif pointer.hook == " ".join(old.split()):
+                index_step.index = index.with_hook(pointer, new)
+            elif pointer.hook and new != old and hook is None:
+                shown = plan.guard.masked(pointer.hook)
+                plan.warnings.append(f"Its pointer, which agents load, still says “{shown}”.")

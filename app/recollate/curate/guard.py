@@ -1,0 +1,135 @@
+"""What counts as a secret in this workspace.
+
+That is what the scan finds, plus values that it found elsewhere, less false alarms. A password
+that was labelled in one file is thus also hidden where another file, or an older version,
+holds it bare.
+"""
+
+import hmac
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass
+
+from sqlmodel import Session, col, select
+
+from recollate.errors import Refusal
+from recollate.files.document import Document
+from recollate.files.encoding import NotText, decode
+from recollate.files.lines import plain
+from recollate.secrets.mask import excerpt, mask
+from recollate.secrets.scan import Finding, combine, find_values, is_distinctive, scan
+from recollate.store import settings
+from recollate.store.history import each_version
+from recollate.store.tables import FalseAlarm, Version
+
+_MOST_SIGHTINGS = 50
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """A finding as it may be shown."""
+
+    kind: str
+    line: int  # of the file
+    place: str  # such as "the description" or "line 3 of the text"
+    excerpt: str
+    fingerprint: str
+
+
+class SecretFound(Refusal):
+    code = "secret"
+
+    def __init__(self, sightings: Sequence[Sighting], advice: str) -> None:
+        first, more = sightings[0], len(sightings) - 1
+        others = f" (and {more} more)" if more else ""
+        super().__init__(
+            f"This looks like a secret: {first.kind}, in {first.place}{others}: "
+            f"{first.excerpt} — {advice}"
+        )
+        self.sightings = sightings
+
+    def details(self) -> Mapping[str, object]:
+        return {"findings": [asdict(sighting) for sighting in self.sightings]}
+
+
+class KnownSecrets:
+    """The distinctive values in stored versions, scanned once a process."""
+
+    def __init__(self) -> None:
+        self._by_version: dict[int, dict[str, str]] = {}
+
+    def load(self, session: Session) -> dict[str, str]:
+        cached = self._by_version
+        ids = session.exec(select(Version.id).where(Version.secret == True)).all()  # noqa: E712
+        fresh = {}
+        for version_id in ids:
+            if version_id in cached:
+                fresh[version_id] = cached[version_id]
+                continue
+            for _, _, data in each_version(session, col(Version.id) == version_id):
+                fresh[version_id] = distinctive_values(scan(text_of(data)))
+        self._by_version = fresh
+        return {value: kind for values in fresh.values() for value, kind in values.items()}
+
+
+class Guard:
+    def __init__(self, session: Session, known: KnownSecrets) -> None:
+        self.known = known.load(session)
+        self._salt: bytes = settings.get_setting(session, settings.SALT).encode()
+        self._false_alarms = set(session.exec(select(FalseAlarm.fingerprint)))
+
+    def findings(self, text: str, scanned: Sequence[Finding] | None = None) -> list[Finding]:
+        """`scanned` saves a second scan of the same text."""
+        groups = (scan(text) if scanned is None else scanned), find_values(text, self.known)
+        return combine(*(filter(self._is_real, group) for group in groups))
+
+    def masked(self, text: str) -> str:
+        return mask(text, self.findings(text))
+
+    def masked_text_of(self, data: bytes | None) -> str:
+        return self.masked(text_of(data))
+
+    def sightings(self, data: bytes | None, ignoring: Iterable[str] = ()) -> list[Sighting]:
+        """One for each distinct secret in a file, other than the values in `ignoring`."""
+        text = text_of(data)
+        findings = self.findings(text)
+        seen, sightings = set(ignoring), list[Sighting]()
+        document = Document(text, "")
+        for finding in findings:
+            if finding.value not in seen and len(sightings) < _MOST_SIGHTINGS:
+                seen.add(finding.value)
+                shown = plain(excerpt(text, finding, findings))
+                place = _place(document, finding.line)
+                fingerprint = self.fingerprint(finding.value)
+                sightings.append(Sighting(finding.kind, finding.line, place, shown, fingerprint))
+        return sightings
+
+    def values(self, data: bytes | None) -> set[str]:
+        return {finding.value for finding in self.findings(text_of(data))}
+
+    def fingerprint(self, value: str) -> str:
+        return hmac.new(self._salt, value.encode(errors="replace"), "sha256").hexdigest()[:32]
+
+    def _is_real(self, finding: Finding) -> bool:
+        return not self._false_alarms or self.fingerprint(finding.value) not in self._false_alarms
+
+
+def distinctive_values(findings: Iterable[Finding]) -> dict[str, str]:
+    return {finding.value: finding.kind for finding in findings if is_distinctive(finding.value)}
+
+
+def text_of(data: bytes | None) -> str:
+    """Empty for a file that is absent or not text."""
+    try:
+        return decode(data)[0] if data else ""
+    except NotText:
+        return ""
+
+
+def _place(document: Document, line: int) -> str:
+    if document.front is None:
+        return f"line {line} of the text"
+    if line >= document.body_line:
+        return f"line {line - document.body_line + 1} of the text (line {line} of the file)"
+    number = line - 1 - plain(document.front.opening).count("\n")
+    keys = [entry.key for entry in document.front.entries if entry.first <= number < entry.last]
+    return f"the {keys[-1] if keys else 'frontmatter'} (line {line} of the file)"

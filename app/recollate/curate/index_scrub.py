@@ -1,0 +1,129 @@
+"""A memory's words also sit in old versions of the index files that pointed to it."""
+
+import os
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import delete, or_
+from sqlmodel import Session, col, select
+
+from recollate.curate.catalogue import describe_again
+from recollate.curate.guard import Guard, text_of
+from recollate.curate.indexes import as_written
+from recollate.files.disk import digest
+from recollate.files.document import Document
+from recollate.files.pointers import Index
+from recollate.secrets.scan import scan
+from recollate.store import history, memories
+from recollate.store.database import chunks
+from recollate.store.links import indexes_pointing_to
+from recollate.store.tables import Memory, Status, Touch, Version
+
+
+@dataclass(frozen=True)
+class IndexScrub:
+    index: Memory
+    rewritten: dict[int, bytes]  # by version id
+    idle_changes: set[int]  # in which nothing but that pointer had changed
+
+    def apply(self, session: Session, guard: Guard) -> None:
+        for version_id, data in self.rewritten.items():
+            version = session.get_one(Version, version_id)
+            version.packed, version.digest = history.pack(data), digest(data)
+            version.secret = bool(scan(text_of(data)))
+            if version_id == self.index.version_id:
+                self.index.digest = version.digest
+        if self.index.version_id in self.rewritten:  # an index file that is gone
+            describe_again(session, guard, [self.index.key])
+        for ids in chunks(self.idle_changes):
+            idle = (col(Touch.memory_key) == self.index.key) & col(Touch.change_id).in_(ids)
+            session.connection().execute(delete(Touch).where(idle))
+
+
+def index_scrubs(session: Session, memory: Memory) -> list[IndexScrub]:
+    """Old pointers are taken out or, for a living memory, made to read as today's does."""
+    if memory.is_index:
+        return []
+    touches = history.touches_to(session, memory.key)
+    states = [state for touch in touches for state in (touch.before, touch.after) if state]
+    paths = {state["path"] for state in states} | set(memories.paths_of(session, memory))
+    paths |= set((memory.remains or {}).get("links", ()))
+    touched = select(Touch.memory_key).where(
+        col(Touch.change_id).in_(
+            select(Touch.change_id).where(Touch.memory_key == memory.key, col(Touch.is_subject))
+        ),
+        ~col(Touch.is_subject),
+    )
+    nearby = or_(
+        col(Memory.source_id).in_({state["source_id"] for state in states}),
+        col(Memory.key).in_(touched),
+        col(Memory.key).in_([index.key for index in indexes_pointing_to(session, paths)]),
+    )
+    tenancy = _Tenancy(session, memory, paths)
+    indexes = session.exec(select(Memory).where(Memory.is_index, nearby)).all()
+    scrubs = (_scrub(session, index, memory, tenancy) for index in indexes)
+    return [scrub for scrub in scrubs if scrub.rewritten]
+
+
+class _Tenancy:
+    """A pointer is not this memory's while another memory lies at the path."""
+
+    def __init__(self, session: Session, memory: Memory, paths: set[str]) -> None:
+        self._paths = paths
+        was_there = col(Touch.after)["path"].as_string().in_(paths)
+        keys = select(Touch.memory_key).where(was_there, Touch.memory_key != memory.key)
+        self._others = [history.touches_to(session, key)[::-1] for key in set(session.exec(keys))]
+
+    def paths_as_of(self, change_id: int) -> set[str]:
+        paths = set(self._paths)
+        for touches in self._others:
+            position = bisect_right(touches, change_id, key=lambda touch: touch.change_id)
+            if position and touches[position - 1].after["status"] == Status.NORMAL:
+                paths.discard(touches[position - 1].after["path"])
+        return paths
+
+
+def _scrub(session: Session, index: Memory, memory: Memory, tenancy: _Tenancy) -> IndexScrub:
+    touches = history.touches_to(session, index.key)
+    made_in = {touch.after_version: touch.change_id for touch in touches}
+    folder = os.path.dirname(index.path)
+    today = Index(text_of(history.version_data(session, index.version_id)), folder)
+    is_living = memory.status == Status.NORMAL
+    kept = today.find(as_written(today, memories.paths_of(session, memory))) if is_living else []
+    wording = [today.text_of(pointer) for pointer in kept]
+    rewritten, digests = {}, {}
+    for version_id, _, data in history.each_version(session, Version.memory_key == index.key):
+        paths = tenancy.paths_as_of(made_in.get(version_id, 0))
+        scrubbed = _without(data, folder, paths, wording) if text_of(data) else data
+        digests[version_id] = digest(scrubbed)
+        if scrubbed != data:
+            rewritten[version_id] = scrubbed
+    return IndexScrub(index, rewritten, _idle_changes(touches, rewritten, digests))
+
+
+def _without(data: bytes, folder: str, paths: set[str], wording: list[str]) -> bytes:
+    document = Document.from_bytes(data, "")
+    index = Index(document.text, folder)
+    spelled = as_written(index, paths)
+    pointers = index.find(spelled)
+    if all(index.text_of(pointer) in wording for pointer in pointers):
+        return data
+    index = index.without(spelled)
+    if wording:
+        index = index.inserted(min(pointers[0].first, len(index.lines)), wording[0])
+    return document.with_text(index.text).to_bytes()
+
+
+def _idle_changes(
+    touches: Sequence[Touch], rewritten: dict[int, bytes], digests: dict[int, str]
+) -> set[int]:
+    return {
+        touch.change_id
+        for touch in touches
+        if touch.before == touch.after
+        and touch.before_version
+        and touch.after_version
+        and (touch.before_version in rewritten or touch.after_version in rewritten)
+        and digests[touch.before_version] == digests[touch.after_version]
+    }

@@ -1,0 +1,110 @@
+"""Keeping a memory's pointers in step with it, as part of a plan."""
+
+import os
+from collections.abc import Collection, Iterable
+
+from sqlmodel import col, select
+
+from recollate.agents.dialect import INDEX_NAME
+from recollate.agents.registry import DIALECTS
+from recollate.curate.guard import text_of
+from recollate.curate.plan import Plan
+from recollate.curate.step import Step, index_of
+from recollate.files.paths import fold, stem_of
+from recollate.files.pointer_order import put_back
+from recollate.files.pointers import Index, pointer_line
+from recollate.store import history, links, memories
+from recollate.store.database import chunks
+from recollate.store.tables import Memory, Source, Status
+
+_VERSIONS_FOR_ORDER = 40
+
+
+def paths_of(plan: Plan, steps: Iterable[Step]) -> set[str]:
+    """Every path by which these files were known when the plan began."""
+    return {
+        path
+        for step in steps
+        for path in (memories.paths_of(plan.session, step.memory) if step.memory else ())
+    }
+
+
+def as_written(index: Index, paths: Collection[str]) -> set[str]:
+    """`paths`, and how the index spells them: another letter case still means the same file."""
+    folded = {fold(path): path for path in paths}
+    variants = {p.path for p in index.pointers if p.path not in paths and fold(p.path) in folded}
+    return {*paths, *(path for path in variants if not _is_another_file(path, folded[fold(path)]))}
+
+
+def indexes_for(plan: Plan, steps: Collection[Step]) -> list[Step]:
+    """The index files on disk that may point to these memories."""
+    sources = {step.before.source_id for step in steps if step.before}
+    found = [plan.own_index(plan.source(source_id)) for source_id in sorted(sources)]
+    for paths in chunks(paths_of(plan, steps)):
+        found += map(plan.step, links.indexes_pointing_to(plan.session, paths))
+    return [step for step in dict.fromkeys(found) if step and step.after.present]
+
+
+def remove_pointers(plan: Plan, steps: Collection[Step]) -> None:
+    paths = paths_of(plan, steps)
+    for index_step in indexes_for(plan, steps):
+        index = index_step.index
+        index_step.index = index.without(as_written(index, paths))
+
+
+def index_to_write(plan: Plan, source: Source) -> Step | None:
+    """The source's index, made if its agent would otherwise make one. None if it needs none."""
+    dialect = DIALECTS[source.dialect]
+    step = plan.own_index(source) if dialect.has_index else None
+    if step and step.after.present:
+        return step
+    path = os.path.join(source.path, INDEX_NAME)
+    if not dialect.generates_index or os.path.lexists(path):
+        return None
+    # Our index stops the agent from generating one, so it starts with all that would have loaded.
+    plan.need_whole(source)
+    listed = sorted(memories.present_in(plan.session, source.id), key=lambda m: not m.pinned)
+    data = "".join(f"{line_for(source, memory)}\n" for memory in listed).encode()
+    if step is None:
+        return plan.create(source, path, data, is_index=True)
+    step.set(data=data, status=Status.NORMAL)
+    return step
+
+
+def line_for(source: Source, memory: Memory) -> str:
+    """A withheld memory's name and description are masked, and masked text is never written."""
+    if memory.withheld:
+        return pointer_line(source.path, memory.path, stem_of(memory.path), "")
+    return pointer_line(source.path, memory.path, memory.name, memory.description)
+
+
+def restore_pointers(plan: Plan, step: Step, earlier_data: bytes, paths: Collection[str]) -> None:
+    """Put the pointers to `paths` in the index of `step` as and where `earlier_data` had them."""
+    index = step.index
+    put_back_from(plan, step, Index(text_of(earlier_data), index.folder), paths)
+
+
+def put_back_from(plan: Plan, step: Step, earlier: Index, paths: Collection[str]) -> None:
+    index = step.index
+    spelled = as_written(earlier, paths) | as_written(index, paths)
+    pinned = pinned_paths(plan, step.after.source_id) - spelled
+    step.index = put_back(index, earlier, spelled, lambda: _older_versions(plan, step), pinned)
+
+
+def pinned_paths(plan: Plan, source_id: int) -> set[str]:
+    """As they will be once the plan is carried out."""
+    query = select(Memory.path).where(Memory.source_id == source_id, col(Memory.pinned))
+    pinned = set(plan.session.exec(query.where(memories.PRESENT)))
+    return pinned - {step.after.path for step in plan.steps if not step.after.pinned}
+
+
+def _older_versions(plan: Plan, step: Step) -> list[Index]:
+    if step.memory is None:
+        return []
+    recent = history.recent_touches(plan.session, step.memory.key, _VERSIONS_FOR_ORDER)
+    befores = (history.snapshots_of(plan.session, touch)[0] for touch, _ in reversed(recent))
+    return [index_of(before) for before in befores if before and text_of(before.data)]
+
+
+def _is_another_file(path: str, other: str) -> bool:
+    return os.path.exists(path) and not (os.path.exists(other) and os.path.samefile(path, other))

@@ -1,0 +1,80 @@
+"""Writing several files as one: the intent is stored first, and undone unless seen through."""
+
+import contextlib
+import os
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+
+from sqlalchemy import delete
+from sqlmodel import Session, col, select
+
+from recollate.errors import Refusal
+from recollate.files import atomic
+from recollate.files.atomic import Write
+from recollate.files.disk import read_file
+from recollate.store.database import insert_rows
+from recollate.store.tables import Intent
+
+
+def is_open(session: Session) -> bool:
+    return session.exec(select(Intent.position).limit(1)).first() is not None
+
+
+def carry_out(session: Session, writes: Sequence[Write]) -> None:
+    """Leaves the session in a transaction whose commit makes the writes final.
+
+    Until then `roll_back` undoes them, in this process or the next to take the lock.
+    """
+    if not writes:
+        return
+    folders = _missing_folders(writes)
+    intents = [*(Write(folder, None, None) for folder in folders), *writes]
+    insert_rows(session, Intent, [{"position": at, **asdict(w)} for at, w in enumerate(intents)])
+    session.commit()
+    for folder in folders:
+        os.makedirs(folder, exist_ok=True)
+    for write in writes:
+        atomic.apply(write)
+    session.connection().execute(delete(Intent))
+
+
+def roll_back(session: Session) -> None:
+    session.rollback()
+    intents = session.exec(select(Intent).order_by(col(Intent.position).desc())).all()
+    for intent in intents:
+        write = Write(**intent.model_dump(exclude={"position"}))
+        # What cannot be undone stays on disk, and is then recorded as an outside edit.
+        with contextlib.suppress(OSError, Refusal):
+            if write.before is None and write.after is None:
+                os.rmdir(write.path)
+            else:
+                _undo(write)
+    if intents:
+        session.connection().execute(delete(Intent))
+        session.commit()
+
+
+def _missing_folders(writes: Sequence[Write]) -> list[str]:
+    missing: set[str] = set()
+    for write in writes:
+        folder = os.path.dirname(write.path)
+        while not os.path.lexists(folder) and folder not in missing:
+            missing.add(folder)
+            folder = os.path.dirname(folder)
+    return sorted(missing, key=len)
+
+
+def _undo(write: Write) -> None:
+    before, after, current = write.before, write.after, write.current()
+    set_aside = read_file(write.temporary)
+    if current == after and before is not None and set_aside not in (None, before, after):
+        # Another program wrote in the instant before the swap: that is the text to keep.
+        os.replace(write.temporary, write.path)
+        return
+    atomic.discard_temporary(write)
+    if current == after:
+        atomic.apply(write.reversed())
+    elif current and before is not None and after is not None and current.startswith(after):
+        was_applied = len(before) < len(after) or not current.startswith(before)
+        if was_applied:  # and appended to since
+            atomic.apply(replace(write, before=current, after=before + current[len(after) :]))

@@ -1,0 +1,39 @@
+"""The workspace's write lock, which holds across threads and processes."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from recollate.errors import Unavailable
+
+_WAIT_SECONDS = 120
+_POLL_SECONDS = 0.003
+
+
+class WriteLock:
+    def __init__(self, folder: Path) -> None:
+        self._lock = FileLock(folder / "write.lock")
+        # Whoever waits holds this. A long job that lets go between batches thus cannot
+        # take the lock again before a waiting save has had its turn.
+        self._next_in_line = FileLock(folder / "queue.lock")
+
+    @contextmanager
+    def held(self) -> Iterator[bool]:
+        """Yields whether this thread took the lock just now, rather than had it already."""
+        if self._lock.is_locked:
+            yield False
+            return
+        try:
+            with self._next_in_line.acquire(_WAIT_SECONDS, _POLL_SECONDS):
+                self._lock.acquire(_WAIT_SECONDS, _POLL_SECONDS)
+        except Timeout:
+            raise Unavailable(
+                f"Another Recollate process has been writing for {_WAIT_SECONDS} seconds. "
+                "Try again when it is done."
+            ) from None
+        try:
+            yield True
+        finally:
+            self._lock.release()

@@ -1,0 +1,111 @@
+"""Pinning. The pin lives in the database; in an agent's folder the pointer moves to the top."""
+
+from collections.abc import Sequence
+
+from sqlmodel import col, select
+
+from recollate.curate.authors import Author
+from recollate.curate.commit import Outcome, perform
+from recollate.curate.indexes import as_written, index_to_write, line_for, paths_of, put_back_from
+from recollate.curate.plan import Plan, require_memories, require_present
+from recollate.curate.step import Step, index_of
+from recollate.curate.workspace import Workspace
+from recollate.files.pointer_order import lifted
+from recollate.files.pointers import Index
+from recollate.store import history
+from recollate.store.history import Operation
+from recollate.store.tables import Touch
+
+
+def pin(workspace: Workspace, author: Author, memory_ids: Sequence[str]) -> Outcome:
+    def build(plan: Plan) -> None:
+        for step in reversed(_to_change(plan, memory_ids, pinned=True)):
+            lift_pointer(plan, step)
+
+    return perform(workspace, author, Operation.PIN, build)
+
+
+def unpin(workspace: Workspace, author: Author, memory_ids: Sequence[str]) -> Outcome:
+    def build(plan: Plan) -> None:
+        lower_pointers(plan, _to_change(plan, memory_ids, pinned=False))
+
+    return perform(workspace, author, Operation.UNPIN, build)
+
+
+def lift_pointer(plan: Plan, step: Step) -> None:
+    """A memory with no pointer gets one, or the pin would mean nothing to its agent."""
+    assert step.memory is not None
+    source = plan.source(step.after.source_id)
+    if index_step := index_to_write(plan, source):
+        index = index_step.index
+        paths = as_written(index, {step.after.path, *paths_of(plan, [step])})
+        if index.find(paths):
+            index_step.index = lifted(index, paths)
+        else:
+            index_step.index = index.inserted(index.top_line(), line_for(source, step.memory))
+
+
+def lower_pointers(plan: Plan, steps: Sequence[Step]) -> None:
+    """Back to where each stood before its pin, last pin first."""
+    pins: dict[tuple[int, int], list[tuple[Step, str]]] = {}
+    for step in steps:
+        if touch := _pinning_touch(plan, step):
+            group = pins.setdefault((touch.change_id, step.after.source_id), [])
+            group.append((step, touch.after["path"]))
+    for (change_id, source_id), group in sorted(pins.items(), reverse=True):
+        index_step = plan.own_index(plan.source(source_id))
+        if not (index_step and index_step.memory and index_step.after.present):
+            continue
+        if touch := plan.session.get(Touch, (change_id, index_step.memory.key)):
+            _lower(plan, index_step, touch, group)
+
+
+def _to_change(plan: Plan, memory_ids: Sequence[str], *, pinned: bool) -> list[Step]:
+    steps = plan.subjects(memory_ids)
+    require_memories(steps)
+    require_present(steps)
+    changing = [step for step in steps if step.after.pinned != pinned]
+    for step in changing:
+        step.set(pinned=pinned)
+    return changing
+
+
+def _pinning_touch(plan: Plan, step: Step) -> Touch | None:
+    assert step.memory is not None
+    query = select(Touch).where(
+        Touch.memory_key == step.memory.key,
+        col(Touch.after)["pinned"].as_boolean(),
+        ~col(Touch.before)["pinned"].as_boolean(),
+    )
+    return plan.session.exec(query.order_by(col(Touch.change_id).desc()).limit(1)).first()
+
+
+def _lower(plan: Plan, index_step: Step, touch: Touch, group: list[tuple[Step, str]]) -> None:
+    """`group` has each memory with the path that it had when it was pinned."""
+    before, after = history.snapshots_of(plan.session, touch)
+    if before is None or not before.present:
+        return  # the pin made the index, so there is no earlier place
+    now, earlier, pinned = index_step.index, index_of(before), index_of(after)
+    paths: set[str] = set()
+    for step, old_path in group:
+        spelled, then = as_written(now, paths_of(plan, [step])), as_written(earlier, {old_path})
+        if not now.find(spelled):
+            continue  # the agent has dropped it
+        paths |= spelled
+        if _wording(now, spelled) != _wording(pinned, then) or old_path != step.after.path:
+            earlier = _reworded(earlier, then, now, spelled)
+    if paths:
+        put_back_from(plan, index_step, earlier, paths)
+
+
+def _wording(index: Index, paths: set[str]) -> list[tuple[str, str]]:
+    return [(pointer.title, pointer.hook) for pointer in index.find(paths)[:1]]
+
+
+def _reworded(earlier: Index, then: set[str], now: Index, paths: set[str]) -> Index:
+    """`earlier` with today's words in the pointer, so that an unpin undoes no edit."""
+    current = now.find(paths)[0]
+    if not (old := earlier.find(then)):
+        return earlier.appended(now.text_of(current))
+    earlier = earlier.with_hook(old[0], current.hook)
+    return earlier.retitled(earlier.find(then)[:1], current.title).retargeted(then, current.path)

@@ -1,0 +1,69 @@
+"""Which scope a project is: it is known by its paths and its git remote."""
+
+import os
+
+from sqlmodel import Session, select
+
+from recollate.agents.agent import Project, UnknownProject
+from recollate.curate.workspace import new_id
+from recollate.store.scopes import path_alias
+from recollate.store.tables import Alias, Scope, ScopeKind
+
+_RESERVED_NAMES = ("user", "user-wide", "team")
+
+
+class ScopeBook:
+    """Adds to the session what it does not know yet."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._scopes = {scope.id: scope for scope in session.exec(select(Scope))}
+        self._aliases = {alias.value: alias.scope_id for alias in session.exec(select(Alias))}
+        self._names = {scope.name.casefold() for scope in self._scopes.values()}
+        self._answers: dict[Project | UnknownProject | None, Scope] = {
+            None: next(s for s in self._scopes.values() if s.kind == ScopeKind.USER)
+        }
+
+    def all(self) -> list[Scope]:
+        return list(self._scopes.values())
+
+    def scope_for(self, owner: Project | UnknownProject | None) -> Scope:
+        if owner is not None and owner not in self._answers:
+            self._answers[owner] = self._find_or_add(owner)
+        return self._answers[owner]
+
+    def _find_or_add(self, owner: Project | UnknownProject) -> Scope:
+        aliases = _aliases_of(owner)
+        path = owner.main_root if isinstance(owner, Project) else None
+        scope = next((self._scopes[self._aliases[a]] for a in aliases if a in self._aliases), None)
+        if scope is None:
+            name = owner.name if isinstance(owner, UnknownProject) else self._free_name(owner)
+            scope = Scope(id=new_id(), kind=ScopeKind.PROJECT, name=name, path=path)
+            self._scopes[scope.id] = scope
+            self._names.add(name.casefold())
+            self._session.add(scope)
+        elif path and scope.path != path and not os.path.isdir(scope.path or ""):
+            scope.path = path if os.path.isdir(path) else scope.path  # it has moved
+        for value in aliases:
+            if value not in self._aliases:
+                self._aliases[value] = scope.id
+                self._session.add(Alias(value=value, scope_id=scope.id))
+        return scope
+
+    def _free_name(self, project: Project) -> str:
+        """The folder's name, with as many of its parents as set it apart."""
+        parts = project.main_root.replace(os.sep, "/").split("/")
+        for count in range(1, len(parts)):
+            name = "/".join(parts[-count:])
+            if name and name.casefold() not in self._names and name not in _RESERVED_NAMES:
+                return name
+        return project.main_root
+
+
+def _aliases_of(owner: Project | UnknownProject) -> list[str]:
+    if isinstance(owner, UnknownProject):
+        return [f"folder:{owner.folder}"]
+    aliases = [path_alias(owner.main_root), path_alias(owner.folder)]
+    if owner.checkout and (remote := owner.checkout.remote()):
+        aliases.append(f"remote:{remote}")
+    return aliases

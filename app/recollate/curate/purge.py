@@ -1,0 +1,169 @@
+"""Purging a memory's history: the one action that cannot be undone."""
+
+import os
+import time
+from dataclasses import dataclass
+
+from sqlalchemy import delete
+from sqlmodel import Session, col, select
+
+from recollate.curate.authors import Author
+from recollate.curate.catalogue import remove_from_catalogue
+from recollate.curate.catch_up import catch_up_sources
+from recollate.curate.commit import perform
+from recollate.curate.forget import take_away
+from recollate.curate.guard import Guard, Sighting, text_of
+from recollate.curate.index_scrub import IndexScrub, index_scrubs
+from recollate.curate.plan import Plan
+from recollate.curate.record import Recorder
+from recollate.curate.secrecy import judge_again
+from recollate.curate.step import Step
+from recollate.curate.workspace import Workspace
+from recollate.errors import Invalid
+from recollate.files.walk import Found
+from recollate.secrets.scan import scan
+from recollate.store import history, memories
+from recollate.store.database import chunks
+from recollate.store.history import Operation
+from recollate.store.scopes import mark_stale
+from recollate.store.tables import Change, Memory, Scope, Status, Suggestion, Touch, Version
+from recollate.store.wipe import finish_wipe, request_wipe
+
+
+@dataclass(frozen=True)
+class Loss:
+    memory: Memory
+    versions: int  # deleted or, in an index file, rewritten
+
+
+@dataclass(frozen=True)
+class Copy:
+    memory: Memory
+    is_current: bool  # else only older versions hold the secret
+
+
+@dataclass(frozen=True)
+class PurgePreview:
+    memory: Memory
+    deleted_changes: int
+    shared_changes: int  # which stay for the other memories in them
+    losses: list[Loss]
+    sightings: list[Sighting]
+    copies: list[Copy]
+
+
+def preview_purge(session: Session, guard: Guard, memory: Memory) -> PurgePreview:
+    is_living = memory.status == Status.NORMAL
+    scrubs = index_scrubs(session, memory)
+    own = {touch.change_id for touch in history.touches_to(session, memory.key)}
+    emptied = _emptied_changes(session, memory, own, scrubs)
+    sightings: list[Sighting] = []
+    values: set[str] = set()
+    count = 0
+    for _, _, data in history.each_version(session, Version.memory_key == memory.key):
+        count += 1
+        sightings += guard.sightings(data, ignoring=values)
+        values |= guard.values(data)
+    losses = [Loss(memory, count - is_living), *(Loss(s.index, len(s.rewritten)) for s in scrubs)]
+    copies = _copies(session, memory, values, scrubs)
+    return PurgePreview(memory, len(emptied), len(own - emptied), losses, sightings, copies)
+
+
+def purge(workspace: Workspace, author: Author, memory_id: str, typed_name: str) -> None:
+    """A living memory keeps today's text. Of any other, nothing remains."""
+    workspace.require_writable()
+    with workspace.locked():
+        with workspace.reading() as session:
+            memory = memories.get_memory(session, memory_id)
+        if typed_name.strip() != confirmation_name(memory):
+            raise Invalid("The name you typed is not this memory's. Nothing was purged.")
+        catch_up_sources(workspace, [memory.source_id])
+        if memory.status in (Status.FORGOTTEN, Status.MISSING) and not memory.is_index:
+            _drop_dead_pointers(workspace, author, memory_id)
+        with workspace.writing() as session:
+            _delete_history(workspace, session, author, memories.get_memory(session, memory_id))
+        finish_wipe(workspace.engine)
+
+
+def confirmation_name(memory: Memory) -> str:
+    """The name, unless part of it is masked or cannot be typed."""
+    is_typable = memory.name.isprintable() and "••" not in memory.name
+    return " ".join(memory.name.split()) if is_typable else os.path.basename(memory.path)
+
+
+def _drop_dead_pointers(workspace: Workspace, author: Author, memory_id: str) -> None:
+    def build(plan: Plan) -> None:
+        step = plan.subject(memory_id)
+        if not step.after.present:
+            take_away(plan, [step])
+
+    perform(workspace, author, Operation.FORGET, build)
+
+
+def _delete_history(workspace: Workspace, session: Session, author: Author, memory: Memory) -> None:
+    scrubs = index_scrubs(session, memory)
+    own = {touch.change_id for touch in history.touches_to(session, memory.key)}
+    emptied = _emptied_changes(session, memory, own, scrubs)
+    execute = session.connection().execute
+    execute(delete(Touch).where(col(Touch.memory_key) == memory.key))
+    guard = workspace.guard(session)
+    for scrub in scrubs:
+        scrub.apply(session, guard)
+    for ids in chunks(emptied):
+        execute(delete(Change).where(col(Change.id).in_(ids)))
+    history.promote_followers(session, own - emptied)
+    execute(delete(Suggestion))  # their messages quote names and pointers
+    mark_stale(session, session.exec(select(Scope.id)).all())
+    versions = delete(Version).where(col(Version.memory_key) == memory.key)
+    recorder = Recorder(session, guard)
+    reason = f"{len(emptied)} of the history's changes were deleted."
+    change = recorder.open(Operation.PURGE, author, time.time(), reason)
+    if memory.status == Status.NORMAL:
+        execute(versions.where(col(Version.id).is_distinct_from(memory.version_id)))
+        now = history.snapshot_of(session, memory)
+        if memory.version_id:
+            session.get_one(Version, memory.version_id).secret = bool(scan(text_of(now.data)))
+        found = Found(memory.path, memory.real_path, memory.signature, 0)
+        step = Step(memory, now, now, memory.is_index, True, found=found, problem=memory.problem)
+        recorder.add(change, step)
+        recorder.flush()
+    else:
+        execute(versions)
+        remove_from_catalogue(session, [memory.key])
+        session.delete(memory)
+    judge_again(workspace, session)
+    request_wipe(session)
+
+
+def _emptied_changes(
+    session: Session, memory: Memory, own: set[int], scrubs: list[IndexScrub]
+) -> set[int]:
+    """The changes of which no touch will be left."""
+    going = {(change_id, scrub.index.key) for scrub in scrubs for change_id in scrub.idle_changes}
+    candidates = own | {change_id for change_id, _ in going}
+    query = select(Touch.change_id, Touch.memory_key).where(Touch.memory_key != memory.key)
+    staying = {
+        change_id
+        for ids in chunks(candidates)
+        for change_id, key in session.exec(query.where(col(Touch.change_id).in_(ids)))
+        if (change_id, key) not in going
+    }
+    return candidates - staying
+
+
+def _copies(
+    session: Session, memory: Memory, values: set[str], scrubs: list[IndexScrub]
+) -> list[Copy]:
+    """The other files that will still hold one of `values`. This reads every stored version."""
+    if not values:
+        return []
+    rewritten = {id_: data for scrub in scrubs for id_, data in scrub.rewritten.items()}
+    holders: dict[int, set[int]] = {}
+    for version_id, key, data in history.each_version(session, Version.memory_key != memory.key):
+        text = text_of(rewritten.get(version_id, data))
+        if any(value in text for value in values):
+            holders.setdefault(key, set()).add(version_id)
+    return [
+        Copy(other, other.status == Status.NORMAL and other.version_id in holders[key])
+        for key, other in memories.by_keys(session, holders).items()
+    ]

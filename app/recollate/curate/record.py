@@ -1,0 +1,169 @@
+"""Entering changes in the history and the search index, in the caller's transaction."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from sqlalchemy import text
+from sqlmodel import Session, col, select
+
+from recollate.curate.authors import Author
+from recollate.curate.catalogue import Catalogue, describe_again
+from recollate.curate.describe import Description, describe
+from recollate.curate.guard import Guard, distinctive_values, text_of
+from recollate.curate.step import Step
+from recollate.curate.workspace import new_id
+from recollate.files.disk import digest
+from recollate.secrets.scan import scan
+from recollate.store import history, search
+from recollate.store.database import insert_rows
+from recollate.store.scopes import mark_stale
+from recollate.store.settings import announce
+from recollate.store.tables import Change, Memory, Source, Touch, Version
+
+Row = dict[str, Any]
+
+
+class Recorder:
+    """Collects steps, and stores them together on `flush`."""
+
+    def __init__(self, session: Session, guard: Guard) -> None:
+        self._session = session
+        self._guard = guard
+        self._catalogue = Catalogue(session)
+        self._last_ids = {table: self._last_id(table) for table in ("memory", "version")}
+        self._rows: dict[Any, list[Row]] = {Memory: [], Version: [], Touch: []}
+        self._new_secrets: dict[str, str] = {}
+        self._scope_ids: dict[int, str] = {}
+
+    def open(
+        self, operation: str, author: Author, time: float, reason: str = "", **more: Any
+    ) -> Change:
+        change = Change(
+            time=time,
+            operation=operation,
+            author=author.name,
+            person_id=author.person_id,
+            reason=reason,
+            **more,
+        )
+        self._session.add(change)
+        self._session.flush([change])
+        return change
+
+    def add(self, change: Change, step: Step, author: str | None = None) -> None:
+        """`author` is the text's, where that is not the change's."""
+        memory, before, after = step.memory, step.before, step.after
+        step.key = memory.key if memory else self._next_id("memory")
+        earlier_version = memory.version_id if memory else None
+        description = describe(after.data, after.path, step.is_index, self._guard)
+        columns = {**description.columns, **self._placement(step), "changed": change.time}
+        columns["revision"] = (memory.revision if memory else 0) + _is_revision(step)
+        columns["problem"] = step.problem or columns["problem"]
+        is_rewritten = before is None or before.data != after.data
+        if is_rewritten:
+            columns |= self._new_version(step, description)
+        if before is None or (is_rewritten and (step.is_subject or step.is_index)):
+            columns["author"] = author or change.author
+            columns["updated"], columns["updated_from"] = _date(step, description, change.time)
+        if memory is None:
+            fixed = {"key": step.key, "id": new_id(), "is_index": step.is_index, "uses": 0}
+            self._rows[Memory].append(columns | fixed)
+        else:
+            memory.sqlmodel_update(columns)
+        text_author = columns.get("author") or (memory.author if memory else "")
+        self._catalogue.put(step.key, description, text_author, is_new=memory is None)
+        self._rows[Touch].append(
+            {
+                "change_id": change.id,
+                "memory_key": step.key,
+                "scope_id": columns["scope_id"],
+                "is_subject": step.is_subject,
+                "revision": columns["revision"],
+                "before": before and before.state(),
+                "after": after.state(),
+                "before_version": earlier_version,
+                "after_version": columns.get("version_id", earlier_version),
+            }
+        )
+        if before:
+            self._scope_of(before.source_id)
+
+    def flush(self) -> None:
+        if not self._rows[Touch]:
+            return
+        self._session.flush()
+        for table, rows in self._rows.items():
+            insert_rows(self._session, table, rows)
+            rows.clear()
+        self._catalogue.flush()
+        self._guard.known |= self._new_secrets
+        describe_again(self._session, self._guard, _holders(self._session, self._new_secrets))
+        self._new_secrets.clear()
+        mark_stale(self._session, set(self._scope_ids.values()))
+        announce(self._session)
+
+    def _placement(self, step: Step) -> Row:
+        after, found = step.after, step.found
+        columns = {
+            **after.state(),
+            "scope_id": self._scope_of(after.source_id),
+            "signature": found.signature if found else "",
+            "real_path": found.real_path if found else after.path,
+        }
+        if step.memory is None or step.remains or after.present:
+            columns["remains"] = step.remains
+        return columns
+
+    def _new_version(self, step: Step, description: Description) -> Row:
+        data = step.after.data
+        if data is None:
+            return {"version_id": None, "digest": None}
+        values = {finding.value for finding in description.scanned}
+        if values and step.before:
+            values -= {finding.value for finding in scan(text_of(step.before.data))}
+        for value, kind in distinctive_values(description.scanned).items():
+            if value not in self._guard.known:
+                self._new_secrets[value] = kind
+        version = {
+            "id": self._next_id("version"),
+            "memory_key": step.key,
+            "digest": digest(data),
+            "packed": history.pack(data),
+            "secret": bool(values),
+        }
+        self._rows[Version].append(version)
+        return {"version_id": version["id"], "digest": version["digest"]}
+
+    def _scope_of(self, source_id: int) -> str:
+        if source_id not in self._scope_ids:
+            query = select(Source.scope_id).where(col(Source.id) == source_id)
+            self._scope_ids[source_id] = self._session.exec(query).one()
+        return self._scope_ids[source_id]
+
+    def _last_id(self, table: str) -> int:
+        query = text("SELECT seq FROM sqlite_sequence WHERE name = :name")
+        return self._session.connection().scalar(query, {"name": table}) or 0
+
+    def _next_id(self, table: str) -> int:
+        self._last_ids[table] += 1
+        return self._last_ids[table]
+
+
+def _holders(session: Session, values: Iterable[str]) -> set[int]:
+    return {key for value in values for key in search.keys_holding(session, value)}
+
+
+def _is_revision(step: Step) -> bool:
+    """A pin is not one: it must not turn an open draft into a conflict."""
+    before, after = step.before, step.after
+    return before is None or any(
+        getattr(before, name) != getattr(after, name) for name in ("data", "path", "status")
+    )
+
+
+def _date(step: Step, description: Description, time: float) -> tuple[float, str]:
+    """A frontmatter date counts only if it came with this text."""
+    stated = description.columns["stated_date"]
+    if stated is not None and (step.memory is None or stated != step.memory.stated_date):
+        return stated, "frontmatter"
+    return step.dated or (time, "history")

@@ -1,0 +1,91 @@
+"""What follows a new name: the file's own name, its pointers, and the links that lead to it."""
+
+import os
+import re
+
+from recollate.curate.indexes import as_written, indexes_for, paths_of
+from recollate.curate.plan import Plan
+from recollate.curate.step import Step
+from recollate.curate.writes import is_linked
+from recollate.files.document import Document
+from recollate.files.links import (
+    file_links,
+    link_stem,
+    loose_key,
+    quote_target,
+    replace_spans,
+    wiki_links,
+)
+from recollate.files.paths import relative_link, stem_for, stem_of
+from recollate.store.links import inbound_links
+from recollate.store.tables import Link
+
+# These would end a [[link]], or the YAML value that it stands in.
+_UNFIT_FOR_LINK = re.compile(r"""[\[\]|#`"'\\]|:(?:\s|$)""")
+
+
+def follow_rename(plan: Plan, step: Step, old: Document, new: Document) -> None:
+    """The file is renamed only if it was named after the memory."""
+    assert step.memory is not None
+    old_path = step.after.path
+    is_named_by_file = new.stem != old.stem
+    if is_named_by_file or loose_key(old.stem) == loose_key(old.name):
+        if not is_linked(plan, step):
+            stem = _type_prefix(old) + stem_for(new.name)
+            step.set(path=plan.free_path(os.path.dirname(old_path), stem, own=old_path))
+        if is_named_by_file and stem_of(step.after.path) != new.name:
+            step.document = new.with_value("name", new.name)
+    _follow_pointers(plan, step, old.name, new.name)
+    follow_links(plan, step)
+
+
+def follow_links(plan: Plan, step: Step) -> None:
+    """Rewrite the links that led to the memory as it was recorded, and no longer would."""
+    assert step.memory is not None
+    by_origin: dict[int, tuple[Step, list[Link]]] = {}
+    for origin, link in inbound_links(plan.session, step.memory):
+        if not origin.problem:
+            by_origin.setdefault(origin.key, (plan.step(origin), []))[1].append(link)
+    for origin_step, links in by_origin.values():
+        if origin_step.after.present:
+            _rewrite(origin_step, links, step)
+
+
+def _type_prefix(document: Document) -> str:
+    """`feedback_` of `feedback_tests.md`, where the name is just `tests`."""
+    prefix = document.stem[: len(document.type) + 1]
+    is_prefixed = bool(document.type) and prefix.rstrip("-_") == document.type
+    return prefix if is_prefixed and not document.name.startswith(document.type) else ""
+
+
+def _follow_pointers(plan: Plan, step: Step, old_name: str, new_name: str) -> None:
+    assert step.before is not None
+    for index_step in indexes_for(plan, [step]):
+        index = index_step.index
+        paths = as_written(index, paths_of(plan, [step]))
+        titled = [p for p in index.find(paths) if loose_key(p.title) == loose_key(old_name)]
+        index = index.retitled(titled, new_name)
+        if step.after.path != step.before.path:
+            index = index.retargeted(paths, step.after.path)
+        index_step.index = index
+
+
+def _rewrite(origin: Step, links: list[Link], target: Step) -> None:
+    assert target.before is not None
+    document = origin.document
+    name, stem = target.document.name, stem_of(target.after.path)
+    still_lead_there = {loose_key(name), loose_key(stem)}
+    wiki = {link.target for link in links if link.is_wiki}
+    edits = []
+    for link in wiki_links(document.text):
+        if link.target in wiki and loose_key(link.target) not in still_lead_there:
+            by_file = link_stem(link.target) != link.target
+            by_name = not by_file and not _UNFIT_FOR_LINK.search(name)
+            edits.append((link.target_span, name if by_name else stem + ".md" * by_file))
+    if target.after.path != target.before.path:
+        files = {link.target for link in links if not link.is_wiki}
+        address = quote_target(relative_link(os.path.dirname(origin.after.path), target.after.path))
+        edits += [
+            (at.target_span, address) for at in file_links(document.text) if at.target in files
+        ]
+    origin.document = document.with_text(replace_spans(document.text, edits))

@@ -1,0 +1,88 @@
+"""Telling a renamed or moved file from a new one, so that it keeps its id and history."""
+
+import os
+import time
+from collections.abc import Collection
+from functools import cached_property
+
+from sqlalchemy import or_
+from sqlmodel import Session, col, select
+
+from recollate.curate.guard import text_of
+from recollate.curate.survey import FOLDER_MISSING
+from recollate.files.disk import digest, exists_as_spelled, is_same_inode
+from recollate.files.document import Document
+from recollate.files.walk import Found
+from recollate.store.history import version_data
+from recollate.store.memories import PRESENT, by_keys
+from recollate.store.tables import Memory, Source, Status
+
+# A move may be seen as a delete and, a moment later, a create.
+_MOVE_SECONDS = 60
+_LEAST_LIKENESS = 0.5
+
+
+class Renames:
+    def __init__(self, session: Session, vanished: Collection[int]) -> None:
+        self._session = session
+        self._vanished = vanished
+        self._taken: set[int] = set()
+
+    def origin_of(self, source: Source, found: Found, data: bytes, is_index: bool) -> Memory | None:
+        if not self._by_digest:
+            return None
+        name = os.path.basename(found.path)
+        twins = [
+            memory
+            for memory in self._by_digest.get(digest(data), ())
+            if os.path.basename(memory.path) == name or (memory.source_id == source.id and data)
+        ]
+        for memory in twins or self._edited_too(source, found, data):
+            is_free = memory.key not in self._taken and not exists_as_spelled(memory.path)
+            if is_free and memory.is_index == is_index:
+                self._taken.add(memory.key)
+                return memory
+        return None
+
+    def _edited_too(self, source: Source, found: Found, data: bytes) -> list[Memory]:
+        """Inodes are reused and names repeat, so the texts must be alike as well."""
+        text = text_of(data)
+        name = Document(text, "").name
+        return [
+            memory
+            for memory in self._by_source.get(source.id, ())
+            if (memory.name == name or is_same_inode(memory.signature, found.signature))
+            and _are_alike(text, text_of(version_data(self._session, memory.version_id)))
+        ]
+
+    @cached_property
+    def _candidates(self) -> list[Memory]:
+        lost_folders = select(Source.id).where(Source.problem == FOLDER_MISSING)
+        query = select(Memory).where(
+            or_(
+                PRESENT & col(Memory.source_id).in_(lost_folders),
+                (col(Memory.status) == Status.MISSING)
+                & (col(Memory.changed) > time.time() - _MOVE_SECONDS),
+            )
+        )
+        vanished = by_keys(self._session, self._vanished).values()
+        return [*(m for m in vanished if m.status == Status.NORMAL), *self._session.exec(query)]
+
+    @cached_property
+    def _by_digest(self) -> dict[str | None, list[Memory]]:
+        grouped: dict[str | None, list[Memory]] = {}
+        for memory in self._candidates:
+            grouped.setdefault(memory.digest, []).append(memory)
+        return grouped
+
+    @cached_property
+    def _by_source(self) -> dict[int, list[Memory]]:
+        grouped: dict[int, list[Memory]] = {}
+        for memory in self._candidates:
+            grouped.setdefault(memory.source_id, []).append(memory)
+        return grouped
+
+
+def _are_alike(first: str, second: str) -> bool:
+    ours, theirs = (set(Document(text, "").body.split()) for text in (first, second))
+    return len(ours & theirs) > _LEAST_LIKENESS * len(ours | theirs)

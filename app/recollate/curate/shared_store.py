@@ -1,0 +1,18 @@
+"""Where the shared store keeps each scope."""
+
+from recollate.agents.agent import Place, Preference
+from recollate.agents.registry import SHARED
+from recollate.curate.workspace import Workspace
+from recollate.store.tables import Scope, ScopeKind
+
+_AUDIENCE = "It lies in Recollate's own folder, which no agent loads by itself."
+
+
+def shared_place(workspace: Workspace, scope: Scope) -> Place:
+    if scope.kind == ScopeKind.USER:
+        folder = workspace.folder / "memory" / "users" / str(scope.person_id)
+    else:
+        folder = workspace.folder / "memory" / "projects" / scope.id
+    return Place(
+        str(folder), SHARED, "Shared store", _AUDIENCE, None, None, Preference.SHARED_STORE
+    )

@@ -1,0 +1,63 @@
+"""What one change does to one file."""
+
+import os
+from dataclasses import dataclass, replace
+from typing import Any
+
+from recollate.errors import Invalid
+from recollate.files.document import Document
+from recollate.files.encoding import NotText
+from recollate.files.paths import stem_of
+from recollate.files.pointers import Index
+from recollate.files.walk import Found
+from recollate.store.history import Snapshot
+from recollate.store.tables import Json, Memory
+
+
+@dataclass(eq=False)
+class Step:
+    memory: Memory | None  # None until a new file is recorded
+    before: Snapshot | None
+    after: Snapshot
+    is_index: bool
+    is_subject: bool = False  # else it only follows along, as an index does on a forget
+    is_authored: bool = False  # its text was just handed in, so it may hold no secret at all
+    found: Found | None = None  # the file as it lies on disk afterwards
+    remains: Json | None = None
+    problem: str | None = None  # why a new file could not be read
+    dated: tuple[float, str] | None = None  # when it was written and who says so, if not now
+    key: int = 0  # of its memory, once recorded
+
+    @property
+    def changes(self) -> bool:
+        return self.before != self.after
+
+    def set(self, **state: Any) -> None:
+        self.after = replace(self.after, **state)
+
+    @property
+    def document(self) -> Document:
+        return document_of(self.after)
+
+    @document.setter
+    def document(self, document: Document) -> None:
+        self.set(data=document.to_bytes())
+
+    @property
+    def index(self) -> Index:
+        return index_of(self.after)
+
+    @index.setter
+    def index(self, index: Index) -> None:
+        self.document = self.document.with_text(index.text)
+
+
+def document_of(snapshot: Snapshot) -> Document:
+    try:
+        return Document.from_bytes(snapshot.data or b"", stem_of(snapshot.path))
+    except NotText as error:
+        raise Invalid(f"{snapshot.path} cannot be edited. {error}") from None
+
+
+def index_of(snapshot: Snapshot) -> Index:
+    return Index(document_of(snapshot).text, os.path.dirname(snapshot.path))

@@ -1,0 +1,105 @@
+"""Comparing the sources' folders with what is recorded. Nothing is read, and nothing written."""
+
+import os
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+
+from sqlalchemy import ColumnElement
+from sqlmodel import Session, col, select
+
+from recollate.files.disk import is_unchanged
+from recollate.files.walk import Found, Listing, walk
+from recollate.store.memories import PRESENT
+from recollate.store.scopes import tracked_sources
+from recollate.store.tables import Memory, SecondPath, Source
+
+FOLDER_MISSING = "The folder is missing."
+_MOST_CAUSES = 3
+
+
+@dataclass
+class Survey:
+    suspects: list[tuple[int, Found]] = field(default_factory=list)  # with their source's id
+    vanished: dict[int, str] = field(default_factory=dict)  # memory key to path
+    vanished_second_paths: list[str] = field(default_factory=list)
+    problems: dict[int, str | None] = field(default_factory=dict)  # of sources whose row is behind
+    # The real folders to watch, each with the sources that it matters to.
+    folders: dict[str, set[int]] = field(default_factory=lambda: defaultdict(set))
+
+    @property
+    def is_clean(self) -> bool:
+        return not (self.suspects or self.vanished or self.vanished_second_paths or self.problems)
+
+
+def survey(session: Session, source_ids: Collection[int] | None = None) -> Survey:
+    sources = tracked_sources(session)
+    roots = {source.real_path for source in sources}
+    second_paths: dict[int, dict[str, str]] = defaultdict(dict)
+    for second in session.exec(select(SecondPath)):
+        second_paths[second.source_id][second.path] = second.real_path
+    occupied = set(session.exec(select(Source.id).where(_holds_files())))
+    result, doubles = Survey(), list[tuple[int, Found]]()
+    for source in sources:
+        if source_ids is not None and source.id not in source_ids:
+            continue
+        listing = walk(source.path, source.boundary, roots)
+        recorded = _recorded(session, source) if source.id in occupied else []
+        _compare(result, source, listing, recorded, second_paths[source.id], doubles)
+    # A second path becomes the first when the file is no longer known by any other.
+    result.suspects += (
+        (source_id, found)
+        for source_id, found in doubles
+        if result.vanished or not _is_recorded(session, found.real_path)
+    )
+    return result
+
+
+def _compare(
+    result: Survey,
+    source: Source,
+    listing: Listing,
+    recorded: Sequence[tuple[int, str, str]],
+    second_paths: dict[str, str],
+    doubles: list[tuple[int, Found]],
+) -> None:
+    signatures = {path: signature for _, path, signature in recorded}
+    for folder in listing.folders:
+        result.folders[folder].add(source.id)
+    for path, found in listing.files.items():
+        if found.real_path != path:
+            result.folders[os.path.dirname(found.real_path)].add(source.id)
+        if second_paths.get(path) == found.real_path:
+            doubles.append((source.id, found))
+        elif not is_unchanged(signatures.get(path, ""), found.signature):
+            result.suspects.append((source.id, found))
+    for key, path, _ in recorded:
+        if path not in listing.files and listing.vouches_for(path):
+            result.vanished[key] = path
+    result.vanished_second_paths += (path for path in second_paths if path not in listing.files)
+    problem = _problem(listing, holds_files=bool(recorded))
+    if problem != source.problem or source.baseline is not None:
+        result.problems[source.id] = problem
+
+
+def _holds_files() -> ColumnElement[bool]:
+    return select(Memory.key).where(col(Memory.source_id) == Source.id).exists()
+
+
+def _recorded(session: Session, source: Source) -> Sequence[tuple[int, str, str]]:
+    query = select(Memory.key, Memory.path, Memory.signature)
+    return session.exec(query.where(Memory.source_id == source.id, PRESENT)).all()
+
+
+def _is_recorded(session: Session, real_path: str) -> bool:
+    query = select(Memory.key).where(Memory.real_path == real_path, PRESENT)
+    return session.exec(query).first() is not None
+
+
+def _problem(listing: Listing, *, holds_files: bool) -> str | None:
+    if not listing.exists:
+        return FOLDER_MISSING if holds_files else None
+    causes = [f"{path} is not read: {cause}." for path, cause in sorted(listing.unreadable.items())]
+    if len(causes) > _MOST_CAUSES:
+        causes[_MOST_CAUSES:] = [f"Nor are {len(causes) - _MOST_CAUSES} more."]
+    return " ".join(causes) or None

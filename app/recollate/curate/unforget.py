@@ -1,0 +1,117 @@
+"""Bringing back a forgotten or missing memory, with its pointer as and where it was."""
+
+import os
+from collections.abc import Mapping, Sequence
+
+from sqlmodel import col, select
+
+from recollate.curate.authors import OUTSIDE, Author
+from recollate.curate.commit import Outcome, perform
+from recollate.curate.guard import SecretFound, Sighting, text_of
+from recollate.curate.indexes import as_written, restore_pointers
+from recollate.curate.plan import Plan, require_memories
+from recollate.curate.step import Step
+from recollate.curate.workspace import Workspace
+from recollate.errors import Invalid
+from recollate.files.pointers import Index
+from recollate.store import history
+from recollate.store.history import Operation
+from recollate.store.tables import Change, Memory, Status, Touch
+
+# An agent removes a file and its pointer in two writes, in either order.
+_SAME_TIDY_UP_SECONDS = 120
+_VERSIONS_SEARCHED = 50
+
+
+class SecretInOldText(SecretFound):
+    def __init__(self, sightings: Sequence[Sighting], change_id: int) -> None:
+        super().__init__(
+            sightings,
+            f"to bring it back all the same, revert change {change_id}, which asks first.",
+        )
+        self.change_id = change_id
+
+    def details(self) -> Mapping[str, object]:
+        return {**super().details(), "revert": self.change_id}
+
+
+def unforget(workspace: Workspace, author: Author, memory_ids: Sequence[str]) -> Outcome:
+    removals: list[int] = []
+
+    def build(plan: Plan) -> None:
+        steps = plan.subjects(memory_ids)
+        require_memories(steps)
+        gone = [step for step in steps if not step.after.present]
+        for step in gone:
+            change_id = removal_of(plan, step).id
+            if step.after.data is None:
+                raise Invalid(f"{step.after.path} could never be read, so there is no text of it.")
+            if sightings := plan.guard.sightings(step.after.data):
+                raise SecretInOldText(sightings, change_id)
+            removals.append(change_id)
+            step.set(status=Status.NORMAL)
+        bring_back_pointers(plan, gone)
+
+    try:
+        return perform(workspace, author, Operation.UNFORGET, build)
+    except SecretInOldText:
+        raise
+    except SecretFound as in_pointer:
+        raise SecretInOldText(in_pointer.sightings, removals[-1]) from None
+
+
+def removal_of(plan: Plan, step: Step) -> Change:
+    """The change in which the memory's file last left its folder."""
+    assert step.memory is not None
+    query = select(Change).join(Touch).where(Touch.memory_key == step.memory.key)
+    query = query.where(col(Touch.before)["status"].as_string() == Status.NORMAL)
+    return plan.session.exec(query.order_by(col(Change.id).desc()).limit(1)).one()
+
+
+def bring_back_pointers(plan: Plan, steps: Sequence[Step]) -> None:
+    """Undo what took each pointer out, last removal first."""
+    removals: dict[tuple[int, int], set[str]] = {}
+    for step in steps:
+        for touch in _pointer_removals(plan, step):
+            removals.setdefault((touch.change_id, touch.memory_key), set()).update(_paths(step))
+    for (change_id, key), paths in sorted(removals.items(), reverse=True):
+        before, after = history.snapshots_of(
+            plan.session, plan.session.get_one(Touch, (change_id, key))
+        )
+        index_step = plan.step(plan.session.get_one(Memory, key))
+        assert before is not None and before.data is not None
+        if index_step.after.present:
+            index = index_step.index
+            if lacking := {path for path in paths if not index.find(as_written(index, {path}))}:
+                restore_pointers(plan, index_step, before.data, lacking)
+        elif not after.present and index_step.after == after:  # it went with its only memory
+            index_step.after = before
+
+
+def _paths(step: Step) -> set[str]:
+    assert step.memory is not None
+    return {step.after.path, *(step.memory.remains or {}).get("links", ())}
+
+
+def _pointer_removals(plan: Plan, step: Step) -> list[Touch]:
+    removal = removal_of(plan, step)
+    if not removal.author.startswith(OUTSIDE):
+        query = select(Touch).join(Memory).where(Touch.change_id == removal.id, Memory.is_index)
+        return [touch for touch in plan.session.exec(query).all() if _points(plan, touch, step)]
+    index_step = plan.own_index(plan.source(step.after.source_id))
+    if index_step is None or index_step.memory is None:
+        return []
+    recent = history.recent_touches(plan.session, index_step.memory.key, _VERSIONS_SEARCHED)
+    since = removal.time - _SAME_TIDY_UP_SECONDS
+    return next(
+        ([t] for t, change in recent if change.time >= since and _points(plan, t, step)), []
+    )
+
+
+def _points(plan: Plan, touch: Touch, step: Step) -> bool:
+    """Whether an index pointed to the memory before `touch`."""
+    before, _ = history.snapshots_of(plan.session, touch)
+    if before is None or not before.present:
+        return False
+    index = Index(text_of(before.data), os.path.dirname(before.path))
+    return bool(index.find(as_written(index, _paths(step))))

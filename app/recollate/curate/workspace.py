@@ -1,0 +1,137 @@
+"""A workspace: its folder, its database, and the lock that every writer takes."""
+
+import os
+import secrets
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from platformdirs import user_data_path
+from sqlalchemy.exc import DatabaseError, IntegrityError
+from sqlmodel import Session, select
+
+from recollate.agents.agent import Machine
+from recollate.curate import journal
+from recollate.curate.guard import Guard, KnownSecrets
+from recollate.curate.lock import WriteLock
+from recollate.errors import Refusal, Unavailable
+from recollate.files.disk import cause_of
+from recollate.store import settings
+from recollate.store.database import FORMAT, migrate, open_database, stored_format
+from recollate.store.scopes import USER
+from recollate.store.tables import Person, Scope, ScopeKind
+from recollate.store.wipe import finish_wipe, is_wipe_pending
+
+DEFAULT = "default"
+
+
+class ReadOnly(Refusal):
+    code = "read_only"
+
+    def __init__(self) -> None:
+        super().__init__("This console was started with --read-only, so it changes nothing.")
+
+
+def data_folder() -> Path:
+    chosen = os.environ.get("RECOLLATE_HOME")
+    return Path(chosen).expanduser() if chosen else user_data_path("recollate", appauthor=False)
+
+
+def new_id() -> str:
+    return secrets.token_hex(6)
+
+
+class Workspace:
+    def __init__(
+        self, home: Path | None = None, machine: Machine | None = None, *, read_only: bool = False
+    ) -> None:
+        """Opens the workspace in the data folder `home`, and makes it if it is new."""
+        self.folder = _private_folder((home or data_folder()) / "workspaces" / DEFAULT)
+        self.machine = machine or Machine.current()
+        self.read_only = read_only
+        self.engine = open_database(self.folder / "recollate.db")
+        self._lock = WriteLock(self.folder)
+        self._known_secrets = KnownSecrets()
+        self.owner_id = self._make_ready()
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    @contextmanager
+    def reading(self) -> Iterator[Session]:
+        """One consistent view of the database. What it loaded stays readable afterwards."""
+        with self._naming_faults(), Session(self.engine, expire_on_commit=False) as session:
+            yield session
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        with self._lock.held() as is_outermost:
+            if is_outermost:
+                with self.reading() as session:
+                    journal.roll_back(session)  # what a killed writer left
+            yield
+
+    @contextmanager
+    def writing(self) -> Iterator[Session]:
+        with self.locked(), self.reading() as session:
+            yield session
+            session.commit()
+
+    def guard(self, session: Session) -> Guard:
+        return Guard(session, self._known_secrets)
+
+    def require_writable(self) -> None:
+        if self.read_only:
+            raise ReadOnly
+
+    def _make_ready(self) -> str:
+        with self._naming_faults():
+            if stored_format(self.engine) != FORMAT:
+                with self._lock.held():
+                    migrate(self.engine)
+        with self.reading() as session:
+            owner_id = session.exec(select(Person.id)).first()
+            if owner_id and not journal.is_open(session) and not is_wipe_pending(session):
+                return owner_id
+        with self.locked():
+            finish_wipe(self.engine)
+            with self.writing() as session:
+                return session.exec(select(Person.id)).first() or _add_owner(session)
+
+    @contextmanager
+    def _naming_faults(self) -> Iterator[None]:
+        try:
+            yield
+        except IntegrityError:
+            raise  # our fault, not the machine's
+        except DatabaseError as error:
+            raise Unavailable(
+                f"The database in {self.folder} cannot be used: {error.orig}."
+            ) from error
+
+
+def _private_folder(folder: Path) -> Path:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for each in (folder.parent, folder):
+            if each.stat().st_mode & 0o077:
+                each.chmod(0o700)
+        if not os.access(folder, os.W_OK):
+            raise PermissionError("it is read-only")
+    except OSError as error:
+        raise Unavailable(
+            f"The data folder {folder} cannot be used: {cause_of(error)}. "
+            "Set RECOLLATE_HOME to another."
+        ) from None
+    return folder.resolve()
+
+
+def _add_owner(session: Session) -> str:
+    owner = Person(id=new_id(), name="You")
+    session.add(owner)
+    session.flush()
+    session.add(Scope(id=new_id(), kind=ScopeKind.USER, name=USER, person_id=owner.id))
+    settings.put_setting(session, settings.CREATED, time.time())
+    settings.put_setting(session, settings.SALT, secrets.token_hex(16))
+    return owner.id

@@ -1,0 +1,17 @@
+import pytest
+
+from tests.home import Home
+
+_AGENTS_VARIABLES = ("CLAUDE_CONFIG_DIR", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "RECOLLATE_TOKEN")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """No test, nor any process that it starts, can reach the real HOME."""
+    home = Home(tmp_path_factory.mktemp("machine"))
+    for name, value in home.environment.items():
+        monkeypatch.setenv(name, value)
+    for name in _AGENTS_VARIABLES:
+        monkeypatch.delenv(name, raising=False)
+    yield home
+    home.close()
