@@ -55,6 +55,9 @@ class ClaudeMemory(Dialect):
                 return Cut(number, f"{INDEX_UNITS:,} characters")
         return None
 
+    def excess_lines(self, index_text: str) -> int:
+        return max(0, len(_charged_lines(index_text)) - INDEX_LINES)
+
 
 class AddedFolder(ClaudeMemory):
     """A folder of unknown origin. It is held to the commonest dialect, but given no index."""

@@ -42,6 +42,10 @@ class Dialect:
         """Where the agent stops reading an index."""
         return None
 
+    def excess_lines(self, index_text: str) -> int:
+        """How many lines an index has too many."""
+        return 0
+
 
 class SharedStore(Dialect):
     """Recollate's own source."""

@@ -1,0 +1,51 @@
+"""Frontmatter that a person reads one way, and the agent's YAML parser another or not at all."""
+
+import re
+from collections.abc import Iterator
+
+from recollate.curate.plan import Plan
+from recollate.curate.step import Step
+from recollate.files.document import Document
+from recollate.files.lines import line_end
+from recollate.files.strict_yaml import mend_yaml, yaml_fault
+from recollate.store.tables import Json
+from recollate.suggest.rule import Fault, Rule
+from recollate.suggest.scope_view import ScopeView
+
+_OPEN_BLOCK = re.compile(r"\s*+---[ \t]*+\r?\n(?:[ \t]*+[\w.-]++:.*+\n)++")
+
+
+def find(scope: ScopeView) -> Iterator[Fault]:
+    for view in scope.sources:
+        for memory in view.memories if view.dialect.parses_yaml else ():
+            if memory.withheld or not (memory.yaml_fault or memory.note):
+                continue
+            document = scope.document(memory)
+            if cause := memory.yaml_fault or _clause(document.note):
+                yield Fault(
+                    memory,
+                    [memory.path],
+                    f"{view.dialect.reader} misreads “{memory.name}”: {cause}.",
+                    "Mend the frontmatter" if _mended(document) else None,
+                )
+
+
+def mend(_plan: Plan, step: Step, _evidence: Json) -> None:
+    step.document = _mended(step.document) or step.document
+
+
+def _mended(document: Document) -> Document | None:
+    """None when no change that keeps every value makes it parse."""
+    if document.note and (block := _OPEN_BLOCK.match(document.text)):
+        closing = f"---{line_end(document.text)}"
+        document = document.with_text(block[0] + closing + document.text[block.end() :])
+    if document.front:
+        document = document.with_frontmatter(mend_yaml(document.front))
+    return document if document.front and not yaml_fault(document.front) else None
+
+
+def _clause(sentence: str | None) -> str | None:
+    return sentence and sentence[0].lower() + sentence[1:].rstrip(".")
+
+
+RULE = Rule("bad-frontmatter", "Frontmatter that its agent cannot parse", find, mend)

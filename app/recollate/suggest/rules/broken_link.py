@@ -1,0 +1,63 @@
+"""A `[[link]]` that leads to no memory."""
+
+import re
+from collections.abc import Iterator
+from difflib import get_close_matches
+
+from recollate.curate.plan import Plan
+from recollate.curate.step import Step
+from recollate.files.lines import plain
+from recollate.files.links import loose_key, replace_spans, wiki_links
+from recollate.files.paths import stem_of
+from recollate.store.tables import Json, Memory
+from recollate.suggest.rule import Fault, Rule
+from recollate.suggest.scope_view import ScopeView
+
+_LEAST_LIKENESS = 0.88
+_MOST_COMPARISONS = 200_000
+
+
+def find(scope: ScopeView) -> Iterator[Fault]:
+    readable = {view.source.id for view in scope.sources}
+    broken = [
+        (origin, target)
+        for origin, target, leads_to in scope.wiki_links
+        if leads_to is None and not origin.withheld and origin.source_id in readable
+    ]
+    shown = [m for m in scope.files.values() if not (m.is_index or m.withheld)] if broken else []
+    names = {key: memory for memory in shown for key in (memory.name_key, memory.stem_key)}
+    may_guess = len(broken) * len(names) <= _MOST_COMPARISONS
+    for origin, target in broken:
+        meant = _likely_meant(target, names, origin) if may_guess else None
+        yield Fault(
+            origin,
+            [origin.path],
+            f"“{origin.name}” links to [[{target}]], but no memory has that name.",
+            f"Link to {meant}" if meant else "Make it plain text",
+            {"target": target, "instead": meant},
+        )
+
+
+def mend(_plan: Plan, step: Step, evidence: Json) -> None:
+    document = step.document
+    text, edits = document.text, []
+    for link in wiki_links(text):
+        if plain(link.target) != evidence["target"]:
+            continue
+        if evidence["instead"]:
+            edits.append((link.target_span, evidence["instead"]))
+        else:
+            edits.append(((link.start, link.end), text[slice(*link.title_span)] or link.target))
+    step.document = document.with_text(replace_spans(text, edits))
+
+
+def _likely_meant(target: str, names: dict[str, Memory], origin: Memory) -> str | None:
+    """A misspelling, but never `phase-2` for `phase-3`."""
+    key = loose_key(target)
+    for match in get_close_matches(key, names, cutoff=_LEAST_LIKENESS):
+        if names[match] is not origin and re.findall(r"\d+", match) == re.findall(r"\d+", key):
+            return stem_of(names[match].path)
+    return None
+
+
+RULE = Rule("broken-link", "Broken link", find, mend)

@@ -1,0 +1,53 @@
+"""A pointer to a file that is not there. The agent still loads its title and hook."""
+
+import os
+from collections.abc import Iterator
+
+from recollate.curate.plan import Plan
+from recollate.curate.step import Step
+from recollate.files.links import loose_key
+from recollate.files.paths import fold, resolve_link
+from recollate.files.pointers import Pointer
+from recollate.store.tables import Json
+from recollate.suggest.rule import Fault, Rule
+from recollate.suggest.scope_view import ScopeView
+
+
+def find(scope: ScopeView) -> Iterator[Fault]:
+    for view in scope.sources:
+        present = {fold(path) for memory in view.memories for path in scope.paths_of(memory)}
+        for index_file, index in view.indexes:
+            pointers = {pointer.path: pointer for pointer in index.pointers}
+            pointed = set(map(fold, pointers))
+            strays = {m.stem_key: m for m in view.memories if fold(m.path) not in pointed}
+            for path, pointer in pointers.items():
+                if fold(path) in present or _leads_somewhere(pointer, scope.scope.path):
+                    continue
+                stray = strays.get(loose_key(os.path.basename(path)))
+                yield Fault(
+                    index_file,
+                    [index_file.path],
+                    f"The pointer “{pointer.title}” on line {pointer.first + 1} leads to "
+                    f"{pointer.link.target}, which does not exist.",
+                    f"Point it to {os.path.relpath(stray.path, index.folder)}"
+                    if stray
+                    else "Remove the pointer",
+                    {"path": path, "instead": stray and stray.path},
+                )
+
+
+def mend(_plan: Plan, step: Step, evidence: Json) -> None:
+    path, instead = evidence["path"], evidence["instead"]
+    if not os.path.exists(path):
+        step.index = (
+            step.index.retargeted({path}, instead) if instead else step.index.without({path})
+        )
+
+
+def _leads_somewhere(pointer: Pointer, project: str | None) -> bool:
+    """Agents also point to a project's documents, by their path in the project."""
+    in_project = [resolve_link(project, pointer.link.target)] if project else []
+    return any(map(os.path.exists, [pointer.path, *in_project]))
+
+
+RULE = Rule("dead-pointer", "Dead pointer", find, mend)

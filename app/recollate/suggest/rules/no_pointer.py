@@ -1,0 +1,42 @@
+"""A memory that no index points to. Its agent never learns that it exists."""
+
+from collections.abc import Iterator
+
+from recollate.curate.indexes import as_written, index_to_write, line_for, paths_of
+from recollate.curate.plan import Plan
+from recollate.curate.step import Step
+from recollate.files.paths import fold
+from recollate.store.tables import Json
+from recollate.suggest.rule import Fault, Rule
+from recollate.suggest.scope_view import ScopeView
+
+
+def find(scope: ScopeView) -> Iterator[Fault]:
+    for view in scope.sources:
+        if view.own_index is None:
+            continue  # Claude Code writes a missing index itself, with every memory in it
+        index_file, _ = view.own_index
+        pointed = {fold(pointer.path) for _, index in view.indexes for pointer in index.pointers}
+        named = {to.key for origin, _, to in scope.wiki_links if to and origin is index_file}
+        for memory in view.memories:
+            is_known = memory.key in named or pointed & set(map(fold, scope.paths_of(memory)))
+            if not (is_known or memory.withheld or memory.problem):
+                yield Fault(
+                    memory,
+                    [index_file.path, memory.path],
+                    f"“{memory.name}” has no pointer in {index_file.name}, so the next session "
+                    "will not know that it exists.",
+                    "Add a pointer",
+                )
+
+
+def mend(plan: Plan, step: Step, _evidence: Json) -> None:
+    assert step.memory is not None
+    source = plan.source(step.after.source_id)
+    if index_step := index_to_write(plan, source):
+        index = index_step.index
+        if not index.find(as_written(index, paths_of(plan, [step]))):
+            index_step.index = index.appended(line_for(source, step.memory))
+
+
+RULE = Rule("no-pointer", "Memory with no pointer", find, mend)
