@@ -3,11 +3,11 @@
 import re
 from datetime import UTC, datetime
 
-_YEAR_FIRST = re.compile(r"(\d{4})\s*[-/.年]\s*(\d{1,2})\s*[-/.月]\s*(\d{1,2})(?!\d)")
+_YEAR_FIRST = re.compile(r"(\d{4})\s*[-/.年년]\s*(\d{1,2})\s*[-/.月월]\s*(\d{1,2})(?!\d)")
 _YEAR_LAST = re.compile(r"(\d{1,2})[-/.](\d{1,2})[-/.](\d{4})(?!\d)")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*"
-_DAY = r"\b(?P<day>\d{1,2})(?:st|nd|rd|th)?"
+_DAY = r"\b(?P<day>\d{1,2})(?:st|nd|rd|th)?(?: of)?"
 _WORDED = [
     re.compile(rf"{first}[-\s.,]+{second}[-\s.,]+(?P<year>\d{{4}})", re.IGNORECASE)
     for first, second in ((_DAY, _MONTH), (_MONTH, _DAY))

@@ -57,12 +57,12 @@ class Document:
         return self.with_text(block + self.text[self._head_end :])
 
     def value(self, key: str) -> str:
-        return one_line(plain(self.front.get(key))) if self.front else ""
+        return one_line(self.front.get(key)) if self.front else ""
 
     @cached_property
     def name(self) -> str:
         heading = self._heading()
-        return self.value("name") or (one_line(plain(heading[1])) if heading else self.stem)
+        return self.value("name") or (one_line(heading[1]) if heading else self.stem)
 
     @cached_property
     def description(self) -> str:
@@ -90,7 +90,7 @@ class Document:
         edited = self
         if wanted.text is not None and plain(wanted.text) != self.body:
             edited = edited._with_body(wanted.text)
-        if wanted.name is not None and one_line(wanted.name) != self.name:
+        if wanted.name is not None and one_line(wanted.name) != one_line(self.name):
             edited = edited._with_name(one_line(wanted.name))
         if wanted.description is not None and one_line(wanted.description) != self.description:
             edited = edited.with_value("description", one_line(wanted.description))
@@ -126,4 +126,4 @@ class Document:
 
 def one_line(text: str) -> str:
     """Names and descriptions are shown, edited and loaded as single lines."""
-    return " ".join(filter(None, (line.strip() for line in text.splitlines())))
+    return " ".join(filter(None, (line.strip() for line in plain(text).splitlines())))

@@ -26,6 +26,8 @@ class Encoding:
     bom: bytes = b""
 
     def encode(self, text: str) -> bytes:
+        if "\0" in text:
+            raise Invalid("The text holds a NUL character, which no text file may. Leave it out.")
         try:
             return self.bom + text.encode(self.name, "surrogateescape")
         except UnicodeEncodeError as error:

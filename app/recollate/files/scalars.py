@@ -43,6 +43,15 @@ def write_scalar(value: str, like: str = "") -> str:
     return _UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", quoted)
 
 
+def comment_after(written: str) -> str:
+    """The comment that follows a quoted value. After a plain one, ` #` is part of the value."""
+    written = written.strip()
+    if single := _SINGLE_QUOTED.fullmatch(written):
+        return written[single.end(1) + 1 :]
+    double = _DOUBLE_QUOTED.fullmatch(written)
+    return written[double.end(1) :] if double else ""
+
+
 def is_safe_plain(value: str) -> bool:
     """Whether YAML reads the whole of `value` when it stands unquoted."""
     return bool(

@@ -4,13 +4,14 @@ from recollate.files.frontmatter import Entry, Frontmatter
 from recollate.files.scalars import is_safe_plain
 
 _MOST_BRACKETS = 200  # YAML parsers slow down steeply with nesting
+_TEXT_KEYS = ("name", "description")
 
 
 def yaml_fault(front: Frontmatter) -> str | None:
     """Why an agent would misread this block, in a clause."""
     if not front.opening.startswith("---"):
         return "blank lines stand above its frontmatter"
-    if all(_is_simple(entry) for entry in front.entries):
+    if all(map(_is_simple, front.entries)) and _is_aligned(front):
         return None
     for entry in front.entries:
         if cause := _entry_fault(front, entry):
@@ -19,20 +20,28 @@ def yaml_fault(front: Frontmatter) -> str | None:
 
 
 def mend_yaml(front: Frontmatter) -> str:
-    """The block with each misread value quoted, and spaces for tabs in indents."""
+    """The block with each misread value quoted, and its keys lined up with spaces."""
     lines = list(front.lines)
+    is_aligned = _is_aligned(front)
     for entry in sorted(front.entries, key=lambda entry: -entry.first):
         if _entry_fault(front, entry):
             lines[entry.first : entry.last] = [front.line_with(entry, entry.value)]
+        if not is_aligned:
+            lines[entry.first] = "  " * entry.nested + lines[entry.first].lstrip()
     lines = [line.replace("\t", "  ", len(line) - len(line.lstrip("\t"))) for line in lines]
     return front.opening.lstrip() + "".join(lines) + front.closing
+
+
+def _is_aligned(front: Frontmatter) -> bool:
+    levels = {(entry.nested, entry.indent) for entry in front.entries}
+    return len(levels) == len({nested for nested, _ in levels})
 
 
 def _is_simple(entry: Entry) -> bool:
     if "\t" in entry.lead:
         return False
-    if not entry.written.strip():
-        return entry.key == "metadata" or entry.last == entry.first + 1
+    if entry.opens_map or not entry.written.strip():
+        return entry.opens_map or entry.last == entry.first + 1
     return (
         entry.last == entry.first + 1
         and entry.written.startswith(" ")
@@ -41,18 +50,24 @@ def _is_simple(entry: Entry) -> bool:
 
 
 def _entry_fault(front: Frontmatter, entry: Entry) -> str | None:
-    written = entry.written.strip()
-    if not written or _is_simple(entry):
+    if entry.opens_map or _is_simple(entry):
         return None
-    if not entry.written[0].isspace():
+    if entry.written[:1].strip():
         return "has no space after the colon"
+    written = entry.written.strip()
+    if not written and entry.key in _TEXT_KEYS:  # the value starts on the next line
+        written = "".join(front.lines[entry.first + 1 : entry.last]).strip()
+    if not written:
+        return None
     if not _parses("".join(front.lines[entry.first : entry.last]).lstrip()):
         return "is not valid YAML without quotes"
-    if entry.key in ("name", "description") and written[0] not in "\"'|>":
+    if entry.key in _TEXT_KEYS and written[0] not in "\"'|>":
         if " #" in f" {entry.value}":
             return "is cut off at “ #”, which YAML takes for a comment"
         if written[0] in "[{&*!":
             return f"starts with “{written[0]}”, so YAML does not read it as text"
+        if not entry.written.strip() and not is_safe_plain(entry.value):
+            return "is not read as text without quotes"
     return None
 
 
