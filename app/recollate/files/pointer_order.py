@@ -1,11 +1,16 @@
 """Where a pointer stands in its index: lifted to the top, or put back where it was."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
+from itertools import accumulate, takewhile
 
-from recollate.files.lines import align
-from recollate.files.pointers import LIST_ITEM, Index, Pointer
+from recollate.files.lines import align, line_end
+from recollate.files.pointers import LIST_ITEM, Index, Pointer, pointer_line
 
 OlderVersions = Callable[[], Iterable[Index]]
+_Order = dict[str, int]
+
+# Placing a line reads the whole index again. Further pointers to one memory go to the end.
+_MOST_LINES_PLACED = 8
 
 
 def is_at_top(index: Index, paths: Collection[str], pinned: Collection[str]) -> bool:
@@ -20,14 +25,16 @@ def is_at_top(index: Index, paths: Collection[str], pinned: Collection[str]) -> 
 
 def lifted(index: Index, paths: Collection[str]) -> Index:
     """With the first pointer to `paths` above every other."""
-    pointer = index.find(paths)[0]
-    if pointer.owns_lines and pointer.first == index.top_line():
+    found = index.find(paths)
+    if not found or (found[0].owns_lines and found[0].first == index.top_line()):
         return index
-    text = index.text_of(pointer).lstrip()
-    if not LIST_ITEM.match(text):
-        text = f"- {text.strip('| ')}"
-    rest = index.without(paths) if len(index.find(paths)) == 1 else index
-    return rest.inserted(rest.top_line(), text)
+    text = index.text_of(found[0]).lstrip()
+    if text.startswith(("|", "#")):  # a table's row or a heading means nothing up there
+        text = pointer_line(index.folder, found[0].path, found[0].title, found[0].hook)
+    elif not LIST_ITEM.match(text):
+        text = f"- {text}"
+    rest = index.without(paths) if len(found) == 1 else index
+    return _ended_like(rest.inserted(rest.top_line(), text), rest.text, [index])
 
 
 def put_back(
@@ -43,43 +50,119 @@ def put_back(
     pointers that were taken out one by one. `pinned` pointers are out of their own place, so
     they mark no position.
     """
+    is_moving = bool(index.find(paths))
     index = index.without(paths)
-    if index.text == earlier.without(paths).text:
+    is_unchanged = index.text == earlier.without(paths).text
+    if is_unchanged and not is_moving:
         return earlier
-    for pointer in {pointer.first: pointer for pointer in earlier.find(paths)}.values():
-        shared = None if pointer.owns_lines else _on_shared_line(index, earlier, pointer)
+    versions = [*older(), earlier]
+    orders = [_order(version) for version in versions]
+    pinned = set(pinned) - set(paths)
+    lowered = _lowered_since(earlier, index, orders, pinned) - set(paths)
+    # Going back whole must neither pin again what was unpinned nor push a pinned pointer down.
+    if is_unchanged and not lowered and _at_top(index, pinned) == _at_top(earlier, pinned):
+        return earlier
+    remains = index.text
+    pointers = list({pointer.first: pointer for pointer in earlier.find(paths)}.values())
+    for pointer in pointers[:_MOST_LINES_PLACED]:
+        shared = _on_shared_line(index, versions, pointer, pinned)
         if shared is not None:
             index = shared
         else:
-            number = _position(index, earlier, pointer, older, pinned)
-            index = index.inserted(number, earlier.text_of(pointer))
-    return index
+            number = _position(index, earlier, pointer, orders, pinned, lowered)
+            index = index.inserted(number, _alone(earlier, pointer))
+    if rest := pointers[_MOST_LINES_PLACED:]:
+        index = index.appended("\n".join(map(earlier.text_of, rest)))
+    return _ended_like(index, remains, versions)
 
 
-def _on_shared_line(index: Index, earlier: Index, pointer: Pointer) -> Index | None:
-    present = {other.path for other in index.pointers} | {pointer.path}
-    line = Index(earlier.lines[pointer.first], earlier.folder)
-    wanted = line.without({other.path for other in line.pointers} - present)
-    remains = wanted.without({pointer.path}).text.rstrip("\r\n")
-    for number, text in enumerate(index.lines):
-        if remains and text.rstrip("\r\n") == remains:
-            return index.with_line(number, wanted.text)
+def _ended_like(index: Index, remains: str, versions: Sequence[Index]) -> Index:
+    """With the line ends of `versions`, where the text that `remains` of them does not tell."""
+    text = index.text
+    if "\n" not in remains and "\r" not in remains:
+        text = text.replace(line_end(text), line_end("".join(each.text for each in versions)))
+    unended = text.removesuffix("\n").removesuffix("\r")
+    whole = (each.text for each in versions if each.text in (text, unended))
+    return Index(next(whole, text), index.folder)
+
+
+def _at_top(index: Index, pinned: Collection[str]) -> list[str]:
+    return list(takewhile(pinned.__contains__, (pointer.path for pointer in index.pointers)))
+
+
+def _lowered_since(
+    earlier: Index, index: Index, orders: Sequence[_Order], pinned: Collection[str]
+) -> set[str]:
+    """The pointers that stood lifted in `earlier`, and have since gone back to their places."""
+    keys, now = _keys(earlier), _order(index)
+    lowered = set()
+    for pointer in earlier.pointers[: len(pinned) + len(orders) - 1]:
+        if pointer.path in pinned or pointer.path not in now:
+            continue
+        passed = [key for key in keys[pointer.last :] if _came_first(key, pointer.path, orders)]
+        # One that is still above all that it passed was moved for good, as agents do.
+        witnesses = [now[key] for key in passed if key in now and key not in pinned]
+        if passed and min(witnesses, default=-1) < now[pointer.path]:
+            lowered.add(pointer.path)
+    return lowered
+
+
+def _alone(earlier: Index, pointer: Pointer) -> str:
+    """The pointer's line without its neighbours, if that is still a line of its own."""
+    if not pointer.owns_lines and LIST_ITEM.match(text := earlier.lines[pointer.first]):
+        line = Index(text, earlier.folder)
+        others = {other.path for other in line.pointers} - {pointer.path}
+        if others:
+            return line.without(others).text
+    return earlier.text_of(pointer)
+
+
+def _on_shared_line(
+    index: Index, versions: Sequence[Index], pointer: Pointer, pinned: Collection[str]
+) -> Index | None:
+    """With the pointer back in what remains of a line that it did not have to itself."""
+    for version in versions:
+        for then in [pointer] if version is versions[-1] else version.find({pointer.path})[:1]:
+            if then.owns_lines or (then.title, then.hook) != (pointer.title, pointer.hook):
+                continue
+            line = Index(version.lines[then.first], version.folder)
+            others = {other.path for other in line.pointers} - {pointer.path}
+            movable = others.difference(pinned)
+            standing = ({p.path for p in on_line} & movable for on_line in index.by_line.values())
+            for present in (max(standing, key=len, default=set()), set()):
+                wanted = line.without(others - present)
+                remains = wanted.without({pointer.path}).text.rstrip("\r\n")
+                for number, text in enumerate(index.lines):
+                    if remains and text.rstrip("\r\n") == remains:
+                        return index.with_line(number, wanted.text)
     return None
+
+
+def _order(index: Index) -> _Order:
+    """Where in the text each line and each pointer first stands."""
+    starts = zip(_keys(index), accumulate(map(len, index.lines), initial=0), strict=False)
+    order = dict(reversed(list(starts)))
+    return order | {pointer.path: pointer.link.start for pointer in reversed(index.pointers)}
 
 
 def _keys(index: Index) -> list[str]:
     """A line is known by its pointer, so that a reworded hook still marks its place."""
-    return [
-        index.by_line[number][0].path if number in index.by_line else line.rstrip("\r\n")
-        for number, line in enumerate(index.lines)
-    ]
+    keys = [line.rstrip("\r\n") for line in index.lines]
+    for first, *_ in index.by_line.values():
+        keys[first.first : first.last] = [first.path] * (first.last - first.first)
+    return keys
 
 
 def _position(
-    index: Index, earlier: Index, pointer: Pointer, older: OlderVersions, pinned: Collection[str]
+    index: Index,
+    earlier: Index,
+    pointer: Pointer,
+    orders: Sequence[_Order],
+    pinned: Collection[str],
+    lowered: Collection[str],
 ) -> int:
     then, now = _keys(earlier), _keys(index)
-    landmarks = [f"\0{key}" if key in pinned else key for key in then]
+    landmarks = [f"\0{key}" if key in pinned or key in lowered else key for key in then]
     low, high = 0, len(now)
     for tag, start, stop, now_start, _ in align(landmarks, now):
         if tag != "equal":
@@ -90,17 +173,17 @@ def _position(
             high = now_start + max(start, pointer.last) - start
             break
     low = max(low, min(index.top_line(), high)) if pointer.first >= earlier.top_line() else low
-    if low >= high:
-        return low
-    orders = [{key: at for at, key in enumerate(_keys(each))} for each in (*older(), earlier)]
     position = low
     for number in range(low, high):
         if now[number] in pinned or _came_first(now[number], pointer.path, orders):
-            position = index.by_line[number][0].last if number in index.by_line else number + 1
-    return position
+            position = number + 1
+    for other in index.pointers[: len(_at_top(index, pinned))]:
+        position = max(position, other.last)
+    # Never between the lines of a hook that wraps.
+    return next((p.last for p in index.pointers if p.first < position < p.last), position)
 
 
-def _came_first(key: str, path: str, orders: list[dict[str, int]]) -> bool:
+def _came_first(key: str, path: str, orders: Sequence[_Order]) -> bool:
     for order in orders:
         if key.strip() and key in order and path in order:
             return order[key] < order[path]

@@ -2,21 +2,25 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 
-from recollate.files.document import Document
-from recollate.files.lines import line_end, split_lines
+from recollate.files.document import Document, one_line
+from recollate.files.lines import line_end, plain, split_lines
 from recollate.files.links import Link, file_links, quote_target, replace_spans
 from recollate.files.paths import relative_link, resolve_link
+from recollate.files.prose import prose_only
 
 LIST_ITEM = re.compile(r"[ \t>]*+(?:[-*+•]|\d{1,9}[.)])[ \t]")
-_HOOK_LEAD = re.compile(r"[*_]{0,2}[ \t]*+(?:[—–:]|--?(?=\s))[ \t]*+")
+_EMPHASIS_END = re.compile(r"[*_]{0,3}")
+_HOOK_LEAD = re.compile(r"\s*+(?:[—–―→:：]++|--?>?(?=\s))\s*+")
+_NEXT_CELL = re.compile(r"[ \t]*+\| ?((?:[^|\\]|\\.)*+)")
 _SEPARATOR = r"(?:[ \t]*+[/,;|·•&+][ \t]*+|[ \t]++(?:and|or)[ \t]++|[ \t]++)"
 _SEPARATOR_AFTER = re.compile(_SEPARATOR)
 _SEPARATOR_BEFORE = re.compile(_SEPARATOR + r"\Z")
+_ESCAPED = re.compile(r"\\([\[\]\\])")
 _PREAMBLE = re.compile(r"\s*+\Z|#(?!#)")
 
 
@@ -73,11 +77,11 @@ class Index:
 
     def without(self, paths: Collection[str]) -> "Index":
         index = self
-        while found := index.find(paths):
-            # One a line in each round: a line's last pointer takes the line with it.
-            last_on_line = {pointer.first: pointer for pointer in found}
-            edits = [(index._removal(pointer), "") for pointer in last_on_line.values()]
-            index = index._edited(edits)
+        # A line's only remaining pointer may take the line with it, in a second round.
+        while spans := [
+            span for on_line in index.by_line.values() for span in index._removals(on_line, paths)
+        ]:
+            index = index._edited([(span, "") for span in spans])
         return index._ending_like(self)
 
     def inserted(self, number: int, text: str) -> "Index":
@@ -103,12 +107,13 @@ class Index:
 
     def top_line(self) -> int:
         """The first line below the frontmatter and the title."""
-        number = Document(self.text, "").body_line - 1
+        front = Document(self.text, "").front
+        number = len(split_lines(front.text)) if front else 0
         while number < len(self.lines) and _PREAMBLE.match(self.lines[number]):
             if number in self.by_line:
                 break
             number += 1
-        return min(number, len(self.lines))
+        return number
 
     def retargeted(self, paths: Collection[str], new_path: str) -> "Index":
         target = quote_target(relative_link(self.folder, new_path))
@@ -124,10 +129,16 @@ class Index:
 
     def with_hook(self, pointer: Pointer, hook: str) -> "Index":
         start, stop = pointer.hook_span
+        if self._is_table_row(pointer):
+            hook = _as_hook(hook).replace("|", "\\|")
+            lead = " | " if start == pointer.link.end and hook else ""
+            return self._edited([((start, stop), lead + hook)])
+        link_end = self._end_of(pointer.link)
         if not hook:
-            return self._edited([((pointer.link.end, stop), "")]) if pointer.hook else self
-        lead = " — " if start == pointer.link.end else ""
-        return self._edited([((start, stop), lead + _as_hook(hook))])
+            return self._edited([((link_end, stop), "")]) if pointer.hook else self
+        if not pointer.hook:
+            return self._edited([((link_end, stop), f" — {_as_hook(hook)}")])
+        return self._edited([((start, stop), _as_hook(hook))])
 
     def _edited(self, edits: list[tuple[tuple[int, int], str]]) -> "Index":
         return Index(replace_spans(self.text, edits), self.folder)
@@ -135,45 +146,77 @@ class Index:
     def _ending_like(self, other: "Index") -> "Index":
         if other.text.endswith(("\n", "\r")) or not self.text.endswith(("\n", "\r")):
             return self
-        return Index(self.text.removesuffix("\n").removesuffix("\r"), self.folder)
+        text = self.text.removesuffix("\n").removesuffix("\r")
+        # A blank last line is nothing but its end.
+        return self if text.endswith(("\n", "\r")) else Index(text, self.folder)
 
     def _pointer(
         self, number: int, on_line: list[Link], at: int, links: Collection[int]
     ) -> Pointer:
         link, line, last = on_line[at], self.lines[number], number + 1
-        is_item = bool(LIST_ITEM.match(line))
-        starts_line = not line[: link.start - self._offsets[number]].strip("*_ \t#>")
-        owns_lines = len(on_line) == 1 and (is_item or starts_line or line.lstrip()[0] == "|")
-        while owns_lines and is_item and last not in links and self._continues_item(last):
+        owns_lines = is_item = is_row = False
+        if len(on_line) == 1:
+            is_item, is_row = bool(LIST_ITEM.match(line)), line.lstrip().startswith("|")
+            starts_line = not line[: link.start - self._offsets[number]].strip("*_ \t#>")
+            owns_lines = is_item or is_row or starts_line
+        while is_item and last not in links and self._continues_item(last):
             last += 1
         if at + 1 < len(on_line):
-            stop = on_line[at + 1].start
+            start, hook = self._hook(link, self._start_of(on_line[at + 1]), is_row)
+            hook = hook.rstrip(" \t/,;|·•")
         else:
             stop = self._offsets[last - 1] + len(self.lines[last - 1].rstrip())
-        lead = _HOOK_LEAD.match(self.text, link.end, stop)
-        start = lead.end() if lead else link.end
-        hook = self.text[start:stop] if lead else ""
-        if at + 1 < len(on_line):
-            hook = hook.rstrip(" \t/,;|·•")
-        title = re.sub(r"\\([\[\]\\])", r"\1", self.text[slice(*link.title_span)])
+            start, hook = self._hook(link, stop, is_row)
+        title = one_line(_ESCAPED.sub(lambda match: match[1], self.text[slice(*link.title_span)]))
         path = resolve_link(self.folder, link.target)
         span = (start, start + len(hook))
-        return Pointer(path, title, " ".join(hook.split()), number, last, link, span, owns_lines)
+        shown = " ".join(plain(hook).split())
+        return Pointer(path, title, shown, number, last, link, span, owns_lines)
+
+    def _hook(self, link: Link, stop: int, is_row: bool) -> tuple[int, str]:
+        """Where the hook starts, and the hook as written."""
+        link_end = self._end_of(link)
+        if is_row:
+            cell = _NEXT_CELL.match(self.text, link_end, stop)
+            return (cell.start(1), cell[1].rstrip()) if cell else (link.end, "")
+        lead = _HOOK_LEAD.match(self.text, link_end, stop)
+        return (lead.end(), self.text[lead.end() : stop]) if lead else (link_end, "")
+
+    def _end_of(self, link: Link) -> int:
+        """Past the marks that close a bold or italic link."""
+        marks = _EMPHASIS_END.match(self.text, link.end)
+        return marks.end() if marks else link.end
+
+    def _start_of(self, link: Link) -> int:
+        marks = self.text[link.end : self._end_of(link)]
+        return link.start - len(marks) * self.text.endswith(marks[::-1], 0, link.start)
+
+    def _is_table_row(self, pointer: Pointer) -> bool:
+        return pointer.owns_lines and self.lines[pointer.first].lstrip().startswith("|")
 
     def _continues_item(self, number: int) -> bool:
         line = self.lines[number] if number < len(self.lines) else ""
         return bool(line.strip()) and line[0] in " \t" and not LIST_ITEM.match(line)
 
-    def _removal(self, pointer: Pointer) -> tuple[int, int]:
-        if pointer.owns_lines:
-            return self._offsets[pointer.first], self._offsets[pointer.last]
-        start, stop = pointer.link.start, pointer.hook_span[1]
-        if pointer is not self.by_line[pointer.first][-1]:
-            after = _SEPARATOR_AFTER.match(self.text, stop)
-            return start, after.end() if after else stop
-        nearby = max(self._offsets[pointer.first], start - 16)
-        before = _SEPARATOR_BEFORE.search(self.text, nearby, start)
-        return before.start() if before else start, stop
+    def _removals(
+        self, on_line: list[Pointer], paths: Collection[str]
+    ) -> Iterator[tuple[int, int]]:
+        """Each pointer goes with the separator on the side where another pointer stays."""
+        staying = [at for at, pointer in enumerate(on_line) if pointer.path not in paths]
+        last_staying = staying[-1] if staying else 0 if len(on_line) > 1 else -1
+        for at, pointer in enumerate(on_line):
+            if pointer.path not in paths or at == last_staying:
+                continue
+            start, stop = self._start_of(pointer.link), pointer.hook_span[1]
+            if pointer.owns_lines:
+                yield self._offsets[pointer.first], self._offsets[pointer.last]
+            elif at < last_staying:
+                after = _SEPARATOR_AFTER.match(self.text, stop)
+                yield start, after.end() if after else stop
+            else:
+                nearby = max(self._offsets[pointer.first], start - 16)
+                before = _SEPARATOR_BEFORE.search(self.text, nearby, start)
+                yield before.start() if before else start, stop
 
 
 def pointer_line(folder: str, path: str, title: str, hook: str) -> str:
@@ -183,11 +226,16 @@ def pointer_line(folder: str, path: str, title: str, hook: str) -> str:
 
 def _escape_title(title: str) -> str:
     """A lone backtick or comment mark could pair with one in the hook and hide the link."""
-    title = title if title.count("`") % 2 == 0 else title.replace("`", "'")
-    return re.sub(r"([\[\]\\])", r"\\\1", title).replace("<!--", "<! --")
+    title = one_line(title).replace("<!--", "<! --")
+    if "`" in prose_only(f"[{title}]"):
+        title = title.replace("`", "'")
+    return re.sub(r"([\[\]\\])", r"\\\1", title)
 
 
 def _as_hook(text: str) -> str:
     """A link in a hook would be a second pointer, and a comment would swallow the next."""
-    titles = [((link.start, link.end), text[slice(*link.title_span)]) for link in file_links(text)]
-    return replace_spans(text, titles).replace("<!--", "<! --")
+    text = "— " + one_line(text).replace("<!--", "<! --")  # as it will stand: never a fence
+    while links := file_links(text):
+        titles = [((link.start, link.end), text[slice(*link.title_span)]) for link in links]
+        text = replace_spans(text, titles)
+    return text.removeprefix("— ")
