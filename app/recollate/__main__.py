@@ -1,0 +1,3 @@
+from recollate.cli.main import main
+
+main()

@@ -1,0 +1,132 @@
+"""Commands that change one memory."""
+
+from typing import Annotated
+
+import typer
+
+from recollate.cli.options import AsJson, Reference, ToScope, ToSource
+from recollate.cli.plumbing import author_in, current_workspace
+from recollate.cli.receipts import report_memory
+from recollate.cli.terminal import can_ask, require_consent
+
+_TEXT_FILE = typer.Option(metavar="F", help="The file that holds its text; - for standard input.")
+_DESCRIPTION = typer.Option(metavar="D", help="One line, by which an agent decides to read it.")
+Type = Annotated[
+    str | None, typer.Option(metavar="T", help="Such as user, feedback, project or reference.")
+]
+
+
+def new(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="Its file is named after it.")],
+    description: Annotated[str, _DESCRIPTION],
+    text_file: Annotated[str, _TEXT_FILE],
+    type: Type = None,
+    scope: ToScope = "user",
+    source: ToSource = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write a new memory, and its pointer."""
+    from recollate.cli.references import destination
+    from recollate.cli.text_file import read_text
+    from recollate.curate.new import create
+    from recollate.files.document import Fields
+
+    fields = Fields(name, description, type, read_text(text_file))
+    with current_workspace() as workspace:
+        scope_id, source_id = destination(workspace, scope, source)
+        outcome = create(workspace, author_in(workspace), scope_id, fields, source_id)
+        report_memory(workspace, outcome, "Created", as_json)
+
+
+def edit(
+    reference: Reference,
+    revision: Annotated[
+        int, typer.Option(metavar="R", help="The revision that you read, as `show` prints it.")
+    ],
+    name: Annotated[str | None, typer.Option(metavar="N", help="Links to it follow.")] = None,
+    description: Annotated[str | None, _DESCRIPTION] = None,
+    type: Type = None,
+    text_file: Annotated[str | None, _TEXT_FILE] = None,
+    hook: Annotated[
+        str | None, typer.Option(metavar="H", help="The words after its link in the index.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Change a memory, unless it has changed since you read it."""
+    from recollate.cli.references import memory_id
+    from recollate.cli.text_file import read_text
+    from recollate.curate.edit import edit
+    from recollate.files.document import Fields
+
+    fields = Fields(name, description, type, None if text_file is None else read_text(text_file))
+    with current_workspace() as workspace:
+        subject = memory_id(workspace, reference)
+        outcome = edit(workspace, author_in(workspace), subject, revision, fields, hook)
+        report_memory(workspace, outcome, "Saved", as_json)
+
+
+def pin(reference: Reference, as_json: AsJson = False) -> None:
+    """Pin a memory: its pointer moves to the top of the index."""
+    from recollate.cli.references import memory_id
+    from recollate.curate.pin import pin
+
+    with current_workspace() as workspace:
+        outcome = pin(workspace, author_in(workspace), [memory_id(workspace, reference)])
+        report_memory(workspace, outcome, "Pinned", as_json)
+
+
+def unpin(reference: Reference, as_json: AsJson = False) -> None:
+    """Unpin a memory: its pointer goes back to where it was."""
+    from recollate.cli.references import memory_id
+    from recollate.curate.pin import unpin
+
+    with current_workspace() as workspace:
+        outcome = unpin(workspace, author_in(workspace), [memory_id(workspace, reference)])
+        report_memory(workspace, outcome, "Unpinned", as_json)
+
+
+def forget(
+    reference: Reference,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Never ask first.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Take a memory from its agent. History keeps every word.
+
+    On a terminal it asks first if the memory is pinned, holds many facts or is tracked by git.
+    """
+    from recollate.cli.references import memory_id
+    from recollate.curate.forget import NeedsConfirmation, forget
+
+    with current_workspace() as workspace:
+        author, subjects = author_in(workspace), [memory_id(workspace, reference)]
+        try:
+            outcome = forget(workspace, author, subjects, confirmed=yes or not can_ask(as_json))
+        except NeedsConfirmation as needed:
+            caution = needed.cautions[0]
+            require_consent(f"“{caution.name}”: {' '.join(caution.reasons)}", "Forget it?")
+            outcome = forget(workspace, author, subjects, confirmed=True)
+        report_memory(workspace, outcome, "Forgot", as_json)
+
+
+def unforget(reference: Reference, as_json: AsJson = False) -> None:
+    """Bring back a forgotten or missing memory, and its pointer."""
+    from recollate.cli.references import memory_id
+    from recollate.curate.unforget import unforget
+
+    with current_workspace() as workspace:
+        subject = memory_id(workspace, reference, gone_first=True)
+        outcome = unforget(workspace, author_in(workspace), [subject])
+        report_memory(workspace, outcome, "Brought back", as_json)
+
+
+def move(
+    reference: Reference, scope: ToScope, source: ToSource = None, as_json: AsJson = False
+) -> None:
+    """Move a memory to another scope or source."""
+    from recollate.cli.references import destination, memory_id
+    from recollate.curate.move import move
+
+    with current_workspace() as workspace:
+        subjects, place = [memory_id(workspace, reference)], destination(workspace, scope, source)
+        outcome = move(workspace, author_in(workspace), subjects, *place)
+        report_memory(workspace, outcome, "Moved", as_json)

@@ -1,0 +1,82 @@
+"""The `recollate` command.
+
+Each command imports what it needs when it runs, so that `--help` loads neither the database
+nor the web framework.
+"""
+
+import sys
+from collections.abc import Callable, Sequence
+from typing import Annotated
+
+import typer
+
+from recollate.cli import browse, change, console, folders, history, suggestions
+from recollate.cli.plumbing import answering_refusals
+from recollate.cli.terminal import say, tolerate_any_encoding
+
+_COMMANDS: dict[str, Callable[..., None]] = {
+    "serve": console.serve,
+    "link": console.link,
+    "demo": console.demo,
+    "add": folders.add,
+    "remove": folders.remove,
+    "list": browse.list_memories,
+    "search": browse.search,
+    "show": browse.show,
+    "new": change.new,
+    "edit": change.edit,
+    "pin": change.pin,
+    "unpin": change.unpin,
+    "forget": change.forget,
+    "unforget": change.unforget,
+    "move": change.move,
+    "changes": history.changes,
+    "revert": history.revert,
+    "check": suggestions.check,
+    "fix": suggestions.fix,
+    "dismiss": suggestions.dismiss,
+}
+_OWN_OPTIONS = ("-h", "--help", "--version")
+
+app = typer.Typer(
+    add_completion=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,  # they can print local variables, and with them secrets
+)
+for _name, _command in _COMMANDS.items():
+    app.command(_name)(answering_refusals(_command))
+
+
+def _print_version(is_wanted: bool) -> None:
+    if is_wanted:
+        from importlib.metadata import version
+
+        say(f"recollate {version('recollate')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _recollate(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """See and correct what your coding agents remember. With no command, opens the console.
+
+    Every command takes --json after its name. Exit status: 0 done, 1 refused (or `check` found
+    something), 2 wrong usage.
+    """
+
+
+def with_command(arguments: Sequence[str]) -> list[str]:
+    """`serve` is what runs when no command is named."""
+    if arguments and (arguments[0] in _OWN_OPTIONS or not arguments[0].startswith("-")):
+        return list(arguments)
+    return ["serve", *arguments]
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    tolerate_any_encoding()
+    app(with_command(sys.argv[1:] if arguments is None else arguments), prog_name="recollate")

@@ -1,0 +1,74 @@
+"""What every command does: open the workspace, catch up, and print an answer or a refusal."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from functools import wraps
+from typing import TYPE_CHECKING, TypeVar
+
+import typer
+
+from recollate.cli.terminal import indexing_progress, remark, say
+from recollate.errors import Refusal
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+    from recollate.curate.authors import Author
+    from recollate.curate.workspace import Workspace
+
+Shape = TypeVar("Shape", bound="BaseModel")
+
+
+@contextmanager
+def current_workspace() -> Iterator[Workspace]:
+    """The workspace, caught up with the disk."""
+    from recollate.curate.workspace import Workspace
+
+    with closing(Workspace()) as workspace:
+        catch_up_visibly(workspace)
+        yield workspace
+
+
+def catch_up_visibly(workspace: Workspace) -> None:
+    from recollate.curate.catch_up import catch_up
+
+    with indexing_progress() as progress:
+        catch_up(workspace, progress)
+
+
+def author_in(workspace: Workspace) -> Author:
+    from recollate.curate.authors import at_command_line
+
+    return at_command_line(workspace.owner_id)
+
+
+def answer(shape: Shape, as_json: bool, in_words: Callable[[Shape], None]) -> None:
+    if as_json:
+        say_json(shape.model_dump(mode="json"))
+    else:
+        in_words(shape)
+
+
+def say_json(value: object) -> None:
+    """In ASCII, which every encoding carries unharmed and no terminal acts on."""
+    say(json.dumps(value))
+
+
+def answering_refusals(command: Callable[..., None]) -> Callable[..., None]:
+    """A refusal's notes (`add_note`) are advice for a person, such as an option to give."""
+
+    @wraps(command)
+    def run(**arguments: object) -> None:
+        try:
+            command(**arguments)
+        except Refusal as refusal:
+            if arguments.get("as_json"):
+                say_json(refusal.as_json())
+            else:
+                remark(" ".join([str(refusal), *getattr(refusal, "__notes__", ())]))
+            raise typer.Exit(1) from None
+
+    return run

@@ -1,0 +1,101 @@
+"""Talking to a terminal or a pipe. Memory text is printed as it is, but can steer neither."""
+
+import errno
+import io
+import os
+import shutil
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TextIO
+
+import typer
+
+from recollate.errors import Refusal
+from recollate.web.visible import reveal
+
+_WIDEST_PADDING = 40
+_PATIENCE_SECONDS = 0.5
+
+
+def tolerate_any_encoding() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
+def say(text: str) -> None:
+    """The answer, on standard output."""
+    _write(sys.stdout, reveal(text) + "\n")
+
+
+def remark(text: str) -> None:
+    """A word for the person, on standard error, where it stays out of a pipe."""
+    _write(sys.stderr, reveal(text) + "\n")
+
+
+def say_table(rows: Sequence[Sequence[str]]) -> None:
+    """One line a row, in columns. Only a terminal gets lines cut to its width."""
+    from rich.cells import cell_len, set_cell_size
+
+    cells = [[reveal(cell).replace("\n", " ").replace("\t", " ") for cell in row] for row in rows]
+    widths = [min(max(map(cell_len, c)), _WIDEST_PADDING) for c in zip(*cells, strict=True)]
+    room = shutil.get_terminal_size().columns if _is_terminal(sys.stdout) else None
+    lines = []
+    for row in cells:
+        padded = (cell + " " * (w - cell_len(cell)) for cell, w in zip(row, widths, strict=True))
+        line = "  ".join(padded).rstrip()
+        lines.append(
+            set_cell_size(line, room - 1) + "…" if room and cell_len(line) > room else line
+        )
+    if lines:
+        say("\n".join(lines))
+
+
+def counted(count: int, one: str, many: str) -> str:
+    return f"{count:,} {one if count == 1 else many}"
+
+
+def can_ask(as_json: bool) -> bool:
+    return not as_json and _is_terminal(sys.stdin)
+
+
+def require_consent(facts: str, question: str) -> None:
+    remark(facts)
+    if not typer.confirm(question, err=True):
+        raise Refusal("Nothing was changed.")
+
+
+@contextmanager
+def indexing_progress() -> Iterator[Callable[[int, int], None]]:
+    """A line that counts files, on a terminal only, and only once the wait is noticeable."""
+    start, shown = time.monotonic(), ""
+
+    def report(done: int, total: int) -> None:
+        nonlocal shown
+        if _is_terminal(sys.stderr) and time.monotonic() - start >= _PATIENCE_SECONDS:
+            shown = f"Indexing: {done:,} of {total:,} files"
+            _write(sys.stderr, f"\r{shown}")
+
+    try:
+        yield report
+    finally:
+        if shown:
+            _write(sys.stderr, f"\r{' ' * len(shown)}\r")
+
+
+def _is_terminal(stream: TextIO | None) -> bool:
+    return stream is not None and stream.isatty()
+
+
+def _write(stream: TextIO | None, text: str) -> None:
+    """A reader that has left, as `head` does, is no failure and changes no exit status."""
+    if stream is None:
+        return
+    try:
+        stream.write(text)
+        stream.flush()
+    except OSError as error:
+        if error.errno not in (errno.EPIPE, errno.EINVAL):  # Windows reports the second
+            raise
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

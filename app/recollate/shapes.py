@@ -1,0 +1,241 @@
+"""The JSON that commands and the API answer with. Scripts rely on it: keys are only ever added.
+
+A memory's row holds masked text only. Its body comes from `open_document` and nowhere else.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, Field
+from sqlalchemy import func
+from sqlmodel import Session, col, select
+
+from recollate.curate.commit import Outcome
+from recollate.curate.guard import Guard
+from recollate.curate.reading import open_document
+from recollate.curate.workspace import Workspace
+from recollate.store import history, memories, tables
+from recollate.store.database import chunks
+from recollate.store.history import ChangeFilter
+from recollate.store.memories import MemoryFilter
+from recollate.store.scopes import tracked_sources
+from recollate.store.search import search_memories
+from recollate.suggest.findings import list_suggestions
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+Time = Annotated[str, Field(json_schema_extra={"format": "date-time"})]
+ChangeId = Annotated[int | None, Field(description="Null when there was nothing to change.")]
+
+
+class Memory(BaseModel):
+    id: str
+    name: str
+    description: str
+    type: str
+    path: str
+    scope: str = Field(description="`user`, or the project's name.")
+    pinned: bool
+    status: str = Field(description="`normal`, `forgotten`, `missing` or `untracked`.")
+    revision: int
+    author: str
+    updated: Time
+    source: str
+    uses: int
+    problem: str | None = Field(description="Why the file cannot be read.")
+
+
+class MemoryWithText(Memory):
+    text: str
+
+    @classmethod
+    def of(cls, session: Session, guard: Guard, row: tables.Memory) -> Self:
+        text = open_document(session, guard, row).body
+        return cls(**vars(_memories(session, [row])[0]), text=text)
+
+
+class ChangedMemory(Memory):
+    change: ChangeId
+    warnings: list[str]
+
+    @classmethod
+    def of(cls, workspace: Workspace, outcome: Outcome) -> Self:
+        with workspace.reading() as session:
+            memory = _memories(session, [outcome.memory])[0]
+        return cls(**vars(memory), change=outcome.change_id, warnings=outcome.warnings)
+
+
+class ChangedMemories(BaseModel):
+    memories: list[Memory]
+    change: ChangeId
+    warnings: list[str]
+
+    @classmethod
+    def of(cls, workspace: Workspace, outcome: Outcome) -> Self:
+        with workspace.reading() as session:
+            changed = _memories(session, outcome.memories)
+        return cls(memories=changed, change=outcome.change_id, warnings=outcome.warnings)
+
+
+class MemoryList(BaseModel):
+    memories: list[Memory]
+    withheld: int = Field(description="How many in the scope are left out, as they look secret.")
+
+    @classmethod
+    def of(cls, session: Session, wanted: MemoryFilter, limit: int | None) -> Self:
+        rows = memories.list_memories(session, wanted, limit=limit)
+        withheld = memories.count_withheld(session, wanted.scope_id)
+        return cls(memories=_memories(session, rows), withheld=withheld)
+
+
+class SearchResult(MemoryList):
+    matched: Literal["all", "some"] = Field(description="How many of the words each hit holds.")
+
+    @classmethod
+    def of_words(
+        cls, session: Session, words: str, wanted: MemoryFilter, limit: int | None
+    ) -> Self:
+        hits = search_memories(session, words, wanted, limit=limit)
+        # Not narrowed by the words, or a search could spell out a withheld secret.
+        withheld = memories.count_withheld(session, wanted.scope_id)
+        found = _memories(session, hits.memories)
+        return cls(memories=found, withheld=withheld, matched=hits.matched)
+
+
+class Change(BaseModel):
+    id: int
+    operation: str
+    author: str
+    time: Time
+    paths: list[str] = Field(description="What it was about first, then what followed along.")
+    reason: str
+    reverts: int | None
+
+
+class ChangeList(BaseModel):
+    changes: list[Change]
+
+    @classmethod
+    def of(
+        cls, session: Session, wanted: ChangeFilter, limit: int | None, before: int | None = None
+    ) -> Self:
+        rows = history.list_changes(session, wanted, limit, before)
+        paths = _paths_by_change(session, [row.id for row in rows])
+        changes = [
+            Change(**row.model_dump(exclude={"time"}), time=_iso(row.time), paths=[*paths[row.id]])
+            for row in rows
+        ]
+        return cls(changes=changes)
+
+
+class Suggestion(BaseModel):
+    id: str
+    rule: str
+    paths: list[str] = Field(description="Absolute, the file to mend first.")
+    message: str
+    fix: str | None = Field(description="What its fix does. Null where none is safe.")
+    dismissed: bool
+
+    @classmethod
+    def of(cls, row: tables.Suggestion, *, dismissed: bool = False) -> Self:
+        return cls(**row.model_dump(), dismissed=dismissed)
+
+
+class SuggestionList(BaseModel):
+    suggestions: list[Suggestion]
+
+    @classmethod
+    def of(cls, session: Session, *, with_dismissed: bool, scope_id: str | None = None) -> Self:
+        suggestions = [
+            Suggestion.of(row, dismissed=dismissed)
+            for dismissed in ((False, True) if with_dismissed else (False,))
+            for row in list_suggestions(session, dismissed=dismissed, scope_id=scope_id)
+        ]
+        return cls(suggestions=suggestions)
+
+
+class Dismissed(BaseModel):
+    dismissed: str = Field(description="The suggestion's id.")
+
+
+class Removed(BaseModel):
+    removed: str = Field(description="The folder's path.")
+
+
+class Source(BaseModel):
+    id: int
+    label: str
+    path: str
+    audience: str = Field(description="Which agents see it.")
+    problem: str | None
+
+
+class Scope(BaseModel):
+    id: str
+    kind: str
+    name: str
+    path: str | None
+    memories: int
+    sources: list[Source]
+
+
+class ScopeList(BaseModel):
+    scopes: list[Scope]
+
+    @classmethod
+    def of(cls, session: Session, rows: Sequence[tables.Scope]) -> Self:
+        scope_id = col(tables.Memory.scope_id)
+        listed = select(scope_id, func.count()).where(*MemoryFilter().conditions())
+        counts = dict(session.exec(listed.group_by(scope_id)).all())
+        sources = defaultdict(list)
+        for source in tracked_sources(session):
+            sources[source.scope_id].append(Source(**source.model_dump()))
+        scopes = [
+            Scope(**row.model_dump(), memories=counts.get(row.id, 0), sources=sources[row.id])
+            for row in rows
+        ]
+        return cls(scopes=scopes)
+
+
+class Error(BaseModel, extra="allow"):
+    code: str = Field(description="Such as `conflict`, `secret`, `not_found` or `too_large`.")
+    message: str
+
+
+class Refused(BaseModel):
+    """The form of `Refusal.as_json`."""
+
+    error: Error
+
+
+def _memories(session: Session, rows: Sequence[tables.Memory]) -> list[Memory]:
+    places = select(tables.Source.id, tables.Source.label, tables.Scope.name).join(tables.Scope)
+    place_of = {
+        source_id: {"source": label, "scope": scope}
+        for some in chunks({row.source_id for row in rows})
+        for source_id, label, scope in session.exec(places.where(col(tables.Source.id).in_(some)))
+    }
+    return [
+        Memory.model_validate(vars(row) | place_of[row.source_id] | {"updated": _iso(row.updated)})
+        for row in rows
+    ]
+
+
+def _paths_by_change(session: Session, change_ids: Sequence[int]) -> dict[int, dict[str, None]]:
+    """A file that moved has its new path, then its old one."""
+    touch = tables.Touch
+    new, old = (col(state)["path"].as_string() for state in (touch.after, touch.before))
+    order = col(touch.is_subject).desc(), col(touch.memory_key)
+    paths: dict[int, dict[str, None]] = defaultdict(dict)
+    for some in chunks(change_ids):
+        query = select(touch.change_id, new, old).where(col(touch.change_id).in_(some))
+        for change_id, *both in session.exec(query.order_by(*order)):
+            paths[change_id].update(dict.fromkeys(filter(None, both)))
+    return paths
+
+
+def _iso(seconds: float) -> str:
+    """In UTC, where no system fails on a frontmatter date before 1970 or far ahead."""
+    return (_EPOCH + timedelta(seconds=seconds)).isoformat(timespec="seconds")
