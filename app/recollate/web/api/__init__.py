@@ -1,0 +1,17 @@
+"""The JSON API: the commands' shapes over HTTP.
+
+It has no purge and no false alarm, which need a person in a browser, and it adds no folders.
+The server's watcher keeps up with the disk, so no request waits for that.
+"""
+
+from fastapi import APIRouter
+
+from recollate.shapes import Refused
+from recollate.web.api import actions, changes, memories, suggestions
+
+router = APIRouter(
+    prefix="/api/v1",
+    responses={"4XX": {"model": Refused, "description": "Refused. Nothing was changed."}},
+)
+for _part in (memories, actions, changes, suggestions):
+    router.include_router(_part.router)

@@ -1,0 +1,104 @@
+"""Pin, forget and move: for one memory, and for many as one change."""
+
+from fastapi import APIRouter
+
+from recollate.curate.forget import forget
+from recollate.curate.move import move
+from recollate.curate.pin import pin, unpin
+from recollate.curate.unforget import unforget
+from recollate.shapes import ChangedMemories, ChangedMemory
+from recollate.web.access import CurrentAuthor, CurrentWorkspace
+from recollate.web.api.inputs import (
+    Confirmation,
+    ConfirmedSelection,
+    Destination,
+    MovedSelection,
+    Reference,
+    Selection,
+)
+from recollate.web.api.lookup import memory_id, scope_id
+
+router = APIRouter(prefix="/memories", tags=["Actions"])
+
+
+@router.post("/{ref:path}/pin", summary="Pin a memory")
+def pin_memory(workspace: CurrentWorkspace, author: CurrentAuthor, ref: Reference) -> ChangedMemory:
+    return ChangedMemory.of(workspace, pin(workspace, author, [memory_id(workspace, ref)]))
+
+
+@router.post("/{ref:path}/unpin", summary="Unpin a memory")
+def unpin_memory(
+    workspace: CurrentWorkspace, author: CurrentAuthor, ref: Reference
+) -> ChangedMemory:
+    return ChangedMemory.of(workspace, unpin(workspace, author, [memory_id(workspace, ref)]))
+
+
+@router.post("/{ref:path}/forget", summary="Forget a memory")
+def forget_memory(
+    workspace: CurrentWorkspace,
+    author: CurrentAuthor,
+    ref: Reference,
+    body: Confirmation | None = None,
+) -> ChangedMemory:
+    """One that is pinned, holds many facts or is tracked by git needs `confirmed`.
+
+    Without it, the refusal has the code `confirm` and lists the `cautions`.
+    """
+    confirmed = body is not None and body.confirmed
+    outcome = forget(workspace, author, [memory_id(workspace, ref)], confirmed=confirmed)
+    return ChangedMemory.of(workspace, outcome)
+
+
+@router.post("/{ref:path}/unforget", summary="Bring back a forgotten or missing memory")
+def unforget_memory(
+    workspace: CurrentWorkspace, author: CurrentAuthor, ref: Reference
+) -> ChangedMemory:
+    outcome = unforget(workspace, author, [memory_id(workspace, ref, gone_first=True)])
+    return ChangedMemory.of(workspace, outcome)
+
+
+@router.post("/{ref:path}/move", summary="Move a memory to another scope or source")
+def move_memory(
+    workspace: CurrentWorkspace, author: CurrentAuthor, ref: Reference, body: Destination
+) -> ChangedMemory:
+    subjects = [memory_id(workspace, ref)]
+    outcome = move(workspace, author, subjects, scope_id(workspace, body.scope), body.source_id)
+    return ChangedMemory.of(workspace, outcome)
+
+
+@router.post("/pin", summary="Pin many memories as one change")
+def pin_memories(
+    workspace: CurrentWorkspace, author: CurrentAuthor, body: Selection
+) -> ChangedMemories:
+    return ChangedMemories.of(workspace, pin(workspace, author, body.ids))
+
+
+@router.post("/unpin", summary="Unpin many memories as one change")
+def unpin_memories(
+    workspace: CurrentWorkspace, author: CurrentAuthor, body: Selection
+) -> ChangedMemories:
+    return ChangedMemories.of(workspace, unpin(workspace, author, body.ids))
+
+
+@router.post("/forget", summary="Forget many memories as one change")
+def forget_memories(
+    workspace: CurrentWorkspace, author: CurrentAuthor, body: ConfirmedSelection
+) -> ChangedMemories:
+    """If any of them needs `confirmed` and it is not given, none is forgotten."""
+    outcome = forget(workspace, author, body.ids, confirmed=body.confirmed)
+    return ChangedMemories.of(workspace, outcome)
+
+
+@router.post("/unforget", summary="Bring back many memories as one change")
+def unforget_memories(
+    workspace: CurrentWorkspace, author: CurrentAuthor, body: Selection
+) -> ChangedMemories:
+    return ChangedMemories.of(workspace, unforget(workspace, author, body.ids))
+
+
+@router.post("/move", summary="Move many memories as one change")
+def move_memories(
+    workspace: CurrentWorkspace, author: CurrentAuthor, body: MovedSelection
+) -> ChangedMemories:
+    outcome = move(workspace, author, body.ids, scope_id(workspace, body.scope), body.source_id)
+    return ChangedMemories.of(workspace, outcome)
