@@ -94,3 +94,13 @@ def test_a_closed_pipe_is_no_failure(home):
             [*COMMAND, "list"], stdout=pipe, stderr=subprocess.PIPE, check=False
         )
     assert (result.returncode, result.stderr) == (0, b"")
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+def test_an_answer_that_cannot_be_written_fails_with_a_sentence():
+    with open("/dev/full", "wb") as full:
+        result = subprocess.run(
+            [*COMMAND, "--version"], stdout=full, stderr=subprocess.PIPE, check=False
+        )
+    assert result.returncode == 1
+    assert result.stderr.startswith(b"The command ran, but its answer could not be written")

@@ -52,7 +52,7 @@ def fix(suggestion: SuggestionId, as_json: AsJson = False) -> None:
 
 
 def dismiss(suggestion: SuggestionId, as_json: AsJson = False) -> None:
-    """Stop showing a suggestion, for as long as its evidence stays the same."""
+    """Hide a suggestion until its evidence changes."""
     from recollate.files.lines import plain
     from recollate.shapes import Dismissed
     from recollate.suggest.decide import dismiss

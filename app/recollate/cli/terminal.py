@@ -13,6 +13,7 @@ from typing import TextIO
 import typer
 
 from recollate.errors import Refusal
+from recollate.files.disk import cause_of
 from recollate.web.visible import reveal
 
 _WIDEST_PADDING = 40
@@ -96,6 +97,6 @@ def _write(stream: TextIO | None, text: str) -> None:
         stream.write(text)
         stream.flush()
     except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())  # Python flushes again at exit
         if error.errno not in (errno.EPIPE, errno.EINVAL):  # Windows reports the second
-            raise
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+            sys.exit(f"The command ran, but its answer could not be written: {cause_of(error)}.")
