@@ -2,14 +2,24 @@
 
 import json
 import subprocess
+import tempfile
+import time
+from functools import cache
 from pathlib import Path
 
 from recollate.agents.agent import Machine
 from recollate.agents.claude import slug
 from recollate.curate import authors
 from recollate.curate.catch_up import catch_up
-from recollate.curate.workspace import Workspace
-from recollate.store import history, memories, scopes
+from recollate.curate.edit import edit
+from recollate.curate.workspace import DEFAULT, Workspace
+from recollate.files.document import Fields
+from recollate.store import history, memories, scopes, search
+from recollate.store.database import migrate, open_database
+from recollate.suggest.findings import list_suggestions, refresh
+
+# In pieces, so that no scanner takes this file for a leak.
+TOKEN = "ghp_" + "x7Kq9mVb2LpR4tWz8NcY" + "5dHs3JfG6aEu1oXi"
 
 
 def note(name, description="A note", body="Some text.\n", type="project"):
@@ -27,6 +37,28 @@ def write(path, content):
 
 def read(path):
     return path.read_bytes().decode()
+
+
+def append(path, text):
+    with path.open("ab") as file:
+        file.write(text.encode())
+
+
+def wait_until(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "It never happened."
+        time.sleep(0.02)
+
+
+@cache
+def _empty_database():
+    """Migrating takes longer than most tests do."""
+    with tempfile.TemporaryDirectory() as folder:
+        engine = open_database(path := Path(folder, "empty.db"))
+        migrate(engine)
+        engine.dispose()
+        return path.read_bytes()
 
 
 def git(folder, *arguments):
@@ -79,6 +111,8 @@ class Home:
     @property
     def workspace(self):
         if self._workspace is None:
+            if not self.data.exists():
+                write(self.data / "workspaces" / DEFAULT / "recollate.db", _empty_database())
             self._workspace = Workspace(self.data, Machine(str(self.path)))
         return self._workspace
 
@@ -92,6 +126,37 @@ class Home:
     def do(self, action, *arguments, **options):
         """Run an action from `curate` as the owner."""
         return action(self.workspace, self.author, *arguments, **options)
+
+    def indexed(self, *names, project="shop"):
+        """`remember`, and catch up."""
+        folder = self.remember(*names, project=project)
+        self.catch_up()
+        return folder
+
+    def edit(self, reference, hook=None, **fields):
+        memory = self.memory(reference)
+        return self.do(edit, memory.id, memory.revision, Fields(**fields), hook)
+
+    def search(self, words, **options):
+        """Names, best first."""
+        with self.workspace.reading() as session:
+            hits = search.search_memories(session, words, memories.MemoryFilter(), **options)
+            return [memory.name for memory in hits.memories]
+
+    def sources(self):
+        with self.workspace.reading() as session:
+            return {Path(source.path): source for source in scopes.tracked_sources(session)}
+
+    def suggestions(self, **wanted):
+        refresh(self.workspace)
+        with self.workspace.reading() as session:
+            return list_suggestions(session, **wanted)
+
+    def operations(self, reference=None):
+        """Of all changes, or of one file's. Oldest first."""
+        wanted = history.ChangeFilter(memory_key=reference and self.memory(reference).key)
+        with self.workspace.reading() as session:
+            return [change.operation for change in history.list_changes(session, wanted)][::-1]
 
     def memory(self, reference):
         with self.workspace.reading() as session:

@@ -55,9 +55,9 @@ def perform(workspace: Workspace, author: Author, operation: Operation, build: B
                     build(plan)
                     return _commit(plan, author)
             except BehindTheDisk as behind:
-                retries += behind.source_id in caught_up
-                caught_up.add(behind.source_id)
-                catch_up_sources(workspace, [behind.source_id])
+                retries += behind.source_ids <= caught_up
+                caught_up |= behind.source_ids
+                catch_up_sources(workspace, behind.source_ids)
             except FileMovedOn:
                 retries += 3  # it may have waited a second for the other program
             except OSError as error:

@@ -63,7 +63,7 @@ def change_fields(plan: Plan, step: Step, fields: Fields, hook: str | None = Non
     if step.is_index:
         return
     if hook is not None or new.description != old.description:
-        _change_hooks(plan, step, old.description, new.description, hook)
+        change_hooks(plan, step, old.description, new.description, hook)
     if new.name != old.name:
         require_free_name(plan, plan.source(step.after.source_id), new.name)
         follow_rename(plan, step, old, new)
@@ -71,7 +71,8 @@ def change_fields(plan: Plan, step: Step, fields: Fields, hook: str | None = Non
             plan.operation = Operation.RENAME
 
 
-def _change_hooks(plan: Plan, step: Step, old: str, new: str, hook: str | None) -> None:
+def change_hooks(plan: Plan, step: Step, old: str, new: str, hook: str | None) -> None:
+    """For a description that goes from `old` to `new`."""
     if hook is not None:
         hook = one_line(plain(hook))
         limits.check_length("hook", hook, limits.DESCRIPTION_CHARACTERS)
@@ -83,6 +84,6 @@ def _change_hooks(plan: Plan, step: Step, old: str, new: str, hook: str | None) 
                     index_step.index = index.with_hook(pointer, hook)
             elif pointer.hook == " ".join(old.split()):
                 index_step.index = index.with_hook(pointer, new)
-            elif pointer.hook and new != old and hook is None:
+            elif pointer.hook not in ("", new) and new != old and hook is None:
                 shown = plan.guard.masked(pointer.hook)
                 plan.warnings.append(f"Its pointer, which agents load, still says “{shown}”.")

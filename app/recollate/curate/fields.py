@@ -40,12 +40,16 @@ def checked(wanted: Fields, current: Fields = Fields()) -> Fields:  # noqa: B008
 
 def require_free_name(plan: Plan, source: Source, name: str) -> None:
     """Two memories of one name in one folder would make every [[link]] to it a guess."""
+    plan.need_whole(source)
+    for step in plan.steps:
+        is_arriving = step.before and step.before.source_id != step.after.source_id == source.id
+        if is_arriving and step.memory and step.memory.name == name:
+            raise Conflict(f"Two of these memories are called “{name}”. Rename one of them first.")
     query = select(Memory).where(
         Memory.name_key == loose_key(name), Memory.source_id == source.id, PRESENT, IS_MEMORY
     )
     for memory in plan.session.exec(query).all():
         if memory.name == name:
-            plan.step(memory)  # it may have left since
             raise Conflict(
                 f"“{name}” is taken in {source.label}. Edit that memory, or rename yours."
             )

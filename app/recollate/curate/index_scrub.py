@@ -18,7 +18,7 @@ from recollate.secrets.scan import scan
 from recollate.store import history, memories
 from recollate.store.database import chunks
 from recollate.store.links import indexes_pointing_to
-from recollate.store.tables import Memory, Status, Touch, Version
+from recollate.store.tables import Json, Memory, Status, Touch, Version
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,8 @@ class IndexScrub:
 
     def apply(self, session: Session, guard: Guard) -> None:
         for version_id, data in self.rewritten.items():
+            if _is_on_disk(self.index, version_id):
+                continue  # only the write path may change that one
             version = session.get_one(Version, version_id)
             version.packed, version.digest = history.pack(data), digest(data)
             version.secret = bool(scan(text_of(data)))
@@ -45,10 +47,7 @@ def index_scrubs(session: Session, memory: Memory) -> list[IndexScrub]:
     """Old pointers are taken out or, for a living memory, made to read as today's does."""
     if memory.is_index:
         return []
-    touches = history.touches_to(session, memory.key)
-    states = [state for touch in touches for state in (touch.before, touch.after) if state]
-    paths = {state["path"] for state in states} | set(memories.paths_of(session, memory))
-    paths |= set((memory.remains or {}).get("links", ()))
+    states, paths = _states_and_paths(session, memory)
     touched = select(Touch.memory_key).where(
         col(Touch.change_id).in_(
             select(Touch.change_id).where(Touch.memory_key == memory.key, col(Touch.is_subject))
@@ -66,6 +65,25 @@ def index_scrubs(session: Session, memory: Memory) -> list[IndexScrub]:
     return [scrub for scrub in scrubs if scrub.rewritten]
 
 
+def dead_paths(session: Session, memory: Memory) -> set[str]:
+    """Where the memory once lay, and no file does now."""
+    paths = _states_and_paths(session, memory)[1]
+    if memory.status == Status.NORMAL:
+        paths -= set(memories.paths_of(session, memory))
+    return {path for path in paths if not os.path.lexists(path)}
+
+
+def _states_and_paths(session: Session, memory: Memory) -> tuple[list[Json], set[str]]:
+    touches = history.touches_to(session, memory.key)
+    states = [state for touch in touches for state in (touch.before, touch.after) if state]
+    paths = {state["path"] for state in states} | set(memories.paths_of(session, memory))
+    return states, paths | set((memory.remains or {}).get("links", ()))
+
+
+def _is_on_disk(index: Memory, version_id: int) -> bool:
+    return index.status == Status.NORMAL and index.version_id == version_id
+
+
 class _Tenancy:
     """A pointer is not this memory's while another memory lies at the path."""
 
@@ -73,20 +91,28 @@ class _Tenancy:
         self._paths = paths
         was_there = col(Touch.after)["path"].as_string().in_(paths)
         keys = select(Touch.memory_key).where(was_there, Touch.memory_key != memory.key)
+        self._own = history.touches_to(session, memory.key)[::-1]
         self._others = [history.touches_to(session, key)[::-1] for key in set(session.exec(keys))]
 
-    def paths_as_of(self, change_id: int) -> set[str]:
-        paths = set(self._paths)
-        for touches in self._others:
-            position = bisect_right(touches, change_id, key=lambda touch: touch.change_id)
-            if position and touches[position - 1].after["status"] == Status.NORMAL:
-                paths.discard(touches[position - 1].after["path"])
-        return paths
+    def paths_during(self, first_change: int, last_change: int) -> set[str]:
+        """For a version of an index. An agent may write a pointer first, and then its file."""
+        first, last = (
+            {_path_as_of(touches, change_id) for touches in self._others}
+            for change_id in (first_change, last_change)
+        )
+        return self._paths - first - (last - {_path_as_of(self._own, first_change)})
+
+
+def _path_as_of(touches: Sequence[Touch], change_id: int) -> str | None:
+    position = bisect_right(touches, change_id, key=lambda touch: touch.change_id)
+    state = touches[position - 1].after if position else None
+    return state["path"] if state and state["status"] == Status.NORMAL else None
 
 
 def _scrub(session: Session, index: Memory, memory: Memory, tenancy: _Tenancy) -> IndexScrub:
     touches = history.touches_to(session, index.key)
     made_in = {touch.after_version: touch.change_id for touch in touches}
+    last_in = {touch.before_version: touch.change_id - 1 for touch in reversed(touches)}
     folder = os.path.dirname(index.path)
     today = Index(text_of(history.version_data(session, index.version_id)), folder)
     is_living = memory.status == Status.NORMAL
@@ -94,7 +120,11 @@ def _scrub(session: Session, index: Memory, memory: Memory, tenancy: _Tenancy) -
     wording = [today.text_of(pointer) for pointer in kept]
     rewritten, digests = {}, {}
     for version_id, _, data in history.each_version(session, Version.memory_key == index.key):
-        paths = tenancy.paths_as_of(made_in.get(version_id, 0))
+        if _is_on_disk(index, version_id):
+            paths = dead_paths(session, memory)
+        else:
+            first = made_in.get(version_id, 0)
+            paths = tenancy.paths_during(first, last_in.get(version_id, first))
         scrubbed = _without(data, folder, paths, wording) if text_of(data) else data
         digests[version_id] = digest(scrubbed)
         if scrubbed != data:

@@ -1,7 +1,7 @@
 """Keeping a memory's pointers in step with it, as part of a plan."""
 
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 
 from sqlmodel import col, select
 
@@ -46,6 +46,7 @@ def indexes_for(plan: Plan, steps: Collection[Step]) -> list[Step]:
 
 
 def remove_pointers(plan: Plan, steps: Collection[Step]) -> None:
+    plan.need_whole(*(plan.source(step.after.source_id) for step in steps))
     paths = paths_of(plan, steps)
     for index_step in indexes_for(plan, steps):
         index = index_step.index
@@ -84,11 +85,25 @@ def restore_pointers(plan: Plan, step: Step, earlier_data: bytes, paths: Collect
     put_back_from(plan, step, Index(text_of(earlier_data), index.folder), paths)
 
 
-def put_back_from(plan: Plan, step: Step, earlier: Index, paths: Collection[str]) -> None:
+def put_back_from(
+    plan: Plan,
+    step: Step,
+    earlier: Index,
+    paths: Collection[str],
+    renamed: Mapping[str, str] | None = None,
+) -> None:
+    """`renamed` has today's path for each by which older versions of the index knew a memory."""
+
+    def older() -> list[Index]:
+        versions = _older_versions(plan, step)
+        for old, new in (renamed or {}).items():
+            versions = [version.retargeted({old}, new) for version in versions]
+        return versions
+
     index = step.index
     spelled = as_written(earlier, paths) | as_written(index, paths)
     pinned = pinned_paths(plan, step.after.source_id) - spelled
-    step.index = put_back(index, earlier, spelled, lambda: _older_versions(plan, step), pinned)
+    step.index = put_back(index, earlier, spelled, older, pinned)
 
 
 def pinned_paths(plan: Plan, source_id: int) -> set[str]:

@@ -67,7 +67,11 @@ def _missing_folders(writes: Sequence[Write]) -> list[str]:
 def _undo(write: Write) -> None:
     before, after, current = write.before, write.after, write.current()
     set_aside = read_file(write.temporary)
-    if current == after and before is not None and set_aside not in (None, before, after):
+    # A beginning of our own text is what a writer leaves that was killed while it staged.
+    is_foreign = set_aside and not any(
+        (ours or b"").startswith(set_aside) for ours in (before, after)
+    )
+    if current == after and before is not None and is_foreign:
         # Another program wrote in the instant before the swap: that is the text to keep.
         os.replace(write.temporary, write.path)
         return

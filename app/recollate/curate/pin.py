@@ -95,7 +95,8 @@ def _lower(plan: Plan, index_step: Step, touch: Touch, group: list[tuple[Step, s
         if _wording(now, spelled) != _wording(pinned, then) or old_path != step.after.path:
             earlier = _reworded(earlier, then, now, spelled)
     if paths:
-        put_back_from(plan, index_step, earlier, paths)
+        renamed = {old: step.after.path for step, old in group if old != step.after.path}
+        put_back_from(plan, index_step, earlier, paths, renamed)
 
 
 def _wording(index: Index, paths: set[str]) -> list[tuple[str, str]]:

@@ -20,10 +20,10 @@ from recollate.store.tables import Memory, PointerTarget, Source, Status
 
 
 class BehindTheDisk(Exception):
-    """A source has changes that are not recorded yet. The plan is built again once they are."""
+    """Sources may have changes that are not recorded. The plan is built again once they are."""
 
-    def __init__(self, source_id: int) -> None:
-        self.source_id = source_id
+    def __init__(self, *source_ids: int) -> None:
+        self.source_ids = set(source_ids)
 
 
 class Plan:
@@ -76,10 +76,10 @@ class Plan:
     def dialect(self, step: Step) -> Dialect:
         return DIALECTS[self.source(step.after.source_id).dialect]
 
-    def need_whole(self, source: Source) -> None:
+    def need_whole(self, *sources: Source) -> None:
         """For a plan that depends on all of a source's files, not just on those it changes."""
-        if source.id not in self._caught_up:
-            raise BehindTheDisk(source.id)
+        if behind := {source.id for source in sources} - self._caught_up:
+            raise BehindTheDisk(*behind)
 
     def own_index(self, source: Source) -> Step | None:
         """The step of the source's index file, if one was ever recorded. It may be gone."""

@@ -11,9 +11,9 @@ from recollate.curate.authors import Author
 from recollate.curate.catalogue import remove_from_catalogue
 from recollate.curate.catch_up import catch_up_sources
 from recollate.curate.commit import perform
-from recollate.curate.forget import take_away
 from recollate.curate.guard import Guard, Sighting, text_of
-from recollate.curate.index_scrub import IndexScrub, index_scrubs
+from recollate.curate.index_scrub import IndexScrub, dead_paths, index_scrubs
+from recollate.curate.indexes import as_written
 from recollate.curate.plan import Plan
 from recollate.curate.record import Recorder
 from recollate.curate.secrecy import judge_again
@@ -25,6 +25,7 @@ from recollate.secrets.scan import scan
 from recollate.store import history, memories
 from recollate.store.database import chunks
 from recollate.store.history import Operation
+from recollate.store.links import indexes_pointing_to
 from recollate.store.scopes import mark_stale
 from recollate.store.tables import Change, Memory, Scope, Status, Suggestion, Touch, Version
 from recollate.store.wipe import finish_wipe, request_wipe
@@ -78,10 +79,10 @@ def purge(workspace: Workspace, author: Author, memory_id: str, typed_name: str)
         if typed_name.strip() != confirmation_name(memory):
             raise Invalid("The name you typed is not this memory's. Nothing was purged.")
         catch_up_sources(workspace, [memory.source_id])
-        if memory.status in (Status.FORGOTTEN, Status.MISSING) and not memory.is_index:
-            _drop_dead_pointers(workspace, author, memory_id)
+        dropping = _drop_dead_pointers(workspace, author, memory_id)
         with workspace.writing() as session:
-            _delete_history(workspace, session, author, memories.get_memory(session, memory_id))
+            memory = memories.get_memory(session, memory_id)
+            _delete_history(workspace, session, author, memory, dropping)
         finish_wipe(workspace.engine)
 
 
@@ -91,16 +92,22 @@ def confirmation_name(memory: Memory) -> str:
     return " ".join(memory.name.split()) if is_typable else os.path.basename(memory.path)
 
 
-def _drop_dead_pointers(workspace: Workspace, author: Author, memory_id: str) -> None:
+def _drop_dead_pointers(workspace: Workspace, author: Author, memory_id: str) -> int | None:
+    """Or the memory's words would stay in today's index. Returns the change that this made."""
+
     def build(plan: Plan) -> None:
-        step = plan.subject(memory_id)
-        if not step.after.present:
-            take_away(plan, [step])
+        memory = memories.get_memory(plan.session, memory_id)
+        paths = set() if memory.is_index else dead_paths(plan.session, memory)
+        for step in map(plan.step, indexes_pointing_to(plan.session, paths)):
+            index = step.index
+            step.index = index.without(as_written(index, paths))
 
-    perform(workspace, author, Operation.FORGET, build)
+    return perform(workspace, author, Operation.FIX, build).change_id
 
 
-def _delete_history(workspace: Workspace, session: Session, author: Author, memory: Memory) -> None:
+def _delete_history(
+    workspace: Workspace, session: Session, author: Author, memory: Memory, dropping: int | None
+) -> None:
     scrubs = index_scrubs(session, memory)
     own = {touch.change_id for touch in history.touches_to(session, memory.key)}
     emptied = _emptied_changes(session, memory, own, scrubs)
@@ -116,7 +123,7 @@ def _delete_history(workspace: Workspace, session: Session, author: Author, memo
     mark_stale(session, session.exec(select(Scope.id)).all())
     versions = delete(Version).where(col(Version.memory_key) == memory.key)
     recorder = Recorder(session, guard)
-    reason = f"{len(emptied)} of the history's changes were deleted."
+    reason = f"{len(emptied - {dropping})} of the history's changes were deleted."
     change = recorder.open(Operation.PURGE, author, time.time(), reason)
     if memory.status == Status.NORMAL:
         execute(versions.where(col(Version.id).is_distinct_from(memory.version_id)))

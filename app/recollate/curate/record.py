@@ -47,7 +47,7 @@ class Recorder:
             **more,
         )
         self._session.add(change)
-        self._session.flush([change])
+        self._session.flush()
         return change
 
     def add(self, change: Change, step: Step, author: str | None = None) -> None:

@@ -3,6 +3,7 @@
 import os
 import re
 
+from recollate.curate.guard import text_of
 from recollate.curate.indexes import as_written, indexes_for, paths_of
 from recollate.curate.plan import Plan
 from recollate.curate.step import Step
@@ -17,6 +18,7 @@ from recollate.files.links import (
     wiki_links,
 )
 from recollate.files.paths import relative_link, stem_for, stem_of
+from recollate.store.history import data_before
 from recollate.store.links import inbound_links
 from recollate.store.tables import Link
 
@@ -39,16 +41,27 @@ def follow_rename(plan: Plan, step: Step, old: Document, new: Document) -> None:
     follow_links(plan, step)
 
 
-def follow_links(plan: Plan, step: Step) -> None:
-    """Rewrite the links that led to the memory as it was recorded, and no longer would."""
+def follow_links(plan: Plan, step: Step, since: int | None = None) -> None:
+    """Rewrite the links that led to the memory as it was recorded, and no longer would.
+
+    With `since`, links that were there before that change stay as they are.
+    """
     assert step.memory is not None
+    plan.need_whole(plan.source(step.memory.source_id))
     by_origin: dict[int, tuple[Step, list[Link]]] = {}
     for origin, link in inbound_links(plan.session, step.memory):
-        if not origin.problem:
+        if not origin.problem and not (since and _predates(plan, link, since)):
             by_origin.setdefault(origin.key, (plan.step(origin), []))[1].append(link)
     for origin_step, links in by_origin.values():
         if origin_step.after.present:
             _rewrite(origin_step, links, step)
+
+
+def _predates(plan: Plan, link: Link, change_id: int) -> bool:
+    text = text_of(data_before(plan.session, link.memory_key, change_id))
+    return any(
+        old.target == link.target for old in (wiki_links if link.is_wiki else file_links)(text)
+    )
 
 
 def _type_prefix(document: Document) -> str:

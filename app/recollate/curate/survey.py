@@ -26,6 +26,7 @@ class Survey:
     problems: dict[int, str | None] = field(default_factory=dict)  # of sources whose row is behind
     # The real folders to watch, each with the sources that it matters to.
     folders: dict[str, set[int]] = field(default_factory=lambda: defaultdict(set))
+    link_targets: set[str] = field(default_factory=set)  # whose names need not end in .md
 
     @property
     def is_clean(self) -> bool:
@@ -69,6 +70,7 @@ def _compare(
     for path, found in listing.files.items():
         if found.real_path != path:
             result.folders[os.path.dirname(found.real_path)].add(source.id)
+            result.link_targets.add(found.real_path)
         if second_paths.get(path) == found.real_path:
             doubles.append((source.id, found))
         elif not is_unchanged(signatures.get(path, ""), found.signature):

@@ -86,6 +86,18 @@ def bring_back_pointers(plan: Plan, steps: Sequence[Step]) -> None:
                 restore_pointers(plan, index_step, before.data, lacking)
         elif not after.present and index_step.after == after:  # it went with its only memory
             index_step.after = before
+            _drop_forgotten(plan, index_step)
+
+
+def _drop_forgotten(plan: Plan, index_step: Step) -> None:
+    """What was forgotten while the index was gone must not load with it."""
+    query = select(Memory.path).where(
+        Memory.source_id == index_step.after.source_id, Memory.status == Status.FORGOTTEN
+    )
+    returning = {step.after.path for step in plan.steps if step.after.present}
+    paths = {path for path in plan.session.exec(query) if not os.path.lexists(path)} - returning
+    index = index_step.index
+    index_step.index = index.without(as_written(index, paths))
 
 
 def _paths(step: Step) -> set[str]:

@@ -51,6 +51,7 @@ class Watcher:
         self._woken = threading.Event()
         self._thread = threading.Thread(target=self._run, name="watcher", daemon=True)
         self._folders: dict[str, set[int]] = {}  # to the sources that each matters to
+        self._link_targets: set[str] = set()
         self._awaited: set[str] = set()  # paths whose change can bring a new source
         self._landmarks: set[str] = set()
         self._lookouts: set[str] = set()  # the folders in which those would show
@@ -93,9 +94,8 @@ class Watcher:
                 if count == 0 or self._woken.is_set():
                     self._woken.clear()
                     self._look_at_everything()
-                elif paths:
+                elif self._handle(paths):
                     self._unannounced = False
-                    self._handle(paths)
                 elif time.monotonic() > self._next_look:
                     # Twice in a row: one change may just have been quicker than its event.
                     found = self._look_at_everything()
@@ -131,12 +131,14 @@ class Watcher:
             while not self._stop.wait(_TICK_MILLISECONDS / 1000):
                 yield set()
 
-    def _handle(self, paths: set[str]) -> None:
+    def _handle(self, paths: set[str]) -> bool:
+        """Whether any path was a source's. The database and an agent's other files make noise."""
         source_ids: set[int] = set()
         for path in paths:
-            if is_markdown(path) or path in self._folders or not os.path.isfile(path):
+            if is_markdown(path) or path in self._link_targets or not os.path.isfile(path):
                 for folder in (path, os.path.dirname(path)):
                     source_ids |= self._folders.get(folder, set())
+        is_announced = bool(source_ids)
         if any(p in self._awaited or os.path.dirname(p) in self._landmarks for p in paths):
             self._note_places(discover(self._workspace))
             source_ids |= self._unwatched_sources()
@@ -146,6 +148,8 @@ class Watcher:
             for folder, ids in survey.folders.items():
                 kept[folder] = kept.get(folder, set()) | ids
             self._folders = kept
+            self._link_targets |= survey.link_targets
+        return is_announced
 
     def _look_at_everything(self) -> bool:
         """Whether that found a change."""
@@ -153,6 +157,7 @@ class Watcher:
         self._note_places(discover(self._workspace))
         survey = catch_up_sources(self._workspace, None, self._report)
         self._folders, self.progress = dict(survey.folders), None
+        self._link_targets = survey.link_targets
         least, factor = _POLLING if self.is_polling else _SAFETY_NET
         took = time.monotonic() - started if survey.is_clean else 0
         self._next_look = time.monotonic() + max(least, took * factor)

@@ -1,0 +1,137 @@
+"""The pointers and links that follow when a change to their memories is reverted."""
+
+import os
+from dataclasses import replace
+
+from recollate.curate.authors import OUTSIDE
+from recollate.curate.edit import change_hooks
+from recollate.curate.guard import text_of
+from recollate.curate.indexes import as_written, indexes_for, paths_of, restore_pointers
+from recollate.curate.pin import lift_pointer, lower_pointers
+from recollate.curate.plan import Plan
+from recollate.curate.rename import follow_links
+from recollate.curate.step import Step
+from recollate.curate.touched import Touched, merged_back
+from recollate.curate.unforget import bring_back_pointers
+from recollate.files.document import Document
+from recollate.files.paths import stem_of
+from recollate.files.pointers import Index
+from recollate.store import history
+from recollate.store.history import Snapshot
+from recollate.store.tables import Change, Status
+
+
+def revert_followers(
+    plan: Plan,
+    change: Change,
+    subjects: list[Touched],
+    followers: list[Touched],
+    *,
+    is_restore: bool,
+) -> None:
+    """Call once the subjects' steps are set."""
+    # A pointer that was reworded or moved since its pin cannot go back as it was.
+    is_late_pin = all(map(_is_pin, subjects)) and any(each.has_moved_on for each in subjects)
+    for follower in () if is_late_pin else followers:
+        _revert_follower(plan, follower, subjects)
+    handled = {each.after.source_id for each in followers if each.step.is_index}
+    for each in subjects:
+        step, was = each.step, each.now
+        if step.is_index or not step.changes:
+            continue
+        if not step.after.present:
+            if was.present:
+                _drop_pointers_made_since(plan, step, change)
+            continue
+        if was.present:
+            _follow(plan, each, change)
+        elif was.source_id not in handled:
+            bring_back_pointers(plan, [step])
+        if is_restore and each.has_moved_on:
+            _restore_pointers_as_before(plan, each, change)
+        elif is_late_pin:
+            _reorder(plan, step)
+        elif each.has_moved_on and was.present:
+            old, new = _document(was).description, _document(step.after).description
+            if old != new:
+                change_hooks(plan, step, old, new, None)
+
+
+def _is_pin(touched: Touched) -> bool:
+    return touched.before == replace(touched.after, pinned=not touched.after.pinned)
+
+
+def _document(snapshot: Snapshot) -> Document:
+    return Document(text_of(snapshot.data), stem_of(snapshot.path))
+
+
+def _revert_follower(plan: Plan, follower: Touched, subjects: list[Touched]) -> None:
+    """An index, or a memory whose links followed a rename. Its later work is always kept."""
+    step, before = follower.step, follower.before
+    changed = [each for each in subjects if each.step.changes]
+    if not follower.has_moved_on and len(changed) == len(subjects):
+        step.after = follower.earlier
+    elif before and before.on_disk is not None and step.after.present:
+        # A merge cannot leave out the pointers of those that are undone already, or moved away.
+        in_place = [each for each in changed if each.now.path == each.after.path]
+        may_merge = not step.is_index or len(in_place) == len(subjects)
+        if may_merge and (data := merged_back(before, follower.after, step.after)) is not None:
+            step.set(data=data)
+        elif step.is_index and in_place:
+            states = [state for each in in_place for state in (each.earlier, each.after)]
+            restore_pointers(plan, step, before.on_disk, {state.path for state in states})
+
+
+def _follow(plan: Plan, touched: Touched, change: Change) -> None:
+    """For the pointers and links that the change itself did not touch."""
+    step, was = touched.step, touched.now
+    is_same_source = step.after.source_id == was.source_id
+    is_renamed = step.after.path != was.path and is_same_source
+    if is_renamed:
+        for index_step in indexes_for(plan, [step]):
+            index = index_step.index
+            paths = as_written(index, {was.path})
+            index_step.index = index.retargeted(paths - {step.after.path}, step.after.path)
+    is_text = bool(text_of(step.after.data))
+    if is_text and (is_renamed or _document(was).name != _document(step.after).name):
+        follow_links(plan, step, since=change.id)
+
+
+def _restore_pointers_as_before(plan: Plan, touched: Touched, change: Change) -> None:
+    """Later changes may have reworded its pointer, moved it, or taken it to another index."""
+    step, was = touched.step, touched.now
+    paths = {step.after.path}
+    if was.present or not os.path.lexists(was.path):
+        paths.add(was.path)
+    home = plan.own_index(plan.source(step.after.source_id))
+    for index_step in dict.fromkeys([*indexes_for(plan, [step]), home]):
+        if not (index_step and index_step.memory and index_step.after.present):
+            continue
+        index = index_step.index
+        then = history.data_before(plan.session, index_step.memory.key, change.id) or b""
+        earlier = Index(text_of(then), index.folder)
+        left_behind = as_written(index, paths) - as_written(index, {step.after.path})
+        index_step.index = index.without(left_behind)
+        if earlier.find(as_written(earlier, {step.after.path})):
+            restore_pointers(plan, index_step, then, {step.after.path})
+
+
+def _reorder(plan: Plan, step: Step) -> None:
+    if step.after.pinned:
+        lift_pointer(plan, step)
+    else:
+        lower_pointers(plan, [step])
+
+
+def _drop_pointers_made_since(plan: Plan, step: Step, change: Change) -> None:
+    """An agent writes a file and its pointer as two changes, and would still load the pointer."""
+    for index_step in indexes_for(plan, [step]):
+        assert index_step.memory is not None
+        index = index_step.index
+        paths = as_written(index, paths_of(plan, [step]))
+        then = history.data_before(plan.session, index_step.memory.key, change.id)
+        is_agents_new_file = (
+            change.author.startswith(OUTSIDE) and step.after.status == Status.FORGOTTEN
+        )
+        if is_agents_new_file or not Index(text_of(then), index.folder).find(paths):
+            index_step.index = index.without(paths)

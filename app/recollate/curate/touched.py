@@ -1,0 +1,60 @@
+"""A file as a past change left it, beside the step that reverts that change."""
+
+from dataclasses import dataclass, replace
+
+from recollate.curate.plan import Plan
+from recollate.curate.step import Step, document_of
+from recollate.errors import Invalid
+from recollate.files.merge import merge
+from recollate.store import history
+from recollate.store.history import Snapshot
+from recollate.store.tables import Change, Memory, Status
+
+
+@dataclass(frozen=True)
+class Touched:
+    step: Step
+    memory: Memory
+    before: Snapshot | None
+    after: Snapshot
+
+    @property
+    def now(self) -> Snapshot:
+        assert self.step.before is not None
+        return self.step.before
+
+    @property
+    def has_moved_on(self) -> bool:
+        return self.now != self.after
+
+    @property
+    def earlier(self) -> Snapshot:
+        """Undoing a creation forgets the memory, so that its words stay in the history."""
+        if self.before and self.before.status != Status.UNTRACKED:
+            return self.before
+        return replace(self.step.after, status=Status.FORGOTTEN)
+
+
+def touched_by(plan: Plan, change: Change) -> tuple[list[Touched], list[Touched]]:
+    """The change's subjects, and the files that only followed along."""
+    touches = history.touches_of(plan.session, change.id)
+    plan.need_whole(*(plan.source(memory.source_id) for _, memory in touches))
+    subjects: list[Touched] = []
+    followers: list[Touched] = []
+    for touch, memory in touches:
+        touched = Touched(plan.step(memory), memory, *history.snapshots_of(plan.session, touch))
+        touched.step.is_subject = touch.is_subject
+        (subjects if touch.is_subject else followers).append(touched)
+    return subjects, followers
+
+
+def merged_back(before: Snapshot, after: Snapshot, now: Snapshot) -> bytes | None:
+    """Today's text without what one change did. None when later work stands in the way."""
+    if now.data == after.data:
+        return before.data
+    try:
+        document = document_of(now)
+        merged = merge(document_of(after).text, document_of(before).text, document.text)
+        return None if merged.conflicts else document.with_text(merged.text).to_bytes()
+    except Invalid:
+        return None

@@ -1,0 +1,117 @@
+import os
+import shutil
+
+import pytest
+import watchfiles
+
+from recollate.curate import watcher as watching
+from recollate.curate.watcher import Watcher
+from tests.home import append, note, wait_until, write
+
+
+@pytest.fixture
+def watch(home, monkeypatch):
+    """Starts a watcher. Unless told otherwise it has no safety net, so only events can serve."""
+    watchers = []
+
+    def start(safety_net=3600):
+        monkeypatch.setattr(watching, "_SAFETY_NET", (safety_net, 0))
+        rested = []
+        watchers.append(Watcher(home.workspace, when_idle=lambda: rested.append(True)))
+        watchers[0].start()
+        wait_until(lambda: rested)
+        return watchers[0]
+
+    yield start
+    for watcher in watchers:
+        watcher.stop()
+        assert watcher.problem is None
+
+
+def wait_for_word(home, word, *names):
+    wait_until(lambda: home.search(word) == list(names))
+
+
+def test_outside_changes_under_a_dot_folder_are_recorded(home, watch):
+    folder = home.remember("a")
+    watch()
+    write(folder / "a.md.tmp", note("a", body="Zebra\n"))
+    os.replace(folder / "a.md.tmp", folder / "a.md")
+    wait_for_word(home, "zebra", "a")
+    (folder / "a.md").rename(folder / "b.md")
+    wait_until(lambda: home.memory("a").path.endswith("b.md"))
+    (folder / "b.md").unlink()
+    wait_for_word(home, "zebra")
+    assert home.operations() == ["found", "edit", "rename", "delete"]
+
+
+@pytest.mark.parametrize(
+    "place",
+    [
+        lambda home: home.auto_memory("blog"),
+        lambda home: home.auto_memory() / "new" / "deeper",
+        lambda home: home.path / "code/shop/docs/project_notes",
+        lambda home: home.path / ".claude/agent-memory/reviewer",
+    ],
+    ids=["project", "sub-folder", "notes", "subagent"],
+)
+def test_a_new_folder_is_found_and_then_watched(home, watch, place):
+    home.remember("a")
+    watch()
+    path = write(place(home) / "n.md", note("n", body="Zebra\n"))
+    wait_for_word(home, "zebra", "n")
+    for word in ("gnu", "yak"):
+        append(path, f"{word}\n")
+        wait_for_word(home, word, "n")
+
+
+def test_an_agent_that_is_installed_later_is_found(home, watch):
+    watch()
+    home.remember("zebra")
+    wait_for_word(home, "zebra", "zebra")
+
+
+@pytest.mark.parametrize("is_noticed", [True, False])
+def test_a_folder_that_is_deleted_and_made_again_is_still_watched(home, watch, is_noticed):
+    folder = home.remember("a")
+    watch()
+    shutil.rmtree(folder)
+    if is_noticed:
+        wait_until(lambda: home.sources()[folder].problem)
+    home.remember("a")
+    for word in ("gnu", "yak", "zebra"):
+        append(folder / "a.md", f"{word}\n")
+        wait_for_word(home, word, "a")
+
+
+def test_the_target_of_a_link_is_watched(home, watch):
+    target = write(home.path / "dotfiles" / "style.txt", note("style"))
+    (home.remember("a") / "style.md").symlink_to(target)
+    watch()
+    append(target, "Zebra\n")
+    wait_for_word(home, "zebra", "style")
+
+
+def test_folders_are_polled_when_only_other_files_bring_events(home, watch, monkeypatch):
+    def deaf(*_folders, stop_event, **_options):
+        while not stop_event.wait(0.02):
+            yield {(watchfiles.Change.modified, str(home.path / ".bash_history"))}
+
+    monkeypatch.setattr(watchfiles, "watch", deaf)
+    folder = home.remember("a")
+    watcher = watch(safety_net=0.1)
+    for word in ("gnu", "yak", "zebra"):
+        append(folder / "a.md", f"{word}\n")
+        wait_for_word(home, word, "a")
+    assert watcher.is_polling
+
+
+def test_folders_are_polled_when_no_watch_can_be_set_up(home, watch, monkeypatch):
+    def exhausted(*_folders, **_options):
+        raise OSError("OS file watch limit reached")
+
+    monkeypatch.setattr(watchfiles, "watch", exhausted)
+    folder = home.remember("a")
+    assert watch().is_polling
+    append(folder / "a.md", "Zebra\n")
+    wait_for_word(home, "zebra", "a")
