@@ -46,7 +46,7 @@ def test_each_outside_create_edit_rename_and_delete_is_a_change(home):
         lambda: write(folder / "a.md", note("a")),
         lambda: append(folder / "a.md", "More.\n"),
         lambda: (folder / "a.md").rename(folder / "b.md"),
-        lambda: (folder / "b.md").unlink(),
+        (folder / "b.md").unlink,
         lambda: write(folder / "b.md", note("a", body="Back.\n")),
     ):
         act()

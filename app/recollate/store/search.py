@@ -2,9 +2,11 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import reduce
+from operator import add
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import and_, column, delete, func, literal_column, or_, table, true
+from sqlalchemy import Integer, and_, cast, column, delete, func, literal_column, or_, table
 from sqlmodel import Session, col, select
 
 from recollate.files.links import loose_key
@@ -99,15 +101,16 @@ class _Search:
         query = query.join(Memory, col(Memory.key) == _INDEX.c.rowid + 0)
         query = query.where(*self.wanted.conditions())
         rank: list[Any] = [col(Memory.key).desc()]
-        if phrases:
-            expression = (" AND " if need == "all" else " OR ").join(phrases)
-            columns = "" if self.bodies else "- body : "
-            query = query.where(_ITSELF.match(f"{columns}({expression})"))
-            rank.insert(0, func.bm25(_ITSELF, *_WEIGHTS))
-        if need == "all":
-            query = query.where(and_(true(), *literals))
-        elif not phrases:
-            query = query.where(or_(*literals))
+        if need == "some" and literals:
+            held = reduce(add, (cast(self._holds_word(word), Integer) for word in self.words))
+            query = query.where(held > 0)
+            rank.insert(0, held.desc())
+        else:
+            query = query.where(*literals)
+            if phrases:
+                expression = (" AND " if need == "all" else " OR ").join(phrases)
+                query = query.where(self._matches(expression))
+                rank.insert(0, func.bm25(_ITSELF, *_WEIGHTS))
         if self.order is not None:
             rank = ordering(self.wanted.shelf, self.order)
         else:
@@ -116,6 +119,17 @@ class _Search:
             loosely = or_(col(Memory.name_key) == key, col(Memory.stem_key) == key)
             rank = [(name == self.query).desc(), loosely.desc(), *rank]
         return self.session.exec(query.order_by(*rank).limit(limit).offset(offset)).all()
+
+    def _matches(self, expression: str) -> Any:
+        return _ITSELF.match(f"({expression})" if self.bodies else f"- body : ({expression})")
+
+    def _holds_word(self, word: Word) -> Any:
+        """MATCH cannot stand under an OR, so each word asks the index by itself."""
+        conditions = [self._holds(word.literal)] if word.literal else []
+        if word.phrase:
+            matching = select(_INDEX.c.rowid).where(self._matches(word.phrase)).correlate(None)
+            conditions.insert(0, col(Memory.key).in_(matching))
+        return and_(*conditions)
 
     def _holds(self, literal: str) -> Any:
         names = (*_HEAD, "body") if self.bodies else _HEAD

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from sqlmodel import Session
 
 from recollate.curate.authors import Author
+from recollate.curate.catch_up import catch_up_sources
 from recollate.curate.commit import Outcome, perform
 from recollate.curate.plan import Plan, require_present
 from recollate.curate.workspace import Workspace
@@ -22,7 +23,9 @@ def apply_fixes(workspace: Workspace, author: Author, suggestion_ids: Sequence[s
 
     def build(plan: Plan) -> None:
         titles: dict[str, None] = {}
-        for suggestion in (_get(plan.session, each) for each in suggestion_ids):
+        chosen = [_get(plan.session, each) for each in suggestion_ids]
+        # Gravest first: a dead pointer that is led to a file spares that file a second one.
+        for suggestion in sorted(chosen, key=lambda each: list(RULES).index(each.rule)):
             if suggestion.fix is None:
                 raise Invalid("This suggestion has no safe fix. Edit the file by hand.")
             step = plan.step(plan.session.get_one(Memory, suggestion.memory_key))
@@ -35,6 +38,7 @@ def apply_fixes(workspace: Workspace, author: Author, suggestion_ids: Sequence[s
             step.is_subject = step.changes
         plan.reason = "; ".join(titles)
 
+    catch_up_sources(workspace, None)  # a fault may have been mended in another file
     refresh(workspace)
     outcome = perform(workspace, author, Operation.FIX, build)
     refresh(workspace)

@@ -38,10 +38,10 @@ def find(scope: ScopeView) -> Iterator[Fault]:
 
 def mend(_plan: Plan, step: Step, evidence: Json) -> None:
     path, instead = evidence["path"], evidence["instead"]
+    index = step.index
     if not os.path.exists(path):
-        step.index = (
-            step.index.retargeted({path}, instead) if instead else step.index.without({path})
-        )
+        is_wanted = instead and not index.find({instead})
+        step.index = index.retargeted({path}, instead) if is_wanted else index.without({path})
 
 
 def _leads_somewhere(pointer: Pointer, project: str | None) -> bool:

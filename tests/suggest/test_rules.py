@@ -1,0 +1,149 @@
+import pytest
+
+from recollate.curate.pin import pin
+from recollate.curate.revert import revert
+from recollate.errors import Conflict, Invalid, NotFound
+from recollate.suggest.check import check_folder
+from recollate.suggest.decide import apply_fixes, dismiss, undismiss
+from recollate.suggest.registry import RULES
+from tests.home import TOKEN, append, note, read, write
+
+INDEX = "- [alpha](alpha.md) — About alpha\n- [beta](beta.md) — About beta\n"
+
+
+def push_pin_down(home, folder):
+    home.do(pin, home.ids("beta"))
+    write(folder / "MEMORY.md", INDEX)
+
+
+# For each rule: what makes the fault, the file that the fix mends, and what it then holds.
+FAULTS = {
+    "no-pointer": (
+        lambda _, folder: write(folder / "c.md", note("c")),
+        "MEMORY.md",
+        INDEX + "- [c](c.md) — A note\n",
+    ),
+    "dead-pointer": (
+        lambda _, folder: append(folder / "MEMORY.md", "- [Gone](gone.md)\n- Fact\n"),
+        "MEMORY.md",
+        INDEX + "- Fact\n",
+    ),
+    "broken-link": (
+        lambda _, folder: append(folder / "beta.md", "[[nowhere|See]] [[alpha]] `[[code]]`\n"),
+        "beta.md",
+        "See [[alpha]] `[[code]]`\n",
+    ),
+    "bad-frontmatter": (
+        lambda _, folder: write(folder / "beta.md", note("beta", "Rule: run tests")),
+        "beta.md",
+        'description: "Rule: run tests"\n',
+    ),
+    "index-limit": (
+        lambda _, folder: write(folder / "MEMORY.md", "- Fact\n" * 199 + INDEX),
+        "MEMORY.md",
+        "About alpha / [beta](beta.md)",
+    ),
+    "pin-not-on-top": (push_pin_down, "MEMORY.md", "About beta\n- [alpha]"),
+}
+
+
+@pytest.fixture
+def folder(home):
+    folder = home.indexed("alpha", "beta")
+    assert home.suggestions() == []
+    return folder
+
+
+def only_suggestion(home):
+    home.catch_up()
+    [suggestion] = home.suggestions()
+    return suggestion
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_a_fault_is_found_can_be_dismissed_and_has_a_revertible_fix(home, folder, rule):
+    make, file, mended = FAULTS[rule]
+    make(home, folder)
+    faulty, found = home.files(), only_suggestion(home)
+    assert (found.rule, found.paths[0], home.files()) == (rule, str(folder / file), faulty)
+
+    dismiss(home.workspace, found.id)
+    home.edit("alpha", text="Unrelated\n")
+    assert (home.suggestions(), len(home.suggestions(dismissed=True))) == ([], 1)
+    undismiss(home.workspace, found.id)
+
+    faulty, change = home.files(), home.do(apply_fixes, [found.id]).change_id
+    assert mended in read(folder / file)
+    assert home.suggestions() == []
+    home.do(revert, change)
+    assert (home.files(), only_suggestion(home).id) == (faulty, found.id)
+
+
+def test_a_misspelt_link_is_led_to_the_memory_but_never_to_another_number(home, folder):
+    home.remember("release-phase-2")
+    append(folder / "beta.md", "[[relase-phase-2]] [[release-phase-3]]\n")
+    home.catch_up()
+    home.do(apply_fixes, [each.id for each in home.suggestions()])
+    assert read(folder / "beta.md").endswith("[[release-phase-2]] release-phase-3\n")
+
+
+def test_accepting_every_fix_for_a_moved_file_leaves_it_one_pointer(home, folder):
+    (folder / "sub").mkdir()
+    for old, new in (("beta.md", "sub/beta.md"), ("sub/beta.md", "beta.md")):
+        (folder / old).rename(folder / new)
+        home.catch_up()
+        ids = [each.id for each in home.suggestions()]
+        home.do(apply_fixes, ids if new == "beta.md" else ids[::-1])
+        assert read(folder / "MEMORY.md") == INDEX.replace("beta.md", new)
+
+
+@pytest.mark.parametrize(
+    ("rule", "mend"),
+    [
+        ("broken-link", lambda home, _: home.remember("nowhere")),
+        ("dead-pointer", lambda _, folder: write(folder / "gone.md", note("gone"))),
+        ("no-pointer", lambda _, folder: append(folder / "MEMORY.md", "- [c](c.md)\n")),
+    ],
+)
+def test_a_fix_for_what_was_mended_a_moment_ago_changes_nothing(home, folder, rule, mend):
+    FAULTS[rule][0](home, folder)
+    found = only_suggestion(home)
+    mend(home, folder)
+    before = home.files()
+    with pytest.raises((Conflict, NotFound), match="mended"):
+        home.do(apply_fixes, [found.id])
+    assert home.files() == before
+
+
+def test_an_index_that_cannot_be_made_to_fit_has_no_fix(home, folder):
+    append(folder / "MEMORY.md", "- Fact\n" * 300)
+    with pytest.raises(Invalid, match="no safe fix"):
+        home.do(apply_fixes, [only_suggestion(home).id])
+
+
+def test_a_date_that_we_cannot_read_is_no_fault_of_the_frontmatter(home, folder):
+    write(folder / "beta.md", "---\nname: beta\ndate: 03/04/2025\n---\nText\n")
+    home.catch_up()
+    assert home.suggestions() == []
+
+
+def test_a_block_that_is_never_closed_is_closed(home, folder):
+    write(folder / "beta.md", "---\nname: beta\n\nText\n")
+    home.do(apply_fixes, [only_suggestion(home).id])
+    assert read(folder / "beta.md") == "---\nname: beta\n---\n\nText\n"
+
+
+def test_a_fix_beside_a_secret_neither_shows_it_nor_writes_it_masked(home, folder):
+    append(folder / "MEMORY.md", f"- Use {TOKEN}\n- [{TOKEN}](gone.md)\n")
+    found = only_suggestion(home)
+    assert TOKEN not in repr(found)
+    home.do(apply_fixes, [found.id])
+    assert read(folder / "MEMORY.md") == f"{INDEX}- Use {TOKEN}\n"
+
+
+def test_checking_a_folder_finds_the_same_and_stores_nothing(home):
+    folder = home.remember("a")
+    append(folder / "MEMORY.md", "- [Gone](gone.md)\n")
+    before = home.files()
+    assert [each.rule for each in check_folder(str(folder))] == ["dead-pointer"]
+    assert (home.files(), home.data.exists()) == (before, False)
