@@ -1,5 +1,6 @@
 import pytest
 
+from tests.console import Console
 from tests.home import Home
 
 _AGENTS_VARIABLES = ("CLAUDE_CONFIG_DIR", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "RECOLLATE_TOKEN")
@@ -15,3 +16,9 @@ def home(tmp_path_factory, monkeypatch):
         monkeypatch.delenv(name, raising=False)
     yield home
     home.close()
+
+
+@pytest.fixture
+def console(home):
+    with Console(home) as console:
+        yield console

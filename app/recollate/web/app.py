@@ -1,0 +1,63 @@
+"""The web application: pages, the JSON API and assets, behind one gate."""
+
+import mimetypes
+from collections.abc import Collection
+from importlib.metadata import version
+
+from fastapi import Depends, FastAPI
+from fastapi.responses import PlainTextResponse
+from fastapi.staticfiles import StaticFiles
+
+from recollate.curate.watcher import Watcher
+from recollate.curate.workspace import Workspace
+from recollate.web import api, live, refusals
+from recollate.web.access import any_author, browser_author
+from recollate.web.gate import LOOPBACK, Gate
+from recollate.web.pages import (
+    actions,
+    changes,
+    editor,
+    memories,
+    purge,
+    settings,
+    sign_in,
+    suggestions,
+    withheld,
+)
+from recollate.web.rendering import STATIC
+
+# Those with fixed paths under /memories/ come before the one that takes an id there.
+_PAGES = (live, editor, withheld, actions, purge, memories, changes, suggestions, settings)
+
+
+def create_app(
+    workspace: Workspace, watcher: Watcher | None = None, hosts: Collection[str] = LOOPBACK
+) -> FastAPI:
+    app = FastAPI(
+        title="Recollate",
+        version=version("recollate"),
+        openapi_url="/api/v1/openapi.json",
+        docs_url=None,  # these two load their scripts from a CDN
+        redoc_url=None,
+        # An OTEL_* variable meant for an agent must not send our addresses anywhere.
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+    )
+    app.state.workspace = workspace
+    app.state.watcher = watcher
+    app.state.is_stopping = False
+    app.add_middleware(Gate, hosts=hosts)
+    refusals.install(app)
+    app.include_router(api.router, dependencies=[Depends(any_author)])
+    app.include_router(sign_in.router, include_in_schema=False)
+    for page in _PAGES:
+        app.include_router(
+            page.router, dependencies=[Depends(browser_author)], include_in_schema=False
+        )
+    mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say text/plain
+    app.mount("/static", StaticFiles(directory=STATIC))
+    app.add_api_route("/healthz", _health, include_in_schema=False)
+    return app
+
+
+async def _health() -> PlainTextResponse:
+    return PlainTextResponse("ok")

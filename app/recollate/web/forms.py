@@ -1,0 +1,50 @@
+"""Reading what a page sends. FastAPI's own forms take an emptied field for an absent one."""
+
+from typing import Annotated
+
+from fastapi import Depends, Path, Query, Request
+from starlette.datastructures import FormData
+
+from recollate import limits
+from recollate.errors import Invalid
+
+_MOST_ROWS = 5_000
+
+Number = Annotated[int, Path(ge=0, le=limits.LARGEST_NUMBER)]
+OptionalNumber = Annotated[int | None, Query(ge=0, le=limits.LARGEST_NUMBER)]
+
+
+class Form:
+    def __init__(self, data: FormData) -> None:
+        self._data = data
+
+    def optional(self, name: str) -> str | None:
+        value = self._data.get(name)
+        return value if isinstance(value, str) else None
+
+    def text(self, name: str) -> str:
+        return self.optional(name) or ""
+
+    def all(self, name: str) -> list[str]:
+        return [value for value in self._data.getlist(name) if isinstance(value, str)]
+
+    def number(self, name: str) -> int | None:
+        value = self.text(name)
+        if value and not (value.isascii() and value.isdecimal() and len(value) < 18):
+            raise Invalid(f"The {name} must be a number.")
+        return int(value) if value else None
+
+
+async def _read(request: Request) -> Form:
+    most_fields = limits.BULK_MEMORIES + 100
+    return Form(
+        await request.form(max_files=0, max_fields=most_fields, max_part_size=limits.REQUEST_BYTES)
+    )
+
+
+Posted = Annotated[Form, Depends(_read)]
+
+
+def rows_to_show(already_shown: int | None, page: int) -> int:
+    """A refresh brings as many rows as were on screen, so that the list keeps its place."""
+    return min(max(already_shown or 0, page), _MOST_ROWS)

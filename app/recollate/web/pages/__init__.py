@@ -1,0 +1,1 @@
+"""The pages and their actions: parse, call, present."""

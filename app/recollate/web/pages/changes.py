@@ -1,0 +1,152 @@
+"""The Changes tab, one change in full, and reverting."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import Annotated, Any
+from urllib.parse import urlencode
+
+from fastapi import APIRouter, Depends, Request, Response
+from sqlmodel import Session
+
+from recollate.curate.guard import SecretFound
+from recollate.curate.revert import ChangedSince, Mode, revert
+from recollate.errors import Invalid, NotFound
+from recollate.store import history
+from recollate.store.history import ChangeFilter
+from recollate.store.memories import get_memory
+from recollate.store.scopes import all_scopes, find_scope
+from recollate.store.tables import Change, Touch
+from recollate.team.sign_in import COOKIE_SECONDS
+from recollate.web.access import BrowserAuthor, CurrentWorkspace, cookie_name
+from recollate.web.forms import Number, OptionalNumber, Posted, rows_to_show
+from recollate.web.rendering import render
+from recollate.web.replies import dialog, finished
+from recollate.web.views.change import ROWS_IN_FULL, change_views, file_view
+from recollate.web.views.frame import frame
+from recollate.web.views.plot import HEIGHT, bars, midnight
+
+router = APIRouter(prefix="/changes")
+
+_PAGE = 25
+_FILES_IN_FULL = 200
+_FIRST_DAY, _LAST_DAY = date(1971, 1, 1), date(2999, 1, 1)
+
+
+@dataclass(frozen=True)
+class ChangeQuery:
+    author: str = ""
+    scope: str = ""
+    operation: str = ""
+    since: str = ""
+    until: str = ""
+
+    def string(self, **changes: object) -> str:
+        return urlencode({name: value for name, value in (vars(self) | changes).items() if value})
+
+    def wanted(self, session: Session) -> ChangeFilter:
+        return ChangeFilter(
+            scope_id=find_scope(session, self.scope).id if self.scope else None,
+            author=self.author or None,
+            operation=self.operation or None,
+            since=midnight(_day(self.since)) if self.since else None,
+            until=midnight(_day(self.until) + timedelta(days=1)) if self.until else None,
+        )
+
+
+Asked = Annotated[ChangeQuery, Depends()]
+
+
+@router.get("")
+def changes_page(
+    request: Request, workspace: CurrentWorkspace, query: Asked, changes: OptionalNumber = None
+) -> Response:
+    with workspace.reading() as session:
+        wanted = query.wanted(session)
+        response = render(
+            "changes/page.html",
+            frame=frame(request, session, "changes"),
+            bars=bars(session, wanted),
+            plot_height=HEIGHT,
+            scope_id=wanted.scope_id,
+            scopes=all_scopes(session),
+            authors=history.distinct_values(session, Change.author),
+            operations=history.distinct_values(session, Change.operation),
+            **_entries(workspace, session, query, rows_to_show(changes, _PAGE), None),
+        )
+        newest = history.list_changes(session, ChangeFilter(), 1)
+    seen = str(newest[0].id if newest else 0)
+    response.set_cookie(cookie_name(workspace, "seen"), seen, COOKIE_SECONDS, httponly=True)
+    return response
+
+
+@router.get("/older")
+def older_changes(
+    workspace: CurrentWorkspace, query: Asked, before: OptionalNumber = None, day: str = ""
+) -> Response:
+    with workspace.reading() as session:
+        entries = _entries(workspace, session, query, _PAGE, before)
+        entries["previous_day"] = day
+        return render("changes/entries.html", **entries)
+
+
+@router.get("/{change_id}")
+def change_page(request: Request, workspace: CurrentWorkspace, change_id: Number) -> Response:
+    with workspace.reading() as session:
+        changes, guard = [history.get_change(session, change_id)], workspace.guard(session)
+        [view] = change_views(
+            session, guard, changes, most_files=_FILES_IN_FULL, most_rows=ROWS_IN_FULL
+        )
+        return render("changes/one.html", frame=frame(request, session, "changes"), view=view)
+
+
+@router.get("/{change_id}/files/{memory_id}")
+def whole_diff(workspace: CurrentWorkspace, change_id: Number, memory_id: str) -> Response:
+    with workspace.reading() as session:
+        memory = get_memory(session, memory_id)
+        touch = session.get(Touch, (change_id, memory.key))
+        if touch is None:
+            raise NotFound("That change did not touch this file.")
+        file = file_view(session, workspace.guard(session), touch, memory, ROWS_IN_FULL, force=True)
+        return render("changes/whole_diff.html", file=file)
+
+
+@router.post("/{change_id}/revert")
+def revert_change(
+    workspace: CurrentWorkspace, author: BrowserAuthor, change_id: Number, form: Posted
+) -> Response:
+    mode = next((each for each in Mode if each == form.text("mode")), Mode.ASK)
+    try:
+        outcome = revert(
+            workspace, author, change_id, mode, accept_secrets=bool(form.text("confirmed"))
+        )
+    except ChangedSince as question:
+        return dialog("revert_older.html", change_id=change_id, question=question)
+    except SecretFound as found:
+        return dialog(
+            "revert_secret.html", change_id=change_id, mode=mode, sightings=found.sightings
+        )
+    return finished("Reverted.", outcome)
+
+
+def _entries(
+    workspace: CurrentWorkspace,
+    session: Session,
+    query: ChangeQuery,
+    count: int,
+    before: int | None,
+) -> dict[str, Any]:
+    found = history.list_changes(session, query.wanted(session), count + 1, before)
+    return {
+        "query": query,
+        "views": change_views(session, workspace.guard(session), found[:count]),
+        "has_older": len(found) > count,
+        "previous_day": "",
+        "read_only": workspace.read_only,
+    }
+
+
+def _day(text: str) -> date:
+    try:
+        return min(max(date.fromisoformat(text), _FIRST_DAY), _LAST_DAY)
+    except ValueError:
+        raise Invalid("Write a date as YYYY-MM-DD.") from None

@@ -1,0 +1,145 @@
+"""Writing: a new memory, and the edit of one. A refusal lands in the form and leaves the draft."""
+
+import re
+from dataclasses import asdict
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+
+from recollate.curate import new
+from recollate.curate.edit import StaleRevision, edit
+from recollate.curate.guard import SecretFound
+from recollate.curate.reading import masked_document, merge_draft, open_document, pointer_to
+from recollate.curate.secrecy import mark_false_alarm
+from recollate.curate.workspace import Workspace
+from recollate.errors import Conflict, Invalid, Refusal
+from recollate.files.diff import diff
+from recollate.files.document import Fields
+from recollate.secrets.mask import MASK
+from recollate.store.memories import get_memory
+from recollate.store.scopes import USER, find_scope
+from recollate.store.tables import Status
+from recollate.web.access import BrowserAuthor, CurrentWorkspace
+from recollate.web.forms import Form, Posted
+from recollate.web.rendering import render
+from recollate.web.replies import acted
+from recollate.web.status import status_of
+from recollate.web.views.homes import home_picker
+from recollate.web.views.listing import Asked
+from recollate.web.views.split import split_page
+
+router = APIRouter()
+
+_OUR_CONFLICT_MARK = re.compile(r"^(?:<<<<<<< yours|>>>>>>> on disk)\r?$", re.MULTILINE)
+
+
+@router.get("/memories/new")
+def new_form(request: Request, workspace: CurrentWorkspace, query: Asked) -> Response:
+    with workspace.reading() as session:
+        picker = home_picker(session, query.scope or USER)
+        blank = Fields("", "", "", "")
+        return split_page(
+            request, session, query, "editor", memory=None, fields=blank, picker=picker
+        )
+
+
+@router.get("/memories/homes")
+def homes_of_scope(workspace: CurrentWorkspace, scope: str) -> Response:
+    with workspace.reading() as session:
+        return render("parts/homes.html", picker=home_picker(session, scope))
+
+
+@router.post("/memories/new")
+def save_new(workspace: CurrentWorkspace, author: BrowserAuthor, form: Posted) -> Response:
+    try:
+        _accept_false_alarm(workspace, author, form)
+        with workspace.reading() as session:
+            scope = find_scope(session, form.text("scope") or USER)
+        outcome = new.create(workspace, author, scope.id, _fields(form), form.number("source"))
+    except Refusal as refusal:
+        return _notice(refusal)
+    return acted("Created", outcome, open=f"/memories/{outcome.memory.id}", drop_draft="new")
+
+
+@router.get("/memories/{memory_id}/edit")
+def edit_form(
+    request: Request, workspace: CurrentWorkspace, memory_id: str, query: Asked
+) -> Response:
+    with workspace.reading() as session:
+        memory, guard = get_memory(session, memory_id), workspace.guard(session)
+        # An open editor is never swapped away, so its page must render even when saving cannot.
+        is_editable = memory.status == Status.NORMAL and not (memory.withheld or memory.problem)
+        pointer = pointer_to(session, guard, memory)
+        context: dict[str, Any] = {
+            "memory": memory,
+            "fields": masked_document(session, guard, memory).fields if is_editable else None,
+            "hook": pointer.hook if pointer and MASK not in pointer.hook else None,
+        }
+        return split_page(request, session, query, "editor", open_id=memory.id, **context)
+
+
+@router.post("/memories/{memory_id}/edit")
+def save_edit(
+    workspace: CurrentWorkspace, author: BrowserAuthor, memory_id: str, form: Posted
+) -> Response:
+    draft, hook = _fields(form), form.optional("hook")
+    hook = None if hook == form.optional("old_hook") else hook
+    try:
+        if _OUR_CONFLICT_MARK.search(draft.text or ""):
+            raise Invalid(
+                "The text still has a clash between <<<<<<< and >>>>>>>. Settle it first."
+            )
+        _accept_false_alarm(workspace, author, form)
+        outcome = edit(workspace, author, memory_id, form.number("revision") or 0, draft, hook)
+    except StaleRevision:
+        return _conflict(workspace, memory_id, form.number("revision") or 0, draft)
+    except Refusal as refusal:
+        return _notice(refusal)
+    return acted("Saved", outcome, open=f"/memories/{memory_id}", drop_draft=memory_id)
+
+
+def _fields(form: Form) -> Fields:
+    return Fields(*map(form.optional, ("name", "description", "type", "text")))
+
+
+def _accept_false_alarm(workspace: Workspace, author: BrowserAuthor, form: Form) -> None:
+    fingerprint, _, kind = form.text("false_alarm").partition(" ")
+    if fingerprint:
+        mark_false_alarm(workspace, author, fingerprint, kind)
+
+
+def _notice(refusal: Refusal) -> Response:
+    sightings = refusal.sightings if isinstance(refusal, SecretFound) else []
+    context: dict[str, Any] = {"refusal": refusal, "sightings": sightings}
+    response = render("memories/editor_refusal.html", status=status_of(refusal), **context)
+    response.headers["HX-Reswap"] = "innerHTML"  # tells it from a 5xx answer that is not ours
+    return response
+
+
+def _conflict(workspace: Workspace, memory_id: str, revision: int, draft: Fields) -> Response:
+    with workspace.reading() as session:
+        memory, guard = get_memory(session, memory_id), workspace.guard(session)
+        if memory.withheld:
+            return _notice(
+                Conflict(
+                    "The file changed on disk, and now looks secret. Redact it, then save again."
+                )
+            )
+        theirs = open_document(session, guard, memory).fields
+        merged, clashes = merge_draft(session, guard, memory, revision, draft)
+        ours_shown, theirs_shown = (guard.masked(_as_text(each, draft)) for each in (draft, theirs))
+    return render(
+        "memories/editor_conflict.html",
+        status=409,
+        memory=memory,
+        diff=diff(ours_shown, theirs_shown),
+        clashes=clashes,
+        merged=asdict(merged),
+        theirs=asdict(theirs),
+    )
+
+
+def _as_text(fields: Fields, sent: Fields) -> str:
+    """The fields that the form has, one below the other."""
+    names = [name for name in ("name", "description", "type") if getattr(sent, name) is not None]
+    return "".join(f"{name}: {getattr(fields, name)}\n" for name in names) + (fields.text or "")

@@ -1,0 +1,72 @@
+"""Settings: the sources, added folders and false alarms."""
+
+from fastapi import APIRouter, Request, Response
+from sqlalchemy import func
+from sqlmodel import col, select
+
+from recollate.curate import secrecy, sources
+from recollate.curate.catch_up import catch_up_sources
+from recollate.curate.survey import FOLDER_MISSING
+from recollate.store.memories import IS_MEMORY, PRESENT
+from recollate.store.scopes import all_scopes, scope_title, tracked_sources
+from recollate.store.tables import Memory
+from recollate.web.access import BrowserAuthor, CurrentWorkspace
+from recollate.web.forms import Number, Posted
+from recollate.web.rendering import render
+from recollate.web.replies import finished
+from recollate.web.views.frame import frame
+from recollate.web.views.welcome import discovery_problems
+
+router = APIRouter(prefix="/settings")
+
+
+@router.get("")
+def settings_page(request: Request, workspace: CurrentWorkspace) -> Response:
+    with workspace.reading() as session:
+        held = select(Memory.source_id, func.count()).where(PRESENT, IS_MEMORY)
+        counts = dict(session.exec(held.group_by(col(Memory.source_id))).all())
+        index_files = select(Memory.source_id, Memory.id).where(PRESENT, Memory.is_index)
+        scopes = {scope.id: scope for scope in all_scopes(session)}
+        shown = [s for s in tracked_sources(session) if s.id in counts or s.problem]
+        watcher = request.app.state.watcher
+        return render(
+            "settings.html",
+            frame=frame(request, session, "settings"),
+            sources=sorted(
+                shown, key=lambda s: (not s.problem, scopes[s.scope_id].name.casefold())
+            ),
+            counts=counts,
+            indexes=dict(session.exec(index_files.order_by(func.length(Memory.path).desc())).all()),
+            scopes=scopes,
+            folder_missing=FOLDER_MISSING,
+            added=sources.added_folders(session),
+            false_alarms=secrecy.false_alarms(session),
+            discovery_problems=discovery_problems(session),
+            data_folder=str(workspace.folder),
+            is_polling=bool(watcher and watcher.is_polling),
+        )
+
+
+@router.post("/folders")
+def add_folder(request: Request, workspace: CurrentWorkspace, form: Posted) -> Response:
+    kind = next((each for each in sources.FolderKind if each == form.text("kind")), None)
+    scope = sources.add_folder(workspace, form.text("path").strip(), kind)
+    if watcher := request.app.state.watcher:
+        watcher.wake()
+    else:
+        catch_up_sources(workspace, None)
+    return finished(f"Added to the scope “{scope_title(scope)}”.", reset=True)
+
+
+@router.post("/folders/remove")
+def remove_folder(workspace: CurrentWorkspace, author: BrowserAuthor, form: Posted) -> Response:
+    sources.remove_folder(workspace, author, form.text("path"))
+    return finished("Removed. Its files are untouched, and its history is kept.")
+
+
+@router.post("/sources/{source_id}/gone")
+def accept_missing(
+    workspace: CurrentWorkspace, author: BrowserAuthor, source_id: Number
+) -> Response:
+    sources.accept_missing_folder(workspace, author, source_id)
+    return finished("Its memories are now listed as missing, under Forgotten.")

@@ -1,0 +1,47 @@
+"""A refusal as JSON, as a toast or as a page, whichever the request can show."""
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from starlette.exceptions import HTTPException
+
+from recollate.errors import Invalid, NotFound, Refusal, TooLarge
+from recollate.files.lines import plain
+from recollate.web.rendering import render
+from recollate.web.replies import toast
+from recollate.web.status import status_of
+
+_BY_STATUS: dict[int, type[Refusal]] = {404: NotFound, 413: TooLarge}
+
+
+def install(app: FastAPI) -> None:
+    app.exception_handler(Refusal)(_refuse)
+    app.exception_handler(RequestValidationError)(_refuse_malformed)
+    app.exception_handler(HTTPException)(_refuse_unroutable)
+
+
+def _refuse(request: Request, refusal: Refusal, status: int | None = None) -> Response:
+    status = status or status_of(refusal)
+    if request.url.path.startswith(("/api/", "/mcp")):
+        challenge = {"WWW-Authenticate": "Bearer"} if status == 401 else None
+        return JSONResponse(refusal.as_json(), status, challenge)
+    if "hx-request" in request.headers:
+        return toast(str(refusal), status=status)
+    return render("refusal.html", status=status, refusal=refusal)
+
+
+def _refuse_malformed(request: Request, error: RequestValidationError) -> Response:
+    """Names the field, and never echoes its value, which may be a secret."""
+    faults = (
+        f"{'.'.join(map(str, fault['loc'][1:])) or 'body'}: {fault['msg']}"
+        for fault in error.errors()[:5]
+    )
+    return _refuse(request, Invalid(plain("; ".join(faults)) + "."))
+
+
+def _refuse_unroutable(request: Request, error: HTTPException) -> Response:
+    message = "There is nothing at this address." if error.status_code == 404 else error.detail
+    refusal = _BY_STATUS.get(error.status_code, Invalid)(message)
+    response = _refuse(request, refusal, error.status_code)
+    response.headers.update(error.headers or {})
+    return response

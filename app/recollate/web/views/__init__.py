@@ -1,0 +1,1 @@
+"""Small objects made for the templates."""

@@ -1,0 +1,111 @@
+"""One memory, as the detail shows it."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from markupsafe import Markup
+from sqlmodel import Session
+
+from recollate.agents.dialect import INDEX_NAME, Dialect
+from recollate.agents.registry import DIALECTS
+from recollate.curate.guard import Guard, Sighting
+from recollate.curate.reading import ShownPointer, masked_document, pointer_to
+from recollate.files.lines import plain
+from recollate.files.links import wiki_links
+from recollate.files.paths import is_markdown, resolve_link
+from recollate.store import history, links, memories
+from recollate.store.history import ChangeFilter
+from recollate.store.tables import Memory, Scope, Source, Status, Suggestion
+from recollate.suggest.findings import list_suggestions
+from recollate.web import markdown
+from recollate.web.views.change import ChangeView, change_views
+
+HISTORY_PAGE = 10
+_MOST_SUGGESTIONS = 5
+_MOST_LINKS = 10_000
+_DATED_BY = {
+    "frontmatter": "its frontmatter",
+    "history": "its history",
+    "git": "git",
+    "file": "the file's time",
+}
+
+
+@dataclass(frozen=True)
+class History:
+    memory: Memory
+    changes: list[ChangeView]
+    has_older: bool
+
+
+@dataclass(frozen=True)
+class Detail:
+    memory: Memory
+    scope: Scope
+    source: Source
+    dialect: Dialect
+    is_present: bool
+    dated_by: str
+    second_paths: list[str]
+    pointer: ShownPointer | None
+    has_index: bool
+    raw: str | None
+    html: Markup | None
+    sightings: list[Sighting]
+    suggestions: Sequence[Suggestion]
+    backlinks: list[Memory]
+    history: History
+
+
+def detail(session: Session, guard: Guard, memory: Memory, *, raw: bool, changes: int) -> Detail:
+    source = session.get_one(Source, memory.source_id)
+    document = masked_document(session, guard, memory)
+    is_present = memory.status == Status.NORMAL
+    is_memory = is_present and not memory.is_index
+    origins = {o.key: o for o, _ in links.inbound_links(session, memory)} if is_memory else {}
+    own_index = memories.index_at(session, os.path.join(source.path, INDEX_NAME))
+    data = history.version_data(session, memory.version_id) if memory.withheld else None
+    return Detail(
+        memory=memory,
+        scope=session.get_one(Scope, memory.scope_id),
+        source=source,
+        dialect=DIALECTS[source.dialect],
+        is_present=is_present,
+        dated_by=_DATED_BY[memory.updated_from],
+        second_paths=memories.paths_of(session, memory)[1:] if is_present else [],
+        pointer=pointer_to(session, guard, memory) if is_memory else None,
+        has_index=own_index is not None and own_index.status == Status.NORMAL,
+        raw=plain(document.text) if raw else None,
+        html=None if raw else _rendered(session, memory, document.body),
+        sightings=guard.sightings(data),
+        suggestions=list_suggestions(session, memory_key=memory.key, limit=_MOST_SUGGESTIONS),
+        backlinks=[o for o in origins.values() if not o.withheld and o.key != memory.key],
+        history=history_page(session, guard, memory, changes),
+    )
+
+
+def history_page(
+    session: Session, guard: Guard, memory: Memory, count: int, before: int | None = None
+) -> History:
+    changes = history.list_changes(session, ChangeFilter(memory.key), count + 1, before)
+    views = change_views(session, guard, changes[:count], only=memory)
+    return History(memory, views, len(changes) > count)
+
+
+def _rendered(session: Session, memory: Memory, body: str) -> Markup:
+    targets = [link.target for link in wiki_links(body)[:_MOST_LINKS]]
+    resolver = links.Resolver(links.reachable(session, memory.scope_id, targets))
+
+    def by_name(name: str) -> str | None:
+        return _address(resolver.resolve(memory, name))
+
+    def by_path(target: str) -> str | None:
+        path = plain(resolve_link(os.path.dirname(memory.path), target))
+        return _address(memories.present_at(session, path)) if is_markdown(path) else None
+
+    return markdown.render(body, by_name, by_path)
+
+
+def _address(memory: Memory | None) -> str | None:
+    return f"/memories/{memory.id}" if memory else None

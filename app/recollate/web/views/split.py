@@ -1,0 +1,39 @@
+"""The Memories page: the list beside a pane. A script may ask for either half alone."""
+
+from typing import Any
+
+from fastapi import Request, Response
+from sqlmodel import Session
+
+from recollate.web.rendering import render
+from recollate.web.views import welcome
+from recollate.web.views.frame import frame
+from recollate.web.views.listing import ListQuery, choices, listing, resolved
+
+
+def wants(request: Request, element_id: str) -> bool:
+    return request.headers.get("hx-target", "").endswith(f"#{element_id}")
+
+
+def split_page(
+    request: Request,
+    session: Session,
+    query: ListQuery,
+    pane: str,
+    status: int = 200,
+    **context: Any,
+) -> Response:
+    query = resolved(session, query)
+    context |= {"query": query, "pane": pane, "frame": frame(request, session, "memories")}
+    context.setdefault("open_id", None)
+    if wants(request, "detail"):
+        return render(f"memories/{pane}.html", status=status, **context)
+    context |= {
+        "listing": listing(session, query),
+        "choices": choices(session, query),
+        "looked": welcome.where_we_looked(session, request.app.state.workspace),
+        "troubled": welcome.troubled_sources(session),
+        "discovery_problems": welcome.discovery_problems(session),
+    }
+    template = "memories/list_pane.html" if wants(request, "list-pane") else "memories/page.html"
+    return render(template, status=status, **context)

@@ -1,0 +1,113 @@
+// The editor: its draft, the hook that follows the description, conflicts and false alarms.
+import { afterEachSwap, find, findAll, on } from "./dom.js";
+import { dropDraft, storeDraft, storedDraft } from "./drafts.js";
+
+const FIELDS = ["name", "type", "description", "hook", "text"];
+const states = new WeakMap(); // for each form: what it was opened with, and how its draft is kept
+
+const field = (form, name) => form.elements.namedItem(name);
+
+function valuesOf(form) {
+  const present = [...FIELDS, "revision", "old_hook"].filter((name) => field(form, name));
+  return Object.fromEntries(present.map((name) => [name, field(form, name).value]));
+}
+
+function fill(form, values) {
+  for (const [name, value] of Object.entries(values)) {
+    if (field(form, name) && value !== null) field(form, name).value = value;
+  }
+  states.get(form).description = field(form, "description")?.value;
+}
+
+const isChanged = (form) =>
+  FIELDS.some((name) => field(form, name)?.value !== states.get(form).opened[name]);
+
+function keepDraft(form) {
+  const state = states.get(form);
+  state.isStored = !state.holdsSecret && isChanged(form) && storeDraft(form.dataset.draft, valuesOf(form));
+  if (!state.isStored) dropDraft(form.dataset.draft);
+  const offer = find("[data-copy-description]", form);
+  if (offer) {
+    const description = field(form, "description").value;
+    offer.hidden = [state.opened.description, field(form, "hook").value].includes(description);
+  }
+}
+
+function begin(form) {
+  const opened = valuesOf(form);
+  states.set(form, { opened, description: opened.description, holdsSecret: false, isStored: false });
+  const draft = storedDraft(form.dataset.draft);
+  if (draft) {
+    fill(form, draft);
+    keepDraft(form);
+    find("[data-restored]", form).hidden = !isChanged(form);
+  }
+  const first = field(form, form.dataset.draft === "new" ? "name" : "text");
+  first.focus({ preventScroll: true });
+  first.setSelectionRange(0, 0);
+}
+
+afterEachSwap(() => {
+  for (const notice of findAll("[data-draft-of]")) notice.hidden = !storedDraft(notice.dataset.draftOf);
+  const form = find(".editor:has([name=text])");
+  if (!form) return;
+  if (!states.has(form)) begin(form);
+  const hasMovedOn = form.parentElement.dataset.revision > Number(field(form, "revision")?.value);
+  find("[data-moved-on]", form).hidden = !hasMovedOn || Boolean(find("[data-base]", form));
+});
+
+on("htmx:after:settle", ".editor-notice", (notice) => {
+  const form = notice.closest("form");
+  if (find("[data-secret]", notice)) states.get(form).holdsSecret = true;
+  keepDraft(form);
+  find("#detail").scrollTop = 0;
+});
+
+on("input", ".editor", (form, { target }) => {
+  const [state, hook] = [states.get(form), field(form, "hook")];
+  if (target.name === "description") {
+    if (hook?.value === state.description) hook.value = target.value;
+    state.description = target.value;
+  }
+  keepDraft(form);
+});
+
+on("click", "[data-copy-description]", ({ form }) => {
+  fill(form, { hook: field(form, "description").value });
+  keepDraft(form);
+});
+
+on("click", "[data-start-over]", ({ form }) => {
+  fill(form, states.get(form).opened);
+  keepDraft(form);
+  find("[data-restored]", form).hidden = true;
+});
+
+on("click", "[data-discard]", (link) => dropDraft(link.closest("form").dataset.draft));
+
+on("click", "[data-fill]", (button) => {
+  const { form, dataset } = button;
+  fill(form, { ...JSON.parse(dataset.fill), revision: button.parentElement.dataset.base });
+  keepDraft(form);
+  find(".editor-notice", form).replaceChildren();
+  if ("thenSave" in dataset) form.requestSubmit();
+  else field(form, "text").focus();
+});
+
+on("click", "[data-false-alarm]", ({ form, dataset }) => {
+  states.get(form).falseAlarm = dataset.falseAlarm;
+  form.requestSubmit();
+});
+
+on("htmx:config:request", ".editor", (form, { detail, target }) => {
+  const state = states.get(form);
+  if (target === form && state.falseAlarm) detail.ctx.request.body.set("false_alarm", state.falseAlarm);
+  state.falseAlarm = null;
+});
+
+export function hasUnkeptDraft() {
+  const form = find(".editor:has([name=text])");
+  return Boolean(form) && isChanged(form) && !states.get(form).isStored;
+}
+
+addEventListener("beforeunload", (event) => hasUnkeptDraft() && event.preventDefault());

@@ -1,0 +1,63 @@
+// The keyboard. An element with data-key is clicked by that key; templates/parts/keys.html lists them.
+import { find, findAll } from "./dom.js";
+import { backToList, mayLeavePane } from "./navigation.js";
+import { togglePalette } from "./palette.js";
+import { selectAll } from "./selection.js";
+
+const SEQUENCE_MILLISECONDS = 1500;
+const TYPED_IN = "input:not([type=checkbox], [type=radio]), textarea, select";
+let goPressedAt = -Infinity;
+
+const focusedRow = () => document.activeElement.closest(".row, [data-row]");
+
+function moveFocus(step) {
+  const rows = findAll(find("#rows") ? "#rows [data-row]" : "[data-row]");
+  const current = focusedRow() ?? find("#rows [aria-current]");
+  const position = rows.findIndex((row) => current?.contains(row));
+  const next = rows[position < 0 ? 0 : position + step];
+  next?.focus({ preventScroll: true });
+  next?.scrollIntoView({ block: "nearest" });
+}
+
+function escape(target) {
+  const menu = find(".menu[open]");
+  if (menu) {
+    menu.open = false;
+    find("summary", menu).focus();
+  } else if (target.matches("#search") && target.value) return false; // the browser clears it
+  else if (target.matches(TYPED_IN)) target.blur();
+  else if (find(".pick :checked")) selectAll(false);
+  else if (find("#detail .pane") && mayLeavePane()) backToList();
+}
+
+// Each returns false to leave the key to the browser.
+const PLAIN_KEYS = {
+  j: () => moveFocus(1),
+  k: () => moveFocus(-1),
+  x: () => focusedRow()?.querySelector(".pick input")?.click(),
+  r: () => focusedRow()?.querySelector(".revert")?.click(),
+  g: () => void (goPressedAt = performance.now()),
+  "/": () => (find("#search")?.checkVisibility({ visibilityProperty: true }) ? find("#search").select() : togglePalette()),
+  Enter: (target) => target.matches("[data-row]:not(a)") && void find("a", target)?.click(),
+};
+
+function handle({ key, target, ctrlKey, metaKey, altKey, isComposing }) {
+  if (isComposing || !key) return false;
+  if ((ctrlKey || metaKey) && !altKey) {
+    if (key.toLowerCase() === "k") return togglePalette();
+    return key.toLowerCase() === "s" && Boolean(find(".editor")) && find(".editor").requestSubmit();
+  }
+  if (find("dialog[open]")) return false;
+  if (key === "Escape") return escape(target);
+  if (key === "ArrowDown" && target.matches("#search")) return find("#rows [data-row]")?.focus();
+  if (target.matches(TYPED_IN) || altKey) return false;
+  const sequence = performance.now() - goPressedAt < SEQUENCE_MILLISECONDS ? `g ${key}` : key;
+  goPressedAt = -Infinity;
+  if (Object.hasOwn(PLAIN_KEYS, sequence)) return PLAIN_KEYS[sequence](target);
+  const keyed = findAll("[data-key]").find((element) => element.dataset.key === sequence);
+  return keyed ? keyed.click() : false;
+}
+
+document.addEventListener("keydown", (event) => {
+  if (handle(event) !== false) event.preventDefault();
+});
