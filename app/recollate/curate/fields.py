@@ -41,10 +41,6 @@ def checked(wanted: Fields, current: Fields = Fields()) -> Fields:  # noqa: B008
 def require_free_name(plan: Plan, source: Source, name: str) -> None:
     """Two memories of one name in one folder would make every [[link]] to it a guess."""
     plan.need_whole(source)
-    for step in plan.steps:
-        is_arriving = step.before and step.before.source_id != step.after.source_id == source.id
-        if is_arriving and step.memory and step.memory.name == name:
-            raise Conflict(f"Two of these memories are called “{name}”. Rename one of them first.")
     query = select(Memory).where(
         Memory.name_key == loose_key(name), Memory.source_id == source.id, PRESENT, IS_MEMORY
     )

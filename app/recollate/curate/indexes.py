@@ -12,7 +12,7 @@ from recollate.curate.plan import Plan
 from recollate.curate.step import Step, index_of
 from recollate.files.paths import fold, stem_of
 from recollate.files.pointer_order import put_back
-from recollate.files.pointers import Index, pointer_line
+from recollate.files.pointers import Index, Pointer, pointer_line
 from recollate.store import history, links, memories
 from recollate.store.database import chunks
 from recollate.store.tables import Memory, Source, Status
@@ -34,6 +34,24 @@ def as_written(index: Index, paths: Collection[str]) -> set[str]:
     folded = {fold(path): path for path in paths}
     variants = {p.path for p in index.pointers if p.path not in paths and fold(p.path) in folded}
     return {*paths, *(path for path in variants if not _is_another_file(path, folded[fold(path)]))}
+
+
+def pointers_by_step(plan: Plan, index: Index, steps: Iterable[Step]) -> dict[Step, list[Pointer]]:
+    """For those that have any, from one reading of the index."""
+    owners = {path: step for step in steps for path in (step.after.path, *paths_of(plan, [step]))}
+    loosely = {fold(path): step for path, step in owners.items()}
+    found: dict[Step, list[Pointer]] = {}
+    for pointer in index.find(as_written(index, owners)):
+        owner = owners.get(pointer.path) or loosely[fold(pointer.path)]
+        found.setdefault(owner, []).append(pointer)
+    return found
+
+
+def by_source(steps: Iterable[Step]) -> dict[int, list[Step]]:
+    groups: dict[int, list[Step]] = {}
+    for step in steps:
+        groups.setdefault(step.after.source_id, []).append(step)
+    return groups
 
 
 def indexes_for(plan: Plan, steps: Collection[Step]) -> list[Step]:

@@ -1,16 +1,17 @@
 """Moving memories to another scope. Each takes its pointer's words along."""
 
-import os
+from collections import Counter
 from collections.abc import Sequence
 
 from recollate.curate.authors import Author
 from recollate.curate.commit import Outcome, perform
 from recollate.curate.fields import require_free_name
-from recollate.curate.indexes import as_written, index_to_write, paths_of, remove_pointers
+from recollate.curate.indexes import by_source, index_to_write, pointers_by_step, remove_pointers
 from recollate.curate.new import choose_home
 from recollate.curate.plan import Plan, require_memories, require_present
 from recollate.curate.step import Step
 from recollate.curate.workspace import Workspace
+from recollate.errors import Conflict
 from recollate.files.paths import stem_of
 from recollate.files.pointers import pointer_line
 from recollate.store.history import Operation
@@ -31,10 +32,15 @@ def move(
         require_present(steps)
         home = choose_home(plan.session, scope_id, source_id)
         moving = [step for step in steps if not _is_there(plan, step, home, source_id)]
-        wordings = [_wording(plan, step) for step in moving]
+        if not moving:
+            return
+        plan.need_whole(home, *map(plan.source, by_source(moving)))
+        _require_free_names(plan, moving, home)
+        wordings = _wordings(plan, moving)
         remove_pointers(plan, moving)
-        for step, wording in zip(moving, wordings, strict=True):
-            _move_to(plan, step, home, wording)
+        for step in moving:
+            step.set(source_id=home.id, path=plan.free_path(home.path, stem_of(step.after.path)))
+        _add_pointers(plan, home, wordings)
         _warn_of_links(plan, moving, home)
 
     return perform(workspace, author, Operation.MOVE, build)
@@ -45,30 +51,40 @@ def _is_there(plan: Plan, step: Step, home: Source, chosen: int | None) -> bool:
     return source.id == home.id or (chosen is None and source.scope_id == home.scope_id)
 
 
-def _wording(plan: Plan, step: Step) -> tuple[str, str]:
-    """The title and hook of its pointer."""
+def _require_free_names(plan: Plan, steps: Sequence[Step], home: Source) -> None:
+    for name, count in Counter(step.memory.name for step in steps if step.memory).items():
+        if count > 1:
+            raise Conflict(f"{count} of these memories are called “{name}”. Rename them first.")
+        require_free_name(plan, home, name)
+
+
+def _wordings(plan: Plan, steps: Sequence[Step]) -> dict[Step, tuple[str, str]]:
+    """The title and hook of each one's pointer."""
+    wordings = {step: _own_words(step) for step in steps}
+    for source_id, group in by_source(steps).items():
+        index_step = plan.own_index(plan.source(source_id))
+        if index_step and index_step.after.present:
+            for step, (first, *_) in pointers_by_step(plan, index_step.index, group).items():
+                wordings[step] = first.title, first.hook
+    return wordings
+
+
+def _own_words(step: Step) -> tuple[str, str]:
     assert step.memory is not None
-    index_step = plan.own_index(plan.source(step.after.source_id))
-    if index_step and index_step.after.present:
-        index = index_step.index
-        for pointer in index.find(as_written(index, paths_of(plan, [step]))):
-            return pointer.title, pointer.hook
     if step.memory.withheld:
         return stem_of(step.after.path), ""
     return step.memory.name, step.memory.description
 
 
-def _move_to(plan: Plan, step: Step, home: Source, wording: tuple[str, str]) -> None:
-    assert step.memory is not None
-    require_free_name(plan, home, step.memory.name)
-    name = os.path.basename(step.after.path)
-    step.set(source_id=home.id, path=plan.free_path(home.path, name[:-3]))
+def _add_pointers(plan: Plan, home: Source, wordings: dict[Step, tuple[str, str]]) -> None:
     if index_step := index_to_write(plan, home):
-        index, line = index_step.index, pointer_line(home.path, step.after.path, *wording)
-        is_pinned = step.after.pinned
-        index_step.index = (
-            index.inserted(index.top_line(), line) if is_pinned else index.appended(line)
-        )
+        index = index_step.index
+        lines = {s: pointer_line(home.path, s.after.path, *words) for s, words in wordings.items()}
+        if pinned := [line for step, line in lines.items() if step.after.pinned]:
+            index = index.inserted(index.top_line(), "\n".join(pinned))
+        if others := [line for step, line in lines.items() if not step.after.pinned]:
+            index = index.appended("\n".join(others))
+        index_step.index = index
 
 
 def _warn_of_links(plan: Plan, steps: Sequence[Step], home: Source) -> None:

@@ -6,12 +6,20 @@ from sqlmodel import col, select
 
 from recollate.curate.authors import Author
 from recollate.curate.commit import Outcome, perform
-from recollate.curate.indexes import as_written, index_to_write, line_for, paths_of, put_back_from
+from recollate.curate.indexes import (
+    as_written,
+    by_source,
+    index_to_write,
+    line_for,
+    paths_of,
+    pointers_by_step,
+    put_back_from,
+)
 from recollate.curate.plan import Plan, require_memories, require_present
 from recollate.curate.step import Step, index_of
 from recollate.curate.workspace import Workspace
 from recollate.files.pointer_order import lifted
-from recollate.files.pointers import Index
+from recollate.files.pointers import LIST_ITEM, Index, Pointer, pointer_line
 from recollate.store import history
 from recollate.store.history import Operation
 from recollate.store.tables import Touch
@@ -19,8 +27,7 @@ from recollate.store.tables import Touch
 
 def pin(workspace: Workspace, author: Author, memory_ids: Sequence[str]) -> Outcome:
     def build(plan: Plan) -> None:
-        for step in reversed(_to_change(plan, memory_ids, pinned=True)):
-            lift_pointer(plan, step)
+        lift_pointers(plan, _to_change(plan, memory_ids, pinned=True))
 
     return perform(workspace, author, Operation.PIN, build)
 
@@ -30,6 +37,12 @@ def unpin(workspace: Workspace, author: Author, memory_ids: Sequence[str]) -> Ou
         lower_pointers(plan, _to_change(plan, memory_ids, pinned=False))
 
     return perform(workspace, author, Operation.UNPIN, build)
+
+
+def lift_pointers(plan: Plan, steps: Sequence[Step]) -> None:
+    for first, *others in by_source(steps).values():
+        _lift_together(plan, others)
+        lift_pointer(plan, first)
 
 
 def lift_pointer(plan: Plan, step: Step) -> None:
@@ -43,6 +56,30 @@ def lift_pointer(plan: Plan, step: Step) -> None:
             index_step.index = lifted(index, paths)
         else:
             index_step.index = index.inserted(index.top_line(), line_for(source, step.memory))
+
+
+def _lift_together(plan: Plan, steps: Sequence[Step]) -> None:
+    """Of one source. Lifted one by one, thousands would keep the write lock for minutes."""
+    if not steps:
+        return
+    source = plan.source(steps[0].after.source_id)
+    if index_step := index_to_write(plan, source):
+        index = index_step.index
+        found = pointers_by_step(plan, index, steps)
+        lines = [
+            _as_item(index, found[step][0]) if step in found else line_for(source, step.memory)
+            for step in steps
+            if step.memory
+        ]
+        index = index.without({first.path for first, *others in found.values() if not others})
+        index_step.index = index.inserted(index.top_line(), "\n".join(lines))
+
+
+def _as_item(index: Index, pointer: Pointer) -> str:
+    text = index.text_of(pointer).lstrip()
+    if LIST_ITEM.match(text):
+        return text
+    return pointer_line(index.folder, pointer.path, pointer.title, pointer.hook)
 
 
 def lower_pointers(plan: Plan, steps: Sequence[Step]) -> None:
@@ -86,21 +123,22 @@ def _lower(plan: Plan, index_step: Step, touch: Touch, group: list[tuple[Step, s
     if before is None or not before.present:
         return  # the pin made the index, so there is no earlier place
     now, earlier, pinned = index_step.index, index_of(before), index_of(after)
+    steps = [step for step, _ in group]
+    today, then = (pointers_by_step(plan, index, steps) for index in (now, pinned))
     paths: set[str] = set()
     for step, old_path in group:
-        spelled, then = as_written(now, paths_of(plan, [step])), as_written(earlier, {old_path})
-        if not now.find(spelled):
+        if step not in today:
             continue  # the agent has dropped it
-        paths |= spelled
-        if _wording(now, spelled) != _wording(pinned, then) or old_path != step.after.path:
-            earlier = _reworded(earlier, then, now, spelled)
+        paths |= (spelled := {pointer.path for pointer in today[step]})
+        if _wording(today[step]) != _wording(then.get(step, [])) or old_path != step.after.path:
+            earlier = _reworded(earlier, as_written(earlier, {old_path}), now, spelled)
     if paths:
         renamed = {old: step.after.path for step, old in group if old != step.after.path}
         put_back_from(plan, index_step, earlier, paths, renamed)
 
 
-def _wording(index: Index, paths: set[str]) -> list[tuple[str, str]]:
-    return [(pointer.title, pointer.hook) for pointer in index.find(paths)[:1]]
+def _wording(pointers: list[Pointer]) -> list[tuple[str, str]]:
+    return [(pointer.title, pointer.hook) for pointer in pointers[:1]]
 
 
 def _reworded(earlier: Index, then: set[str], now: Index, paths: set[str]) -> Index:

@@ -42,6 +42,8 @@ class Plan:
         self._by_key: dict[int, Step] = {}
         self._caught_up = caught_up
         self._sources: dict[int, Source] = {}
+        self._indexes: dict[int, Step] = {}  # by source
+        self._taken: dict[str, set[str]] = {}  # by folder: the paths in it, folded
 
     def subjects(self, memory_ids: Sequence[str]) -> list[Step]:
         if not memory_ids:
@@ -83,6 +85,11 @@ class Plan:
 
     def own_index(self, source: Source) -> Step | None:
         """The step of the source's index file, if one was ever recorded. It may be gone."""
+        if source.id not in self._indexes and (step := self._find_index(source)):
+            self._indexes[source.id] = step
+        return self._indexes.get(source.id)
+
+    def _find_index(self, source: Source) -> Step | None:
         path = os.path.join(source.path, INDEX_NAME)
         for step in self.steps:
             if step.is_index and step.after.path == path:
@@ -94,16 +101,15 @@ class Plan:
 
     def free_path(self, folder: str, stem: str, *, own: str | None = None) -> str:
         """A path that no file has in any letter case, and that no stale pointer leads to."""
-        try:
-            taken = {fold(os.path.join(folder, name)) for name in os.listdir(folder)}
-        except OSError:
-            taken = set()
-        taken |= {fold(step.after.path) for step in self.steps if step.after.present}
+        if folder not in self._taken:
+            self._taken[folder] = _folded_paths_in(folder)
+        taken = self._taken[folder]
         for number in range(1, len(taken) + 1_000):
             path = os.path.join(folder, f"{stem}.md" if number == 1 else f"{stem}-{number}.md")
             if own and fold(path) == fold(own):
                 return own
             if fold(path) not in taken and not self._is_spoken_for(path):
+                taken.add(fold(path))
                 return path
         raise Conflict(f"Too many files are called {stem}. Choose another name.")
 
@@ -132,6 +138,13 @@ class Plan:
             raise Unavailable(f"{memory.path} cannot be changed. {source.problem}")
         if data != recorded.data or found is None or found.real_path != memory.real_path:
             raise BehindTheDisk(source.id)
+
+
+def _folded_paths_in(folder: str) -> set[str]:
+    try:
+        return {fold(os.path.join(folder, name)) for name in os.listdir(folder)}
+    except OSError:
+        return set()
 
 
 def require_present(steps: Iterable[Step]) -> None:

@@ -6,8 +6,8 @@ from dataclasses import replace
 from recollate.curate.authors import OUTSIDE
 from recollate.curate.edit import change_hooks
 from recollate.curate.guard import text_of
-from recollate.curate.indexes import as_written, indexes_for, paths_of, restore_pointers
-from recollate.curate.pin import lift_pointer, lower_pointers
+from recollate.curate.indexes import as_written, indexes_for, pointers_by_step, restore_pointers
+from recollate.curate.pin import lift_pointers, lower_pointers
 from recollate.curate.plan import Plan
 from recollate.curate.rename import follow_links
 from recollate.curate.step import Step
@@ -35,26 +35,25 @@ def revert_followers(
     for follower in () if is_late_pin else followers:
         _revert_follower(plan, follower, subjects)
     handled = {each.after.source_id for each in followers if each.step.is_index}
-    for each in subjects:
-        step, was = each.step, each.now
-        if step.is_index or not step.changes:
-            continue
-        if not step.after.present:
-            if was.present:
-                _drop_pointers_made_since(plan, step, change)
-            continue
-        if was.present:
+    changed = [each for each in subjects if each.step.changes and not each.step.is_index]
+    leaving = [each.step for each in changed if each.now.present and not each.step.after.present]
+    _drop_pointers_made_since(plan, leaving, change)
+    staying = [each for each in changed if each.step.after.present]
+    returning = [e.step for e in staying if not e.now.present and e.now.source_id not in handled]
+    bring_back_pointers(plan, returning)
+    for each in staying:
+        if each.now.present:
             _follow(plan, each, change)
-        elif was.source_id not in handled:
-            bring_back_pointers(plan, [step])
         if is_restore and each.has_moved_on:
             _restore_pointers_as_before(plan, each, change)
-        elif is_late_pin:
-            _reorder(plan, step)
-        elif each.has_moved_on and was.present:
-            old, new = _document(was).description, _document(step.after).description
+        elif each.has_moved_on and each.now.present:
+            old, new = _document(each.now).description, _document(each.step.after).description
             if old != new:
-                change_hooks(plan, step, old, new, None)
+                change_hooks(plan, each.step, old, new, None)
+    if is_late_pin:
+        steps = [each.step for each in staying if not (is_restore and each.has_moved_on)]
+        lower_pointers(plan, [step for step in steps if not step.after.pinned])
+        lift_pointers(plan, [step for step in steps if step.after.pinned])
 
 
 def _is_pin(touched: Touched) -> bool:
@@ -116,22 +115,19 @@ def _restore_pointers_as_before(plan: Plan, touched: Touched, change: Change) ->
             restore_pointers(plan, index_step, then, {step.after.path})
 
 
-def _reorder(plan: Plan, step: Step) -> None:
-    if step.after.pinned:
-        lift_pointer(plan, step)
-    else:
-        lower_pointers(plan, [step])
-
-
-def _drop_pointers_made_since(plan: Plan, step: Step, change: Change) -> None:
+def _drop_pointers_made_since(plan: Plan, steps: list[Step], change: Change) -> None:
     """An agent writes a file and its pointer as two changes, and would still load the pointer."""
-    for index_step in indexes_for(plan, [step]):
+    is_agents = change.author.startswith(OUTSIDE)
+    for index_step in indexes_for(plan, steps):
         assert index_step.memory is not None
         index = index_step.index
-        paths = as_written(index, paths_of(plan, [step]))
         then = history.data_before(plan.session, index_step.memory.key, change.id)
-        is_agents_new_file = (
-            change.author.startswith(OUTSIDE) and step.after.status == Status.FORGOTTEN
+        older = pointers_by_step(plan, Index(text_of(then), index.folder), steps)
+        index_step.index = index.without(
+            {
+                pointer.path
+                for step, pointers in pointers_by_step(plan, index, steps).items()
+                if step not in older or (is_agents and step.after.status == Status.FORGOTTEN)
+                for pointer in pointers
+            }
         )
-        if is_agents_new_file or not Index(text_of(then), index.folder).find(paths):
-            index_step.index = index.without(paths)

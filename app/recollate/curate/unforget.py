@@ -1,7 +1,8 @@
 """Bringing back a forgotten or missing memory, with its pointer as and where it was."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, partial
 
 from sqlmodel import col, select
 
@@ -13,6 +14,7 @@ from recollate.curate.plan import Plan, require_memories
 from recollate.curate.step import Step
 from recollate.curate.workspace import Workspace
 from recollate.errors import Invalid
+from recollate.files.paths import fold
 from recollate.files.pointers import Index
 from recollate.store import history
 from recollate.store.history import Operation
@@ -71,8 +73,9 @@ def removal_of(plan: Plan, step: Step) -> Change:
 def bring_back_pointers(plan: Plan, steps: Sequence[Step]) -> None:
     """Undo what took each pointer out, last removal first."""
     removals: dict[tuple[int, int], set[str]] = {}
+    pointed = cache(partial(_pointed_before, plan))
     for step in steps:
-        for touch in _pointer_removals(plan, step):
+        for touch in _pointer_removals(plan, step, pointed):
             removals.setdefault((touch.change_id, touch.memory_key), set()).update(_paths(step))
     for (change_id, key), paths in sorted(removals.items(), reverse=True):
         before, after = history.snapshots_of(
@@ -82,7 +85,8 @@ def bring_back_pointers(plan: Plan, steps: Sequence[Step]) -> None:
         assert before is not None and before.data is not None
         if index_step.after.present:
             index = index_step.index
-            if lacking := {path for path in paths if not index.find(as_written(index, {path}))}:
+            standing = {fold(pointer.path) for pointer in index.find(as_written(index, paths))}
+            if lacking := {path for path in paths if fold(path) not in standing}:
                 restore_pointers(plan, index_step, before.data, lacking)
         elif not after.present and index_step.after == after:  # it went with its only memory
             index_step.after = before
@@ -105,25 +109,29 @@ def _paths(step: Step) -> set[str]:
     return {step.after.path, *(step.memory.remains or {}).get("links", ())}
 
 
-def _pointer_removals(plan: Plan, step: Step) -> list[Touch]:
+def _pointer_removals(
+    plan: Plan, step: Step, pointed: Callable[[int, int], set[str]]
+) -> list[Touch]:
+    def points(touch: Touch) -> bool:
+        return not pointed(touch.change_id, touch.memory_key).isdisjoint(map(fold, _paths(step)))
+
     removal = removal_of(plan, step)
     if not removal.author.startswith(OUTSIDE):
         query = select(Touch).join(Memory).where(Touch.change_id == removal.id, Memory.is_index)
-        return [touch for touch in plan.session.exec(query).all() if _points(plan, touch, step)]
+        return list(filter(points, plan.session.exec(query).all()))
     index_step = plan.own_index(plan.source(step.after.source_id))
     if index_step is None or index_step.memory is None:
         return []
     recent = history.recent_touches(plan.session, index_step.memory.key, _VERSIONS_SEARCHED)
     since = removal.time - _SAME_TIDY_UP_SECONDS
-    return next(
-        ([t] for t, change in recent if change.time >= since and _points(plan, t, step)), []
-    )
+    return next(([t] for t, change in recent if change.time >= since and points(t)), [])
 
 
-def _points(plan: Plan, touch: Touch, step: Step) -> bool:
-    """Whether an index pointed to the memory before `touch`."""
+def _pointed_before(plan: Plan, change_id: int, index_key: int) -> set[str]:
+    """The paths, folded, that an index pointed to before a change."""
+    touch = plan.session.get_one(Touch, (change_id, index_key))
     before, _ = history.snapshots_of(plan.session, touch)
     if before is None or not before.present:
-        return False
+        return set()
     index = Index(text_of(before.data), os.path.dirname(before.path))
-    return bool(index.find(as_written(index, _paths(step))))
+    return {fold(pointer.path) for pointer in index.pointers}

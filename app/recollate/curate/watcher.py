@@ -24,7 +24,7 @@ _QUIET_MILLISECONDS = 80  # so that a write in a few pieces is one change
 _LONGEST_BURST_MILLISECONDS = 600
 # The least pause between two looks at everything, and the pause for each second that one took.
 _SAFETY_NET = (3.0, 200)
-_POLLING = (0.5, 10)
+_POLLING = (0.3, 10)
 _RETRY_SECONDS = 2
 
 
