@@ -8,14 +8,31 @@ const states = new WeakMap(); // for each form: what it was opened with, and how
 const field = (form, name) => form.elements.namedItem(name);
 
 function valuesOf(form) {
-  const present = [...FIELDS, "revision", "old_hook"].filter((name) => field(form, name));
+  const present = [...FIELDS, "revision", "old_hook", "scope", "source"].filter((name) => field(form, name));
   return Object.fromEntries(present.map((name) => [name, field(form, name).value]));
 }
 
+// Another scope has other sources, which must be fetched before one can be chosen.
+function chooseHome(form, scope, source) {
+  const picker = field(form, "scope");
+  if (picker.value === scope) return chooseSource(form, source);
+  if (![...picker.options].some(({ value }) => value === scope)) return;
+  picker.value = scope;
+  states.get(form).awaitedSource = source;
+  htmx.process(form);
+  picker.dispatchEvent(new Event("change"));
+}
+
+function chooseSource(form, source) {
+  for (const radio of findAll("[name=source]", form)) if (radio.value === source) radio.checked = true;
+}
+
 function fill(form, values) {
-  for (const [name, value] of Object.entries(values)) {
+  const { scope, source, ...rest } = values;
+  for (const [name, value] of Object.entries(rest)) {
     if (field(form, name) && value !== null) field(form, name).value = value;
   }
+  if (scope) chooseHome(form, scope, source);
   states.get(form).description = field(form, "description")?.value;
 }
 
@@ -53,14 +70,22 @@ afterEachSwap(() => {
   if (!form) return;
   if (!states.has(form)) begin(form);
   const hasMovedOn = form.parentElement.dataset.revision > Number(field(form, "revision")?.value);
-  find("[data-moved-on]", form).hidden = !hasMovedOn || Boolean(find("[data-base]", form));
+  const isExplained = form.matches(".htmx-request, :has([data-base])"); // by our own save, or a conflict
+  find("[data-moved-on]", form).hidden = !hasMovedOn || isExplained;
 });
 
 on("htmx:after:settle", ".editor-notice", (notice) => {
   const form = notice.closest("form");
   if (find("[data-secret]", notice)) states.get(form).holdsSecret = true;
+  find("[data-restored]", form).hidden = true;
   keepDraft(form);
   find("#detail").scrollTop = 0;
+});
+
+on("htmx:after:settle", ".editor .homes", ({ form }) => {
+  chooseSource(form, states.get(form).awaitedSource);
+  states.get(form).awaitedSource = null;
+  keepDraft(form);
 });
 
 on("input", ".editor", (form, { target }) => {

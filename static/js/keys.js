@@ -1,11 +1,12 @@
 // The keyboard. An element with data-key is clicked by that key; templates/parts/keys.html lists them.
 import { find, findAll } from "./dom.js";
-import { backToList, mayLeavePane } from "./navigation.js";
+import { backToList, mayLeavePane, paneIsShown } from "./navigation.js";
 import { togglePalette } from "./palette.js";
 import { selectAll } from "./selection.js";
 
 const SEQUENCE_MILLISECONDS = 1500;
 const TYPED_IN = "input:not([type=checkbox], [type=radio]), textarea, select";
+const PANE_KEYS = ["e", "p", "#"];
 let goPressedAt = -Infinity;
 
 const focusedRow = () => document.activeElement.closest(".row, [data-row]");
@@ -27,7 +28,7 @@ function escape(target) {
   } else if (target.matches("#search") && target.value) return false; // the browser clears it
   else if (target.matches(TYPED_IN)) target.blur();
   else if (find(".pick :checked")) selectAll(false);
-  else if (find("#detail .pane") && mayLeavePane()) backToList();
+  else if (location.pathname.startsWith("/memories/") && mayLeavePane()) backToList();
 }
 
 // Each returns false to leave the key to the browser.
@@ -45,7 +46,8 @@ function handle({ key, target, ctrlKey, metaKey, altKey, isComposing }) {
   if (isComposing || !key) return false;
   if ((ctrlKey || metaKey) && !altKey) {
     if (key.toLowerCase() === "k") return togglePalette();
-    return key.toLowerCase() === "s" && Boolean(find(".editor")) && find(".editor").requestSubmit();
+    const editor = find(".editor:has([name=text])");
+    return key.toLowerCase() === "s" && Boolean(editor) && editor.requestSubmit();
   }
   if (find("dialog[open]")) return false;
   if (key === "Escape") return escape(target);
@@ -54,8 +56,11 @@ function handle({ key, target, ctrlKey, metaKey, altKey, isComposing }) {
   const sequence = performance.now() - goPressedAt < SEQUENCE_MILLISECONDS ? `g ${key}` : key;
   goPressedAt = -Infinity;
   if (Object.hasOwn(PLAIN_KEYS, sequence)) return PLAIN_KEYS[sequence](target);
-  const keyed = findAll("[data-key]").find((element) => element.dataset.key === sequence);
-  return keyed ? keyed.click() : false;
+  const keyed = () => findAll("[data-key]").find((element) => element.dataset.key === sequence);
+  if (!PANE_KEYS.includes(sequence)) return keyed() ? keyed().click() : false;
+  // These are meant for the memory just opened, not for the one that is still on screen.
+  paneIsShown().then(() => keyed()?.click());
+  return Boolean(find("#detail"));
 }
 
 document.addEventListener("keydown", (event) => {

@@ -5,6 +5,7 @@ import { refresh } from "./loading.js";
 const RETRY_MILLISECONDS = 2000;
 let events;
 let retry;
+let wasLost = false;
 
 function connect() {
   disconnect();
@@ -13,9 +14,12 @@ function connect() {
   events = new EventSource("/events");
   events.onmessage = ({ data }) => {
     find("#offline").hidden = true;
-    if (data !== find("#page").dataset.mark) refresh();
+    // A view that was asked for while the connection was down has yet to be shown.
+    if (wasLost || data !== find("#page").dataset.mark) refresh();
+    wasLost = false;
   };
   events.onerror = () => {
+    wasLost = true;
     disconnect();
     // Not at once: leaving the page also ends the stream.
     retry = setTimeout(() => {

@@ -1,12 +1,13 @@
 // Bringing the page, or one pane of it, in line with the address bar.
-import { findAll } from "./dom.js";
+import { findAll, on } from "./dom.js";
 
 const newest = new Map(); // for each target, its last request
 let underWay = 0;
 let isRefreshWanted = false;
 let isRefreshing = false;
+let timesPaged = 0;
 
-export async function load(target, extra = {}) {
+export async function load(target, extra = {}, isOutdated = () => false) {
   const asked = location.href;
   const url = new URL(asked);
   for (const [name, value] of Object.entries(extra)) url.searchParams.set(name, value);
@@ -14,7 +15,8 @@ export async function load(target, extra = {}) {
   const ticket = {};
   newest.set(target, ticket);
   // An answer that was overtaken would put an older view over a newer one.
-  const isStillWanted = () => newest.get(target) === ticket && (!isWhole || location.href === asked);
+  const hasMovedOn = () => isWhole && (location.href !== asked || isOutdated());
+  const isStillWanted = () => newest.get(target) === ticket && !hasMovedOn();
   underWay += 1;
   await htmx.ajax("GET", url.pathname + url.search, {
     source: target,
@@ -24,7 +26,7 @@ export async function load(target, extra = {}) {
     isStillWanted,
   });
   underWay -= 1;
-  if (isWhole && location.href !== asked) isRefreshWanted = true;
+  if (hasMovedOn()) isRefreshWanted = true;
   if (isRefreshWanted) refresh();
   return isStillWanted();
 }
@@ -39,10 +41,31 @@ export async function refresh() {
     list.dataset.countedAs,
     findAll("[data-row]", list).length,
   ]);
-  await load("#page", Object.fromEntries(shown));
+  const pagedBefore = timesPaged;
+  await load("#page", Object.fromEntries(shown), () => timesPaged !== pagedBefore);
   isRefreshing = false;
   if (isRefreshWanted) refresh();
 }
+
+// More rows must fit the list that asked for them, so they never cross with a refresh or a filter.
+on("htmx:before:request", ".more, .older", (element, { detail: { ctx } }) => {
+  const address = element.getAttribute("hx-get");
+  ctx.isStillWanted = () => element.getAttribute("hx-get") === address;
+  ctx.isPaging = true;
+  timesPaged += 1;
+  underWay += 1;
+});
+
+document.addEventListener("htmx:finally:request", ({ detail: { ctx } }) => {
+  if (!ctx.isPaging) return;
+  underWay -= 1;
+  if (isRefreshWanted) refresh();
+});
+
+// A live update may remove a button before its answer is here, and htmx would then drop the toast.
+document.addEventListener("htmx:after:request", ({ detail: { ctx } }) => {
+  if (ctx.hx.reswap === "none" && !ctx.sourceElement.isConnected) ctx.target = ctx.sourceElement = document.body;
+});
 
 document.addEventListener("htmx:before:swap", (event) => {
   const { ctx } = event.detail;

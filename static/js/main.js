@@ -6,4 +6,4 @@ import "./navigation.js";
 import "./palette.js";
 import "./selection.js";
 
-document.documentElement.dataset.ready = "";
+htmx.process(document.body); // left alone, htmx does this only after the first paint

@@ -6,6 +6,7 @@ import { load, refresh } from "./loading.js";
 const FILTERS = ["q", "scope", "shelf", "type", "source", "sort"];
 const PAUSE_BEFORE_SEARCHING_TEXT = 300;
 let textSearch;
+let paneLoad;
 let shown = new URL(location.href);
 
 const filtersOf = (url) => FILTERS.map((name) => url.searchParams.get(name) ?? "").join("\n");
@@ -41,16 +42,22 @@ export function backToList() {
   else open("/memories");
 }
 
+export async function paneIsShown() {
+  for (let awaited; awaited !== paneLoad; ) await (awaited = paneLoad);
+}
+
 async function showPane() {
   const before = find("#detail > *");
   const [paneId, memoryId] = [before.id, before.dataset.memory];
-  if (!(await load("#detail"))) return;
+  paneLoad = load("#detail");
+  if (!(await paneLoad)) return false;
   const pane = find("#detail .pane");
-  if (pane?.id === paneId) return;
+  if (pane?.id === paneId) return true;
   find("#detail").scrollTop = 0;
   const isListInReach = getComputedStyle(find("#list-pane")).visibility === "visible";
   if (!pane) find(`[data-row="${memoryId}"]`)?.focus({ preventScroll: true });
   else if (!isListInReach || document.activeElement === document.body) find("#detail").focus();
+  return true;
 }
 
 async function showList(extra) {
@@ -94,11 +101,12 @@ on("change", "[data-navigates]", (form) => {
 
 addEventListener("popstate", async () => {
   const [before, now] = [shown, new URL(location.href)];
+  if (before.pathname !== now.pathname && !mayLeavePane()) return setAddress(before, false);
   shown = now;
-  if (find("#detail") && filtersOf(before) === filtersOf(now)) await showPane();
-  else await load("#page");
+  const isSameList = find("#detail") && filtersOf(before) === filtersOf(now);
+  if (!(await (isSameList ? showPane() : load("#page")))) return;
   // A field that was typed in no longer follows its attribute.
-  for (const form of findAll("#filters, [data-navigates]")) form.reset();
+  for (const form of findAll(isSameList ? "[data-navigates]" : "#filters, [data-navigates]")) form.reset();
 });
 
 addEventListener("pageshow", (event) => event.persisted && refresh());

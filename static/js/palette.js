@@ -5,11 +5,14 @@ import { mayLeavePane, open } from "./navigation.js";
 const palette = find("#palette");
 const input = find("#palette-input");
 const options = () => findAll("[role=option]", palette);
+let answered = ""; // the words that the memories on show were found by
+let isEnterWaiting = false;
 
 export function togglePalette() {
   if (palette.open) return palette.close();
   if (find("dialog[open]")) return;
-  input.value = "";
+  input.value = answered = "";
+  isEnterWaiting = false;
   find("#palette-hits").replaceChildren();
   listActions();
   palette.showModal();
@@ -36,7 +39,8 @@ function optionFor({ dataset }, position) {
 
 function choose(chosen) {
   for (const option of options()) option.ariaSelected = String(option === chosen);
-  input.setAttribute("aria-activedescendant", chosen?.id ?? "");
+  if (chosen) input.setAttribute("aria-activedescendant", chosen.id);
+  else input.removeAttribute("aria-activedescendant");
   chosen?.scrollIntoView({ block: "nearest" });
 }
 
@@ -46,17 +50,31 @@ function run({ dataset }) {
   findAll("[data-command]").find((element) => element.dataset.command === dataset.runs)?.click();
 }
 
-input.addEventListener("input", listActions);
+// Enter can be faster than the search, and must not open what the earlier letters found.
+function runChosen() {
+  const chosen = find("[aria-selected=true]", palette);
+  isEnterWaiting = !chosen?.dataset.runs && answered !== input.value;
+  if (chosen && !isEnterWaiting) run(chosen);
+}
+
+input.addEventListener("input", () => {
+  isEnterWaiting = false;
+  listActions();
+});
 input.addEventListener("keydown", (event) => {
   const all = options();
   const position = all.findIndex((option) => option.ariaSelected === "true");
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
   if (step) choose(all.at((position + step) % all.length));
-  else if (event.key === "Enter" && !event.isComposing && position >= 0) run(all[position]);
+  else if (event.key === "Enter" && !event.isComposing) runChosen();
   else return;
   event.preventDefault();
 });
 
 on("click", "#palette [role=option]", run);
 on("click", ".palette-button", togglePalette);
-on("htmx:after:settle", "#palette-hits", () => choose(find("[aria-selected=true]", palette) ?? options()[0]));
+on("htmx:after:swap", "#palette-input", (_, { detail }) => {
+  answered = new URL(detail.ctx.request.action, location.href).searchParams.get("q") ?? "";
+  choose(find("[aria-selected=true]", palette) ?? options()[0]);
+  if (isEnterWaiting && palette.open) runChosen();
+});

@@ -14,7 +14,6 @@ from recollate.web.wording import counted
 def toast(
     message: str, *, status: int = 200, undo: int | None = None, warnings: Sequence[str] = ()
 ) -> Response:
-
     context: dict[str, Any] = {"message": message, "undo": undo, "warnings": warnings}
     return _in_place(render("parts/toast.html", status=status, is_error=status >= 400, **context))
 
