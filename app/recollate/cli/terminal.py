@@ -14,7 +14,7 @@ import typer
 
 from recollate.errors import Refusal
 from recollate.files.disk import cause_of
-from recollate.web.visible import reveal
+from recollate.files.visible import reveal
 
 _WIDEST_PADDING = 40
 _PATIENCE_SECONDS = 0.5

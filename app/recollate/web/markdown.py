@@ -12,8 +12,8 @@ from markdown_it.token import Token
 from markupsafe import Markup
 
 from recollate.files.lines import plain
+from recollate.files.visible import reveal
 from recollate.web.markdown_parser import TooComplex, is_web_address, parse
-from recollate.web.visible import reveal
 
 Resolver = Callable[[str], str | None]
 

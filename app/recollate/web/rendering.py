@@ -13,7 +13,7 @@ from recollate.files.lines import plain
 from recollate.files.paths import shorten_home
 from recollate.store.scopes import scope_title
 from recollate.web import wording
-from recollate.web.visible import reveal
+from recollate.files.visible import reveal
 
 _PACKAGE = Path(__file__).parents[1]
 # A wheel holds them inside the package, a checkout at its top.

@@ -17,10 +17,10 @@ from recollate.store import history, memories
 from recollate.store.memories import MemoryFilter, Order, Shelf
 from recollate.store.scopes import all_scopes, find_scope, scope_title
 from recollate.store.search import Hits, search_memories
+from recollate.store.snippet import Highlighter
 from recollate.store.tables import Memory, Scope, Source
 from recollate.suggest.findings import flagged_among
 from recollate.web.forms import OptionalNumber, rows_to_show
-from recollate.web.views.snippet import Highlighter
 
 PAGE = 50
 _LONGEST_DESCRIPTION = 300

@@ -33,3 +33,8 @@ class Highlighter:
             start += gap.end()
         stretch = " ".join(body[start : start + _LENGTH].split())
         return self.pieces("…" * (start > 0) + stretch + "…" * (start + _LENGTH < len(body)))
+
+    def opening(self, body: str) -> list[Piece]:
+        """For a hit whose words all stand elsewhere than in its body."""
+        stretch = " ".join(body[:_LENGTH].split())
+        return [Piece(stretch + "…" * (len(body) > _LENGTH), False)] if stretch else []

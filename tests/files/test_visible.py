@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from recollate.web.visible import reveal
+from recollate.files.visible import reveal
 
 
 def tags(text):
