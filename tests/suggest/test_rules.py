@@ -67,7 +67,7 @@ def test_a_fault_is_found_can_be_dismissed_and_has_a_revertible_fix(home, folder
     faulty, found = home.files(), only_suggestion(home)
     assert (found.rule, found.paths[0], home.files()) == (rule, str(folder / file), faulty)
 
-    dismiss(home.workspace, found.id)
+    home.do(dismiss, found.id)
     home.edit("alpha", text="Unrelated\n")
     assert (home.suggestions(), len(home.suggestions(dismissed=True))) == ([], 1)
     undismiss(home.workspace, found.id)

@@ -39,6 +39,7 @@ _CWD = re.compile(rb'"cwd"\s*:\s*("(?:[^"\\]|\\.)*+")')
 class ClaudeMemory(Dialect):
     key = "claude"
     agent: str | None = NAME
+    agent_kind: str | None = "claude"
     reader = NAME
     has_index = True
     generates_index = True
@@ -63,7 +64,7 @@ class AddedFolder(ClaudeMemory):
     """A folder of unknown origin. It is held to the commonest dialect, but given no index."""
 
     key = "folder"
-    agent = None
+    agent = agent_kind = None
     reader = f"An agent such as {NAME}"
     generates_index = False
 

@@ -19,6 +19,7 @@ class Dialect:
 
     key: str
     agent: str | None = None  # who is known to write there
+    agent_kind: str | None = None
     reader = "An agent"  # the subject of a sentence on what loads
     has_index = False
     # The agent writes a missing index itself, so one that we create must list everything.

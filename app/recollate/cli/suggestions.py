@@ -60,7 +60,7 @@ def dismiss(suggestion: SuggestionId, as_json: AsJson = False) -> None:
 
     with current_workspace() as workspace:
         refresh(workspace)
-        dismiss(workspace, plain(suggestion))
+        dismiss(workspace, author_in(workspace), plain(suggestion))
     sentence = "Dismissed. `recollate check --all` still lists it."
     answer(Dismissed(dismissed=suggestion), as_json, lambda _: say(sentence))
 

@@ -14,6 +14,8 @@ class Author:
 
 RECOLLATE = Author("Recollate")
 OUTSIDE = "Outside edit"
+_RESERVED = ("you", "command line", "outside edit", "recollate")
+_LONGEST_NAME = 60
 
 
 def at_console(person_id: str) -> Author:
@@ -26,6 +28,13 @@ def at_command_line(person_id: str) -> Author:
 
 def through_api(person_id: str) -> Author:
     return Author("API", person_id)
+
+
+def mcp_client(name: str) -> Author:
+    """A client names itself, so it must not pass for a person or for us."""
+    name = " ".join("".join(filter(str.isprintable, name[:_LONGEST_NAME])).split())
+    is_reserved = name.casefold().startswith(_RESERVED) or name.upper() == "API"
+    return Author(f"MCP client {name}".strip() if is_reserved or not name else name)
 
 
 def outside(source: Source) -> Author:

@@ -22,6 +22,7 @@ from recollate.errors import Conflict, Unavailable
 from recollate.files.atomic import FileMovedOn
 from recollate.files.disk import cause_of
 from recollate.files.walk import Found
+from recollate.store.checkpoints import add_checkpoint
 from recollate.store.history import Operation
 from recollate.store.memories import by_keys
 from recollate.store.tables import Memory, SecondPath
@@ -111,6 +112,8 @@ def _check_secrets(plan: Plan, steps: list[Step]) -> None:
 
 
 def _record(plan: Plan, steps: list[Step], author: Author) -> int:
+    if plan.checkpoint:
+        add_checkpoint(plan.session, plan.checkpoint, author.name, automatic=True)
     recorder = Recorder(plan.session, plan.guard)
     change = recorder.open(plan.operation, author, time.time(), plan.reason, reverts=plan.reverts)
     has_subject = any(step.is_subject for step in steps)

@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass, field
 from typing import Any
 
+from recollate.agents.kinds import parse_kinds
 from recollate.curate.guard import Guard
 from recollate.files.dates import UnclearDate, parse_date
 from recollate.files.document import Document
@@ -38,16 +39,21 @@ def describe(data: bytes | None, path: str, is_index: bool, guard: Guard) -> Des
     findings = guard.findings(text, scanned)
     document = Document(mask(text, findings) if findings else text, stem_of(path))
     name = os.path.basename(path) if is_index else document.name
-    stated_date, date_note = _stated_date(document)
+    stated_date, date_note = _date(document, _DATE_KEYS)
+    valid_from, validity_note = _date(document, ("valid_from", "valid-from"))
+    kinds = parse_kinds(document.value("kinds"))
     columns = {
         "name": name,
         "description": document.description,
         "type": document.type,
+        "kind": document.value("kind").partition(" #")[0].lower(),
+        "kinds": f",{','.join(kinds)}," if kinds else "",
+        "valid_from": valid_from,
         "name_key": loose_key(name),
         "stem_key": loose_key(document.stem),
         "withheld": bool(findings),
         "problem": problem,
-        "note": document.note or date_note,
+        "note": document.note or validity_note or date_note,
         "yaml_fault": document.front and yaml_fault(document.front),
         "stated_date": stated_date,
     }
@@ -61,9 +67,9 @@ def describe(data: bytes | None, path: str, is_index: bool, guard: Guard) -> Des
     return Description(columns, document.body, links, pointer_paths, scanned)
 
 
-def _stated_date(document: Document) -> tuple[float | None, str | None]:
+def _date(document: Document, keys: tuple[str, ...]) -> tuple[float | None, str | None]:
     """The date in the frontmatter, or a note on why it was not used."""
-    for key in _DATE_KEYS:
+    for key in keys:
         if written := document.value(key):
             try:
                 return parse_date(written), None

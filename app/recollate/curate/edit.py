@@ -62,6 +62,7 @@ def change_fields(plan: Plan, step: Step, fields: Fields, hook: str | None = Non
     step.document = new = old.edited(wanted, nest_type=plan.dialect(step).nests_type)
     if step.is_index:
         return
+    step.answer_feedback()
     if hook is not None or new.description != old.description:
         change_hooks(plan, step, old.description, new.description, hook)
     if new.name != old.name:
@@ -82,7 +83,7 @@ def change_hooks(plan: Plan, step: Step, old: str, new: str, hook: str | None) -
             if hook is not None and position == 0:
                 if hook != pointer.hook:
                     index_step.index = index.with_hook(pointer, hook)
-            elif pointer.hook == " ".join(old.split()):
+            elif pointer.hook == " ".join(old.split()) and not step.after.quiet:
                 index_step.index = index.with_hook(pointer, new)
             elif pointer.hook not in ("", new) and new != old and hook is None:
                 shown = plan.guard.masked(pointer.hook)

@@ -61,9 +61,9 @@ def forget(
     return perform(workspace, author, Operation.FORGET, build)
 
 
-def take_away(plan: Plan, steps: Sequence[Step]) -> None:
+def take_away(plan: Plan, steps: Sequence[Step], status: Status = Status.FORGOTTEN) -> None:
     for step in steps:
-        step.set(status=Status.FORGOTTEN)
+        step.set(status=status)
     # Another memory may have taken the path of one that is gone, and its pointer with it.
     owners = [
         s for s in steps if (s.before and s.before.present) or not os.path.lexists(s.after.path)

@@ -15,6 +15,7 @@ from recollate.files.pointer_order import put_back
 from recollate.files.pointers import Index, Pointer, pointer_line
 from recollate.store import history, links, memories
 from recollate.store.database import chunks
+from recollate.store.reasons import is_name_only
 from recollate.store.tables import Memory, Source, Status
 
 _VERSIONS_FOR_ORDER = 40
@@ -94,7 +95,8 @@ def line_for(source: Source, memory: Memory) -> str:
     """A withheld memory's name and description are masked, and masked text is never written."""
     if memory.withheld:
         return pointer_line(source.path, memory.path, stem_of(memory.path), "")
-    return pointer_line(source.path, memory.path, memory.name, memory.description)
+    hook = "" if is_name_only(memory) else memory.description
+    return pointer_line(source.path, memory.path, memory.name, hook)
 
 
 def restore_pointers(plan: Plan, step: Step, earlier_data: bytes, paths: Collection[str]) -> None:

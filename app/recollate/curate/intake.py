@@ -24,7 +24,7 @@ from recollate.store import history
 from recollate.store.history import Operation, Snapshot
 from recollate.store.memories import PRESENT, by_keys
 from recollate.store.settings import announce
-from recollate.store.tables import Change, Memory, SecondPath, Source, Status
+from recollate.store.tables import RETIRED, Change, Memory, SecondPath, Source, Status
 
 
 @dataclass
@@ -135,8 +135,9 @@ class Intake:
         is_index = _is_index(found.path)
         if data is not None:
             for memory in earlier:
-                # What a person forgot is the same memory only if the very same text returns.
-                if memory.status != Status.FORGOTTEN or is_index or memory.digest == digest(data):
+                # What a person took away is the same memory only if the very same text returns.
+                was_taken = memory.status in (Status.FORGOTTEN, *RETIRED)
+                if not was_taken or is_index or memory.digest == digest(data):
                     self._take_known(Operation.RETURN, memory, source, found, data)
                     return
             if renamed := self._renames.origin_of(source, found, data, is_index):
@@ -155,8 +156,11 @@ class Intake:
     ) -> None:
         before = history.snapshot_of(self._session, memory)
         after = replace(before, path=found.path, source_id=source.id, data=data)
-        step = Step(memory, before, replace(after, status=Status.NORMAL), memory.is_index)
+        step = Step(
+            memory, before, replace(after, status=Status.NORMAL, retirement=None), memory.is_index
+        )
         step.found = found
+        step.answer_feedback()
         self._pass.vanished.discard(memory.key)
         if before.status == Status.UNTRACKED and before.data == data:
             step.is_subject = True

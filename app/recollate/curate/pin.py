@@ -15,6 +15,7 @@ from recollate.curate.indexes import (
     pointers_by_step,
     put_back_from,
 )
+from recollate.curate.pin_room import warn_of_overflow
 from recollate.curate.plan import Plan, require_memories, require_present
 from recollate.curate.step import Step, index_of
 from recollate.curate.workspace import Workspace
@@ -27,7 +28,9 @@ from recollate.store.tables import Touch
 
 def pin(workspace: Workspace, author: Author, memory_ids: Sequence[str]) -> Outcome:
     def build(plan: Plan) -> None:
-        lift_pointers(plan, _to_change(plan, memory_ids, pinned=True))
+        steps = _to_change(plan, memory_ids, pinned=True)
+        lift_pointers(plan, steps)
+        warn_of_overflow(plan, steps)
 
     return perform(workspace, author, Operation.PIN, build)
 

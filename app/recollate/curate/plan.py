@@ -16,7 +16,7 @@ from recollate.files.paths import fold
 from recollate.files.walk import look_at
 from recollate.store import history, memories
 from recollate.store.history import Operation, Snapshot
-from recollate.store.tables import Memory, PointerTarget, Source, Status
+from recollate.store.tables import RETIRED, Memory, PointerTarget, Source, Status
 
 
 class BehindTheDisk(Exception):
@@ -35,6 +35,7 @@ class Plan:
         self.operation = operation
         self.reason = ""
         self.reverts: int | None = None
+        self.checkpoint: str | None = None  # the label of one to make first
         self.warnings: list[str] = []
         self.accepts_secrets = False
         self.secret_advice = "take it out, or have a person mark it as a false alarm."
@@ -151,7 +152,8 @@ def require_present(steps: Iterable[Step]) -> None:
     for step in steps:
         if not step.after.present:
             name = step.memory.name if step.memory else step.after.path
-            raise Conflict(f"“{name}” is {step.after.status}. Unforget it first.")
+            advice = "Set it to normal" if step.after.status in RETIRED else "Unforget it"
+            raise Conflict(f"“{name}” is {step.after.status}. {advice} first.")
 
 
 def require_memories(steps: Iterable[Step]) -> None:

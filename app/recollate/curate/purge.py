@@ -4,7 +4,7 @@ import os
 import time
 from dataclasses import dataclass
 
-from sqlalchemy import delete
+from sqlalchemy import delete, update
 from sqlmodel import Session, col, select
 
 from recollate.curate.authors import Author
@@ -27,7 +27,17 @@ from recollate.store.database import chunks
 from recollate.store.history import Operation
 from recollate.store.links import indexes_pointing_to
 from recollate.store.scopes import mark_stale
-from recollate.store.tables import Change, Memory, Scope, Status, Suggestion, Touch, Version
+from recollate.store.tables import (
+    Change,
+    Memory,
+    Rating,
+    Scope,
+    Status,
+    Suggestion,
+    Touch,
+    Use,
+    Version,
+)
 from recollate.store.wipe import finish_wipe, request_wipe
 
 
@@ -127,6 +137,9 @@ def _delete_history(
     change = recorder.open(Operation.PURGE, author, time.time(), reason)
     if memory.status == Status.NORMAL:
         execute(versions.where(col(Version.id).is_distinct_from(memory.version_id)))
+        # Notes may quote its past. What they say of its standing stays.
+        execute(update(Rating).where(col(Rating.memory_key) == memory.key).values(note=""))
+        memory.reasons = [{**reason, "note": ""} for reason in memory.reasons]
         now = history.snapshot_of(session, memory)
         if memory.version_id:
             session.get_one(Version, memory.version_id).secret = bool(scan(text_of(now.data)))
@@ -136,6 +149,8 @@ def _delete_history(
         recorder.flush()
     else:
         execute(versions)
+        for table in (Rating, Use):
+            execute(delete(table).where(col(table.memory_key) == memory.key))
         remove_from_catalogue(session, [memory.key])
         session.delete(memory)
     judge_again(workspace, session)

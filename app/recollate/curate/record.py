@@ -4,14 +4,14 @@ from collections.abc import Iterable
 from typing import Any
 
 from sqlalchemy import text
-from sqlmodel import Session, col, select
+from sqlmodel import Session
 
+from recollate.agents.registry import DIALECTS
 from recollate.curate.authors import Author
 from recollate.curate.catalogue import Catalogue, describe_again
 from recollate.curate.describe import Description, describe
 from recollate.curate.guard import Guard, distinctive_values, text_of
 from recollate.curate.step import Step
-from recollate.curate.workspace import new_id
 from recollate.files.disk import digest
 from recollate.secrets.scan import scan
 from recollate.store import history, search
@@ -21,6 +21,9 @@ from recollate.store.settings import announce
 from recollate.store.tables import Change, Memory, Source, Touch, Version
 
 Row = dict[str, Any]
+
+_UNRANKED: Row = {"uses": 0, "ranked_uses": 0, "liked": 0, "disliked": 0}
+_UNRANKED |= {"last_used": None, "confirmed": None}
 
 
 class Recorder:
@@ -33,7 +36,7 @@ class Recorder:
         self._last_ids = {table: self._last_id(table) for table in ("memory", "version")}
         self._rows: dict[Any, list[Row]] = {Memory: [], Version: [], Touch: []}
         self._new_secrets: dict[str, str] = {}
-        self._scope_ids: dict[int, str] = {}
+        self._sources: dict[int, Source] = {}
 
     def open(
         self, operation: str, author: Author, time: float, reason: str = "", **more: Any
@@ -66,8 +69,8 @@ class Recorder:
             columns["author"] = author or change.author
             columns["updated"], columns["updated_from"] = _date(step, description, change.time)
         if memory is None:
-            fixed = {"key": step.key, "id": new_id(), "is_index": step.is_index, "uses": 0}
-            self._rows[Memory].append(columns | fixed)
+            fixed = {"key": step.key, "id": step.new_id, "is_index": step.is_index}
+            self._rows[Memory].append(_UNRANKED | columns | fixed | {"born": columns["updated"]})
         else:
             memory.sqlmodel_update(columns)
         text_author = columns.get("author") or (memory.author if memory else "")
@@ -86,7 +89,7 @@ class Recorder:
             }
         )
         if before:
-            self._scope_of(before.source_id)
+            self._source(before.source_id)  # its scope is stale too
 
     def flush(self) -> None:
         if not self._rows[Touch]:
@@ -99,19 +102,22 @@ class Recorder:
         self._guard.known |= self._new_secrets
         describe_again(self._session, self._guard, _holders(self._session, self._new_secrets))
         self._new_secrets.clear()
-        mark_stale(self._session, set(self._scope_ids.values()))
+        mark_stale(self._session, {source.scope_id for source in self._sources.values()})
         announce(self._session)
 
     def _placement(self, step: Step) -> Row:
         after, found = step.after, step.found
+        source = self._source(after.source_id)
         columns = {
             **after.state(),
-            "scope_id": self._scope_of(after.source_id),
+            "scope_id": source.scope_id,
             "signature": found.signature if found else "",
             "real_path": found.real_path if found else after.path,
         }
         if step.memory is None or step.remains or after.present:
             columns["remains"] = step.remains
+        if DIALECTS[source.dialect].counts_uses and not (step.memory and step.memory.last_used):
+            columns["last_used"] = 0
         return columns
 
     def _new_version(self, step: Step, description: Description) -> Row:
@@ -134,11 +140,10 @@ class Recorder:
         self._rows[Version].append(version)
         return {"version_id": version["id"], "digest": version["digest"]}
 
-    def _scope_of(self, source_id: int) -> str:
-        if source_id not in self._scope_ids:
-            query = select(Source.scope_id).where(col(Source.id) == source_id)
-            self._scope_ids[source_id] = self._session.exec(query).one()
-        return self._scope_ids[source_id]
+    def _source(self, source_id: int) -> Source:
+        if source_id not in self._sources:
+            self._sources[source_id] = self._session.get_one(Source, source_id)
+        return self._sources[source_id]
 
     def _last_id(self, table: str) -> int:
         query = text("SELECT seq FROM sqlite_sequence WHERE name = :name")

@@ -10,7 +10,7 @@ from recollate.curate.authors import Author
 from recollate.curate.commit import Outcome, perform
 from recollate.curate.plan import Plan
 from recollate.curate.revert_followers import revert_followers
-from recollate.curate.touched import Touched, merged_back, touched_by
+from recollate.curate.touched import Touched, merged_back, reasons_back, touched_by
 from recollate.curate.workspace import Workspace
 from recollate.errors import Conflict, Invalid
 from recollate.store import history
@@ -90,12 +90,14 @@ def _undone_alone(touched: Touched) -> Snapshot | None:
         if now.present == before.present:
             return now
         is_same_text = now.data == after.data
-        return replace(now, status=before.status) if is_same_text or before.present else None
+        undone = replace(now, status=before.status, retirement=before.retirement)
+        return undone if is_same_text or before.present else None
     state = {
         name: value
         for name, value in before.state().items()
         if getattr(after, name) == getattr(now, name) != value
     }
+    state["reasons"] = reasons_back(before, after, now)
     if before.path != after.path and now.path not in (before.path, after.path):
         return None
     if before.data == after.data:

@@ -11,7 +11,7 @@ from recollate.curate.pin import lift_pointers, lower_pointers
 from recollate.curate.plan import Plan
 from recollate.curate.rename import follow_links
 from recollate.curate.step import Step
-from recollate.curate.touched import Touched, merged_back
+from recollate.curate.touched import Touched, merged_back, reasons_back
 from recollate.curate.unforget import bring_back_pointers
 from recollate.files.document import Document
 from recollate.files.paths import stem_of
@@ -71,6 +71,7 @@ def _revert_follower(plan: Plan, follower: Touched, subjects: list[Touched]) -> 
     if not follower.has_moved_on and len(changed) == len(subjects):
         step.after = follower.earlier
     elif before and before.on_disk is not None and step.after.present:
+        step.set(reasons=reasons_back(before, follower.after, step.after))
         # A merge cannot leave out the pointers of those that are undone already, or moved away.
         in_place = [each for each in changed if each.now.path == each.after.path]
         may_merge = not step.is_index or len(in_place) == len(subjects)

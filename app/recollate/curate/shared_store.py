@@ -5,7 +5,7 @@ from recollate.agents.registry import SHARED
 from recollate.curate.workspace import Workspace
 from recollate.store.tables import Scope, ScopeKind
 
-_AUDIENCE = "It lies in Recollate's own folder, which no agent loads by itself."
+_AUDIENCE = "Every connected agent gets it through Recollate's tools."
 
 
 def shared_place(workspace: Workspace, scope: Scope) -> Place:

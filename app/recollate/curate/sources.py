@@ -58,10 +58,14 @@ def add_folder(workspace: Workspace, path: str, kind: FolderKind | None = None) 
     return scope
 
 
+def looks_like_project(folder: str) -> bool:
+    return any(os.path.exists(os.path.join(folder, marker)) for marker in _PROJECT_MARKERS)
+
+
 def guess_kind(folder: str) -> FolderKind:
     if os.path.exists(os.path.join(folder, INDEX_NAME)):
         return FolderKind.FOLDER
-    if any(os.path.exists(os.path.join(folder, marker)) for marker in _PROJECT_MARKERS):
+    if looks_like_project(folder):
         return FolderKind.PROJECT
     inside = (os.path.join(folder, name) for name in os.listdir(folder))
     near = [folder, *(path for path in inside if os.path.isdir(path) and os.access(path, os.R_OK))]

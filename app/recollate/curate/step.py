@@ -1,9 +1,11 @@
 """What one change does to one file."""
 
 import os
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from recollate.curate.guard import text_of
+from recollate.curate.workspace import new_id
 from recollate.errors import Invalid
 from recollate.files.document import Document
 from recollate.files.encoding import NotText
@@ -11,6 +13,7 @@ from recollate.files.paths import stem_of
 from recollate.files.pointers import Index
 from recollate.files.walk import Found
 from recollate.store.history import Snapshot
+from recollate.store.reasons import FEEDBACK
 from recollate.store.tables import Json, Memory
 
 
@@ -27,6 +30,7 @@ class Step:
     problem: str | None = None  # why a new file could not be read
     dated: tuple[float, str] | None = None  # when it was written and who says so, if not now
     key: int = 0  # of its memory, once recorded
+    new_id: str = field(default_factory=new_id)  # for its memory, if that is new
 
     @property
     def changes(self) -> bool:
@@ -34,6 +38,14 @@ class Step:
 
     def set(self, **state: Any) -> None:
         self.after = replace(self.after, **state)
+
+    def answer_feedback(self) -> None:
+        """Reports of stale or wrong text end when the text is rewritten, by whomever."""
+        if not self.before or not self.after.reasons:
+            return
+        old, new = (Document(text_of(state.data), "") for state in (self.before, self.after))
+        if (old.description, old.body.split()) != (new.description, new.body.split()):
+            self.set(reasons=[each for each in self.after.reasons if each["doubt"] not in FEEDBACK])
 
     @property
     def document(self) -> Document:

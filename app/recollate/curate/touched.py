@@ -8,7 +8,7 @@ from recollate.errors import Invalid
 from recollate.files.merge import merge
 from recollate.store import history
 from recollate.store.history import Snapshot
-from recollate.store.tables import Change, Memory, Status
+from recollate.store.tables import Change, Json, Memory, Status
 
 
 @dataclass(frozen=True)
@@ -58,3 +58,9 @@ def merged_back(before: Snapshot, after: Snapshot, now: Snapshot) -> bytes | Non
         return None if merged.conflicts else document.with_text(merged.text).to_bytes()
     except Invalid:
         return None
+
+
+def reasons_back(before: Snapshot, after: Snapshot, now: Snapshot) -> list[Json]:
+    """Today's reasons, less those that one change added and with those that it cleared."""
+    kept = [each for each in now.reasons if each in before.reasons or each not in after.reasons]
+    return [each for each in before.reasons if each not in after.reasons + kept] + kept

@@ -18,7 +18,7 @@ from recollate.files.paths import fold
 from recollate.files.pointers import Index
 from recollate.store import history
 from recollate.store.history import Operation
-from recollate.store.tables import Change, Memory, Status, Touch
+from recollate.store.tables import RETIRED, Change, Memory, Status, Touch
 
 # An agent removes a file and its pointer in two writes, in either order.
 _SAME_TIDY_UP_SECONDS = 120
@@ -51,7 +51,7 @@ def unforget(workspace: Workspace, author: Author, memory_ids: Sequence[str]) ->
             if sightings := plan.guard.sightings(step.after.data):
                 raise SecretInOldText(sightings, change_id)
             removals.append(change_id)
-            step.set(status=Status.NORMAL)
+            step.set(status=Status.NORMAL, retirement=None)
         bring_back_pointers(plan, gone)
 
     try:
@@ -96,7 +96,8 @@ def bring_back_pointers(plan: Plan, steps: Sequence[Step]) -> None:
 def _drop_forgotten(plan: Plan, index_step: Step) -> None:
     """What was forgotten while the index was gone must not load with it."""
     query = select(Memory.path).where(
-        Memory.source_id == index_step.after.source_id, Memory.status == Status.FORGOTTEN
+        Memory.source_id == index_step.after.source_id,
+        col(Memory.status).in_([Status.FORGOTTEN, *RETIRED]),
     )
     returning = {step.after.path for step in plan.steps if step.after.present}
     paths = {path for path in plan.session.exec(query) if not os.path.lexists(path)} - returning

@@ -14,21 +14,30 @@ from recollate.store.memories import paths_of
 
 def writes_for(plan: Plan, steps: list[Step]) -> list[Write]:
     """New files first and removals last, so that no pointer dangles even for an instant."""
-    arrivals: list[Write] = []
+    arriving: list[tuple[Step, bytes]] = []
     replacements: list[Write] = []
-    removals: list[Write] = []
+    removals: dict[str, Write] = {}
     for step in steps:
         old, new = step.before.on_disk if step.before else None, step.after.on_disk
         if new is not None and len(new) > limits.FILE_BYTES:
             raise TooLarge(f"The file would have {len(new):,} bytes; the limit is 4 MiB.")
-        if step.memory is None or old is None:
-            arrivals += _arrival(plan, step, new) if new is not None else ()
-        elif new is not None and step.after.path == step.memory.path:
-            replacements += [Write(step.memory.real_path, old, new)] if new != old else ()
+        if step.memory and old is not None:
+            if new is not None and step.after.path == step.memory.path:
+                replacements += [Write(step.memory.real_path, old, new)] if new != old else ()
+                continue
+            removals |= {write.path: write for write in _removal(plan, step, old)}
+        if new is not None:
+            arriving.append((step, new))
+    arrivals: list[Write] = []
+    for step, data in arriving:
+        # A restore may put one memory back where it takes another away.
+        vacated = removals.get(_in_real_folder(step.after.path))
+        if vacated and not vacated.is_link:
+            del removals[vacated.path]
+            replacements.append(Write(vacated.path, vacated.before, data))
         else:
-            removals += _removal(plan, step, old)
-            arrivals += _arrival(plan, step, new) if new is not None else ()
-    return arrivals + replacements + removals
+            arrivals += _arrival(plan, step, data)
+    return [*arrivals, *replacements, *removals.values()]
 
 
 def is_linked(plan: Plan, step: Step) -> bool:

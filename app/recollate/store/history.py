@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from enum import StrEnum
 from typing import Any
 
@@ -26,6 +26,9 @@ class Operation(StrEnum):
     FORGET = "forget"
     UNFORGET = "unforget"
     MOVE = "move"
+    STATUS = "status"
+    FEEDBACK = "feedback"
+    RESTORE = "restore"
     REDACT = "redact"
     FIX = "fix"
     REVERT = "revert"
@@ -46,6 +49,9 @@ class Snapshot:
     data: bytes | None = field(repr=False)  # its last text, also when the file is gone
     status: str = Status.NORMAL
     pinned: bool = False
+    quiet: bool = False
+    reasons: list[Json] = field(default_factory=list)
+    retirement: Json | None = None
 
     @property
     def present(self) -> bool:
@@ -122,7 +128,10 @@ def text_problem(session: Session, memory: Memory) -> str | None:
 
 def snapshot_of(session: Session, memory: Memory) -> Snapshot:
     data = version_data(session, memory.version_id)
-    return Snapshot(memory.path, memory.source_id, data, memory.status, memory.pinned)
+    state = {
+        each.name: getattr(memory, each.name) for each in fields(Snapshot) if each.name != "data"
+    }
+    return Snapshot(data=data, **state)
 
 
 def snapshots_of(session: Session, touch: Touch) -> tuple[Snapshot | None, Snapshot]:

@@ -12,13 +12,23 @@ from sqlmodel import Session, col, select
 from recollate.errors import Ambiguous, NotFound
 from recollate.files.links import loose_key
 from recollate.files.paths import is_storable, stem_of
+from recollate.standing import Standing
 from recollate.store.database import chunks
-from recollate.store.tables import Memory, SecondPath, Source, Status
+from recollate.store.tables import RETIRED, Memory, SecondPath, Source, Status
 
 PRESENT = col(Memory.status) == Status.NORMAL
 IS_MEMORY = col(Memory.is_index).is_(False)
 WITHHELD = col(Memory.withheld).is_(True)
 _SHOWN = col(Memory.withheld).is_(False)
+IS_RETIRED = col(Memory.status).in_(RETIRED)
+_HAS_REASONS = func.json_array_length(Memory.reasons) > 0
+_HAS_STATUS: dict[Standing, Any] = {
+    Standing.NORMAL: PRESENT & ~_HAS_REASONS & ~col(Memory.quiet),
+    Standing.SUSPECT: PRESENT & _HAS_REASONS,
+    Standing.QUIET: PRESENT & col(Memory.quiet),
+    Standing.ARCHIVED: col(Memory.status) == Status.ARCHIVED,
+    Standing.SUPERSEDED: col(Memory.status) == Status.SUPERSEDED,
+}
 _MOST_CHOICES = 10
 
 
@@ -41,13 +51,18 @@ class MemoryFilter:
     scope_id: str | None = None
     type: str | None = None
     source_label: str | None = None
+    status: Standing | None = None
+    also: tuple[Any, ...] = ()  # further conditions
 
     def conditions(self) -> list[Any]:
-        conditions: list[Any] = [IS_MEMORY]
+        conditions: list[Any] = [IS_MEMORY, *self.also]
         if self.shelf == Shelf.FORGOTTEN:
-            conditions.append(col(Memory.status).in_([Status.FORGOTTEN, Status.MISSING]))
+            is_gone = col(Memory.status).in_([Status.FORGOTTEN, Status.MISSING])
+            conditions.append(is_gone | (IS_RETIRED & WITHHELD))
         else:
-            conditions += [PRESENT, _SHOWN]
+            conditions += [col(Memory.status).in_([Status.NORMAL, *RETIRED]), _SHOWN]
+        if self.status is not None:
+            conditions.append(_HAS_STATUS[self.status])
         if self.shelf == Shelf.PINNED:
             conditions.append(col(Memory.pinned).is_(True))
         if self.scope_id is not None:

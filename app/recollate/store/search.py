@@ -1,5 +1,6 @@
 """The search index: keeping it, and asking it."""
 
+import time
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import reduce
@@ -10,6 +11,7 @@ from sqlalchemy import Integer, and_, cast, column, delete, func, literal_column
 from sqlmodel import Session, col, select
 
 from recollate.files.links import loose_key
+from recollate.store import ranking
 from recollate.store.memories import MemoryFilter, Order, by_keys, ordering
 from recollate.store.search_words import Word, indexable, parse_words
 from recollate.store.tables import Memory
@@ -60,6 +62,24 @@ def keys_holding(session: Session, value: str) -> Sequence[int]:
     return session.exec(select(_INDEX.c.rowid).where(or_(*holds))).all()
 
 
+def holding_words(
+    session: Session, words: Sequence[str], conditions: Sequence[Any], limit: int
+) -> list[Memory]:
+    """Candidates for a likeness: the best with all of `words`, then the best with any."""
+    phrases = [phrase for word in words if (phrase := Word(word, is_prefix=False).phrase)]
+    keys: dict[int, None] = {}
+    for operator in (" AND ", " OR ") if phrases else ():
+        query = (
+            select(Memory.key)
+            .select_from(_INDEX)
+            .join(Memory, col(Memory.key) == _INDEX.c.rowid + 0)
+        )
+        query = query.where(_ITSELF.match(operator.join(phrases)), *conditions)
+        keys |= dict.fromkeys(session.exec(query.order_by(func.bm25(_ITSELF)).limit(limit)))
+    memories = by_keys(session, keys)
+    return [memories[key] for key in keys]
+
+
 def search_memories(
     session: Session,
     query: str,
@@ -100,17 +120,19 @@ class _Search:
         query = select(Memory.key).select_from(_INDEX)
         query = query.join(Memory, col(Memory.key) == _INDEX.c.rowid + 0)
         query = query.where(*self.wanted.conditions())
-        rank: list[Any] = [col(Memory.key).desc()]
+        bias = ranking.weight(time.time())
+        rank: list[Any] = [ranking.FRESH_SINCE.desc(), col(Memory.key).desc()]
         if need == "some" and literals:
             held = reduce(add, (cast(self._holds_word(word), Integer) for word in self.words))
             query = query.where(held > 0)
-            rank.insert(0, held.desc())
+            rank.insert(0, (held * bias).desc())
         else:
             query = query.where(*literals)
             if phrases:
                 expression = (" AND " if need == "all" else " OR ").join(phrases)
                 query = query.where(self._matches(expression))
-                rank.insert(0, func.bm25(_ITSELF, *_WEIGHTS))
+            # bm25 is negative, and the lower the better.
+            rank.insert(0, (func.bm25(_ITSELF, *_WEIGHTS) if phrases else -1) * bias)
         if self.order is not None:
             rank = ordering(self.wanted.shelf, self.order)
         else:

@@ -60,6 +60,11 @@ class Word:
         return start + r"[\W_]{0,8}".join(map(re.escape, self.tokens)) + end
 
 
+def plain_words(text: str) -> list[str]:
+    """As the index splits a text."""
+    return _TOKEN.findall(indexable(text).lower())
+
+
 def parse_words(query: str) -> list[Word]:
     """The last word is a prefix, since it may be half typed."""
     limits.check_length("search", query, limits.SEARCH_CHARACTERS)

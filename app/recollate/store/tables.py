@@ -14,7 +14,12 @@ class Status(StrEnum):
     NORMAL = "normal"  # the only status whose file is in its source
     FORGOTTEN = "forgotten"
     MISSING = "missing"
+    ARCHIVED = "archived"
+    SUPERSEDED = "superseded"
     UNTRACKED = "untracked"  # its folder was removed from the workspace
+
+
+RETIRED = (Status.ARCHIVED, Status.SUPERSEDED)
 
 
 class ScopeKind(StrEnum):
@@ -72,6 +77,7 @@ class Source(SQLModel, table=True):
     scope_id: str = Field(foreign_key="scope.id", index=True)
     preference: int | None = None  # as a home for new memories: lowest first
     tracked: bool = True
+    is_shared: bool = True  # agents' tools reach it
     # Until the first index is through, files older than this were found, not created.
     baseline: float | None = None
     problem: str | None = None
@@ -81,7 +87,7 @@ class Memory(SQLModel, table=True):
     """A memory or an index file. All text here is masked; exact bytes are in `Version`."""
 
     __table_args__ = (
-        Index("ix_memory_list", "status", "is_index", "withheld", "pinned", "updated"),
+        Index("ix_memory_list", "is_index", "withheld", "pinned", "updated", "status"),
         Index("ix_memory_scope", "scope_id", "status", "is_index", "withheld"),
         _NEVER_REUSE_IDS,
     )
@@ -96,6 +102,9 @@ class Memory(SQLModel, table=True):
     signature: str
     status: str
     pinned: bool
+    quiet: bool
+    reasons: list[Json] = Field(sa_type=JSON, nullable=False)  # see reasons.py
+    retirement: Json | None = Field(sa_type=JSON)  # a reason, and the id of any successor
     revision: int
     version_id: int | None  # its last readable text, also when the file is gone
     digest: str | None = Field(index=True)
@@ -103,6 +112,9 @@ class Memory(SQLModel, table=True):
     name: str
     description: str
     type: str
+    kind: str
+    kinds: str  # of agent that may read it, each between commas. Empty for all
+    valid_from: float | None
     name_key: str = Field(index=True)
     stem_key: str = Field(index=True)
     withheld: bool
@@ -114,7 +126,55 @@ class Memory(SQLModel, table=True):
     updated_from: str
     stated_date: float | None  # the date in its frontmatter
     changed: float  # when its last change was recorded
+    born: float  # `updated` as it was when the memory was first recorded
     uses: int
+    # What its rank goes by, tallied from `Use` and `Rating`.
+    ranked_uses: int
+    last_used: float | None  # None while reads are not measured
+    liked: int
+    disliked: int
+    confirmed: float | None
+
+
+class Use(SQLModel, table=True):
+    """A recent read by an agent. It stops counting for rank if the agent only saves it again."""
+
+    id: int = Field(default=None, primary_key=True)
+    memory_key: int = Field(foreign_key="memory.key", index=True)
+    reader: str
+    time: float = Field(index=True)
+    last_used_before: float | None
+    is_ranked: bool = True
+
+
+class Rating(SQLModel, table=True):
+    __table_args__ = _NEVER_REUSE_IDS
+
+    id: int = Field(default=None, primary_key=True)
+    memory_key: int = Field(foreign_key="memory.key", index=True)
+    verdict: str
+    note: str
+    author: str
+    time: float
+
+
+class AgentCall(SQLModel, table=True):
+    """When a kind of agent last called a tool or a hook."""
+
+    kind: str = Field(primary_key=True)
+    time: float
+
+
+class Checkpoint(SQLModel, table=True):
+    __table_args__ = _NEVER_REUSE_IDS
+
+    id: int = Field(default=None, primary_key=True)
+    change_id: int  # the newest change at the time
+    time: float
+    label: str
+    author: str
+    automatic: bool
+    scope_id: str | None = Field(foreign_key="scope.id")  # the project of the agent that made it
 
 
 class SecondPath(SQLModel, table=True):

@@ -36,6 +36,8 @@ def apply_fixes(workspace: Workspace, author: Author, suggestion_ids: Sequence[s
             raise Conflict("That has been mended already.")
         for step in plan.steps:
             step.is_subject = step.changes
+        if len(suggestion_ids) > 1:
+            plan.checkpoint = f"Before applying {len(suggestion_ids):,} suggestions"
         plan.reason = "; ".join(titles)
 
     catch_up_sources(workspace, None)  # a fault may have been mended in another file
@@ -45,11 +47,23 @@ def apply_fixes(workspace: Workspace, author: Author, suggestion_ids: Sequence[s
     return outcome
 
 
-def dismiss(workspace: Workspace, suggestion_id: str) -> None:
+def dismiss(workspace: Workspace, author: Author, suggestion_id: str) -> Outcome | None:
+    """The outcome, where dismissing also clears a reason from the memory."""
     workspace.require_writable()
+    with workspace.reading() as session:
+        suggestion = _get(session, suggestion_id)
+    if reject := RULES[suggestion.rule].reject:
+
+        def build(plan: Plan) -> None:
+            step = plan.step(plan.session.get_one(Memory, suggestion.memory_key))
+            step.is_subject = True
+            reject(plan, step, suggestion.evidence)
+
+        return perform(workspace, author, Operation.STATUS, build)
     with workspace.writing() as session:
         session.merge(Dismissal(suggestion_id=_get(session, suggestion_id).id, time=time.time()))
         announce(session)
+    return None
 
 
 def undismiss(workspace: Workspace, suggestion_id: str) -> None:

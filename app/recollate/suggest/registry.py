@@ -7,6 +7,7 @@ from recollate.suggest.rules import (
     index_limit,
     no_pointer,
     pin_not_on_top,
+    possibly_superseded,
 )
 
 RULES = {
@@ -14,6 +15,7 @@ RULES = {
     for rule in (
         index_limit.RULE,
         pin_not_on_top.RULE,
+        possibly_superseded.RULE,
         dead_pointer.RULE,
         no_pointer.RULE,
         bad_frontmatter.RULE,

@@ -25,3 +25,5 @@ class Rule:
     find: Callable[[ScopeView], Iterable[Fault]]
     # Gets the step of the fault's memory and its evidence, and works from today's text.
     mend: Callable[[Plan, Step, Json], None]
+    # For a finding that agents see as a reason: what dismissing it does to the memory.
+    reject: Callable[[Plan, Step, Json], None] | None = None

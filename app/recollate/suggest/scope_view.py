@@ -14,7 +14,7 @@ from recollate.files.document import Document
 from recollate.files.pointers import Index
 from recollate.store.links import Resolver, reachable
 from recollate.store.memories import PRESENT
-from recollate.store.scopes import tracked_sources
+from recollate.store.scopes import tracked_sources, user_scope
 from recollate.store.tables import Link, Memory, Scope, SecondPath, Source
 
 
@@ -67,6 +67,10 @@ class ScopeView:
         links = [(self.files[key], target) for key, target in self.session.exec(query)]
         resolver = Resolver(reachable(self.session, self.scope.id, None) if links else ())
         return [(origin, target, resolver.resolve(origin, target)) for origin, target in links]
+
+    @cached_property
+    def user_scope_id(self) -> str:
+        return user_scope(self.session).id
 
     def paths_of(self, memory: Memory) -> list[str]:
         return [memory.path, *self._second_paths.get(memory.real_path, ())]

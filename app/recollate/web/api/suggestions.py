@@ -32,7 +32,7 @@ def fix_suggestion(workspace: CurrentWorkspace, author: CurrentAuthor, id: str) 
 
 
 @router.post("/{id}/dismiss", summary="Dismiss a suggestion")
-def dismiss_suggestion(workspace: CurrentWorkspace, id: str) -> Dismissed:
+def dismiss_suggestion(workspace: CurrentWorkspace, author: CurrentAuthor, id: str) -> Dismissed:
     """It stays dismissed for as long as its evidence stays the same."""
-    dismiss(workspace, id)
+    dismiss(workspace, author, id)
     return Dismissed(dismissed=id)

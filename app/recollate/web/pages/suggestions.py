@@ -10,6 +10,7 @@ from recollate.suggest import decide, findings
 from recollate.suggest.registry import RULES
 from recollate.web.access import BrowserAuthor, CurrentWorkspace
 from recollate.web.forms import OptionalNumber, Posted, rows_to_show
+from recollate.web.live import watcher_state
 from recollate.web.rendering import render
 from recollate.web.replies import finished
 from recollate.web.views.frame import frame
@@ -28,8 +29,8 @@ def suggestions_page(
     dismissed: bool = False,
     most: OptionalNumber = None,
 ) -> Response:
-    watcher = request.app.state.watcher
-    if not (watcher and watcher.progress):  # else the watcher runs the rules when it is through
+    progress, _ = watcher_state(request)
+    if not progress:  # else the watcher runs the rules when it is through
         findings.refresh(workspace)
     with workspace.reading() as session:
         scope_id = find_scope(session, scope).id if scope else None
@@ -58,8 +59,9 @@ def fix(workspace: CurrentWorkspace, author: BrowserAuthor, form: Posted) -> Res
 
 
 @router.post("/dismiss")
-def dismiss(workspace: CurrentWorkspace, form: Posted) -> Response:
-    decide.dismiss(workspace, form.text("suggestion"))
+def dismiss(workspace: CurrentWorkspace, author: BrowserAuthor, form: Posted) -> Response:
+    if outcome := decide.dismiss(workspace, author, form.text("suggestion")):
+        return finished("Dismissed. Agents no longer see that reason.", outcome)
     return finished("Dismissed. It stays under Dismissed.")
 
 

@@ -15,6 +15,12 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("path"),
     )
     op.create_table(
+        "agentcall",
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("time", sa.Float(), nullable=False),
+        sa.PrimaryKeyConstraint("kind"),
+    )
+    op.create_table(
         "dismissal",
         sa.Column("suggestion_id", sa.String(), nullable=False),
         sa.Column("time", sa.Float(), nullable=False),
@@ -100,6 +106,19 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("value"),
     )
     op.create_table(
+        "checkpoint",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("change_id", sa.Integer(), nullable=False),
+        sa.Column("time", sa.Float(), nullable=False),
+        sa.Column("label", sa.String(), nullable=False),
+        sa.Column("author", sa.String(), nullable=False),
+        sa.Column("automatic", sa.Boolean(), nullable=False),
+        sa.Column("scope_id", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(["scope_id"], ["scope.id"]),
+        sa.PrimaryKeyConstraint("id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
         "source",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("path", sa.String(), nullable=False),
@@ -111,6 +130,7 @@ def upgrade() -> None:
         sa.Column("scope_id", sa.String(), nullable=False),
         sa.Column("preference", sa.Integer(), nullable=True),
         sa.Column("tracked", sa.Boolean(), nullable=False),
+        sa.Column("is_shared", sa.Boolean(), nullable=False),
         sa.Column("baseline", sa.Float(), nullable=True),
         sa.Column("problem", sa.String(), nullable=True),
         sa.ForeignKeyConstraint(["scope_id"], ["scope.id"]),
@@ -145,6 +165,9 @@ def upgrade() -> None:
         sa.Column("signature", sa.String(), nullable=False),
         sa.Column("status", sa.String(), nullable=False),
         sa.Column("pinned", sa.Boolean(), nullable=False),
+        sa.Column("quiet", sa.Boolean(), nullable=False),
+        sa.Column("reasons", sa.JSON(), nullable=False),
+        sa.Column("retirement", sa.JSON(), nullable=True),
         sa.Column("revision", sa.Integer(), nullable=False),
         sa.Column("version_id", sa.Integer(), nullable=True),
         sa.Column("digest", sa.String(), nullable=True),
@@ -152,6 +175,9 @@ def upgrade() -> None:
         sa.Column("name", sa.String(), nullable=False),
         sa.Column("description", sa.String(), nullable=False),
         sa.Column("type", sa.String(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("kinds", sa.String(), nullable=False),
+        sa.Column("valid_from", sa.Float(), nullable=True),
         sa.Column("name_key", sa.String(), nullable=False),
         sa.Column("stem_key", sa.String(), nullable=False),
         sa.Column("withheld", sa.Boolean(), nullable=False),
@@ -163,7 +189,13 @@ def upgrade() -> None:
         sa.Column("updated_from", sa.String(), nullable=False),
         sa.Column("stated_date", sa.Float(), nullable=True),
         sa.Column("changed", sa.Float(), nullable=False),
+        sa.Column("born", sa.Float(), nullable=False),
         sa.Column("uses", sa.Integer(), nullable=False),
+        sa.Column("ranked_uses", sa.Integer(), nullable=False),
+        sa.Column("last_used", sa.Float(), nullable=True),
+        sa.Column("liked", sa.Integer(), nullable=False),
+        sa.Column("disliked", sa.Integer(), nullable=False),
+        sa.Column("confirmed", sa.Float(), nullable=True),
         sa.ForeignKeyConstraint(["scope_id"], ["scope.id"]),
         sa.ForeignKeyConstraint(["source_id"], ["source.id"]),
         sa.PrimaryKeyConstraint("key"),
@@ -174,7 +206,7 @@ def upgrade() -> None:
     op.create_index(
         "ix_memory_list",
         "memory",
-        ["status", "is_index", "withheld", "pinned", "updated"],
+        ["is_index", "withheld", "pinned", "updated", "status"],
         unique=False,
     )
     op.create_index(op.f("ix_memory_name_key"), "memory", ["name_key"], unique=False)
@@ -215,6 +247,19 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_pointertarget_folded"), "pointertarget", ["folded"], unique=False)
     op.create_table(
+        "rating",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("memory_key", sa.Integer(), nullable=False),
+        sa.Column("verdict", sa.String(), nullable=False),
+        sa.Column("note", sa.String(), nullable=False),
+        sa.Column("author", sa.String(), nullable=False),
+        sa.Column("time", sa.Float(), nullable=False),
+        sa.ForeignKeyConstraint(["memory_key"], ["memory.key"]),
+        sa.PrimaryKeyConstraint("id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_rating_memory_key"), "rating", ["memory_key"], unique=False)
+    op.create_table(
         "touch",
         sa.Column("change_id", sa.Integer(), nullable=False),
         sa.Column("memory_key", sa.Integer(), nullable=False),
@@ -232,6 +277,19 @@ def upgrade() -> None:
     )
     op.create_index("ix_touch_memory", "touch", ["memory_key", "change_id"], unique=False)
     op.create_index("ix_touch_scope", "touch", ["scope_id", "change_id"], unique=False)
+    op.create_table(
+        "use",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("memory_key", sa.Integer(), nullable=False),
+        sa.Column("reader", sa.String(), nullable=False),
+        sa.Column("time", sa.Float(), nullable=False),
+        sa.Column("last_used_before", sa.Float(), nullable=True),
+        sa.Column("is_ranked", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["memory_key"], ["memory.key"]),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index(op.f("ix_use_memory_key"), "use", ["memory_key"], unique=False)
+    op.create_index(op.f("ix_use_time"), "use", ["time"], unique=False)
     op.create_table(
         "version",
         sa.Column("id", sa.Integer(), nullable=False),

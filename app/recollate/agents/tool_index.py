@@ -1,0 +1,116 @@
+"""The index that agents get from `memory_index` and from a start hook.
+
+Whatever a memory's author wrote is either quoted or last on its line, so it can pass for no
+line, heading or status of ours.
+"""
+
+import json
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from recollate import limits
+from recollate.files.visible import reveal
+from recollate.store.reasons import doubt_in_words, is_name_only
+from recollate.store.tables import Json, Memory
+
+Mask = Callable[[str], str]
+
+_BARE_WORD = re.compile(r"[\w.+/@-]+")
+_LAST_DATE = 32_000_000_000
+
+
+def word(text: str) -> str:
+    """A name, type or author: bare if it is one plain word, else in quotes."""
+    shown = reveal(text[: limits.DESCRIPTION_CHARACTERS])
+    return shown if _BARE_WORD.fullmatch(shown) else json.dumps(shown, ensure_ascii=False)
+
+
+def rest_of_line(text: str) -> str:
+    return " ".join(reveal(text[: limits.DESCRIPTION_CHARACTERS]).split())
+
+
+def day(seconds: float) -> str:
+    return datetime.fromtimestamp(min(max(seconds, 0), _LAST_DATE), UTC).date().isoformat()
+
+
+def date_of(memory: Memory) -> str:
+    return day(memory.valid_from or memory.updated)
+
+
+def reason_in_words(reason: Json, mask: Mask) -> str:
+    note = f": {json.dumps(rest_of_line(mask(reason['note'])), ensure_ascii=False)}"
+    newer = f" in favour of id {reason['newer']}" if reason["newer"] else ""
+    said = f"{doubt_in_words(reason['doubt'])} by {word(reason['author'])} on {day(reason['time'])}"
+    return said + newer + (note if reason["note"] else "")
+
+
+@dataclass(frozen=True)
+class Entry:
+    memory: Memory
+    scope: str
+    mask: Mask = str
+    needs_id: bool = False  # another memory in reach has its name
+
+    @property
+    def described(self) -> str:
+        memory = self.memory
+        facts = [word(memory.type)] * bool(memory.type) + [date_of(memory), *self._marks]
+        description = rest_of_line(memory.description)
+        return f"{self._lead} ({', '.join(facts)})" + f": {description}" * bool(description)
+
+    @property
+    def named(self) -> str:
+        return self._lead + f" ({', '.join(self._marks)})" * bool(self._marks)
+
+    @property
+    def _lead(self) -> str:
+        return f"- [{word(self.scope)}] {word(self.memory.name)}"
+
+    @property
+    def _marks(self) -> list[str]:
+        memory = self.memory
+        marks = [f"id {memory.id}"] * self.needs_id + ["pinned"] * memory.pinned
+        if memory.reasons:
+            reasons = (reason_in_words(reason, self.mask) for reason in memory.reasons)
+            marks.append(f"suspect: {'; '.join(reasons)}")
+        return marks
+
+
+@dataclass(frozen=True)
+class Filled:
+    described: list[Entry]
+    named: list[Entry]
+    left_out: int
+    described_bytes: int
+
+    @property
+    def overflowing_pins(self) -> int:
+        return sum(e.memory.pinned and not is_name_only(e.memory) for e in self.named)
+
+
+def size(line: str) -> int:
+    return len(line.encode()) + 1
+
+
+def fill(entries: Sequence[Entry], budget: int, names_budget: int, total: int) -> Filled:
+    """`entries` are in order, and may be just the first of `total`."""
+    described: list[Entry] = []
+    rest: list[Entry] = []
+    used, is_full = 0, False
+    for entry in entries:
+        if not is_name_only(entry.memory) and not is_full:
+            is_full = used + (needed := size(entry.described)) > budget
+            if not is_full:
+                described.append(entry)
+                used += needed
+                continue
+        rest.append(entry)
+    named: list[Entry] = []
+    for entry in rest:
+        names_budget -= size(entry.named)
+        if names_budget < 0:
+            break
+        named.append(entry)
+    return Filled(described, named, total - len(described) - len(named), used)

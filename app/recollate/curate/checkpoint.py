@@ -1,0 +1,127 @@
+"""Saving a checkpoint, comparing one with now, and restoring it as one revertible change."""
+
+from dataclasses import dataclass, replace
+
+from sqlmodel import Session, select
+
+from recollate.curate.authors import Author
+from recollate.curate.commit import Outcome, perform
+from recollate.curate.indexes import index_to_write, pointers_by_step, remove_pointers
+from recollate.curate.notes import checked_note
+from recollate.curate.plan import Plan
+from recollate.curate.step import Step
+from recollate.curate.workspace import Workspace
+from recollate.errors import Conflict, NotFound
+from recollate.files.pointers import pointer_line
+from recollate.store import checkpoints, history
+from recollate.store.history import Operation, Snapshot
+from recollate.store.scopes import tracked_sources
+from recollate.store.tables import RETIRED, Checkpoint, Memory, Source, Status
+
+
+@dataclass(frozen=True)
+class Difference:
+    memory: Memory
+    now: Snapshot
+    then: Snapshot
+    version_then: int | None
+
+    @property
+    def restoring_would(self) -> str:
+        if self.now.present == self.then.present:
+            return "change"
+        return "remove" if self.now.present else "bring back"
+
+
+def save_checkpoint(
+    workspace: Workspace,
+    author: Author,
+    label: str | None,
+    *,
+    automatic: bool = False,
+    scope_id: str | None = None,
+) -> Checkpoint:
+    workspace.require_writable()
+    with workspace.writing() as session:
+        label = checked_note(workspace.guard(session), label, "label") or "Checkpoint"
+        return checkpoints.add_checkpoint(
+            session, label, author.name, automatic=automatic, scope_id=scope_id
+        )
+
+
+def differences(
+    session: Session, checkpoint: Checkpoint, scope_id: str | None = None
+) -> list[Difference]:
+    """What restoring would do. A purged past, and a folder added since, are left as they are."""
+    scope_of = dict(session.exec(select(Source.id, Source.scope_id).where(Source.tracked)).all())
+    found = []
+    for touch, memory, operation in checkpoints.first_touches_after(session, checkpoint.change_id):
+        now = history.snapshot_of(session, memory)
+        then, first_seen = history.snapshots_of(session, touch)
+        version = touch.before_version
+        if operation == Operation.FOUND:  # it was there before we knew of it
+            then, version = first_seen, touch.after_version
+        if then is None:
+            then = replace(now, status=Status.FORGOTTEN) if now.present else now
+        scopes = {scope_of.get(state.source_id) for state in (now, then)}
+        is_reachable = None not in scopes and then.data is not None and not memory.problem
+        # One that was gone then and is gone now stays as it is, with its latest words.
+        matters = then != now and (then.present or now.present or then.status in RETIRED)
+        if matters and is_reachable and (scope_id is None or scope_id in scopes):
+            found.append(Difference(memory, now, then, version))
+    return found
+
+
+def restore_checkpoint(
+    workspace: Workspace,
+    author: Author,
+    checkpoint_id: int,
+    scope_id: str | None = None,
+    *,
+    previewed_at: int | None = None,
+    accept_secrets: bool = False,
+) -> Outcome:
+    """`previewed_at` is the newest change that the preview knew. No later one is dropped unseen."""
+
+    def build(plan: Plan) -> None:
+        session = plan.session
+        checkpoint = session.get(Checkpoint, checkpoint_id)
+        if checkpoint is None:
+            raise NotFound(f"There is no checkpoint {checkpoint_id}.")
+        plan.need_whole(*tracked_sources(session, scope_id))
+        since = history.ChangeFilter(scope_id=scope_id)
+        newest = history.list_changes(session, since, 1)
+        if previewed_at is not None and newest and newest[0].id > previewed_at:
+            raise Conflict("The memory has changed since this preview. Look at it again first.")
+        steps = []
+        for difference in differences(session, checkpoint, scope_id):
+            steps.append(step := plan.step(difference.memory))
+            step.after, step.is_subject = difference.then, not step.is_index
+        if scope_id:
+            _mend_other_scopes(plan, [step for step in steps if not step.is_index], scope_id)
+        plan.reason = f"To checkpoint {checkpoint.id}"
+        plan.checkpoint = f"Before restoring checkpoint {checkpoint.id}"
+        plan.accepts_secrets = accept_secrets
+        plan.secret_advice = "restoring would put it back on disk, so it needs your go-ahead."
+
+    return perform(workspace, author, Operation.RESTORE, build)
+
+
+def _mend_other_scopes(plan: Plan, steps: list[Step], scope_id: str) -> None:
+    """A memory that goes back across the scope's edge has a pointer in an index that stays."""
+
+    def is_outside(state: Snapshot | None) -> bool:
+        return (
+            state is not None
+            and state.present
+            and plan.source(state.source_id).scope_id != scope_id
+        )
+
+    if leaving := [step for step in steps if is_outside(step.before)]:
+        remove_pointers(plan, leaving)
+    for step in (step for step in steps if is_outside(step.after)):
+        source, document = plan.source(step.after.source_id), step.document
+        index_step = index_to_write(plan, source)
+        if index_step and not pointers_by_step(plan, index_step.index, [step]):
+            line = pointer_line(source.path, step.after.path, document.name, document.description)
+            index_step.index = index_step.index.appended(line)

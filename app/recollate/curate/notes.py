@@ -1,0 +1,16 @@
+"""Short texts that go with a status, a rating or a checkpoint. Agents read them too."""
+
+from dataclasses import replace
+
+from recollate import limits
+from recollate.curate.guard import Guard, SecretFound
+from recollate.files.document import one_line
+from recollate.files.lines import plain
+
+
+def checked_note(guard: Guard, text: str | None, what: str = "note") -> str:
+    note = one_line(plain(text or ""))
+    limits.check_length(what, note, limits.NOTE_CHARACTERS)
+    if sightings := guard.sightings(note.encode()):
+        raise SecretFound([replace(s, place=f"the {what}") for s in sightings], "take it out.")
+    return note

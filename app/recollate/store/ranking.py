@@ -1,0 +1,88 @@
+"""How confidence, freshness and use weigh on a match. Each is a soft bias, never a filter."""
+
+from typing import Any
+
+from sqlalchemy import case, func
+from sqlmodel import col
+
+from recollate.store.tables import Memory
+
+DAY = 86_400
+HALF_LIFE = 180 * DAY
+_FRESHNESS_SHARE = 0.3  # the most that age can take from a match
+_FADING_SHARE = 0.1  # and disuse, on top of that
+
+
+def fresh_since(memory: Memory) -> float:
+    """Never the last write: rewording a fact does not make it newer."""
+    return max(memory.valid_from or memory.born, memory.confirmed or 0)
+
+
+FRESH_SINCE = func.max(
+    func.coalesce(Memory.valid_from, Memory.born), func.coalesce(Memory.confirmed, 0)
+)
+
+
+def confidence(memory: Memory) -> float:
+    return float(_confidence(memory.liked, memory.disliked + len(memory.reasons)))
+
+
+def weight(now: float) -> Any:
+    """What a match is multiplied by, as SQL."""
+    doubts = col(Memory.disliked) + func.json_array_length(Memory.reasons)
+    # Where reads are not measured, there is no telling disuse.
+    idle_since = func.max(FRESH_SINCE, func.coalesce(Memory.last_used, now))
+    by_age = _decayed(func.max(now - FRESH_SINCE, 0), _FRESHNESS_SHARE) * _decayed(
+        func.max(now - idle_since, 0), _FADING_SHARE
+    )
+    return (0.5 + _confidence(col(Memory.liked), doubts)) * case(
+        (col(Memory.pinned), 1.0), else_=by_age
+    )
+
+
+def _confidence(good: Any, bad: Any) -> Any:
+    """Smoothed as if everyone had begun with one rating each way."""
+    return (good + 1.0) / (good + bad + 2.0)
+
+
+def _decayed(age: Any, share: float) -> Any:
+    """Hyperbolic, since SQLite may be built without exp()."""
+    return (1 - share) + share / (1.0 + age / float(HALF_LIFE))
+
+
+def explanation(memory: Memory, now: float) -> str:
+    """Its rank, in a sentence."""
+    doubts = memory.disliked + len(memory.reasons)
+    trust = "nobody has rated it"
+    if memory.liked or doubts:
+        trust = f"confidence is {confidence(memory):.0%} ({memory.liked} for, {doubts} against)"
+    factor = 0.5 + confidence(memory)
+    if memory.pinned:
+        return f"It ranks at {factor:.0%} of its match: {trust}, and as a pin it never fades."
+    since = fresh_since(memory)
+    origin = (
+        "was confirmed"
+        if since == memory.confirmed
+        else "has held since"
+        if memory.valid_from
+        else "dates from"
+    )
+    idle = 0 if memory.last_used is None else now - max(since, memory.last_used)
+    for age, share in ((now - since, _FRESHNESS_SHARE), (idle, _FADING_SHARE)):
+        factor *= _decayed(max(age, 0), share)
+    use = "its reads are not measured"
+    if memory.last_used is not None:
+        use = (
+            f"an agent last used it {_days(now - memory.last_used)}"
+            if memory.last_used
+            else "no agent has used it"
+        )
+    return (
+        f"It ranks at {factor:.0%} of its match: {trust}, "
+        f"it {origin} {_days(now - since)}, and {use}."
+    )
+
+
+def _days(seconds: float) -> str:
+    days = int(max(seconds, 0) // DAY)
+    return {0: "today", 1: "yesterday"}.get(days, f"{days:,} days ago")

@@ -1,0 +1,42 @@
+"""Reasons to doubt a memory, and the status that follows from what a curator has decided."""
+
+from enum import StrEnum
+
+from recollate.standing import Standing
+from recollate.store.tables import Memory, Status
+
+LOG = "log"
+
+
+class Doubt(StrEnum):
+    STALE = "stale"
+    WRONG = "wrong"
+    SUPERSEDES = "supersedes"  # an agent says that a newer memory replaces this one
+    PERSON = "person"
+
+
+FEEDBACK = (Doubt.STALE, Doubt.WRONG)
+_WORDS = {
+    Doubt.STALE: "reported stale",
+    Doubt.WRONG: "reported wrong",
+    Doubt.SUPERSEDES: "marked possibly out of date",
+    Doubt.PERSON: "doubted",
+}
+
+
+def doubt_in_words(doubt: str) -> str:
+    return _WORDS[Doubt(doubt)]
+
+
+def status_of(memory: Memory) -> str:
+    """As people and scripts see it. A quiet memory with reasons is suspect, and stays quiet."""
+    if memory.status != Status.NORMAL:
+        return memory.status
+    return (
+        Standing.SUSPECT if memory.reasons else Standing.QUIET if memory.quiet else Standing.NORMAL
+    )
+
+
+def is_name_only(memory: Memory) -> bool:
+    """An agent sets `kind`, so that cannot undo what a person's pin asks for."""
+    return memory.quiet or (memory.kind == LOG and not memory.pinned)

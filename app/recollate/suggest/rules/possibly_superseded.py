@@ -1,0 +1,49 @@
+"""An agent saved a memory that, it says, replaces an older one. A person settles that."""
+
+from collections.abc import Iterator
+
+from sqlmodel import select
+
+from recollate.curate.plan import Plan
+from recollate.curate.status import retire
+from recollate.curate.step import Step
+from recollate.errors import Conflict
+from recollate.store.memories import PRESENT
+from recollate.store.reasons import Doubt
+from recollate.store.tables import Json, Memory, Status
+from recollate.suggest.rule import Fault, Rule
+from recollate.suggest.scope_view import ScopeView
+
+
+def find(scope: ScopeView) -> Iterator[Fault]:
+    for memory in scope.files.values():
+        for reason in memory.reasons:
+            if reason["doubt"] != Doubt.SUPERSEDES or memory.withheld:
+                continue
+            query = select(Memory).where(Memory.id == reason["newer"], PRESENT)
+            newer = scope.session.exec(query).first()
+            if newer is None or newer.withheld:
+                continue
+            # One project's memory is no successor for the agents of all the others.
+            is_safe = not memory.pinned and newer.scope_id in (memory.scope_id, scope.user_scope_id)
+            yield Fault(
+                memory,
+                [memory.path, newer.path],
+                f"{reason['author']} says that “{newer.name}” replaces “{memory.name}”"
+                + (", which is pinned." if memory.pinned else "."),
+                "Supersede it" if is_safe else None,
+                {"reason": reason["id"], "newer": newer.id},
+            )
+
+
+def mend(plan: Plan, step: Step, evidence: Json) -> None:
+    if step.after.pinned:
+        raise Conflict("It has been pinned since. Unpin it first.")
+    retire(plan, [step], Status.SUPERSEDED, "", evidence["newer"])
+
+
+def reject(_plan: Plan, step: Step, evidence: Json) -> None:
+    step.set(reasons=[each for each in step.after.reasons if each["id"] != evidence["reason"]])
+
+
+RULE = Rule("possibly-superseded", "Possibly out of date", find, mend, reject)
