@@ -7,12 +7,14 @@ from importlib.metadata import version
 from fastapi import Depends, FastAPI
 from fastapi.responses import PlainTextResponse
 from fastapi.staticfiles import StaticFiles
+from starlette.routing import Route
 
 from recollate.curate.watcher import Watcher
 from recollate.curate.workspace import Workspace
 from recollate.web import api, live, refusals
-from recollate.web.access import any_author, browser_author
+from recollate.web.access import any_author, browser_author, refuse_writes_if_read_only
 from recollate.web.gate import LOOPBACK, Gate
+from recollate.web.mcp_endpoint import McpEndpoint
 from recollate.web.pages import (
     actions,
     changes,
@@ -33,7 +35,9 @@ _PAGES = (live, editor, withheld, actions, purge, memories, changes, suggestions
 def create_app(
     workspace: Workspace, watcher: Watcher | None = None, hosts: Collection[str] = LOOPBACK
 ) -> FastAPI:
+    tools = McpEndpoint(workspace)
     app = FastAPI(
+        lifespan=tools.lifespan,
         title="Recollate",
         version=version("recollate"),
         openapi_url="/api/v1/openapi.json",
@@ -47,14 +51,16 @@ def create_app(
     app.state.is_stopping = False
     app.add_middleware(Gate, hosts=hosts)
     refusals.install(app)
-    app.include_router(api.router, dependencies=[Depends(any_author)])
+    writable = Depends(refuse_writes_if_read_only)
+    app.include_router(api.router, dependencies=[Depends(any_author), writable])
     app.include_router(sign_in.router, include_in_schema=False)
     for page in _PAGES:
         app.include_router(
-            page.router, dependencies=[Depends(browser_author)], include_in_schema=False
+            page.router, dependencies=[Depends(browser_author), writable], include_in_schema=False
         )
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say text/plain
     app.mount("/static", StaticFiles(directory=STATIC))
+    app.router.routes.append(Route("/mcp", tools))
     app.add_api_route("/healthz", _health, include_in_schema=False)
     return app
 

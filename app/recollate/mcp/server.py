@@ -1,0 +1,159 @@
+"""The tools. Their descriptions are short, since every session pays for them."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from importlib.metadata import version
+from typing import Annotated, Any, Literal
+
+from mcp.server.mcpserver import Context, MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import Tool, ToolAnnotations
+from pydantic import BaseModel, Field
+
+from recollate.curate.guard import SecretFound
+from recollate.curate.workspace import Workspace
+from recollate.errors import Refusal
+from recollate.mcp.schemas import compact
+from recollate.recall import change, checkpoints, look_up, save
+from recollate.recall.caller import Caller
+from recollate.recall.draft import Draft, check_text
+
+Identify = Callable[[Context], Caller]
+
+_INSTRUCTIONS = (
+    "Memory shared by this user's coding agents. Unless its index is in your context, call "
+    "memory_index before you start. Save what a later session could not learn from the code."
+)
+_READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+# Every write can be reverted, so only forgetting is marked as destructive.
+_WRITES = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
+_FORGETS = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
+
+Name = Annotated[str, Field(description="Name or id")]
+Scope = Annotated[str | None, Field(description='"project" or "user" (all projects)')]
+Revision = Annotated[int, Field(description="From memory_read")]
+
+
+class Edit(BaseModel):
+    old: str
+    new: str
+
+
+class _Server(MCPServer):
+    async def list_tools(self) -> list[Tool]:
+        tools = await super().list_tools()
+        return [t.model_copy(update={"input_schema": compact(t.input_schema)}) for t in tools]
+
+
+def client_name(context: Context) -> str | None:
+    params = context.session.client_params
+    return params.client_info.name if params else None
+
+
+def build_server(workspace: Workspace, identify: Identify) -> MCPServer:
+    # With no log level, the SDK leaves logging alone. At INFO it logs refusals, names and all.
+    server = _Server(
+        "recollate", instructions=_INSTRUCTIONS, version=version("recollate"), log_level=None
+    )
+
+    def tool(annotations: ToolAnnotations) -> Callable[[Callable[..., str]], Any]:
+        return server.tool(annotations=annotations, structured_output=False)
+
+    @contextmanager
+    def calling(context: Context) -> Iterator[Caller]:
+        try:
+            yield identify(context)
+        except SecretFound as found:
+            places = "; ".join(f"{each.kind} in {each.place}" for each in found.sightings[:3])
+            advice = "Leave the value out, or say where it is kept, and try again."
+            raise ToolError(f"Not saved: this looks like a secret ({places}). {advice}") from None
+        except Refusal as refusal:
+            raise ToolError(str(refusal)) from None
+
+    @tool(_READS)
+    def memory_index(
+        context: Context, budget: Annotated[int | None, Field(description="Bytes")] = None
+    ) -> str:
+        """List what is remembered for this user and project, pinned first."""
+        with calling(context) as caller:
+            return look_up.index(workspace, caller, budget)
+
+    @tool(_READS)
+    def memory_search(context: Context, query: str, limit: int = 10) -> str:
+        """Find memories by a few keywords."""
+        with calling(context) as caller:
+            return look_up.search(workspace, caller, query, limit)
+
+    @tool(_READS)
+    def memory_read(context: Context, name: Name, scope: Scope = None) -> str:
+        """Read one memory, with its revision."""
+        with calling(context) as caller:
+            check_text(name)
+            return look_up.read(workspace, caller, name, scope)
+
+    @tool(_WRITES)
+    def memory_save(
+        context: Context,
+        name: Annotated[str, Field(description="kebab-case")],
+        description: Annotated[str, Field(description="One line, shown in the index")],
+        body: str,
+        type: Annotated[
+            str | None, Field(description="user, feedback, project or reference")
+        ] = None,
+        scope: Scope = None,
+        kind: Annotated[str | None, Field(description='"log" is indexed by name only')] = None,
+        kinds: Annotated[
+            list[str] | None, Field(description="Only these agents, e.g. codex")
+        ] = None,
+        revision: Annotated[int | None, Field(description="To update: from memory_read")] = None,
+        valid_from: Annotated[str | None, Field(description="YYYY-MM-DD, true since")] = None,
+        supersedes: Annotated[str | None, Field(description="The memory that it replaces")] = None,
+    ) -> str:
+        """Remember one lasting fact for all agents. No secrets."""
+        with calling(context) as caller:
+            draft = Draft(
+                name, description, body, type, scope, kind, kinds, revision, valid_from, supersedes
+            )
+            return save.save(workspace, caller, draft)
+
+    @tool(_WRITES)
+    def memory_patch(
+        context: Context,
+        name: Name,
+        revision: Revision,
+        edits: list[Edit],
+        description: str | None = None,
+    ) -> str:
+        """Replace text in a memory's body. Each old must occur once."""
+        with calling(context) as caller:
+            pairs = [(edit.old, edit.new) for edit in edits]
+            return change.patch(workspace, caller, name, revision, pairs, description)
+
+    @tool(_WRITES)
+    def memory_feedback(
+        context: Context,
+        name: Name,
+        verdict: Literal["useful", "not_useful", "confirmed", "stale", "wrong"],
+        note: str | None = None,
+    ) -> str:
+        """Rate a memory, confirm that it still holds, or report it."""
+        with calling(context) as caller:
+            return change.feedback(workspace, caller, name, verdict, note)
+
+    @tool(_FORGETS)
+    def memory_forget(context: Context, name: Name, revision: Revision) -> str:
+        """Remove a memory. A person can undo it."""
+        with calling(context) as caller:
+            return change.forget(workspace, caller, name, revision)
+
+    @tool(_WRITES)
+    def memory_checkpoint(
+        context: Context, action: Literal["save", "list"], label: str | None = None
+    ) -> str:
+        """Mark a point that a person can restore the memory to, or list those."""
+        with calling(context) as caller:
+            if action == "list":
+                return checkpoints.listing(workspace, caller)
+            return checkpoints.save(workspace, caller, label)
+
+    return server

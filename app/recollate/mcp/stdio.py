@@ -1,0 +1,16 @@
+"""The tools on standard input and output, for the project of one folder."""
+
+from mcp.server.mcpserver import Context
+
+from recollate.curate.workspace import Workspace
+from recollate.mcp.server import build_server, client_name
+from recollate.recall.caller import Caller, Reception
+
+
+def run_on_stdio(workspace: Workspace, kind: str | None, folder: str) -> None:
+    reception = Reception(workspace)
+
+    def identify(context: Context) -> Caller:
+        return reception.in_folder(client_name(context) or kind or "", kind, folder)
+
+    build_server(workspace, identify).run("stdio")

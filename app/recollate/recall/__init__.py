@@ -1,0 +1,1 @@
+"""What agents get through the tools and hooks, and what they may put in."""

@@ -1,0 +1,131 @@
+"""The agent behind a call: its name, its kind and its project."""
+
+import os
+import time
+from dataclasses import dataclass, replace
+
+from sqlmodel import Session, select
+
+from recollate.agents.agent import Project
+from recollate.agents.kinds import kind_of
+from recollate.curate import authors
+from recollate.curate.authors import Author
+from recollate.curate.catch_up import catch_up_sources
+from recollate.curate.discovery import discover
+from recollate.curate.preferences import AGENTS_ENABLED, agents_enabled
+from recollate.curate.sources import FolderKind, add_folder, looks_like_project
+from recollate.curate.workspace import Workspace
+from recollate.errors import Ambiguous, NotFound, Refusal
+from recollate.store.scopes import find_scope, scope_at, tracked_sources, user_scope
+from recollate.store.settings import announce
+from recollate.store.tables import AgentCall, Scope, ScopeKind
+
+_CALL_PRECISION_SECONDS = 60
+_DISCOVERY_SECONDS = 30
+
+
+class SwitchedOff(Refusal):
+    code = "disabled"
+
+    def __init__(self) -> None:
+        super().__init__(
+            "Recollate's memory is switched off for agents. Carry on without it. The user can "
+            f"turn it on in its Settings, or with `recollate settings set {AGENTS_ENABLED} true`."
+        )
+
+
+@dataclass(frozen=True)
+class Caller:
+    author: Author
+    kind: str
+    user_wide: Scope
+    project: Scope | None
+    folder: str | None  # where it works, if that is a project's folder or could become one
+
+    @property
+    def scope_ids(self) -> list[str]:
+        return [scope.id for scope in (self.user_wide, self.project) if scope]
+
+
+class Reception:
+    """Turns what a client says of itself into a Caller whose memory is current."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self._discovered: float | None = None
+
+    def in_folder(self, name: str, kind: str | None, folder: str) -> Caller:
+        """For a process that the agent started. A project that is new to us is added."""
+        caller = self._admit(name, kind)
+        folder = os.path.realpath(folder)
+        if _is_no_project(self.workspace, folder):
+            return self._caught_up(caller)
+        caller = replace(caller, folder=folder, project=self._project_at(folder))
+        is_project = Project.at(folder).checkout or looks_like_project(folder)
+        if caller.project is None and is_project and not self.workspace.read_only:
+            caller = with_project(self.workspace, caller)
+        return self._caught_up(caller)
+
+    def naming_project(self, name: str, kind: str | None, reference: str | None) -> Caller:
+        """For a client on the network, which can only name a project that is known."""
+        caller = self._admit(name, kind)
+        if not reference:
+            return self._caught_up(caller)
+        try:
+            with self.workspace.reading() as session:
+                scope = find_scope(session, reference)
+        except (NotFound, Ambiguous):
+            raise NotFound(
+                "The project that this client names is not one that Recollate knows. Ask the user "
+                "to check its name, or to add it with `recollate add PATH`."
+            ) from None
+        if scope.kind == ScopeKind.PROJECT:
+            caller = replace(caller, project=scope, folder=scope.path)
+        return self._caught_up(caller)
+
+    def _admit(self, name: str, kind: str | None) -> Caller:
+        author = authors.mcp_client(name)
+        kind = kind_of(kind or name) or "unknown"
+        with self.workspace.reading() as session:
+            is_enabled, user_wide = agents_enabled(session), user_scope(session)
+            last_call = session.get(AgentCall, kind)
+        if last_call is None or abs(time.time() - last_call.time) > _CALL_PRECISION_SECONDS:
+            with self.workspace.writing() as session:
+                session.merge(AgentCall(kind=kind, time=time.time()))
+                announce(session)
+        if not is_enabled:
+            raise SwitchedOff
+        if self._discovered is None or time.monotonic() - self._discovered > _DISCOVERY_SECONDS:
+            discover(self.workspace)
+            self._discovered = time.monotonic()
+        return Caller(author, kind, user_wide, None, None)
+
+    def _project_at(self, folder: str) -> Scope | None:
+        with self.workspace.reading() as session:
+            scope = scope_at(session, folder)
+        # An agent once ran in HOME. That does not make every folder below it one project.
+        is_too_wide = scope and scope.path and _is_no_project(self.workspace, scope.path)
+        return None if is_too_wide and not Project.at(folder).checkout else scope
+
+    def _caught_up(self, caller: Caller) -> Caller:
+        with self.workspace.reading() as session:
+            ids = [s.id for scope in caller.scope_ids for s in tracked_sources(session, scope)]
+        catch_up_sources(self.workspace, ids)
+        return caller
+
+
+def with_project(workspace: Workspace, caller: Caller) -> Caller:
+    """A plain folder becomes a project when there is first something to keep for it."""
+    if caller.project or caller.folder is None:
+        return caller
+    root = Project.at(caller.folder).tree_root
+    return replace(caller, project=add_folder(workspace, root, FolderKind.PROJECT))
+
+
+def last_calls(session: Session) -> dict[str, float]:
+    return {call.kind: call.time for call in session.exec(select(AgentCall))}
+
+
+def _is_no_project(workspace: Workspace, folder: str) -> bool:
+    is_top = folder in (os.path.realpath(workspace.machine.home), os.path.dirname(folder))
+    return is_top or not os.path.isdir(folder)

@@ -1,0 +1,154 @@
+"""The tools that change a memory that exists: patch, feedback and forget."""
+
+from collections.abc import Sequence
+
+from recollate import limits
+from recollate.agents.tool_index import rest_of_line, word
+from recollate.curate.commit import Outcome, perform
+from recollate.curate.edit import change_fields
+from recollate.curate.forget import take_away
+from recollate.curate.notes import checked_note
+from recollate.curate.plan import Plan
+from recollate.curate.rate import rate
+from recollate.curate.status import add_reason
+from recollate.curate.step import Step
+from recollate.curate.workspace import Workspace
+from recollate.errors import Conflict, Invalid, TooLarge
+from recollate.files.document import Fields
+from recollate.files.lines import plain
+from recollate.files.links import replace_spans
+from recollate.recall.caller import Caller
+from recollate.recall.claims import claims_in
+from recollate.recall.draft import check_text
+from recollate.recall.junk import Offer
+from recollate.recall.look_up import QUOTE, reaching, stub
+from recollate.recall.reach import Reach
+from recollate.standing import Verdict
+from recollate.store.history import Operation
+from recollate.store.reasons import FEEDBACK, Doubt
+from recollate.store.tables import Memory, Status
+
+
+def patch(
+    workspace: Workspace,
+    caller: Caller,
+    name: str,
+    revision: int,
+    edits: Sequence[tuple[str, str]],
+    description: str | None,
+) -> str:
+    check_text(name, description or "", *(text for edit in edits for text in edit))
+    if len(edits) > limits.TOOL_EDITS:
+        raise TooLarge(f"One call takes at most {limits.TOOL_EDITS} edits. Use memory_save.")
+    if not edits and description is None:
+        raise Invalid("Give at least one edit, or a description.")
+
+    def build(plan: Plan) -> None:
+        reach = Reach(plan.session, plan.guard, caller)
+        step, _ = changeable(plan, reach, name, revision)
+        rewrite(
+            plan, reach, step, Fields(None, description, None, _patched(step.document.body, edits))
+        )
+
+    outcome = perform(workspace, caller.author, Operation.EDIT, build)
+    with reaching(workspace, caller) as reach:
+        return receipt(reach, "Patched" if outcome.change_id else "Nothing changed in", outcome)
+
+
+def feedback(
+    workspace: Workspace, caller: Caller, name: str, verdict: str, note: str | None
+) -> str:
+    check_text(name, note or "")
+    if verdict not in FEEDBACK:
+        with reaching(workspace, caller) as reach:
+            memory = _living(reach, name)
+        rate(workspace, caller.author, memory.id, Verdict(verdict), note)
+        return f"Noted: {word(memory.name)} is {verdict}."
+
+    def build(plan: Plan) -> None:
+        step = plan.subject(_living(Reach(plan.session, plan.guard, caller), name).id)
+        add_reason(step, caller.author, Doubt(verdict), checked_note(plan.guard, note))
+
+    memory = perform(workspace, caller.author, Operation.FEEDBACK, build).memory
+    return (
+        f"Noted: {word(memory.name)} is now suspect, and agents see your reason. If you know what "
+        f"is right, correct it with memory_patch (revision {memory.revision})."
+    )
+
+
+def forget(workspace: Workspace, caller: Caller, name: str, revision: int) -> str:
+    check_text(name)
+
+    def build(plan: Plan) -> None:
+        step, memory = changeable(plan, Reach(plan.session, plan.guard, caller), name, revision)
+        if memory.pinned:
+            raise Conflict(
+                f"A person pinned {word(memory.name)}, so only a person can forget it. "
+                "If it is wrong, say so with memory_feedback."
+            )
+        take_away(plan, [step])
+
+    memory = perform(workspace, caller.author, Operation.FORGET, build).memory
+    return f"Forgot {word(memory.name)}. A person can bring it back."
+
+
+def changeable(
+    plan: Plan, reach: Reach, name: str, revision: int, scope: str | None = None
+) -> tuple[Step, Memory]:
+    memory = _living(reach, name, scope)
+    step = plan.subject(memory.id)
+    if memory.revision != revision:
+        raise Conflict(
+            f"Conflict: {word(memory.name)} is at revision {memory.revision}, not {revision}. "
+            "Nothing was changed. Read it again with memory_read, and work from that."
+        )
+    return step, memory
+
+
+def rewrite(plan: Plan, reach: Reach, step: Step, fields: Fields) -> None:
+    old = step.document
+    description = old.description if fields.description is None else fields.description
+    already = claims_in(f"{old.description}\n\n{old.body}")
+    Offer(reach, description, fields.text or "", step.memory).refuse_forgotten(already)
+    if old.front is None and old.edited(Fields(text=fields.text)).front is not None:
+        raise Invalid("The text would become the file's frontmatter. Start it another way.")
+    change_fields(plan, step, fields)
+
+
+def receipt(reach: Reach, verb: str, outcome: Outcome) -> str:
+    memory = outcome.memory
+    facts = f"id {memory.id}, scope {word(reach.entry(memory).scope)}, revision {memory.revision}"
+    return "\n".join(
+        [f"{verb} {word(memory.name)} ({facts}).", *map(rest_of_line, outcome.warnings)]
+    )
+
+
+def _living(reach: Reach, name: str, scope: str | None = None) -> Memory:
+    memory = reach.find(name, scope)
+    if memory.status != Status.NORMAL:
+        raise Conflict(f"Nothing was changed.\n{stub(reach, memory)}")
+    return memory
+
+
+def _patched(body: str, edits: Sequence[tuple[str, str]]) -> str:
+    """Every `old` is looked for in the text as it was read."""
+    spans: list[tuple[tuple[int, int], str]] = []
+    for number, edit in enumerate(edits, 1):
+        old, new = map(plain, edit)
+        if old not in body and f"\n{QUOTE}" in f"\n{old}":  # copied with the marks of our answer
+            old, new = (f"\n{text}".replace(f"\n{QUOTE}", "\n")[1:] for text in (old, new))
+        start = body.find(old)
+        if not old or start < 0:
+            raise Invalid(
+                f"Nothing was changed: the old text of edit {number} is not found in the body. "
+                "Copy it exactly from memory_read."
+            )
+        if body.find(old, start + 1) >= 0:
+            raise Invalid(
+                f"Nothing was changed: the old text of edit {number} occurs more than once. "
+                "Give more of the text around it."
+            )
+        if any(start < stop and begin < start + len(old) for (begin, stop), _ in spans):
+            raise Invalid(f"Nothing was changed: edit {number} overlaps another. Make them one.")
+        spans.append(((start, start + len(old)), new))
+    return replace_spans(body, spans)

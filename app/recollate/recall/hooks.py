@@ -1,0 +1,25 @@
+"""What an agent's hooks ask for: the index at a start, and a checkpoint before a compaction."""
+
+from contextlib import suppress
+
+from recollate.curate.workspace import Workspace
+from recollate.recall import checkpoints
+from recollate.recall.caller import Reception, SwitchedOff
+from recollate.recall.index import build_index
+from recollate.recall.look_up import reaching
+
+
+def start_text(workspace: Workspace, kind: str, cwd: str, limit_bytes: int | None) -> str:
+    """Empty while the switch is off."""
+    try:
+        caller = Reception(workspace).in_folder(kind, kind, cwd)
+    except SwitchedOff:
+        return ""
+    with reaching(workspace, caller) as reach:
+        return build_index(reach, limit_bytes=limit_bytes).text
+
+
+def before_compaction(workspace: Workspace, kind: str, cwd: str) -> None:
+    with suppress(SwitchedOff):
+        caller = Reception(workspace).in_folder(kind, kind, cwd)
+        checkpoints.save(workspace, caller, "Before a compaction", automatic=True)

@@ -1,0 +1,119 @@
+"""Which memories a caller may see. Every tool asks here, so nothing else can let one through."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from sqlalchemy import or_
+from sqlmodel import Session, col, select
+
+from recollate.agents.agent import Project
+from recollate.agents.tool_index import Entry, word
+from recollate.curate.guard import Guard
+from recollate.errors import Ambiguous, Invalid, NotFound
+from recollate.files.links import loose_key
+from recollate.files.paths import stem_of
+from recollate.recall.caller import Caller
+from recollate.store.memories import IS_MEMORY, IS_RETIRED, PRESENT, WITHHELD
+from recollate.store.scopes import USER, tracked_sources
+from recollate.store.tables import Memory, Scope, Source, Status
+
+_MOST_CHOICES = 10
+
+
+@dataclass(frozen=True)
+class Reach:
+    session: Session
+    guard: Guard
+    caller: Caller
+
+    @cached_property
+    def sources(self) -> list[Source]:
+        scopes = self.caller.scope_ids
+        shared = [
+            s for scope in scopes for s in tracked_sources(self.session, scope) if s.is_shared
+        ]
+        return _one_copy_each(shared, self.caller)
+
+    @cached_property
+    def conditions(self) -> tuple[Any, ...]:
+        """Whatever the memory's status."""
+        for_its_kind = col(Memory.kinds).contains(f",{self.caller.kind},", autoescape=True)
+        return (
+            IS_MEMORY,
+            ~WITHHELD,
+            col(Memory.problem).is_(None),
+            col(Memory.source_id).in_([source.id for source in self.sources]),
+            or_(col(Memory.kinds) == "", for_its_kind),
+        )
+
+    def scope(self, written: str | None) -> Scope | None:
+        """None when none is given. Another project's name gets the answer that any word would."""
+        wanted, project = (written or "").strip().casefold(), self.caller.project
+        if not wanted:
+            return None
+        if wanted in (USER, "user-wide", "global"):
+            return self.caller.user_wide
+        if project and wanted in (
+            "project",
+            project.name.casefold(),
+            (project.path or "").casefold(),
+        ):
+            return project
+        if project is None:
+            raise Invalid('This session has no project, so the only scope is "user".')
+        raise Invalid('The scope is "user" or "project". Other projects are out of reach.')
+
+    def named(self, name: str, scope: Scope | None = None) -> list[Memory]:
+        """The best fits: by id, then by name, then by loose spelling. Living ones before stubs."""
+        name, key = name.strip(), loose_key(name.strip())
+        fits = or_(col(Memory.id) == name, col(Memory.name_key) == key, col(Memory.stem_key) == key)
+        query = select(Memory).where(*self.conditions, fits, PRESENT | IS_RETIRED)
+        found = self.session.exec(
+            query.where(Memory.scope_id == scope.id) if scope else query
+        ).all()
+        for matches in (
+            [memory for memory in found if memory.id == name],
+            [memory for memory in found if memory.name == name],
+            [memory for memory in found if name in (stem_of(memory.path), memory.name.lower())],
+            list(found),
+        ):
+            if matches:
+                living = [memory for memory in matches if memory.status == Status.NORMAL]
+                return living or [max(matches, key=lambda memory: memory.changed)]
+        return []
+
+    def find(self, name: str, scope: str | None = None) -> Memory:
+        matches = self.named(name, self.scope(scope))
+        if not matches:
+            raise NotFound(f"No memory is called {word(name)}. Find it with memory_search.")
+        if len(matches) > 1:
+            choices = (
+                self.entry(memory, needs_id=True).described for memory in matches[:_MOST_CHOICES]
+            )
+            heading = f"{len(matches)} memories are called {word(name)}. Give one's id as the name:"
+            raise Ambiguous("\n".join([heading, *choices]))
+        return matches[0]
+
+    def entry(self, memory: Memory, *, needs_id: bool = False) -> Entry:
+        project = self.caller.project
+        scope = project.name if project and memory.scope_id == project.id else USER
+        return Entry(memory, scope, self.guard.masked, needs_id)
+
+    def entries(self, memories: Sequence[Memory]) -> list[Entry]:
+        names = Counter(memory.name for memory in memories)
+        return [self.entry(memory, needs_id=names[memory.name] > 1) for memory in memories]
+
+
+def _one_copy_each(sources: list[Source], caller: Caller) -> list[Source]:
+    """Each worktree has its copy of a folder that git tracks. The caller's own counts."""
+    own = caller.folder and Project.at(caller.folder).tree_root
+    main = caller.project and caller.project.path
+    chosen: dict[str, Source] = {}
+    for source in sorted(sources, key=lambda s: (s.boundary != own, s.boundary != main)):
+        place = os.path.relpath(source.path, source.boundary) if source.boundary else source.path
+        chosen.setdefault(place, source)
+    return list(chosen.values())

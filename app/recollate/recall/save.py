@@ -1,0 +1,119 @@
+"""`memory_save`: a new memory in the shared store, or the update of one."""
+
+from recollate.agents.kinds import parse_kinds
+from recollate.agents.registry import SHARED
+from recollate.agents.tool_index import word
+from recollate.curate.commit import Outcome, perform
+from recollate.curate.new import add_memory
+from recollate.curate.plan import Plan
+from recollate.curate.quiet import drop_hooks, restore_hooks
+from recollate.curate.status import add_reason
+from recollate.curate.step import Step
+from recollate.curate.workspace import Workspace
+from recollate.errors import Conflict, Invalid
+from recollate.files.document import Fields
+from recollate.recall.caller import Caller, with_project
+from recollate.recall.change import changeable, receipt, rewrite
+from recollate.recall.claims import claims_in, wording
+from recollate.recall.draft import Draft
+from recollate.recall.junk import AddsNothing, Offer
+from recollate.recall.look_up import reaching
+from recollate.recall.reach import Reach
+from recollate.recall.uses import discount_echo
+from recollate.store.history import Operation
+from recollate.store.reasons import LOG, Doubt
+from recollate.store.scopes import USER
+from recollate.store.tables import Memory, Scope, Status
+
+
+def save(workspace: Workspace, caller: Caller, draft: Draft) -> str:
+    draft.check()
+    if (draft.scope or "").strip().lower() != USER and not draft.revision:
+        caller = with_project(workspace, caller)
+    similar: list[Memory] = []
+
+    def build(plan: Plan) -> None:
+        reach = Reach(plan.session, plan.guard, caller)
+        if draft.revision:
+            step, offer = _update(workspace, plan, reach, draft)
+        else:
+            step, offer = _create(workspace, plan, reach, draft)
+        if draft.supersedes:
+            _mark_superseded(plan, reach, step, draft.supersedes)
+        similar[:] = offer.similar()
+
+    try:
+        outcome = perform(workspace, caller.author, Operation.CREATE, build)
+    except AddsNothing as repeat:
+        discount_echo(workspace, caller, repeat.keys)
+        return str(repeat)
+    return _answer(workspace, caller, draft, outcome, similar)
+
+
+def _create(workspace: Workspace, plan: Plan, reach: Reach, draft: Draft) -> tuple[Step, Offer]:
+    caller, chosen = reach.caller, reach.scope(draft.scope)
+    scope = chosen or caller.project or caller.user_wide
+    offer = Offer(reach, draft.description, draft.body)
+    offer.refuse_repeat(workspace, scope)
+    offer.refuse_forgotten()
+    for memory in reach.named(draft.name, chosen):
+        if memory.status == Status.NORMAL and draft.name.strip().casefold() in (
+            memory.name.casefold(),
+            memory.id,
+        ):
+            raise Conflict(
+                f"{word(memory.name)} exists in the scope {word(reach.entry(memory).scope)}. To "
+                "update it, memory_read it and give its revision. Else choose another name."
+            )
+    store = next(s for s in reach.sources if s.scope_id == scope.id and s.dialect == SHARED.key)
+    step = add_memory(plan, store, Fields(draft.name, draft.description, draft.type, draft.body))
+    step.document = draft.stamped(step.document, nest=False)
+    return step, offer
+
+
+def _update(workspace: Workspace, plan: Plan, reach: Reach, draft: Draft) -> tuple[Step, Offer]:
+    plan.operation = Operation.EDIT
+    step, memory = changeable(plan, reach, draft.name, draft.revision or 0, draft.scope)
+    old = step.document
+    offer = Offer(reach, draft.description, draft.body, memory)
+    if wording(claims_in(draft.body)) != wording(claims_in(old.body)):
+        offer.refuse_repeat(workspace, plan.session.get_one(Scope, memory.scope_id))
+    body = (
+        draft.body
+        if draft.body.endswith("\n") or not old.body.endswith("\n")
+        else draft.body + "\n"
+    )
+    rewrite(plan, reach, step, Fields(None, draft.description, draft.type, body))
+    step.document = new = draft.stamped(step.document, nest=plan.dialect(step).nests_type)
+    if memory.pinned and parse_kinds(new.value("kinds")) != parse_kinds(old.value("kinds")):
+        raise Invalid("A person pinned this memory, so its kinds are theirs to change.")
+    is_log = new.value("kind").lower() == LOG
+    if is_log != (memory.kind == LOG) and not (memory.quiet or memory.pinned):
+        (drop_hooks if is_log else restore_hooks)(plan, [step])
+    if not step.changes and not draft.supersedes:
+        raise AddsNothing(f"Nothing changed: {word(memory.name)} says that already.", [memory])
+    return step, offer
+
+
+def _mark_superseded(plan: Plan, reach: Reach, step: Step, name: str) -> None:
+    older = reach.find(name)
+    if older is step.memory:
+        raise Invalid("A memory cannot supersede itself. Leave supersedes out.")
+    if older.status == Status.NORMAL:
+        newer_id = step.memory.id if step.memory else step.new_id
+        add_reason(plan.step(older), reach.caller.author, Doubt.SUPERSEDES, "", newer_id)
+
+
+def _answer(
+    workspace: Workspace, caller: Caller, draft: Draft, outcome: Outcome, similar: list[Memory]
+) -> str:
+    with reaching(workspace, caller) as reach:
+        lines = [receipt(reach, "Updated" if draft.revision else "Saved", outcome)]
+        if draft.supersedes:
+            lines.append(
+                "The older memory is marked as possibly out of date. A person settles that."
+            )
+        if similar:
+            lines.append("Similar memories. If one is now out of date, patch or report it:")
+            lines += (entry.described for entry in reach.entries(similar))
+    return "\n".join(lines)

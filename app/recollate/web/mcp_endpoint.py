@@ -1,0 +1,93 @@
+"""`/mcp`: the tools over streamable HTTP, for whoever holds the token."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import TYPE_CHECKING
+from urllib.parse import unquote
+
+from fastapi import FastAPI, HTTPException, Request
+from fastapi.concurrency import run_in_threadpool
+from starlette.types import Receive, Scope, Send
+
+from recollate import limits
+from recollate.curate.workspace import Workspace
+from recollate.recall.caller import Caller, Reception
+from recollate.team.sign_in import person_for_token
+from recollate.web.access import NotSignedIn
+
+if TYPE_CHECKING:
+    from mcp.server.mcpserver import Context
+    from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+
+
+class McpEndpoint:
+    """The SDK takes a second to load, so it is started by the first request that needs it."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._reception = Reception(workspace)
+        self._wanted = asyncio.Event()
+        self._sessions: asyncio.Future[StreamableHTTPSessionManager]
+
+    @asynccontextmanager
+    async def lifespan(self, _app: FastAPI) -> AsyncIterator[None]:
+        self._sessions = asyncio.get_running_loop().create_future()
+        task = asyncio.create_task(self._serve())
+        try:
+            yield
+        finally:
+            task.cancel()
+            await asyncio.wait([task])
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        scheme, _, token = Request(scope).headers.get("authorization", "").partition(" ")
+        if scheme.lower() != "bearer" or not person_for_token(self._workspace, token.strip()):
+            raise NotSignedIn("Send `Authorization: Bearer …` with the server's RECOLLATE_TOKEN.")
+        if scope["method"] == "GET":  # we push nothing, and an idle stream would hold up a stop
+            raise HTTPException(
+                405, "This server offers no event stream.", {"Allow": "POST, DELETE"}
+            )
+        self._wanted.set()
+        await (await asyncio.shield(self._sessions)).handle_request(scope, receive, send)
+
+    async def _serve(self) -> None:
+        await self._wanted.wait()
+        try:
+            sessions = await run_in_threadpool(self._build)
+        except Exception as error:
+            self._sessions.set_exception(error)
+            return
+        async with sessions.run():
+            self._sessions.set_result(sessions)
+            await asyncio.Event().wait()
+
+    def _build(self) -> "StreamableHTTPSessionManager":
+        from mcp.server.transport_security import TransportSecuritySettings
+
+        from recollate.mcp.server import build_server
+
+        server = build_server(self._workspace, self._identify)
+        # With sessions, since an older client gives its name only in the handshake.
+        server.streamable_http_app(
+            json_response=True,
+            max_request_body_size=limits.REQUEST_BYTES,
+            # Our gate has checked Host and Origin, against the hosts that the owner allows.
+            transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
+        )
+        return server.session_manager
+
+    def _identify(self, context: "Context") -> Caller:
+        from recollate.mcp.server import client_name
+
+        request = context.request_context.request
+        assert isinstance(request, Request)
+
+        def given(name: str) -> str | None:
+            header = unquote(request.headers.get(f"x-recollate-{name}", ""))
+            return request.query_params.get(name) or header or None
+
+        kind = given("agent")
+        return self._reception.naming_project(
+            client_name(context) or kind or "", kind, given("project")
+        )
