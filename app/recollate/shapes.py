@@ -3,6 +3,7 @@
 A memory's row holds masked text only. Its body comes from `open_document` and nowhere else.
 """
 
+import time
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
@@ -20,6 +21,8 @@ from recollate.store import history, memories, tables
 from recollate.store.database import chunks
 from recollate.store.history import ChangeFilter
 from recollate.store.memories import MemoryFilter
+from recollate.store.ranking import explanation
+from recollate.store.reasons import status_of
 from recollate.store.scopes import tracked_sources
 from recollate.store.search import search_memories
 from recollate.suggest.findings import list_suggestions
@@ -30,6 +33,14 @@ Time = Annotated[str, Field(json_schema_extra={"format": "date-time"})]
 ChangeId = Annotated[int | None, Field(description="Null when there was nothing to change.")]
 
 
+class Reason(BaseModel):
+    id: str
+    doubt: str = Field(description="`stale`, `wrong`, `supersedes` or `person`.")
+    note: str
+    author: str
+    time: Time
+
+
 class Memory(BaseModel):
     id: str
     name: str
@@ -38,12 +49,19 @@ class Memory(BaseModel):
     path: str
     scope: str = Field(description="`user`, or the project's name.")
     pinned: bool
-    status: str = Field(description="`normal`, `forgotten`, `missing` or `untracked`.")
+    status: str = Field(
+        description="`normal`, `suspect`, `quiet`, `archived`, `superseded`, `forgotten`, "
+        "`missing` or `untracked`."
+    )
     revision: int
     author: str
     updated: Time
     source: str
     uses: int
+    kind: str
+    kinds: list[str] = Field(description="The kinds of agent that may read it. Empty for all.")
+    reasons: list[Reason] = Field(description="Why it is suspect.")
+    successor: str | None = Field(description="The id of the memory that superseded it.")
     problem: str | None = Field(description="Why the file cannot be read.")
 
 
@@ -65,6 +83,15 @@ class ChangedMemory(Memory):
         with workspace.reading() as session:
             memory = _memories(session, [outcome.memory])[0]
         return cls(**vars(memory), change=outcome.change_id, warnings=outcome.warnings)
+
+
+class RankedMemory(Memory):
+    rank: str = Field(description="How its ratings, age and use weigh, in a sentence.")
+
+    @classmethod
+    def of(cls, workspace: Workspace, row: tables.Memory) -> Self:
+        with workspace.reading() as session:
+            return cls(**vars(_memories(session, [row])[0]), rank=explanation(row, time.time()))
 
 
 class ChangedMemories(BaseModel):
@@ -124,7 +151,9 @@ class ChangeList(BaseModel):
         rows = history.list_changes(session, wanted, limit, before)
         paths = _paths_by_change(session, [row.id for row in rows])
         changes = [
-            Change(**row.model_dump(exclude={"time"}), time=_iso(row.time), paths=[*paths[row.id]])
+            Change(
+                **row.model_dump(exclude={"time"}), time=iso_time(row.time), paths=[*paths[row.id]]
+            )
             for row in rows
         ]
         return cls(changes=changes)
@@ -169,6 +198,7 @@ class Source(BaseModel):
     label: str
     path: str
     audience: str = Field(description="Which agents see it.")
+    is_shared: bool = Field(description="Whether agents' tools reach it.")
     problem: str | None
 
 
@@ -218,9 +248,18 @@ def _memories(session: Session, rows: Sequence[tables.Memory]) -> list[Memory]:
         for source_id, label, scope in session.exec(places.where(col(tables.Source.id).in_(some)))
     }
     return [
-        Memory.model_validate(vars(row) | place_of[row.source_id] | {"updated": _iso(row.updated)})
-        for row in rows
+        Memory.model_validate(vars(row) | place_of[row.source_id] | _derived(row)) for row in rows
     ]
+
+
+def _derived(row: tables.Memory) -> dict[str, object]:
+    return {
+        "updated": iso_time(row.updated),
+        "status": status_of(row),
+        "kinds": list(filter(None, row.kinds.split(","))),
+        "reasons": [reason | {"time": iso_time(reason["time"])} for reason in row.reasons],
+        "successor": (row.retirement or {}).get("successor"),
+    }
 
 
 def _paths_by_change(session: Session, change_ids: Sequence[int]) -> dict[int, dict[str, None]]:
@@ -236,6 +275,6 @@ def _paths_by_change(session: Session, change_ids: Sequence[int]) -> dict[int, d
     return paths
 
 
-def _iso(seconds: float) -> str:
+def iso_time(seconds: float) -> str:
     """In UTC, where no system fails on a frontmatter date before 1970 or far ahead."""
     return (_EPOCH + timedelta(seconds=seconds)).isoformat(timespec="seconds")

@@ -7,6 +7,7 @@ import typer
 from recollate.cli.options import AsJson, InScope, Limit, Reference
 from recollate.cli.plumbing import answer, current_workspace
 from recollate.cli.terminal import counted, remark, say, say_table
+from recollate.standing import Standing
 
 if TYPE_CHECKING:
     from recollate.shapes import Memory, MemoryList, MemoryWithText, SearchResult
@@ -17,6 +18,7 @@ def list_memories(
     forgotten: Annotated[
         bool, typer.Option("--forgotten", help="Forgotten and missing ones instead.")
     ] = False,
+    status: Annotated[Standing | None, typer.Option(help="Only those of one status.")] = None,
     scope: InScope = None,
     limit: Limit = None,
     as_json: AsJson = False,
@@ -31,7 +33,7 @@ def list_memories(
     shelf = Shelf.PINNED if pinned else Shelf.FORGOTTEN if forgotten else Shelf.ALL
     with current_workspace() as workspace, workspace.reading() as session:
         scope_id = None if scope is None else find_scope(session, scope).id
-        listed = MemoryList.of(session, MemoryFilter(shelf, scope_id), limit)
+        listed = MemoryList.of(session, MemoryFilter(shelf, scope_id, status=status), limit)
         troubled = [source for source in tracked_sources(session, scope_id) if source.problem]
     answer(listed, as_json, _say_list)
     for source in [] if as_json else troubled:
@@ -99,6 +101,7 @@ def _say_memory(memory: "MemoryWithText") -> None:
         "Type": memory.type,
         "Scope": f"{memory.scope} ({memory.source})",
         "Status": _state(memory),
+        "Reasons": "; ".join(f"{r.doubt} ({r.author}) {r.note}".strip() for r in memory.reasons),
         "Problem": memory.problem,
         "Author": memory.author,
         "Updated": memory.updated,

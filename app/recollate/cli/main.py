@@ -10,7 +10,18 @@ from typing import Annotated
 
 import typer
 
-from recollate.cli import browse, change, console, folders, history, suggestions
+from recollate.cli import (
+    browse,
+    change,
+    checkpoint,
+    console,
+    folders,
+    history,
+    mcp,
+    settings,
+    standing,
+    suggestions,
+)
 from recollate.cli.plumbing import answering_refusals
 from recollate.cli.terminal import say, tolerate_any_encoding
 
@@ -30,11 +41,27 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "forget": change.forget,
     "unforget": change.unforget,
     "move": change.move,
+    "status": standing.status,
+    "rate": standing.rate,
     "changes": history.changes,
     "revert": history.revert,
     "check": suggestions.check,
     "fix": suggestions.fix,
     "dismiss": suggestions.dismiss,
+    "mcp": mcp.mcp,
+}
+_GROUPS: dict[tuple[str, str], dict[str, Callable[..., None]]] = {
+    ("checkpoint", "Save, list and restore marks in the history."): {
+        "save": checkpoint.save,
+        "list": checkpoint.list_checkpoints,
+        "restore": checkpoint.restore,
+    },
+    ("settings", "Read and change settings."): {
+        "list": settings.list_settings,
+        "get": settings.get,
+        "set": settings.set_setting,
+        "share": settings.share,
+    },
 }
 _OWN_OPTIONS = ("-h", "--help", "--version")
 
@@ -46,6 +73,10 @@ app = typer.Typer(
 )
 for _name, _command in _COMMANDS.items():
     app.command(_name)(answering_refusals(_command))
+for (_group_name, _help), _commands in _GROUPS.items():
+    app.add_typer(_group := typer.Typer(rich_markup_mode=None), name=_group_name, help=_help)
+    for _name, _command in _commands.items():
+        _group.command(_name)(answering_refusals(_command))
 
 
 def _print_version(is_wanted: bool) -> None:

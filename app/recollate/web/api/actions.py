@@ -1,18 +1,22 @@
-"""Pin, forget and move: for one memory, and for many as one change."""
+"""Pin, forget, move, status and rating: for one memory, and for many as one change."""
 
 from fastapi import APIRouter
 
 from recollate.curate.forget import forget
 from recollate.curate.move import move
 from recollate.curate.pin import pin, unpin
+from recollate.curate.rate import rate
+from recollate.curate.status import set_status
 from recollate.curate.unforget import unforget
-from recollate.shapes import ChangedMemories, ChangedMemory
+from recollate.shapes import ChangedMemories, ChangedMemory, RankedMemory
 from recollate.web.access import CurrentAuthor, CurrentWorkspace
 from recollate.web.api.inputs import (
     Confirmation,
     ConfirmedSelection,
     Destination,
     MovedSelection,
+    NewStatus,
+    Rating,
     Reference,
     Selection,
 )
@@ -64,6 +68,28 @@ def move_memory(
     subjects = [memory_id(workspace, ref)]
     outcome = move(workspace, author, subjects, scope_id(workspace, body.scope), body.source_id)
     return ChangedMemory.of(workspace, outcome)
+
+
+@router.post("/{ref:path}/status", summary="Set a memory's status")
+def change_status(
+    workspace: CurrentWorkspace, author: CurrentAuthor, ref: Reference, body: NewStatus
+) -> ChangedMemory:
+    subjects, successor = (
+        [memory_id(workspace, ref)],
+        body.successor and memory_id(workspace, body.successor),
+    )
+    return ChangedMemory.of(
+        workspace, set_status(workspace, author, subjects, body.status, body.reason, successor)
+    )
+
+
+@router.post("/{ref:path}/rate", summary="Rate a memory, or confirm that it is still true")
+def rate_memory(
+    workspace: CurrentWorkspace, author: CurrentAuthor, ref: Reference, body: Rating
+) -> RankedMemory:
+    return RankedMemory.of(
+        workspace, rate(workspace, author, memory_id(workspace, ref), body.verdict, body.note)
+    )
 
 
 @router.post("/pin", summary="Pin many memories as one change")

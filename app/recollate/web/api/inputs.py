@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from recollate import limits
 from recollate.curate.revert import Mode
 from recollate.files.paths import is_storable
+from recollate.standing import Standing, Verdict
 from recollate.store.scopes import USER
 
 
@@ -77,5 +78,28 @@ class Revert(_Body):
         default=Mode.ALONE,
         description="For a memory that has changed again: `alone` keeps the later work, "
         "`restore` drops it, and `ask` refuses and lists the modes that would work.",
+    )
+    accept_secrets: bool = Field(default=False, description="Even if a secret goes back on disk.")
+
+
+class NewStatus(_Body):
+    status: Standing
+    reason: Text = Field(default="", description="Agents see it. `suspect` needs one.")
+    successor: Text | None = Field(default=None, description="For `superseded`: an id or name.")
+
+
+class Rating(_Body):
+    verdict: Verdict
+    note: Text = ""
+
+
+class Label(_Body):
+    label: Text | None = None
+
+
+class Restore(_Body):
+    scope: Text | None = Field(default=None, description="Only this scope.")
+    previewed_at: Number | None = Field(
+        default=None, description="Refuse if there is a later change."
     )
     accept_secrets: bool = Field(default=False, description="Even if a secret goes back on disk.")

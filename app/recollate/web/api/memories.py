@@ -9,6 +9,7 @@ from recollate.curate.new import create
 from recollate.errors import Invalid
 from recollate.files.document import Fields
 from recollate.shapes import ChangedMemory, MemoryList, MemoryWithText, ScopeList, SearchResult
+from recollate.standing import Standing
 from recollate.store.memories import MemoryFilter, Shelf, find_memory
 from recollate.store.scopes import all_scopes, find_scope
 from recollate.web.access import CurrentAuthor, CurrentWorkspace
@@ -26,13 +27,16 @@ def list_memories(
     scope: InScope = None,
     pinned: bool = False,
     forgotten: Annotated[bool, Query(description="Forgotten and missing ones instead.")] = False,
+    status: Standing | None = None,
 ) -> SearchResult | MemoryList:
     """With `q`, best first and with `matched`. Without, pinned ones and then the newest."""
     if pinned and forgotten:
         raise Invalid("Ask for `pinned` or `forgotten`, not both.")
     shelf = Shelf.PINNED if pinned else Shelf.FORGOTTEN if forgotten else Shelf.ALL
     with workspace.reading() as session:
-        wanted = MemoryFilter(shelf, find_scope(session, scope).id if scope else None)
+        wanted = MemoryFilter(
+            shelf, find_scope(session, scope).id if scope else None, status=status
+        )
         if q:
             return SearchResult.of_words(session, q, wanted, limit)
         return MemoryList.of(session, wanted, limit)
