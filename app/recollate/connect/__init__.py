@@ -1,0 +1,1 @@
+"""Registering Recollate with agent CLIs: their MCP server entries and their hooks."""

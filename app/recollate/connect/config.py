@@ -1,0 +1,68 @@
+"""What every kind of config file offers: putting our entries in, and taking them out again."""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+SERVER = "recollate"
+
+# What an edit notes so that its undoing can be exact. Blanks and flags only, never a value.
+Traces: TypeAlias = dict[str, str]
+
+
+class Malformed(Exception):
+    def __init__(self, cause: str, line: int | None = None) -> None:
+        super().__init__(cause)
+        self.line = line
+
+
+class NameTaken(Malformed):
+    def __init__(self, line: int | None = None) -> None:
+        super().__init__(f"a server named “{SERVER}” is there that does not run Recollate", line)
+
+
+@dataclass(frozen=True)
+class Config:
+    """A file that does not exist has the text ""."""
+
+    path: str
+
+    def connected(self, text: str, traces: Traces) -> str:
+        raise NotImplementedError
+
+    def disconnected(self, text: str, traces: Traces) -> str:
+        raise NotImplementedError
+
+    def preview(self, text: str) -> list[str]:
+        """What `connected` sets. Never a diff: the lines around ours may hold tokens."""
+        return self.connected("", {}).splitlines()
+
+
+@dataclass(frozen=True)
+class OwnFile(Config):
+    """A file that is ours alone, as its first line says."""
+
+    content: str
+
+    def connected(self, text: str, traces: Traces) -> str:
+        if text and not self._is_ours(text):
+            raise Malformed("Recollate needs this name for a file of its own", 1)
+        return text if text.splitlines() == self.content.splitlines() else self.content
+
+    def disconnected(self, text: str, traces: Traces) -> str:
+        return "" if self._is_ours(text) else text
+
+    def _is_ours(self, text: str) -> bool:
+        return text.splitlines()[:1] == self.content.splitlines()[:1]
+
+
+def newline_of(text: str) -> str:
+    return "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"
+
+
+def runs_recollate(entry: object) -> bool:
+    """Whether a server's entry starts Recollate, from whichever install."""
+    if not isinstance(entry, dict):
+        return False
+    parts = (entry.get("command"), entry.get("args"))
+    words = [word for part in parts for word in (part if isinstance(part, list) else [part])]
+    return "mcp" in words and any(SERVER in str(word) for word in words)

@@ -1,0 +1,111 @@
+"""Connecting an agent, disconnecting it, and telling how things stand."""
+
+import contextlib
+import os
+import shutil
+from dataclasses import dataclass
+from enum import StrEnum
+
+from sqlmodel import Session
+
+from recollate.connect.launch import Launch
+from recollate.connect.plan import FileChange, Plan, Receipt, UnusableConfig
+from recollate.connect.registry import CONNECTORS, connector_for
+from recollate.curate import journal
+from recollate.curate.workspace import Workspace
+from recollate.errors import Unavailable
+from recollate.files.atomic import FileMovedOn
+from recollate.files.disk import cause_of
+from recollate.store import settings
+
+_ATTEMPTS = 5
+
+
+class State(StrEnum):
+    CONNECTED = "connected"
+    NOT_CONNECTED = "not_connected"
+    OUTDATED = "outdated"  # some entries are missing, or name another install
+    UNREADABLE = "unreadable"
+
+
+@dataclass(frozen=True)
+class Connection:
+    kind: str
+    title: str
+    state: State
+    problem: str | None  # why it is unreadable
+    is_installed: bool
+    changes: list[FileChange]  # what `connect` would do
+    delivery: str
+    approvals: str
+
+
+def connections(workspace: Workspace) -> list[Connection]:
+    return [connection(workspace, connector.kind) for connector in CONNECTORS]
+
+
+def connection(workspace: Workspace, kind: str) -> Connection:
+    connector, machine = connector_for(kind), workspace.machine
+    state, problem, changes = State.CONNECTED, None, []
+    try:
+        if changes := preview(workspace, kind):
+            state = State.OUTDATED if preview(workspace, kind, undo=True) else State.NOT_CONNECTED
+    except UnusableConfig as refusal:
+        state, problem = State.UNREADABLE, str(refusal)
+    with workspace.reading() as session:
+        made = Receipt.load(session, kind).made
+    folder = os.path.realpath(connector.folder(machine))
+    is_on_path = shutil.which(kind, path=machine.variables.get("PATH", "")) is not None
+    is_installed = is_on_path or (os.path.isdir(folder) and folder not in made)
+    notes = (connector.delivery, connector.approvals)
+    return Connection(kind, connector.title, state, problem, is_installed, changes, *notes)
+
+
+def preview(workspace: Workspace, kind: str, *, undo: bool = False) -> list[FileChange]:
+    with workspace.reading() as session:
+        return _plan(workspace, session, kind, undo).changes
+
+
+def connect(workspace: Workspace, kind: str) -> list[FileChange]:
+    return _carry_out(workspace, kind, undo=False).changes
+
+
+def disconnect(workspace: Workspace, kind: str) -> list[FileChange]:
+    plan = _carry_out(workspace, kind, undo=True)
+    for path in sorted(plan.receipt.made, key=len, reverse=True):
+        with contextlib.suppress(OSError):  # it stays if anything has been put in it
+            os.rmdir(path)
+    return plan.changes
+
+
+def _plan(workspace: Workspace, session: Session, kind: str, undo: bool) -> Plan:
+    plan = Plan(Receipt.load(session, kind))
+    for config in connector_for(kind).configs(workspace.machine, Launch.of(workspace, kind)):
+        (plan.disconnect if undo else plan.connect)(config)
+    return plan
+
+
+def _carry_out(workspace: Workspace, kind: str, undo: bool) -> Plan:
+    """A running agent rewrites its config at any time: then the plan is made anew."""
+    workspace.require_writable()
+    for _ in range(_ATTEMPTS - 1):
+        with contextlib.suppress(FileMovedOn):
+            return _attempt(workspace, kind, undo)
+    return _attempt(workspace, kind, undo)
+
+
+def _attempt(workspace: Workspace, kind: str, undo: bool) -> Plan:
+    with workspace.writing() as session:
+        plan = _plan(workspace, session, kind, undo)
+        try:
+            journal.carry_out(session, plan.writes)
+        except BaseException as error:
+            journal.roll_back(session)
+            if isinstance(error, OSError):
+                paths = " and ".join(change.path for change in plan.changes)
+                raise Unavailable(f"{paths} cannot be written: {cause_of(error)}.") from None
+            raise
+        if plan.writes:
+            (Receipt() if undo else plan.receipt).store(session, kind)
+            settings.announce(session)
+    return plan
