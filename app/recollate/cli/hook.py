@@ -1,0 +1,75 @@
+"""The command that agents' hooks run. Whatever goes wrong, the agent's session goes on."""
+
+import json
+import os
+import sys
+import threading
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from recollate.cli.options import AsJson
+from recollate.cli.plumbing import say_json
+from recollate.cli.terminal import remark
+from recollate.errors import Invalid, Refusal
+
+_PATIENCE_SECONDS = 2.0
+_LARGEST_INPUT = 8 * 1024 * 1024
+
+
+# Plain strings, since wrong usage exits with 2, which tells an agent to stop.
+def hook(
+    event: Annotated[str, typer.Argument(metavar="EVENT", help="start or compact.")],
+    kind: Annotated[str, typer.Option("--agent", metavar="AGENT", help="Who calls.")] = "",
+    data: Annotated[
+        str | None, typer.Option(metavar="DIR", help="The data folder, as RECOLLATE_HOME.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run by a connected agent: `start` prints the index, `compact` makes a checkpoint."""
+    try:
+        _answer(event, kind, Path(data) if data else None)
+    except Refusal as refusal:
+        remark(f"Recollate: {refusal}")
+    except Exception as error:  # its text could quote a memory
+        remark(f"Recollate: the {event} hook failed with {type(error).__name__}.")
+
+
+def _answer(event: str, kind: str, data: Path | None) -> None:
+    from recollate.connect.registry import connector_for
+    from recollate.curate.workspace import Workspace
+    from recollate.recall.hooks import before_compaction, start_text
+
+    if event not in ("start", "compact"):
+        raise Invalid(f"There is no hook “{event}”. Name start or compact.")
+    connector, cwd = connector_for(kind), _session_folder()
+    with closing(Workspace(data)) as workspace:
+        if event == "compact":
+            before_compaction(workspace, kind, cwd)
+        elif text := start_text(workspace, kind, cwd, connector.start_limit):
+            say_json(connector.start_answer(text))
+
+
+def _session_folder() -> str:
+    """In a thread, since Windows cannot wait on a pipe with a time limit."""
+    received: list[object] = []
+    reader = threading.Thread(target=lambda: received.append(_read_input()), daemon=True)
+    reader.start()
+    reader.join(_PATIENCE_SECONDS)
+    cwd = received[0].get("cwd") if received and isinstance(received[0], dict) else None
+    return os.path.abspath(cwd) if isinstance(cwd, str) and os.path.isdir(cwd) else os.getcwd()
+
+
+def _read_input() -> object:
+    """Unbuffered: a thread that still held the stream's lock would abort Python's exit."""
+    data = b""
+    with suppress(OSError, RecursionError):
+        if sys.stdin is None or sys.stdin.isatty():
+            return None
+        while len(data) < _LARGEST_INPUT and (piece := os.read(sys.stdin.fileno(), 1 << 20)):
+            data += piece
+            with suppress(ValueError):  # the pipe may stay open after the last byte
+                return json.loads(data)
+    return None
