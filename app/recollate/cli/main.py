@@ -14,9 +14,11 @@ from recollate.cli import (
     browse,
     change,
     checkpoint,
+    connect,
     console,
     folders,
     history,
+    hook,
     mcp,
     settings,
     standing,
@@ -49,6 +51,8 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "fix": suggestions.fix,
     "dismiss": suggestions.dismiss,
     "mcp": mcp.mcp,
+    "connect": connect.connect,
+    "hook": hook.hook,
 }
 _GROUPS: dict[tuple[str, str], dict[str, Callable[..., None]]] = {
     ("checkpoint", "Save, list and restore marks in the history."): {
