@@ -9,7 +9,7 @@ const TYPED_IN = "input:not([type=checkbox], [type=radio]), textarea, select";
 const PANE_KEYS = ["e", "p", "#"];
 let goPressedAt = -Infinity;
 
-const focusedRow = () => document.activeElement.closest(".row, [data-row]");
+const focusedRow = () => document.activeElement.closest(".row, [data-row]:not(a)");
 
 function moveFocus(step) {
   const rows = findAll(find("#rows") ? "#rows [data-row]" : "[data-row]");

@@ -1,11 +1,14 @@
 // The server says when anything has changed, and the page then refreshes itself in place.
-import { find } from "./dom.js";
+import { find, on } from "./dom.js";
 import { refresh } from "./loading.js";
 
 const RETRY_MILLISECONDS = 2000;
+const RECHECK_MILLISECONDS = 600;
 let events;
 let retry;
 let wasLost = false;
+let latestMark;
+let recheck;
 
 function connect() {
   disconnect();
@@ -13,6 +16,7 @@ function connect() {
   if (document.hidden) return;
   events = new EventSource("/events");
   events.onmessage = ({ data }) => {
+    latestMark = data;
     find("#offline").hidden = true;
     // A view that was asked for while the connection was down has yet to be shown.
     if (wasLost || data !== find("#page").dataset.mark) refresh();
@@ -31,8 +35,16 @@ function connect() {
 
 function disconnect() {
   clearTimeout(retry);
+  latestMark = null;
   events?.close();
 }
+
+// A page can catch a state too brief for the stream to see, and no event would then end it.
+on("htmx:after:settle", "#page", (page, { target }) => {
+  if (target !== page) return;
+  clearTimeout(recheck);
+  recheck = setTimeout(() => latestMark && latestMark !== page.dataset.mark && refresh(), RECHECK_MILLISECONDS);
+});
 
 document.addEventListener("visibilitychange", connect);
 addEventListener("pagehide", disconnect);

@@ -56,12 +56,15 @@ async function showPane() {
   find("#detail").scrollTop = 0;
   const isListInReach = getComputedStyle(find("#list-pane")).visibility === "visible";
   if (!pane) find(`[data-row="${memoryId}"]`)?.focus({ preventScroll: true });
+  else if (pane.contains(document.activeElement)) return true; // the editor has chosen a field
   else if (!isListInReach || document.activeElement === document.body) find("#detail").focus();
   return true;
 }
 
 async function showList(extra) {
-  if (await load("#list-pane", extra)) find("#results").scrollTop = 0;
+  const isShown = await load("#list-pane", extra);
+  if (isShown) find("#results").scrollTop = 0;
+  return isShown;
 }
 
 on("click", "a[href]", (link, event) => {
@@ -83,8 +86,9 @@ on("input", "#filters", (form, { target }) => {
   history.replaceState({ fromList: false }, ""); // the list behind us had other filters
   clearTimeout(textSearch);
   if (!isTyping || !target.value.trim()) return showList();
-  showList({ quick: 1 });
-  textSearch = setTimeout(showList, PAUSE_BEFORE_SEARCHING_TEXT);
+  const quick = showList({ quick: 1 });
+  // After the quick answer, which a second request would cancel.
+  textSearch = setTimeout(async () => (await quick) && showList(), PAUSE_BEFORE_SEARCHING_TEXT);
 });
 
 on("submit", "#filters", async (_, event) => {

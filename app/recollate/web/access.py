@@ -53,5 +53,11 @@ def any_author(
     )
 
 
+async def refuse_writes_if_read_only(request: Request, workspace: CurrentWorkspace) -> None:
+    """Before a form is judged, so that the answer gives the reason that matters."""
+    if request.method not in ("GET", "HEAD"):
+        workspace.require_writable()
+
+
 CurrentAuthor = Annotated[Author, Depends(any_author)]
 BrowserAuthor = Annotated[Author, Depends(browser_author)]

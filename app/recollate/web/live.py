@@ -16,13 +16,22 @@ router = APIRouter()
 
 _TICK_SECONDS = 0.2
 _TICKS_BETWEEN_SIGNS_OF_LIFE = 100
+_FILES_WORTH_A_BANNER = 200  # for fewer it would only flash, and shift the page
 
 
-def state_mark(request: Request, current_generation: int) -> str:
-    """Differs whenever a page would."""
+def watcher_state(request: Request) -> tuple[tuple[int, int] | None, str | None]:
+    """Its progress and its problem."""
     watcher = request.app.state.watcher
-    busy = (watcher.progress, bool(watcher.problem)) if watcher else None
-    return json.dumps([current_generation, busy], separators=(",", ":"))
+    if watcher is None:
+        return None, None
+    progress = watcher.progress
+    is_brief = progress is not None and 0 < progress[1] < _FILES_WORTH_A_BANNER
+    return None if is_brief else progress, watcher.problem
+
+
+def state_mark(generation: int, progress: tuple[int, int] | None, problem: str | None) -> str:
+    """Differs whenever a page would."""
+    return json.dumps([generation, progress, bool(problem)], separators=(",", ":"))
 
 
 @router.get("/events")
@@ -31,7 +40,8 @@ async def events(request: Request, workspace: CurrentWorkspace) -> StreamingResp
         sent, quiet_ticks = None, 0
         yield "retry: 1000\n\n"
         while not request.app.state.is_stopping:
-            mark = state_mark(request, await run_in_threadpool(_generation, workspace))
+            current = await run_in_threadpool(_generation, workspace)
+            mark = state_mark(current, *watcher_state(request))
             quiet_ticks += 1
             if mark != sent or quiet_ticks > _TICKS_BETWEEN_SIGNS_OF_LIFE:
                 sent, quiet_ticks = mark, 0

@@ -71,10 +71,12 @@ def change_views(
         touches = history.touches_of(session, change.id, most_files) if not is_found else []
         if only and (subject_count > 1 or all(memory is not only for _, memory in touches)):
             touches = [(session.get_one(Touch, (change.id, only.key)), only)]
-        files = [
-            file_view(session, guard, touch, memory, 0 if is_found else most_rows)
-            for touch, memory in touches
-        ]
+        files = []
+        for touch, memory in touches:
+            # An index's history names the memory that it followed, but shows only its own lines.
+            is_aside = only is not None and only.is_index and memory is not only
+            rows = 0 if is_found or is_aside else most_rows
+            files.append(file_view(session, guard, touch, memory, rows))
         day = day_title(local(change.time).date())
         views.append(
             ChangeView(change, day, files, file_count, subject_count, reverts.get(change.id))

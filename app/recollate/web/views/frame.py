@@ -12,7 +12,7 @@ from recollate.store.settings import generation
 from recollate.store.tables import Change
 from recollate.suggest.findings import count_by_rule
 from recollate.web.access import cookie_name
-from recollate.web.live import state_mark
+from recollate.web.live import state_mark, watcher_state
 
 _MOST_COUNTED = 100
 
@@ -31,15 +31,15 @@ class Frame:
 
 def frame(request: Request, session: Session, tab: str) -> Frame:
     workspace: Workspace = request.app.state.workspace
-    watcher = request.app.state.watcher
+    progress, problem = watcher_state(request)
     return Frame(
         tab=tab,
-        mark=state_mark(request, generation(session)),
+        mark=state_mark(generation(session), progress, problem),
         unseen_changes=0 if tab == "changes" else _unseen(session, last_seen_change(request)),
         suggestions=sum(count_by_rule(session).values()),
         read_only=workspace.read_only,
-        progress=watcher and watcher.progress,
-        problem=watcher and watcher.problem,
+        progress=progress,
+        problem=problem,
         draft_prefix=cookie_name(workspace, "draft"),
     )
 
