@@ -26,8 +26,10 @@ class ClaudeCode(Connector):
     def configs(self, machine: Machine, launch: Launch) -> Sequence[Config]:
         registry = os.path.join(chosen_folder(machine, "CLAUDE_CONFIG_DIR"), ".claude.json")
         hooks = [_hook("SessionStart", launch, "start"), _hook("PreCompact", launch, "compact")]
+        # Without `alwaysLoad` the first turn does not wait for the server, and lacks the tools.
+        server = Server("mcpServers", launch.server, {"type": "stdio", "alwaysLoad": True})
         return [
-            JsonConfig(registry, [Server("mcpServers", launch.server, {"type": "stdio"})]),
+            JsonConfig(registry, [server]),
             JsonConfig(os.path.join(self.folder(machine), "settings.json"), hooks),
         ]
 

@@ -17,7 +17,8 @@ class Codex(Connector):
     start_limit = 9_900  # past 10,000 bytes it cuts the middle out
     delivery = (
         "It gets the index, up to 9,900 bytes, when a session starts and after a compaction. "
-        "A checkpoint is made before each compaction."
+        "A checkpoint is made before each compaction. Codex hardly waits for a server to start, "
+        "so the first turn of `codex exec` may lack the tools."
     )
     approvals = (
         "Codex runs the two hooks only once you trust them: start it and review them under /hooks. "
