@@ -1,0 +1,112 @@
+"""Connect each real agent CLI in a throw-away HOME, and check what its model is sent.
+
+    python conformance/check.py [AGENT...]
+
+The CLIs must be on PATH, with Node 22 or later:
+
+    npm install --prefix DIR @anthropic-ai/claude-code @openai/codex @google/gemini-cli \\
+        @qwen-code/qwen-code opencode-ai @github/copilot
+    export PATH=DIR/node_modules/.bin:$PATH
+
+Needs Linux and `unshare`, as capture_prompt.py does. No account is used, and no network.
+Exit status: 0 all is as expected, 1 a check failed or a CLI is missing, 2 bad usage.
+"""
+
+import argparse
+import json
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from approvals import approved
+from capture_prompt import first_request
+from conversation import Conversation
+from fixture import FILLER, PINNED, PLAIN, Fixture
+from mock_model import Request, render
+from recipes import AGENTS
+from sandbox import Session, isolate
+
+TOOLS = ("index", "search", "read", "save", "patch", "feedback", "forget", "checkpoint")
+CHECKS = ("tools", "index", "large index", "tool call", "after compaction", "checkpoint")
+# These have no hook that tells an automatic compaction, or none that follows one.
+WITHOUT_HOOK = {"gemini": CHECKS[4:], "copilot": CHECKS[4:5]}
+LATER = "mango-later"
+
+
+def check(agent: str, program: str, folder: Path) -> tuple[str, dict[str, bool]]:
+    """The CLI's version, and the outcome of each check."""
+    fixture = Fixture(folder, agent)
+    session = approved(Session(agent, program, fixture.home, fixture.project))
+    small = first_request(session)
+    fixture.overfill()
+    talk = Conversation(agent, meanwhile=lambda: fixture.add(LATER, pinned=True))
+    output = session.run(talk.answer, talk.is_over)
+    offered = json.dumps(small)
+    outcomes = (
+        all(re.search(rf'(recollate[_-]+|"name": ")memory_{tool}', offered) for tool in TOOLS),
+        _has_index(small, PINNED, PLAIN),
+        _has_index(talk.first, PINNED, FILLER),
+        talk.has_read,
+        _has_index(talk.after_compaction, LATER, FILLER),
+        bool(fixture.recollate("checkpoint", "list")["checkpoints"]),
+    )
+    results = dict(zip(CHECKS, outcomes, strict=True))
+    if not all(ok or name in WITHOUT_HOOK.get(agent, ()) for name, ok in results.items()):
+        print(f"The output of {agent} ended with:\n{output}", file=sys.stderr)
+    return _version(session), results
+
+
+def _has_index(request: Request | None, pinned: str, other: str) -> bool:
+    """From its first line to its last with nothing cut out, and the pin before the rest."""
+    text = render(request or {})
+    indexes = re.findall(r"Recollate memory:.*?memories in all", text, re.DOTALL)
+    return any(
+        0 < index.find(pinned) < index.find(other) and "truncated" not in index for index in indexes
+    )
+
+
+def _version(session: Session) -> str:
+    printed = subprocess.check_output(
+        [session.program, "--version"], env=session.environment(), stderr=subprocess.DEVNULL
+    )
+    found = re.search(r"\d+\.\d+\.\d+", printed.decode())
+    return found[0] if found else "unknown"
+
+
+def _say_row(*cells: str) -> None:
+    widths = (8, 8, *(max(len(name), 6) for name in CHECKS))
+    print("|", " | ".join(map(str.ljust, cells, widths)), "|", flush=True)
+
+
+def main() -> int:
+    formatter = argparse.RawDescriptionHelpFormatter
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=formatter)
+    parser.add_argument("agents", nargs="*", metavar="AGENT", help=f"of {', '.join(AGENTS)}")
+    agents = parser.parse_args().agents or AGENTS
+    if set(agents) - set(AGENTS) or not shutil.which("unshare"):
+        parser.error(f"it needs unshare, and knows only {', '.join(AGENTS)}")
+    isolate()
+    _say_row("agent", "version", *CHECKS)
+    _say_row(*["---"] * (2 + len(CHECKS)))
+    has_failed = False
+    for agent in agents:
+        if (program := shutil.which(agent)) is None:
+            _say_row(agent, "missing", *[""] * len(CHECKS))
+            has_failed = True
+            continue
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            version, results = check(agent, program, Path(folder).resolve())
+        cells = [
+            "yes" if ok else "no hook" if name in WITHOUT_HOOK.get(agent, ()) else "FAILED"
+            for name, ok in results.items()
+        ]
+        has_failed |= "FAILED" in cells
+        _say_row(agent, version, *cells)
+    return int(has_failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
