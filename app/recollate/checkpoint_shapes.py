@@ -1,5 +1,6 @@
 """The JSON for checkpoints, which commands and the API share."""
 
+from collections.abc import Callable
 from typing import Self
 
 from pydantic import BaseModel, Field
@@ -7,6 +8,7 @@ from sqlmodel import Session
 
 from recollate.curate.authors import Author
 from recollate.curate.checkpoint import differences, restore_checkpoint
+from recollate.curate.notes import note_mask
 from recollate.curate.workspace import Workspace
 from recollate.shapes import Time, iso_time
 from recollate.store import checkpoints, tables
@@ -21,8 +23,10 @@ class Checkpoint(BaseModel):
     automatic: bool
 
     @classmethod
-    def of(cls, row: tables.Checkpoint) -> Self:
-        return cls(**row.model_dump(exclude={"time"}), time=iso_time(row.time))
+    def of(cls, row: tables.Checkpoint, mask: Callable[[str], str] = str) -> Self:
+        """Any but a label that was just checked needs `note_mask`."""
+        shown = {"time": iso_time(row.time), "label": mask(row.label)}
+        return cls.model_validate(row.model_dump() | shown)
 
 
 class CheckpointList(BaseModel):
@@ -30,9 +34,8 @@ class CheckpointList(BaseModel):
 
     @classmethod
     def of(cls, session: Session, limit: int | None) -> Self:
-        return cls(
-            checkpoints=list(map(Checkpoint.of, checkpoints.list_checkpoints(session, limit=limit)))
-        )
+        rows, mask = checkpoints.list_checkpoints(session, limit=limit), note_mask(session)
+        return cls(checkpoints=[Checkpoint.of(row, mask) for row in rows])
 
 
 class Difference(BaseModel):
@@ -63,9 +66,10 @@ class Restoration(BaseModel):
                 )
                 for d in differences(session, checkpoint, scope_id)
             ]
+            shown = Checkpoint.of(checkpoint, note_mask(session))
             newest = checkpoints.newest_change_id(session)
         return cls(
-            checkpoint=Checkpoint.of(checkpoint),
+            checkpoint=shown,
             scope_id=scope_id,
             differences=listed,
             previewed_at=newest,

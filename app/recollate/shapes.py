@@ -5,7 +5,7 @@ A memory's row holds masked text only. Its body comes from `open_document` and n
 
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Annotated, Literal, Self
 
@@ -15,6 +15,7 @@ from sqlmodel import Session, col, select
 
 from recollate.curate.commit import Outcome
 from recollate.curate.guard import Guard
+from recollate.curate.notes import note_mask
 from recollate.curate.reading import open_document
 from recollate.curate.workspace import Workspace
 from recollate.store import history, memories, tables
@@ -61,6 +62,7 @@ class Memory(BaseModel):
     kind: str
     kinds: list[str] = Field(description="The kinds of agent that may read it. Empty for all.")
     reasons: list[Reason] = Field(description="Why it is suspect.")
+    retired_because: str = Field(description="Why it was archived or superseded.")
     successor: str | None = Field(description="The id of the memory that superseded it.")
     problem: str | None = Field(description="Why the file cannot be read.")
 
@@ -247,17 +249,23 @@ def _memories(session: Session, rows: Sequence[tables.Memory]) -> list[Memory]:
         for some in chunks({row.source_id for row in rows})
         for source_id, label, scope in session.exec(places.where(col(tables.Source.id).in_(some)))
     }
+    mask = note_mask(session)
     return [
-        Memory.model_validate(vars(row) | place_of[row.source_id] | _derived(row)) for row in rows
+        Memory.model_validate(vars(row) | place_of[row.source_id] | _derived(row, mask))
+        for row in rows
     ]
 
 
-def _derived(row: tables.Memory) -> dict[str, object]:
+def _derived(row: tables.Memory, mask: Callable[[str], str]) -> dict[str, object]:
     return {
         "updated": iso_time(row.updated),
         "status": status_of(row),
         "kinds": list(filter(None, row.kinds.split(","))),
-        "reasons": [reason | {"time": iso_time(reason["time"])} for reason in row.reasons],
+        "reasons": [
+            reason | {"time": iso_time(reason["time"]), "note": mask(reason["note"])}
+            for reason in row.reasons
+        ],
+        "retired_because": mask((row.retirement or {}).get("reason", "")),
         "successor": (row.retirement or {}).get("successor"),
     }
 

@@ -1,4 +1,4 @@
-"""Any sequence of actions, reverted in reverse order, gives back the original bytes."""
+"""Any sequence of actions, reverted or restored to before it, gives back the original bytes."""
 
 import contextlib
 import tempfile
@@ -7,14 +7,18 @@ from pathlib import Path
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from recollate.curate.checkpoint import restore_checkpoint, save_checkpoint
 from recollate.curate.forget import forget
 from recollate.curate.move import move
 from recollate.curate.new import create
 from recollate.curate.pin import pin, unpin
 from recollate.curate.revert import Mode, revert
+from recollate.curate.status import set_status
 from recollate.curate.unforget import unforget
-from recollate.errors import Conflict
+from recollate.errors import Conflict, Invalid, NotFound
 from recollate.files.document import Fields
+from recollate.standing import Standing
+from tests.agent import Agent
 from tests.home import Home, append, note, write
 
 INDEXES = [
@@ -42,7 +46,35 @@ def revert_one(mode):
     return action
 
 
+def status(home, ids, number):
+    standing = list(Standing)[number]
+    reason = "" if standing in (Standing.NORMAL, Standing.QUIET) else "Why"
+    successor = ids.pop() if standing == Standing.SUPERSEDED else None
+    with contextlib.suppress(Invalid):
+        home.do(set_status, ids, standing, reason, successor)
+
+
+def feedback(home, ids, number):
+    with contextlib.suppress(NotFound):
+        Agent(home).feedback(ids[0], ["stale", "wrong"][number % 2], f"Note {number}")
+
+
+def restore(home, _ids, number):
+    scope = [None, "shop", "blog"][number % 3]
+    with contextlib.suppress(NotFound):
+        home.do(restore_checkpoint, 1 + number % 2, scope and home.scope(scope).id)
+
+
+def state(home, ids):
+    memories = map(home.memory, ids)
+    return home.files(), [(m.status, m.pinned, m.quiet, m.reasons, m.retirement) for m in memories]
+
+
 ACTIONS = {
+    "status": status,
+    "feedback": feedback,
+    "checkpoint": lambda home, _, n: home.do(save_checkpoint, str(n)),
+    "restore checkpoint": restore,
     "text": lambda home, ids, n: home.edit(ids[0], text=f"Text {n} [[a]]\n"),
     "description": lambda home, ids, n: home.edit(ids[0], description=f"Rule: {n}"),
     "rename": lambda home, ids, n: home.edit(ids[0], name="abcde"[n]),
@@ -82,13 +114,15 @@ def test_any_actions_reverted_in_reverse_order_give_back_the_original_bytes(
         for stem, text in (texts | {"MEMORY": index} if index else texts).items():
             write(home.auto_memory() / f"{stem}.md", bom + text.replace("\n", line_end))
         home.catch_up()
-        original, ids = home.files(), home.ids(*"abc")
+        ids = home.ids(*"abc")
+        original, start = state(home, ids), home.do(save_checkpoint, "start")
         for action, chosen, number in steps:
             with contextlib.suppress(Conflict):
                 ACTIONS[action](home, [ids[at] for at in chosen], number)
             home.catch_up()
+        home.do(restore_checkpoint, start.id)
+        assert state(home, ids) == original
         for change in home.changes()[:-1]:
             home.do(revert, change.id, Mode.ASK)
-        assert home.files() == original
+        assert state(home, ids) == original
         assert home.names() == ["a", "b", "c"]
-        assert not any(home.memory(id).pinned for id in ids)

@@ -185,3 +185,19 @@ def test_the_api_describes_each_route_and_has_none_that_needs_a_person():
     assert not [path for path in paths if re.search("purge|alarm|folder", path)]
     for operation in (each for methods in paths.values() for each in methods.values()):
         assert "4XX" in operation["responses"] and "422" not in operation["responses"]
+
+
+def test_statuses_ratings_and_checkpoints(home, call):
+    home.remember("a", "b")
+    mark = call("POST", "/checkpoints", {"label": "start"})
+    call("POST", "/checkpoints", {"label": SECRET}, refused="secret")
+    assert "confirmed today" in call("POST", "/memories/a/rate", {"verdict": "confirmed"})["rank"]
+    call("POST", "/memories/a/status", {"status": "superseded"}, refused="invalid")
+    retiring = {"status": "superseded", "successor": "b"}
+    assert call("POST", "/memories/a/status", retiring)["status"] == "superseded"
+    assert call("GET", "/checkpoints")["checkpoints"] == [mark]
+    preview = call("GET", "/checkpoints/start", scope="shop")
+    assert preview["differences"][0]["action"] == "bring back"
+    call("POST", "/checkpoints/start/restore", {"previewed_at": 1}, refused="conflict")
+    call("POST", "/checkpoints/start/restore", {"previewed_at": preview["previewed_at"]})
+    assert call("GET", "/memories/a")["status"] == "normal"

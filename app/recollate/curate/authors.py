@@ -14,7 +14,7 @@ class Author:
 
 RECOLLATE = Author("Recollate")
 OUTSIDE = "Outside edit"
-_RESERVED = ("you", "command line", "outside edit", "recollate")
+_RESERVED = ("you", "commandline", "outsideedit", "recollate")
 _LONGEST_NAME = 60
 
 
@@ -33,7 +33,8 @@ def through_api(person_id: str) -> Author:
 def mcp_client(name: str) -> Author:
     """A client names itself, so it must not pass for a person or for us."""
     name = " ".join("".join(filter(str.isprintable, name[:_LONGEST_NAME])).split())
-    is_reserved = name.casefold().startswith(_RESERVED) or name.upper() == "API"
+    letters = "".join(filter(str.isalpha, name.casefold()))
+    is_reserved = letters.startswith(_RESERVED) or letters == "api" or not name.isascii()
     return Author(f"MCP client {name}".strip() if is_reserved or not name else name)
 
 

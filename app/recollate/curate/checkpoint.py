@@ -5,8 +5,14 @@ from dataclasses import dataclass, replace
 from sqlmodel import Session, select
 
 from recollate.curate.authors import Author
+from recollate.curate.catch_up import catch_up_sources
 from recollate.curate.commit import Outcome, perform
-from recollate.curate.indexes import index_to_write, pointers_by_step, remove_pointers
+from recollate.curate.indexes import (
+    index_to_write,
+    pointers_by_step,
+    remove_pointers,
+    restore_pointers,
+)
 from recollate.curate.notes import checked_note
 from recollate.curate.plan import Plan
 from recollate.curate.step import Step
@@ -42,6 +48,10 @@ def save_checkpoint(
     scope_id: str | None = None,
 ) -> Checkpoint:
     workspace.require_writable()
+    with workspace.reading() as session:
+        indexed = [source.id for source in tracked_sources(session) if source.baseline is None]
+    # Or a restore would undo outside edits that were made before it, but recorded after.
+    catch_up_sources(workspace, indexed)
     with workspace.writing() as session:
         label = checked_note(workspace.guard(session), label, "label") or "Checkpoint"
         return checkpoints.add_checkpoint(
@@ -97,6 +107,7 @@ def restore_checkpoint(
         for difference in differences(session, checkpoint, scope_id):
             steps.append(step := plan.step(difference.memory))
             step.after, step.is_subject = difference.then, not step.is_index
+        _keep_pointers_of_purged(plan, checkpoint)
         if scope_id:
             _mend_other_scopes(plan, [step for step in steps if not step.is_index], scope_id)
         plan.reason = f"To checkpoint {checkpoint.id}"
@@ -105,6 +116,20 @@ def restore_checkpoint(
         plan.secret_advice = "restoring would put it back on disk, so it needs your go-ahead."
 
     return perform(workspace, author, Operation.RESTORE, build)
+
+
+def _keep_pointers_of_purged(plan: Plan, checkpoint: Checkpoint) -> None:
+    """A living memory whose past was purged stays, though the index of then may not know it."""
+    indexes = {step.after.source_id: step for step in plan.steps if step.is_index}
+    for _, memory, operation in checkpoints.first_touches_after(plan.session, checkpoint.change_id):
+        if operation != Operation.PURGE or memory.is_index:
+            continue
+        step = plan.step(memory)
+        index = indexes.get(step.after.source_id)
+        if not (step.after.present and index and index.after.present and index.before):
+            continue
+        if not pointers_by_step(plan, index.index, [step]):
+            restore_pointers(plan, index, index.before.on_disk or b"", {step.after.path})
 
 
 def _mend_other_scopes(plan: Plan, steps: list[Step], scope_id: str) -> None:

@@ -20,6 +20,10 @@ _LIMITS = {
 }
 
 
+class NameTaken(Conflict):
+    pass
+
+
 def checked(wanted: Fields, current: Fields = Fields()) -> Fields:  # noqa: B008
     """What was found on disk past a limit may stay, as long as it is not changed."""
     values: dict[str, str | None] = {}
@@ -46,6 +50,6 @@ def require_free_name(plan: Plan, source: Source, name: str) -> None:
     )
     for memory in plan.session.exec(query).all():
         if memory.name == name:
-            raise Conflict(
+            raise NameTaken(
                 f"“{name}” is taken in {source.label}. Edit that memory, or rename yours."
             )

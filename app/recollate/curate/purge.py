@@ -14,6 +14,7 @@ from recollate.curate.commit import perform
 from recollate.curate.guard import Guard, Sighting, text_of
 from recollate.curate.index_scrub import IndexScrub, dead_paths, index_scrubs
 from recollate.curate.indexes import as_written
+from recollate.curate.note_scrub import scrub_labels, scrub_notes
 from recollate.curate.plan import Plan
 from recollate.curate.record import Recorder
 from recollate.curate.secrecy import judge_again
@@ -21,7 +22,7 @@ from recollate.curate.step import Step
 from recollate.curate.workspace import Workspace
 from recollate.errors import Invalid
 from recollate.files.walk import Found
-from recollate.secrets.scan import scan
+from recollate.secrets.scan import is_distinctive, scan
 from recollate.store import history, memories
 from recollate.store.database import chunks
 from recollate.store.history import Operation
@@ -124,6 +125,9 @@ def _delete_history(
     execute = session.connection().execute
     execute(delete(Touch).where(col(Touch.memory_key) == memory.key))
     guard = workspace.guard(session)
+    texts = history.each_version(session, Version.memory_key == memory.key)
+    values = {value for _, _, data in texts for value in guard.values(data)}
+    scrub_notes(session, list(filter(is_distinctive, values)))
     for scrub in scrubs:
         scrub.apply(session, guard)
     for ids in chunks(emptied):
@@ -149,6 +153,7 @@ def _delete_history(
         recorder.flush()
     else:
         execute(versions)
+        scrub_labels(session, memory.name)
         for table in (Rating, Use):
             execute(delete(table).where(col(table.memory_key) == memory.key))
         remove_from_catalogue(session, [memory.key])

@@ -4,10 +4,12 @@ from collections.abc import Iterable, Sequence
 
 from sqlmodel import col, select
 
+from recollate.curate.edit import change_hooks
 from recollate.curate.guard import text_of
 from recollate.curate.indexes import indexes_for, pointers_by_step
 from recollate.curate.plan import Plan
 from recollate.curate.step import Step
+from recollate.files.document import Document
 from recollate.files.pointers import Index, Pointer
 from recollate.store import history
 from recollate.store.tables import Touch
@@ -30,25 +32,35 @@ def drop_hooks(plan: Plan, steps: Sequence[Step]) -> None:
 
 def restore_hooks(plan: Plan, steps: Sequence[Step]) -> None:
     """As each was before its memory went quiet, else from the description."""
-    by_change: dict[int | None, list[Step]] = {}
-    for step in steps:
-        by_change.setdefault(_went_quiet_in(plan, step), []).append(step)
+    touches = {step: _quieting_touch(plan, step) for step in steps}
+    by_change: dict[int, list[Step]] = {}
+    for step, touch in touches.items():
+        by_change.setdefault(touch.change_id if touch else 0, []).append(step)
     for index_step in indexes_for(plan, steps):
         assert index_step.memory is not None
         for change_id, group in by_change.items():
             index = index_step.index
-            data = history.data_before(plan.session, index_step.memory.key, change_id or 0)
+            data = history.data_before(plan.session, index_step.memory.key, change_id)
             earlier = Index(text_of(data), index.folder)
-            if _without_hooks(plan, earlier, group).text == index.text:
-                index_step.index = earlier
-                continue
-            then = pointers_by_step(plan, earlier, group)
-            hooks = [
-                (now[0], then[step][0].hook if step in then else step.document.description)
-                for step, now in pointers_by_step(plan, index, group).items()
-                if not now[0].hook
-            ]
-            index_step.index = _with_hooks(index, hooks)
+            for step in group:
+                if (touch := touches[step]) and touch.after["path"] != step.after.path:
+                    earlier = earlier.retargeted({touch.after["path"]}, step.after.path)
+            index_step.index = _with_hooks_of(plan, index, earlier, group)
+    for step, touch in touches.items():
+        if touch and step.memory and touch.after_version != step.memory.version_id:
+            then = Document(text_of(history.version_data(plan.session, touch.after_version)), "")
+            change_hooks(plan, step, then.description, step.document.description, None)
+
+
+def _with_hooks_of(plan: Plan, index: Index, earlier: Index, steps: Sequence[Step]) -> Index:
+    if _without_hooks(plan, earlier, steps).text == index.text:
+        return earlier
+    then = pointers_by_step(plan, earlier, steps)
+    hooks: list[tuple[Pointer, str]] = []
+    for step, pointers in pointers_by_step(plan, index, steps).items():
+        old = [each.hook for each in then[step]] if step in then else [step.document.description]
+        hooks += (pair for pair in zip(pointers, old, strict=False) if not pair[0].hook)
+    return _with_hooks(index, hooks)
 
 
 def _without_hooks(plan: Plan, index: Index, steps: Sequence[Step]) -> Index:
@@ -63,8 +75,8 @@ def _with_hooks(index: Index, hooks: Iterable[tuple[Pointer, str]]) -> Index:
     return index
 
 
-def _went_quiet_in(plan: Plan, step: Step) -> int | None:
+def _quieting_touch(plan: Plan, step: Step) -> Touch | None:
     assert step.memory is not None
     went_quiet = col(Touch.after)["quiet"].as_boolean() & ~col(Touch.before)["quiet"].as_boolean()
-    query = select(Touch.change_id).where(Touch.memory_key == step.memory.key, went_quiet)
+    query = select(Touch).where(Touch.memory_key == step.memory.key, went_quiet)
     return plan.session.exec(query.order_by(col(Touch.change_id).desc()).limit(1)).first()

@@ -116,8 +116,8 @@ class Recorder:
         }
         if step.memory is None or step.remains or after.present:
             columns["remains"] = step.remains
-        if DIALECTS[source.dialect].counts_uses and not (step.memory and step.memory.last_used):
-            columns["last_used"] = 0
+        if not (step.memory and step.memory.last_used):
+            columns["last_used"] = 0 if DIALECTS[source.dialect].counts_uses else None
         return columns
 
     def _new_version(self, step: Step, description: Description) -> Row:

@@ -17,7 +17,7 @@ from recollate.files.document import Document
 from recollate.files.paths import stem_of
 from recollate.files.pointers import Index
 from recollate.store import history
-from recollate.store.history import Snapshot
+from recollate.store.history import Operation, Snapshot
 from recollate.store.tables import Change, Status
 
 
@@ -30,6 +30,10 @@ def revert_followers(
     is_restore: bool,
 ) -> None:
     """Call once the subjects' steps are set."""
+    if _undoes_a_restore_whole(plan, change, subjects, followers):
+        for follower in followers:
+            follower.step.after = follower.earlier
+        return
     # A pointer that was reworded or moved since its pin cannot go back as it was.
     is_late_pin = all(map(_is_pin, subjects)) and any(each.has_moved_on for each in subjects)
     for follower in () if is_late_pin else followers:
@@ -54,6 +58,24 @@ def revert_followers(
         steps = [each.step for each in staying if not (is_restore and each.has_moved_on)]
         lower_pointers(plan, [step for step in steps if not step.after.pinned])
         lift_pointers(plan, [step for step in steps if step.after.pinned])
+
+
+def _undoes_a_restore_whole(
+    plan: Plan, change: Change, subjects: list[Touched], followers: list[Touched]
+) -> bool:
+    """A restore sets files as they were, dead pointers and all, so nothing follows along."""
+    origin: Change | None = change
+    while origin and origin.reverts:
+        origin = plan.session.get(Change, origin.reverts)
+    touched = [*subjects, *followers]
+    if not origin or origin.operation != Operation.RESTORE or any(t.has_moved_on for t in touched):
+        return False
+    steps = {each.step for each in touched}
+    return all(
+        index.after.data == history.data_before(plan.session, index.memory.key, change.id)
+        for index in indexes_for(plan, [each.step for each in subjects])
+        if index.memory and index not in steps
+    )
 
 
 def _is_pin(touched: Touched) -> bool:

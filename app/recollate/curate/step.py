@@ -44,7 +44,7 @@ class Step:
         if not self.before or not self.after.reasons:
             return
         old, new = (Document(text_of(state.data), "") for state in (self.before, self.after))
-        if (old.description, old.body.split()) != (new.description, new.body.split()):
+        if _words(old) != _words(new):
             self.set(reasons=[each for each in self.after.reasons if each["doubt"] not in FEEDBACK])
 
     @property
@@ -62,6 +62,11 @@ class Step:
     @index.setter
     def index(self, index: Index) -> None:
         self.document = self.document.with_text(index.text)
+
+
+def _words(document: Document) -> list[str]:
+    """Wrapping and emphasis answer no report."""
+    return f"{document.description} {document.body}".replace("**", "").replace("`", "").split()
 
 
 def document_of(snapshot: Snapshot) -> Document:

@@ -62,6 +62,7 @@ class Workspace:
     def reading(self) -> Iterator[Session]:
         """One consistent view of the database. What it loaded stays readable afterwards."""
         with self._naming_faults(), Session(self.engine, expire_on_commit=False) as session:
+            session.info[KnownSecrets] = self._known_secrets
             yield session
 
     @contextmanager

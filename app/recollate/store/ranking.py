@@ -1,8 +1,9 @@
 """How confidence, freshness and use weigh on a match. Each is a soft bias, never a filter."""
 
+import time
 from typing import Any
 
-from sqlalchemy import case, func
+from sqlalchemy import Integer, case, cast, func
 from sqlmodel import col
 
 from recollate.store.tables import Memory
@@ -15,11 +16,17 @@ _FADING_SHARE = 0.1  # and disuse, on top of that
 
 def fresh_since(memory: Memory) -> float:
     """Never the last write: rewording a fact does not make it newer."""
-    return max(memory.valid_from or memory.born, memory.confirmed or 0)
+    return max(_held_since(memory) or memory.born, memory.confirmed or 0)
 
 
+def _held_since(memory: Memory) -> float | None:
+    """A date that is yet to come would keep a memory the newest until then."""
+    return memory.valid_from if (memory.valid_from or 0) < time.time() + DAY else None
+
+
+_HAS_COME = col(Memory.valid_from) < cast(func.strftime("%s", "now"), Integer) + DAY
 FRESH_SINCE = func.max(
-    func.coalesce(Memory.valid_from, Memory.born), func.coalesce(Memory.confirmed, 0)
+    case((_HAS_COME, Memory.valid_from), else_=Memory.born), func.coalesce(Memory.confirmed, 0)
 )
 
 
@@ -64,7 +71,7 @@ def explanation(memory: Memory, now: float) -> str:
         "was confirmed"
         if since == memory.confirmed
         else "has held since"
-        if memory.valid_from
+        if since == memory.valid_from
         else "dates from"
     )
     idle = 0 if memory.last_used is None else now - max(since, memory.last_used)

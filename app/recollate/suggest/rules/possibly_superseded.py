@@ -22,7 +22,11 @@ def find(scope: ScopeView) -> Iterator[Fault]:
                 continue
             query = select(Memory).where(Memory.id == reason["newer"], PRESENT)
             newer = scope.session.exec(query).first()
-            if newer is None or newer.withheld:
+            evidence = {"reason": reason["id"], "newer": reason["newer"]}
+            if newer is None or newer.withheld:  # agents still see the doubt, so it needs settling
+                said = f"{reason['author']} says that “{memory.name}” is replaced"
+                message = f"{said}, by a memory that agents no longer get. Dismiss this to keep it."
+                yield Fault(memory, [memory.path], message, None, evidence)
                 continue
             # One project's memory is no successor for the agents of all the others.
             is_safe = not memory.pinned and newer.scope_id in (memory.scope_id, scope.user_scope_id)
@@ -32,7 +36,7 @@ def find(scope: ScopeView) -> Iterator[Fault]:
                 f"{reason['author']} says that “{newer.name}” replaces “{memory.name}”"
                 + (", which is pinned." if memory.pinned else "."),
                 "Supersede it" if is_safe else None,
-                {"reason": reason["id"], "newer": newer.id},
+                evidence,
             )
 
 
