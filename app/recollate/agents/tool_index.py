@@ -18,13 +18,23 @@ from recollate.store.tables import Json, Memory
 Mask = Callable[[str], str]
 
 _BARE_WORD = re.compile(r"[\w.+/@-]+")
+_USUAL_TYPES = ("user", "feedback", "project", "reference")
 _LAST_DATE = 32_000_000_000
 
 
 def word(text: str) -> str:
     """A name, type or author: bare if it is one plain word, else in quotes."""
-    shown = reveal(text[: limits.DESCRIPTION_CHARACTERS])
-    return shown if _BARE_WORD.fullmatch(shown) else json.dumps(shown, ensure_ascii=False)
+    quoted = _quoted(text)
+    return quoted[1:-1] if _BARE_WORD.fullmatch(quoted[1:-1]) else quoted
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(reveal(text[: limits.DESCRIPTION_CHARACTERS]), ensure_ascii=False)
+
+
+def _type(text: str) -> str:
+    """It stands beside our marks, so a type called "pinned" must not look like one."""
+    return text if text in _USUAL_TYPES else f"type {_quoted(text)}"
 
 
 def rest_of_line(text: str) -> str:
@@ -39,9 +49,9 @@ def date_of(memory: Memory) -> str:
     return day(memory.valid_from or memory.updated)
 
 
-def reason_in_words(reason: Json, mask: Mask) -> str:
+def reason_in_words(reason: Json, mask: Mask, *, names_newer: bool = True) -> str:
     note = f": {json.dumps(rest_of_line(mask(reason['note'])), ensure_ascii=False)}"
-    newer = f" in favour of id {reason['newer']}" if reason["newer"] else ""
+    newer = f" in favour of id {reason['newer']}" if reason["newer"] and names_newer else ""
     said = f"{doubt_in_words(reason['doubt'])} by {word(reason['author'])} on {day(reason['time'])}"
     return said + newer + (note if reason["note"] else "")
 
@@ -52,11 +62,21 @@ class Entry:
     scope: str
     mask: Mask = str
     needs_id: bool = False  # another memory in reach has its name
+    can_read: Callable[[str], bool] = bool  # whether the reader reaches the memory with an id
+
+    @property
+    def reasons(self) -> list[str]:
+        return [
+            reason_in_words(
+                r, self.mask, names_newer=bool(r["newer"]) and self.can_read(r["newer"])
+            )
+            for r in self.memory.reasons
+        ]
 
     @property
     def described(self) -> str:
         memory = self.memory
-        facts = [word(memory.type)] * bool(memory.type) + [date_of(memory), *self._marks]
+        facts = [_type(memory.type)] * bool(memory.type) + [date_of(memory), *self._marks]
         description = rest_of_line(memory.description)
         return f"{self._lead} ({', '.join(facts)})" + f": {description}" * bool(description)
 
@@ -73,8 +93,7 @@ class Entry:
         memory = self.memory
         marks = [f"id {memory.id}"] * self.needs_id + ["pinned"] * memory.pinned
         if memory.reasons:
-            reasons = (reason_in_words(reason, self.mask) for reason in memory.reasons)
-            marks.append(f"suspect: {'; '.join(reasons)}")
+            marks.append(f"suspect: {'; '.join(self.reasons)}")
         return marks
 
 

@@ -64,6 +64,8 @@ class Reception:
         is_project = Project.at(folder).checkout or looks_like_project(folder)
         if caller.project is None and is_project and not self.workspace.read_only:
             caller = with_project(self.workspace, caller)
+        elif caller.project and not self.workspace.read_only:
+            self._add_worktree(caller.project, Project.at(folder).tree_root)
         return self._caught_up(caller)
 
     def naming_project(self, name: str, kind: str | None, reference: str | None) -> Caller:
@@ -106,6 +108,17 @@ class Reception:
         # An agent once ran in HOME. That does not make every folder below it one project.
         is_too_wide = scope and scope.path and _is_no_project(self.workspace, scope.path)
         return None if is_too_wide and not Project.at(folder).checkout else scope
+
+    def _add_worktree(self, project: Scope, root: str) -> None:
+        """One that has its own copy of a folder of notes, and that no agent's files tell of."""
+        with self.workspace.reading() as session:
+            places = [
+                (s.path, s.boundary) for s in tracked_sources(session, project.id) if s.boundary
+            ]
+        if not os.path.exists(os.path.join(root, ".git")) or any(root == top for _, top in places):
+            return
+        if any(os.path.isdir(os.path.join(root, os.path.relpath(*place))) for place in places):
+            add_folder(self.workspace, root, FolderKind.PROJECT)
 
     def _caught_up(self, caller: Caller) -> Caller:
         with self.workspace.reading() as session:

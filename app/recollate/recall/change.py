@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from recollate import limits
-from recollate.agents.tool_index import rest_of_line, word
+from recollate.agents.tool_index import word
 from recollate.curate.commit import Outcome, perform
 from recollate.curate.edit import change_fields
 from recollate.curate.forget import take_away
@@ -11,18 +11,20 @@ from recollate.curate.notes import checked_note
 from recollate.curate.plan import Plan
 from recollate.curate.rate import rate
 from recollate.curate.status import add_reason
-from recollate.curate.step import Step
+from recollate.curate.step import Step, document_of
 from recollate.curate.workspace import Workspace
 from recollate.errors import Conflict, Invalid, TooLarge
 from recollate.files.document import Fields
 from recollate.files.lines import plain
 from recollate.files.links import replace_spans
 from recollate.recall.caller import Caller
-from recollate.recall.claims import claims_in
+from recollate.recall.claims import claims_in, wording
 from recollate.recall.draft import check_text
-from recollate.recall.junk import Offer
-from recollate.recall.look_up import QUOTE, reaching, stub
+from recollate.recall.forgotten import refuse_forgotten
+from recollate.recall.look_up import reaching, stub
+from recollate.recall.quoting import QUOTE, unquoted
 from recollate.recall.reach import Reach
+from recollate.recall.uses import discount_echo
 from recollate.standing import Verdict
 from recollate.store.history import Operation
 from recollate.store.reasons import FEEDBACK, Doubt
@@ -43,14 +45,18 @@ def patch(
     if not edits and description is None:
         raise Invalid("Give at least one edit, or a description.")
 
+    echoed: list[int] = []
+
     def build(plan: Plan) -> None:
         reach = Reach(plan.session, plan.guard, caller)
-        step, _ = changeable(plan, reach, name, revision)
+        step, memory = changeable(plan, reach, name, revision)
         rewrite(
             plan, reach, step, Fields(None, description, None, _patched(step.document.body, edits))
         )
+        echoed[:] = [memory.key] * says_the_same(step)
 
     outcome = perform(workspace, caller.author, Operation.EDIT, build)
+    discount_echo(workspace, caller, echoed)
     with reaching(workspace, caller) as reach:
         return receipt(reach, "Patched" if outcome.change_id else "Nothing changed in", outcome)
 
@@ -108,19 +114,25 @@ def changeable(
 def rewrite(plan: Plan, reach: Reach, step: Step, fields: Fields) -> None:
     old = step.document
     description = old.description if fields.description is None else fields.description
-    already = claims_in(f"{old.description}\n\n{old.body}")
-    Offer(reach, description, fields.text or "", step.memory).refuse_forgotten(already)
+    refuse_forgotten(reach, description, fields.text or "", old)
     if old.front is None and old.edited(Fields(text=fields.text)).front is not None:
         raise Invalid("The text would become the file's frontmatter. Start it another way.")
     change_fields(plan, step, fields)
 
 
+def says_the_same(step: Step) -> bool:
+    if step.before is None:
+        return False
+    old, new = document_of(step.before).body, step.document.body
+    return old == new or wording(claims_in(old)) == wording(claims_in(new))
+
+
 def receipt(reach: Reach, verb: str, outcome: Outcome) -> str:
     memory = outcome.memory
     facts = f"id {memory.id}, scope {word(reach.entry(memory).scope)}, revision {memory.revision}"
-    return "\n".join(
-        [f"{verb} {word(memory.name)} ({facts}).", *map(rest_of_line, outcome.warnings)]
-    )
+    # The warnings themselves quote index files, and so pointers that the caller may not see.
+    warning = " Its pointer in MEMORY.md needs a look from the user." * bool(outcome.warnings)
+    return f"{verb} {word(memory.name)} ({facts}).{warning}"
 
 
 def _living(reach: Reach, name: str, scope: str | None = None) -> Memory:
@@ -136,7 +148,7 @@ def _patched(body: str, edits: Sequence[tuple[str, str]]) -> str:
     for number, edit in enumerate(edits, 1):
         old, new = map(plain, edit)
         if old not in body and f"\n{QUOTE}" in f"\n{old}":  # copied with the marks of our answer
-            old, new = (f"\n{text}".replace(f"\n{QUOTE}", "\n")[1:] for text in (old, new))
+            old, new = unquoted(old), unquoted(new)
         start = body.find(old)
         if not old or start < 0:
             raise Invalid(

@@ -3,7 +3,8 @@
 from recollate.agents.tool_index import day, rest_of_line, word
 from recollate.curate.checkpoint import save_checkpoint
 from recollate.curate.workspace import Workspace
-from recollate.recall.caller import Caller
+from recollate.recall.caller import Caller, with_project
+from recollate.recall.draft import check_text
 from recollate.store.checkpoints import list_checkpoints, seen_from
 
 _MOST_LISTED = 20
@@ -12,6 +13,9 @@ _MOST_LISTED = 20
 def save(
     workspace: Workspace, caller: Caller, label: str | None, *, automatic: bool = False
 ) -> str:
+    check_text(label or "")
+    if label and not automatic:
+        caller = with_project(workspace, caller)  # or every project's agents would see the label
     scope_id = caller.project.id if caller.project else None
     checkpoint = save_checkpoint(
         workspace, caller.author, label, automatic=automatic, scope_id=scope_id

@@ -1,109 +1,104 @@
 """Comparing what two texts claim, by their words alone.
 
-Case, wrapping, emphasis, word endings and filler do not tell two claims apart. A negation, a
-number or a day of the week does.
+Two claims are equal when only case, wrapping, emphasis or articles tell them apart. Their gist
+also leaves out word endings, order and filler, and is what a rewording keeps.
 """
 
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from recollate.recall.vocabulary import (
+    NEGATIONS,
+    PIVOTS,
+    PLAIN,
+    TAKING_BACK,
+    UNCOUNTED,
+    VALUES,
+    stem,
+)
 from recollate.store.search_words import indexable
 
-_QUOTE_MARKS = re.compile(r"^(?:[ \t]*+>)++ ?", re.MULTILINE)
+_QUOTE_MARKS = re.compile(r"^(?:[ \t]*+>(?![=\d]))++ ?", re.MULTILINE)
+_EMPHASIS = re.compile(r"\*\*|`")
 _BOUNDARY = re.compile(
-    r"(?<=[.!?;])[*_`\"')]{0,4}\s+|[。！？；]|\n[ \t]*+(?:\n|[-*+•] |\d{1,3}[.)] |(?=#{1,6} |\|))"
+    r"(?<=[.!?;])[*_\"')]{0,4}\s+|。|(?<=[^\x00-\x7f])[!?;]"
+    r"|\n[ \t]*+(?:\n|[-*+•] |\d{1,3}[.)] |(?=#{1,6} |\|))"
 )
-_LIST_MARK = re.compile(r"\A\s*+(?:[-*+•]|\d{1,3}[.)]) ")
-_HEADING = re.compile(r"^(#{1,6} .*)$", re.MULTILINE)
+_LIST_MARK = re.compile(r"^[ \t]*+(?:[-*+•]|\d{1,3}[.)]) ", re.MULTILINE)
+_HEADING = re.compile(r"^#{1,6} (.*)$", re.MULTILINE)
 _LEAD_IN = re.compile(
     r"\A\W*+(?:(?:remember|reminder|note|important|fyi|fact|rule|why|how to apply)(?: that\b|\W*:)"
-    r"|(?:per|from|according to) \S+\.md\W*)"
+    r"|(?:per|from|according to) \S+\.md\W*)",
+    re.IGNORECASE,
 )
-_WORD = re.compile(r"(?<![\w-])-\d+|[^\W_]+|[<>=+#≠≤≥%$]|!(?==)")
-_CONTRACTION = re.compile(r"n['’]t\b|(?<=\bcan)not\b")
-_POSSESSIVE = re.compile(r"['’]s\b")
-_ENDING = re.compile(r"(?<=[a-z]{3})(?:ing|ed|es|e|(?<!s)s)\Z")
-_FILLER = frozenset(
-    re.findall(
-        r"\w+",
-        "a an the this that these those it its is are be been being do does please just also very"
-        " really of for and we our us you your i my me",
-    )
-)
-# Words that a rewording swaps freely, though they can matter to an exact repeat.
-_SLIGHT = frozenset(
-    re.findall(
-        r"\w+",
-        "to in on at by with as from so then there here which when was were has have had get gets"
-        " will would should must can ca wo need needs always every each all any make sure",
-    )
-)
-_NEGATIONS = frozenset(
-    re.findall(
-        r"\w+",
-        "not no never none nothing without avoid stop stopped nicht nie kein keine pas jamais nunca"
-        " não не нет 不 没 沒 未 勿 禁 别 않 없 금",
-    )
-)
-_JAPANESE_NEGATION = re.compile("ない|ません|なく|べからず")
-_DAYS = "monday tuesday wednesday thursday friday saturday sunday"
-_MONTHS = "january february march april june july august september october november december"
-_OPPOSED = (
-    "before after enabled disabled enable disable allowed forbidden banned required optional true"
-    " false off first last left right above below min max include exclude public private one two"
-    " three four five six seven eight nine ten"
-)
-_TAKING_BACK = re.compile(
-    r"no longer|not true|any ?more"
-    r"|\b(?:wrong|incorrect|untrue|outdated|obsolete|correction|instead)\b"
-)
-_ALIKE = 0.8
+_CONTRACTION = re.compile(r"n't\b|(?<=\bcan)not\b", re.IGNORECASE)
+_OPENERS, _CLOSERS = "*_\"'“”‘([{「『", "*_\"'“”)]},.;:!?」』、"
+_UNSPOKEN = frozenset(("", "a", "an", "the", "please", "-", "--", "---", "–", "—", "|", "\ufe0f"))
+_PART = re.compile(r"(?<![\w-])-\d+|(?<![\w-])-[A-Za-z]\b|[^\W_]+|!(?==)|[<>=+#≠≤≥%$✅❌✓✗]")
+_JAPANESE_NEGATION = re.compile("な い|ま せ ん|な く|べ か ら ず")
+_PARTICLE = re.compile("'s|[的了在要得上中里]")
+_SYLLABLE = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+_ALIKE = 0.7
 _FEWEST_WORDS = 2
-_MOST_COMPARED = 50
-
-
-def _stem(word: str) -> str:
-    return _ENDING.sub("", word)
-
-
-_VALUES = frozenset(map(_stem, f"{_DAYS} {_MONTHS} {_OPPOSED}".split()))
-_UNCOUNTED = frozenset(map(_stem, _SLIGHT | _NEGATIONS))
-_NEGATING = frozenset(map(_stem, _NEGATIONS))
+_MOST_COMPARED = 8
+_MANY_CLAIMS = 3
 
 
 @dataclass(frozen=True)
 class Claim:
     """One sentence."""
 
-    words: tuple[str, ...]
+    text: str  # its words, a space apart
+
+    @property
+    def words(self) -> list[str]:
+        return self.text.split()
+
+    @cached_property
+    def stems(self) -> list[str]:
+        """In scripts without spaces one character says too little, so each takes the next along."""
+        parts = _PART.findall(_JAPANESE_NEGATION.sub("not", _PARTICLE.sub("", self.text)))
+        stems = []
+        for part, following in zip(parts, [*parts[1:], ""], strict=False):
+            if not _is_syllable(part):
+                stems.append(stem(part))
+            elif _is_syllable(following):
+                stems.append(part + following)
+        return stems
 
     @cached_property
     def gist(self) -> frozenset[str]:
-        return frozenset(self.words) - _UNCOUNTED
+        return frozenset(self.stems) - UNCOUNTED
 
     @cached_property
     def is_negative(self) -> bool:
-        return not _NEGATING.isdisjoint(self.words)
+        return not NEGATIONS.isdisjoint(self.stems)
 
     @cached_property
     def values(self) -> frozenset[str]:
-        return frozenset(w for w in self.gist if w in _VALUES or not w.isalpha())
+        return frozenset(word for word in self.gist if word in VALUES or not word.isalpha())
+
+    @cached_property
+    def topic(self) -> frozenset[str]:
+        return self.gist - self.values
+
+    @cached_property
+    def sides(self) -> tuple[frozenset[str], frozenset[str]]:
+        """As in "tabs, not spaces": what stands only before the turning word, and only after it."""
+        at = next((n for n, word in enumerate(self.stems) if word in PIVOTS), 0)
+        before, after = self.gist & {*self.stems[:at]}, self.gist & {*self.stems[at + 1 :]}
+        return before - after, after - before
 
 
 def claims_in(text: str) -> list[Claim]:
-    text = _QUOTE_MARKS.sub("", unicodedata.normalize("NFKC", text).casefold())
-    claims = []
-    for sentence in _BOUNDARY.split(_HEADING.sub(r"\1\n", text)):
-        sentence = _LEAD_IN.sub("", _LIST_MARK.sub("", sentence).lstrip("# \n"))  # noqa: PLW2901
-        spelled = _JAPANESE_NEGATION.sub(" not ", _CONTRACTION.sub(" not", sentence))
-        words = _WORD.findall(indexable(_POSSESSIVE.sub("", spelled)))
-        if kept := tuple(_stem(word) for word in words if word not in _FILLER):
-            claims.append(Claim(kept))
-    return claims
+    text = _QUOTE_MARKS.sub("", unicodedata.normalize("NFKC", text)).replace("’", "'")
+    text = _HEADING.sub(r"\n\1\n", _LIST_MARK.sub("\n", _EMPHASIS.sub("", text)))
+    spelled = (_spelled(sentence) for sentence in _BOUNDARY.split(text))
+    return [Claim(sentence) for sentence in spelled if sentence]
 
 
 def wording(claims: Iterable[Claim]) -> tuple[str, ...]:
@@ -113,7 +108,7 @@ def wording(claims: Iterable[Claim]) -> tuple[str, ...]:
 
 def overlap(first: Iterable[Claim], second: Iterable[Claim]) -> float:
     """The share of the shorter text's words that the other has too."""
-    ours, theirs = ({word for claim in claims for word in claim.gist} for claims in (first, second))
+    ours, theirs = _gist_of(first), _gist_of(second)
     return len(ours & theirs) / max(min(len(ours), len(theirs)), 1)
 
 
@@ -123,40 +118,75 @@ def brings_back(new_text: str, new: Sequence[Claim], old_text: str, old: Sequenc
         return False
     if wording(new) == wording(old):
         return True
-    if set(_TAKING_BACK.findall(new_text.casefold())) - set(
-        _TAKING_BACK.findall(old_text.casefold())
-    ):
-        return False
     pairs = list(_alike(new, old))
-    agreeing = [(a, b) for a, b in pairs if a.is_negative == b.is_negative and _same_values(a, b)]
+    agreeing = [(a, b) for a, b in pairs if not _contradicts(a, b) and not _swaps_a_word(a, b)]
     repeated, echoed = {a for a, _ in agreeing}, {b for _, b in agreeing}
-    if any(a not in repeated and b not in echoed for a, b in pairs):
-        return False  # it negates a sentence, or gives it another value
-    return (
-        _weight(echoed) >= _weight(old) / 2 or _weight(repeated) > _weight(new) / 2
-        if agreeing
-        else False
-    )
+    differing = [(a, b) for a, b in pairs if a not in repeated and b not in echoed]
+    if not agreeing or any(_contradicts(a, b) for a, b in differing):
+        return False
+    # Among many sentences that are the same, another word in one of them is just another word.
+    if differing and (len(echoed) < _MANY_CLAIMS or _weight(echoed) < _weight(old) * 2 / 3):
+        return False
+    is_much = _weight(echoed) >= _weight(old) / 2 or _weight(repeated) > _weight(new) / 2
+    return is_much and not _takes_back(new_text, old_text, old)
 
 
-def _alike(new: Sequence[Claim], old: Sequence[Claim]) -> Iterable[tuple[Claim, Claim]]:
+def _spelled(sentence: str) -> str:
+    """Punctuation within a word stays, and so does an option's case: `-d` is not `-D`."""
+    sentence = indexable(_CONTRACTION.sub(" not", _LEAD_IN.sub("", sentence)))
+    words = (word.lstrip(_OPENERS).rstrip(_CLOSERS) for word in sentence.split())
+    folded = (word if word.startswith("-") else word.casefold() for word in words)
+    return " ".join(word for word in folded if word not in _UNSPOKEN)
+
+
+def _is_syllable(part: str) -> bool:
+    return bool(_SYLLABLE.match(part)) and part not in NEGATIONS and part not in VALUES
+
+
+def _alike(new: Sequence[Claim], old: Sequence[Claim]) -> Iterator[tuple[Claim, Claim]]:
     """Pairs of sentences about the same thing, whatever they say of it."""
     holding: defaultdict[str, list[Claim]] = defaultdict(list)
-    for claim in set(old):
-        for word in claim.gist - claim.values:
+    known = dict.fromkeys(old)
+    for claim in known:
+        for word in claim.gist:
             holding[word].append(claim)
-    for claim in set(new):
-        ours = claim.gist - claim.values
-        near = sorted((holding[word] for word in ours if word in holding), key=len)[:3]
-        for other in {each for claims in near for each in claims[:_MOST_COMPARED]}:
-            theirs = other.gist - other.values
-            shared, (fewer, more) = len(ours & theirs), sorted((len(ours), len(theirs)))
-            if shared >= max(_FEWEST_WORDS, _ALIKE * fewer, more / 2):
+    for claim in dict.fromkeys(new):
+        if claim in known:
+            yield claim, claim
+            continue
+        rarest = sorted((len(holding[word]), word) for word in claim.gist if word in holding)[:3]
+        for other in {each for _, word in rarest for each in holding[word][:_MOST_COMPARED]}:
+            fewer, more = sorted((len(claim.topic), len(other.topic)))
+            needed = max(_FEWEST_WORDS, _ALIKE * fewer, more / 2)
+            is_same = claim.gist == other.gist and len(claim.gist) >= _FEWEST_WORDS
+            if is_same or len(claim.topic & other.topic) >= needed:
                 yield claim, other
 
 
-def _same_values(new: Claim, old: Claim) -> bool:
-    return new.values <= old.values or (bool(old.values) and old.values <= new.values)
+def _contradicts(new: Claim, old: Claim) -> bool:
+    same_values = new.values <= old.values or (bool(old.values) and old.values <= new.values)
+    is_turned = bool(new.sides[0] & old.sides[1] and new.sides[1] & old.sides[0])
+    return new.is_negative != old.is_negative or not same_values or is_turned
+
+
+def _swaps_a_word(new: Claim, old: Claim) -> bool:
+    """As "yarn" for "pnpm". Words cannot tell that from a synonym, and to refuse is worse."""
+    return bool(new.topic - old.topic - PLAIN and old.topic - new.topic - PLAIN)
+
+
+def _takes_back(new_text: str, old_text: str, old: Sequence[Claim]) -> bool:
+    """A word such as "wrong" counts in a sentence on the old text, or on nothing else."""
+    said_before, subject = set(TAKING_BACK.findall(old_text.casefold())), _gist_of(old)
+    for claim in claims_in(new_text):
+        if set(TAKING_BACK.findall(claim.text)) - said_before:
+            rest = Claim(TAKING_BACK.sub("", claim.text)).gist
+            if len(rest - subject) <= max(_FEWEST_WORDS, len(rest) / 2):
+                return True
+    return False
+
+
+def _gist_of(claims: Iterable[Claim]) -> set[str]:
+    return {word for claim in claims for word in claim.gist}
 
 
 def _weight(claims: Iterable[Claim]) -> int:

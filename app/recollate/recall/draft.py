@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from recollate import limits
-from recollate.agents.kinds import parse_kinds
+from recollate.agents.kinds import KINDS, kind_of, parse_kinds
 from recollate.agents.tool_index import day
 from recollate.errors import Invalid, TooLarge
 from recollate.files.dates import UnclearDate, parse_date
@@ -32,6 +32,7 @@ class Draft:
         texts = [value for value in vars(self).values() if isinstance(value, str)]
         check_text(*texts, *self.kinds or ())
         limits.check_length("name", self.name, limits.NAME_CHARACTERS)
+        self._frontmatter()
         if not (self.body.strip() or self.description.strip()):
             raise Invalid("There is nothing to remember. Give a description and a body.")
 
@@ -49,9 +50,7 @@ class Draft:
             if values["kind"] and not _KIND.fullmatch(values["kind"]):
                 raise Invalid('The kind is one word, such as "fact", "decision" or "log".')
         if self.kinds is not None:
-            values["kinds"] = ", ".join(parse_kinds(",".join(self.kinds)))
-            if len(self.kinds) > _MOST_KINDS:
-                raise TooLarge(f"Give at most {_MOST_KINDS} kinds, or none for every agent.")
+            values["kinds"] = _kinds(self.kinds)
         if self.valid_from:
             values["valid_from"] = _date(self.valid_from)
         return values
@@ -62,6 +61,15 @@ def check_text(*texts: str) -> None:
         raise Invalid("The text holds a NUL or half of a surrogate pair. Send it without.")
     if sum(len(text.encode()) for text in texts) > limits.TOOL_TEXT_BYTES:
         raise TooLarge("One call takes at most 256 KiB of text. Keep one fact a memory.")
+
+
+def _kinds(given: list[str]) -> str:
+    if any(each.strip(" *") and not kind_of(each) for each in given):
+        raise Invalid(f"A kind of agent is a name: {', '.join(KINDS)}, or another client's.")
+    kinds = parse_kinds(",".join(given).replace("#", " "))
+    if len(kinds) > _MOST_KINDS:
+        raise TooLarge(f"Give at most {_MOST_KINDS} kinds, or none for every agent.")
+    return ", ".join(kinds)
 
 
 def _date(written: str) -> str:

@@ -1,6 +1,7 @@
-"""Keeping junk out at the door: repeats, and what a person has forgotten."""
+"""Keeping junk out at the door: what is stored, loaded or just read already."""
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,18 +9,19 @@ from functools import cached_property
 from sqlmodel import col, select
 
 from recollate.agents.instructions import instruction_texts
-from recollate.agents.tool_index import day, word
+from recollate.agents.tool_index import word
 from recollate.curate.reading import masked_document
 from recollate.curate.workspace import Workspace
 from recollate.errors import Refusal
 from recollate.files.document import Document
-from recollate.recall.claims import Claim, brings_back, claims_in, overlap, wording
+from recollate.recall.claims import Claim, claims_in, overlap, wording
+from recollate.recall.quoting import listed_names
 from recollate.recall.reach import Reach
 from recollate.recall.uses import just_read
-from recollate.store.memories import IS_MEMORY, IS_RETIRED, PRESENT
+from recollate.store.memories import IS_RETIRED, PRESENT
 from recollate.store.search import holding_words
 from recollate.store.search_words import plain_words
-from recollate.store.tables import Change, Memory, Scope, Status, Touch
+from recollate.store.tables import Memory, Scope, Status
 
 _CANDIDATES = 12
 _QUERY_WORDS = 24
@@ -27,6 +29,7 @@ _SHORT_BODY_WORDS = 3  # "Always." says nothing without its description
 _SIMILAR = 0.4
 _MOST_SIMILAR = 3
 _MOST_NAMED = 3
+_NUMBERED = re.compile(r"^[ \t>]*+\d{1,3}[.)] ", re.MULTILINE)
 
 
 class AddsNothing(Refusal):
@@ -37,10 +40,6 @@ class AddsNothing(Refusal):
     def __init__(self, message: str, originals: Sequence[Memory] = ()) -> None:
         super().__init__(message)
         self.keys = [memory.key for memory in originals]
-
-
-class WasForgotten(Refusal):
-    code = "forgotten"
 
 
 @dataclass(frozen=True)
@@ -54,7 +53,7 @@ class Offer:
 
     @cached_property
     def claims(self) -> list[Claim]:
-        return _claims(self.description, self.body)
+        return claims_of(self.description, Document(self.body, "").body)
 
     @cached_property
     def neighbours(self) -> list[tuple[Memory, list[Claim]]]:
@@ -66,55 +65,40 @@ class Offer:
             *session.exec(select(Memory).where(*in_reach, recent)),
         ]
         others = {m.key: m for m in found if not (self.own and m.key == self.own.key)}
-        return [(m, _claims(m.description, self._body_of(m))) for m in others.values()]
+        return [(m, claims_of(m.description, self._body_of(m))) for m in others.values()]
 
     def refuse_repeat(self, workspace: Workspace, scope: Scope) -> None:
         """A project's memory does not make a user-wide copy needless: other projects lack it."""
         caller = self.reach.caller
         is_user_wide = scope.id == caller.user_wide.id
         stored = [(m, c) for m, c in self.neighbours if not is_user_wide or m.scope_id == scope.id]
-        new, whole = set(self.claims), wording(self.claims)
-        if not new:
+        if not (whole := wording(self.claims)):
             return
         for memory, claims in stored:
-            if whole == wording(claims) or new <= self._all_said_by(memory, claims):
+            said = self._all_said_by(memory, claims)
+            if whole == wording(claims) or self._is_within(self.claims, said):
                 raise self._repeats([memory])
-        unsaid, files = set(new), []
-        for path, text in instruction_texts(
-            workspace.machine, None if is_user_wide else caller.folder
-        ):
-            if said := unsaid.intersection(claims_in(Document(text, "").body)):
-                unsaid -= said
+        if pasted := self._pasted_listing():
+            raise self._repeats(pasted)
+        unsaid, files = self.claims, []
+        folder = None if is_user_wide else caller.folder
+        for path, text in instruction_texts(workspace.machine, folder):
+            said = claims_in(Document(text, "").body)
+            known = set(said)
+            if (same := [c for c in unsaid if c in known]) and self._is_within(same, said):
+                unsaid = [claim for claim in unsaid if claim not in known]
                 files.append(word(os.path.basename(path)))
         if not unsaid:
             raise AddsNothing(
                 f"Not saved: it only repeats {', '.join(files)}, which agents load anyway."
             )
-        read = set(just_read(self.reach.session, caller))
+        read, new = set(just_read(self.reach.session, caller)), set(unsaid)
         originals = [(m, self._all_said_by(m, c)) for m, c in stored if m.key in read]
-        if unsaid <= {claim for _, said in originals for claim in said}:
-            raise self._repeats([memory for memory, said in originals if said & unsaid])
-
-    def refuse_forgotten(self, already: Sequence[Claim] = ()) -> None:
-        """`already` is what the memory said before: only what is added to that counts."""
-        known = set(already)
-        body, summary = (
-            [c for c in claims_in(t) if c not in known] for t in (self.body, self.description)
-        )
-        in_scope = col(Memory.scope_id).in_(self.reach.caller.scope_ids)
-        for memory in self._candidates((IS_MEMORY, in_scope, Memory.status == Status.FORGOTTEN)):
-            old_body = self._body_of(memory)
-            old, text = _claims(memory.description, old_body), f"{self.description}\n{self.body}"
-            old_text = f"{memory.description}\n{old_body}"
-            offered = body if _stands_alone(body) else summary + body
-            if brings_back(text, offered, old_text, old) and (when := self._forgotten_on(memory)):
-                raise WasForgotten(
-                    f"Not saved: a person forgot this on {day(when)}, so it should not come back. "
-                    "If you are correcting it, say what is no longer true. Else ask the user."
-                )
+        if self._is_within(unsaid, [claim for _, said in originals for claim in said]):
+            raise self._repeats([memory for memory, said in originals if not new.isdisjoint(said)])
 
     def similar(self) -> list[Memory]:
-        ours = claims_in(f"{self.description}\n\n{self.body}")
+        ours = claims_in(self.description) + self.claims
         scores = [
             (overlap(ours, claims + claims_in(memory.description)), memory)
             for memory, claims in self.neighbours
@@ -124,26 +108,29 @@ class Offer:
         return [memory for score, memory in best if score >= _SIMILAR]
 
     def _candidates(self, conditions: Sequence[object]) -> list[Memory]:
-        text = (
-            self.body if _stands_alone(claims_in(self.body)) else f"{self.description} {self.body}"
-        )
-        words = sorted(dict.fromkeys(plain_words(text)), key=len, reverse=True)[:_QUERY_WORDS]
+        words = telling_words(" ".join(claim.text for claim in self.claims), _QUERY_WORDS)
         return holding_words(self.reach.session, words, conditions, _CANDIDATES)
+
+    def _pasted_listing(self) -> list[Memory]:
+        """The memories listed, when the body is only an answer of the index or of a search."""
+        names = listed_names(self.body)[:_MOST_NAMED]
+        found = [self.reach.named(name) for name in names]
+        return [memories[0] for memories in found] if all(found) else []
+
+    @cached_property
+    def _is_numbered(self) -> bool:
+        return bool(_NUMBERED.search(self.body))
+
+    def _is_within(self, new: Sequence[Claim], said: Sequence[Claim]) -> bool:
+        """Numbered steps in another order are other steps."""
+        remaining = iter(said)
+        return all(c in remaining for c in new) if self._is_numbered else set(new) <= set(said)
 
     def _body_of(self, memory: Memory) -> str:
         return masked_document(self.reach.session, self.reach.guard, memory).body
 
-    def _all_said_by(self, memory: Memory, claims: list[Claim]) -> set[Claim]:
-        return {*claims, *claims_in(memory.description)}
-
-    def _forgotten_on(self, memory: Memory) -> float | None:
-        """None when it was an agent that forgot it."""
-        is_forgetting = (col(Touch.after)["status"].as_string() == Status.FORGOTTEN) & (
-            col(Touch.before)["status"].as_string() != Status.FORGOTTEN
-        )
-        query = select(Change).join(Touch).where(Touch.memory_key == memory.key, is_forgetting)
-        change = self.reach.session.exec(query.order_by(col(Change.id).desc()).limit(1)).first()
-        return change.time if change and change.person_id else None
+    def _all_said_by(self, memory: Memory, claims: list[Claim]) -> list[Claim]:
+        return claims_in(memory.description) + claims
 
     def _repeats(self, originals: Sequence[Memory]) -> AddsNothing:
         lines = [
@@ -158,10 +145,15 @@ class Offer:
         return AddsNothing("\n".join([heading, *lines]), originals)
 
 
-def _claims(description: str, body: str) -> list[Claim]:
+def claims_of(description: str, body: str) -> list[Claim]:
     claims = claims_in(body)
-    return claims if _stands_alone(claims) else claims_in(description) + claims
+    return claims if stands_alone(claims) else claims_in(description) + claims
 
 
-def _stands_alone(body: Sequence[Claim]) -> bool:
-    return len(wording(body)) >= _SHORT_BODY_WORDS
+def stands_alone(body: Sequence[Claim]) -> bool:
+    return sum(len(claim.gist) + claim.is_negative for claim in body) >= _SHORT_BODY_WORDS
+
+
+def telling_words(text: str, count: int) -> list[str]:
+    """For finding its like in the search index. A longer word is likelier to be rare."""
+    return sorted(dict.fromkeys(plain_words(text)), key=len, reverse=True)[:count]

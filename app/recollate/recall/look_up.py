@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from sqlmodel import select
 
-from recollate.agents.tool_index import date_of, day, reason_in_words, rest_of_line, word
+from recollate.agents.tool_index import date_of, day, rest_of_line, word
 from recollate.curate.preferences import MOST_BUDGET
 from recollate.curate.reading import masked_document
 from recollate.curate.workspace import Workspace
@@ -14,6 +14,7 @@ from recollate.files.lines import bare_lines
 from recollate.files.visible import reveal
 from recollate.recall.caller import Caller
 from recollate.recall.index import build_index
+from recollate.recall.quoting import QUOTE, TEXT_HEADING
 from recollate.recall.reach import Reach
 from recollate.recall.uses import count_use
 from recollate.store.memories import IS_RETIRED, PRESENT, MemoryFilter
@@ -22,7 +23,6 @@ from recollate.store.search import search_memories
 from recollate.store.snippet import Highlighter
 from recollate.store.tables import Memory, Status
 
-QUOTE = "> "
 _MOST_HITS = 50
 _LONGEST_SUCCESSION = 20
 
@@ -68,7 +68,7 @@ def read(workspace: Workspace, caller: Caller, name: str, scope: str | None) -> 
             return stub(reach, memory)
         body = masked_document(reach.session, reach.guard, memory).body
         text = [QUOTE + reveal(line) for line in bare_lines(body)]
-        lines = [*_facts(reach, memory), f'text (each line after "{QUOTE}"):', *text]
+        lines = [*_facts(reach, memory), TEXT_HEADING, *text]
     count_use(workspace, caller, memory.key)
     return "\n".join(lines)
 
@@ -101,7 +101,7 @@ def _facts(reach: Reach, memory: Memory) -> list[str]:
     }
     return [
         *(f"{label}: {value}" for label, value in facts.items() if value),
-        *(f"reason: {reason_in_words(reason, reach.guard.masked)}" for reason in memory.reasons),
+        *(f"reason: {reason}" for reason in reach.entry(memory).reasons),
         *[f"description: {rest_of_line(memory.description)}"] * bool(memory.description),
     ]
 

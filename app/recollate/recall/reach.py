@@ -21,6 +21,7 @@ from recollate.store.memories import IS_MEMORY, IS_RETIRED, PRESENT, WITHHELD
 from recollate.store.scopes import USER, tracked_sources
 from recollate.store.tables import Memory, Scope, Source, Status
 
+USER_WIDE = (USER, "user-wide", "global")
 _MOST_CHOICES = 10
 
 
@@ -33,10 +34,8 @@ class Reach:
     @cached_property
     def sources(self) -> list[Source]:
         scopes = self.caller.scope_ids
-        shared = [
-            s for scope in scopes for s in tracked_sources(self.session, scope) if s.is_shared
-        ]
-        return _one_copy_each(shared, self.caller)
+        tracked = [source for scope in scopes for source in tracked_sources(self.session, scope)]
+        return [source for source in _one_copy_each(tracked, self.caller) if source.is_shared]
 
     @cached_property
     def conditions(self) -> tuple[Any, ...]:
@@ -55,7 +54,7 @@ class Reach:
         wanted, project = (written or "").strip().casefold(), self.caller.project
         if not wanted:
             return None
-        if wanted in (USER, "user-wide", "global"):
+        if wanted in USER_WIDE:
             return self.caller.user_wide
         if project and wanted in (
             "project",
@@ -101,7 +100,11 @@ class Reach:
     def entry(self, memory: Memory, *, needs_id: bool = False) -> Entry:
         project = self.caller.project
         scope = project.name if project and memory.scope_id == project.id else USER
-        return Entry(memory, scope, self.guard.masked, needs_id)
+        return Entry(memory, scope, self.guard.masked, needs_id, self.has)
+
+    def has(self, memory_id: str) -> bool:
+        query = select(Memory.key).where(Memory.id == memory_id, *self.conditions, PRESENT)
+        return self.session.exec(query).first() is not None
 
     def entries(self, memories: Sequence[Memory]) -> list[Entry]:
         names = Counter(memory.name for memory in memories)

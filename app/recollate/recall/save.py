@@ -1,39 +1,50 @@
 """`memory_save`: a new memory in the shared store, or the update of one."""
 
+from dataclasses import replace
+
 from recollate.agents.kinds import parse_kinds
 from recollate.agents.registry import SHARED
 from recollate.agents.tool_index import word
 from recollate.curate.commit import Outcome, perform
+from recollate.curate.fields import NameTaken
 from recollate.curate.new import add_memory
+from recollate.curate.notes import checked_note
 from recollate.curate.plan import Plan
 from recollate.curate.quiet import drop_hooks, restore_hooks
 from recollate.curate.status import add_reason
 from recollate.curate.step import Step
 from recollate.curate.workspace import Workspace
 from recollate.errors import Conflict, Invalid
+from recollate.files.dates import parse_date
 from recollate.files.document import Fields
 from recollate.recall.caller import Caller, with_project
-from recollate.recall.change import changeable, receipt, rewrite
+from recollate.recall.change import changeable, receipt, rewrite, says_the_same
 from recollate.recall.claims import claims_in, wording
 from recollate.recall.draft import Draft
+from recollate.recall.forgotten import refuse_forgotten
 from recollate.recall.junk import AddsNothing, Offer
 from recollate.recall.look_up import reaching
-from recollate.recall.reach import Reach
+from recollate.recall.quoting import is_quoted, unquoted, without_frame
+from recollate.recall.reach import USER_WIDE, Reach
 from recollate.recall.uses import discount_echo
 from recollate.store.history import Operation
+from recollate.store.ranking import fresh_since
 from recollate.store.reasons import LOG, Doubt
-from recollate.store.scopes import USER
 from recollate.store.tables import Memory, Scope, Status
 
 
 def save(workspace: Workspace, caller: Caller, draft: Draft) -> str:
     draft.check()
-    if (draft.scope or "").strip().lower() != USER and not draft.revision:
+    draft = replace(draft, body=without_frame(draft.body))
+    if (draft.scope or "").strip().lower() not in USER_WIDE and not draft.revision:
         caller = with_project(workspace, caller)
     similar: list[Memory] = []
+    echoed: list[int] = []
 
     def build(plan: Plan) -> None:
         reach = Reach(plan.session, plan.guard, caller)
+        # They are stored in lower case, in which the file's own scan would miss a secret.
+        checked_note(plan.guard, " ".join(draft.kinds or ()), "list of kinds")
         if draft.revision:
             step, offer = _update(workspace, plan, reach, draft)
         else:
@@ -41,12 +52,16 @@ def save(workspace: Workspace, caller: Caller, draft: Draft) -> str:
         if draft.supersedes:
             _mark_superseded(plan, reach, step, draft.supersedes)
         similar[:] = offer.similar()
+        echoed[:] = [step.memory.key] if step.memory and says_the_same(step) else []
 
     try:
         outcome = perform(workspace, caller.author, Operation.CREATE, build)
     except AddsNothing as repeat:
         discount_echo(workspace, caller, repeat.keys)
         return str(repeat)
+    except NameTaken:  # by a memory that the caller cannot see
+        raise Conflict("That name is taken. Choose another.") from None
+    discount_echo(workspace, caller, echoed)
     return _answer(workspace, caller, draft, outcome, similar)
 
 
@@ -55,7 +70,7 @@ def _create(workspace: Workspace, plan: Plan, reach: Reach, draft: Draft) -> tup
     scope = chosen or caller.project or caller.user_wide
     offer = Offer(reach, draft.description, draft.body)
     offer.refuse_repeat(workspace, scope)
-    offer.refuse_forgotten()
+    refuse_forgotten(reach, draft.description, draft.body)
     for memory in reach.named(draft.name, chosen):
         if memory.status == Status.NORMAL and draft.name.strip().casefold() in (
             memory.name.casefold(),
@@ -75,16 +90,22 @@ def _update(workspace: Workspace, plan: Plan, reach: Reach, draft: Draft) -> tup
     plan.operation = Operation.EDIT
     step, memory = changeable(plan, reach, draft.name, draft.revision or 0, draft.scope)
     old = step.document
-    offer = Offer(reach, draft.description, draft.body, memory)
-    if wording(claims_in(draft.body)) != wording(claims_in(old.body)):
+    body = unquoted(draft.body) if is_quoted(draft.body) and not is_quoted(old.body) else draft.body
+    if old.body.endswith("\n") and not body.endswith("\n"):
+        body += "\n"
+    offer = Offer(reach, draft.description, body, memory)
+    if wording(claims_in(body)) != wording(claims_in(old.body)):
         offer.refuse_repeat(workspace, plan.session.get_one(Scope, memory.scope_id))
-    body = (
-        draft.body
-        if draft.body.endswith("\n") or not old.body.endswith("\n")
-        else draft.body + "\n"
-    )
     rewrite(plan, reach, step, Fields(None, draft.description, draft.type, body))
     step.document = new = draft.stamped(step.document, nest=plan.dialect(step).nests_type)
+    since = new.value("valid_from")
+    is_redated = since != old.value("valid_from") and parse_date(since) > fresh_since(memory)
+    if is_redated and says_the_same(step):
+        raise AddsNothing(
+            "Nothing changed: a later date does not make the same text newer. To say that it "
+            "still holds, use memory_feedback.",
+            [memory],
+        )
     if memory.pinned and parse_kinds(new.value("kinds")) != parse_kinds(old.value("kinds")):
         raise Invalid("A person pinned this memory, so its kinds are theirs to change.")
     is_log = new.value("kind").lower() == LOG
@@ -99,9 +120,10 @@ def _mark_superseded(plan: Plan, reach: Reach, step: Step, name: str) -> None:
     older = reach.find(name)
     if older is step.memory:
         raise Invalid("A memory cannot supersede itself. Leave supersedes out.")
-    if older.status == Status.NORMAL:
-        newer_id = step.memory.id if step.memory else step.new_id
-        add_reason(plan.step(older), reach.caller.author, Doubt.SUPERSEDES, "", newer_id)
+    if older.status != Status.NORMAL:
+        raise Invalid(f"{word(older.name)} is {older.status} already. Leave supersedes out.")
+    newer_id = step.memory.id if step.memory else step.new_id
+    add_reason(plan.step(older), reach.caller.author, Doubt.SUPERSEDES, "", newer_id)
 
 
 def _answer(
@@ -109,6 +131,8 @@ def _answer(
 ) -> str:
     with reaching(workspace, caller) as reach:
         lines = [receipt(reach, "Updated" if draft.revision else "Saved", outcome)]
+        if draft.kinds and (kinds := outcome.memory.kinds.strip(",")):
+            lines.append(f"Only these kinds of agent get it: {kinds.replace(',', ', ')}.")
         if draft.supersedes:
             lines.append(
                 "The older memory is marked as possibly out of date. A person settles that."

@@ -40,6 +40,8 @@ def just_read(session: Session, caller: Caller) -> Sequence[int]:
 
 
 def discount_echo(workspace: Workspace, caller: Caller, memory_keys: Sequence[int]) -> None:
+    if not memory_keys:
+        return
     with workspace.writing() as session:
         query = select(Use, Memory).join(Memory).where(*_recent_reads(caller), Use.is_ranked)
         query = query.where(col(Use.memory_key).in_(memory_keys)).order_by(col(Use.id).desc())

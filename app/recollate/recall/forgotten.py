@@ -1,0 +1,78 @@
+"""What a person has forgotten does not come back through a tool."""
+
+from collections.abc import Sequence
+
+from sqlmodel import col, select
+
+from recollate.agents.tool_index import day
+from recollate.curate.reading import masked_document
+from recollate.errors import Refusal
+from recollate.files.document import Document
+from recollate.recall.claims import Claim, brings_back, claims_in, wording
+from recollate.recall.junk import claims_of, stands_alone, telling_words
+from recollate.recall.reach import Reach
+from recollate.store.memories import IS_MEMORY
+from recollate.store.search import holding_words
+from recollate.store.tables import Change, Memory, Status, Touch
+
+_CANDIDATES = 12
+_QUERY_WORDS = 300  # a short fact may stand anywhere in a long text
+
+
+class WasForgotten(Refusal):
+    code = "forgotten"
+
+
+def refuse_forgotten(
+    reach: Reach, description: str, body: str, before: Document | None = None
+) -> None:
+    """`before` is the memory as it was: only what is added to that counts."""
+    already = claims_in(f"{before.description}\n\n{before.body}") if before else []
+    known = set(already)
+    summary, said = ([c for c in claims_in(t) if c not in known] for t in (description, body))
+    added = "\n\n".join(claim.text for claim in summary + said)
+    for memory in _candidates(reach, added):
+        old_body = masked_document(reach.session, reach.guard, memory).body
+        old, old_text = (
+            claims_of(memory.description, old_body),
+            f"{memory.description}\n\n{old_body}",
+        )
+        if brings_back("", already, old_text, old):
+            continue  # what was forgotten was a duplicate of this memory
+        offered = said if stands_alone(said) else summary + said
+        is_back = (
+            brings_back(added, offered, old_text, old)
+            or _is_only(summary, old)
+            or _is_only(said, claims_in(memory.description))
+        )
+        if is_back and (when := _forgotten_on(reach, memory)):
+            raise WasForgotten(
+                f"Not saved: a person forgot this on {day(when)}, so it should not come back. "
+                "If you are correcting it, say what is no longer true. Else ask the user."
+            )
+
+
+def _is_only(new: Sequence[Claim], old: Sequence[Claim]) -> bool:
+    """A description often just names a subject, so there it takes the very words."""
+    return stands_alone(old) and wording(new) == wording(old)
+
+
+def _candidates(reach: Reach, text: str) -> list[Memory]:
+    in_scope = col(Memory.scope_id).in_(reach.caller.scope_ids)
+    conditions = IS_MEMORY, in_scope, Memory.status == Status.FORGOTTEN
+    query = select(Memory).where(*conditions).order_by(col(Memory.changed).desc())
+    found = list(reach.session.exec(query.limit(_CANDIDATES))) if text else []
+    if len(found) == _CANDIDATES:
+        words = telling_words(text, _QUERY_WORDS)
+        found += holding_words(reach.session, words, conditions, _CANDIDATES)
+    return list({memory.key: memory for memory in found}.values())
+
+
+def _forgotten_on(reach: Reach, memory: Memory) -> float | None:
+    """None when it was an agent that forgot it."""
+    is_forgetting = (col(Touch.after)["status"].as_string() == Status.FORGOTTEN) & (
+        col(Touch.before)["status"].as_string() != Status.FORGOTTEN
+    )
+    query = select(Change).join(Touch).where(Touch.memory_key == memory.key, is_forgetting)
+    change = reach.session.exec(query.order_by(col(Change.id).desc()).limit(1)).first()
+    return change.time if change and change.person_id else None
