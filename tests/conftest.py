@@ -3,7 +3,16 @@ import pytest
 from tests.console import Console
 from tests.home import Home
 
-_AGENTS_VARIABLES = ("CLAUDE_CONFIG_DIR", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "RECOLLATE_TOKEN")
+_AGENTS_VARIABLES = (
+    "CLAUDE_CONFIG_DIR",
+    "CODEX_HOME",
+    "GEMINI_CLI_HOME",
+    "QWEN_HOME",
+    "COPILOT_HOME",
+    "XDG_DATA_HOME",
+    "XDG_CONFIG_HOME",
+    "RECOLLATE_TOKEN",
+)
 
 
 @pytest.fixture(autouse=True)

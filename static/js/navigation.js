@@ -3,7 +3,7 @@ import { afterEachSwap, find, findAll, on } from "./dom.js";
 import { hasUnkeptDraft } from "./editor.js";
 import { load, refresh } from "./loading.js";
 
-const FILTERS = ["q", "scope", "shelf", "type", "source", "sort"];
+const FILTERS = ["q", "scope", "shelf", "type", "source", "status", "sort"];
 const PAUSE_BEFORE_SEARCHING_TEXT = 300;
 let textSearch;
 let paneLoad;

@@ -3,8 +3,12 @@
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from recollate.curate.checkpoint import save_checkpoint
 from recollate.curate.forget import forget
 from recollate.curate.pin import pin
+from recollate.curate.rate import rate
+from recollate.curate.status import set_status
+from recollate.standing import Standing, Verdict
 from tests.home import TOKEN, append, note, write
 
 LONG = "a_very_long_name_without_any_gap_" * 3
@@ -60,6 +64,7 @@ def screens(home, tab):
     home.catch_up()
     home.do(forget, home.ids("old-leak"))
     home.do(pin, home.ids(LONG))
+    home.do(save_checkpoint, LONG)
     for text in ("First.\n", "Second.\n"):
         home.edit("b", text=text)
 
@@ -122,10 +127,26 @@ def screens(home, tab):
         ("/changes/2", "All changes"),
         ("/suggestions", "Dismiss"),
         ("/settings", "False alarms"),
+        ("/checkpoints", "Compare with now"),
+        ("/checkpoints/1", "Restoring would touch"),
+        ("/as-of?date=2999-01-01", "at the end of the day"),
         ("/nowhere", "Not found"),
     ]:
         tab.visit(path)
         yield words
+
+    tab.visit("/settings/agents")
+    yield "The index, as an agent gets it"
+    tab.button("Connect…").first.click()
+    yield "Also turn memory for agents on"
+    home.do(set_status, home.ids("b"), Standing.SUSPECT, LONG)
+    home.do(rate, home.memory("b").id, Verdict.USEFUL, LONG)
+    tab.visit_memory("b")
+    yield "Doubted"
+    tab.button("More actions").click()
+    tab.button("Set status…").click()
+    tab.page.get_by_role("radio", name="Superseded").check()
+    yield "Successor"
 
 
 def test_every_screen_is_accessible_and_fits(home, tab):

@@ -34,9 +34,11 @@ def test_serve_runs_when_no_command_is_named(given, meant):
 
 
 def test_every_command_has_help_and_takes_json():
-    for name, command in typer.main.get_command(app).commands.items():
-        assert command.help, name
-        assert any("--json" in option.opts for option in command.params), name
+    for name, entry in typer.main.get_command(app).commands.items():
+        assert entry.help, name
+        for command in getattr(entry, "commands", {name: entry}).values():
+            assert command.help, name
+            assert any("--json" in option.opts for option in command.params), name
 
 
 @pytest.mark.parametrize(

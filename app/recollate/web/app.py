@@ -17,19 +17,25 @@ from recollate.web.gate import LOOPBACK, Gate
 from recollate.web.mcp_endpoint import McpEndpoint
 from recollate.web.pages import (
     actions,
+    agents,
     changes,
+    checkpoints,
     editor,
     memories,
     purge,
     settings,
     sign_in,
+    standing,
     suggestions,
     withheld,
 )
 from recollate.web.rendering import STATIC
 
 # Those with fixed paths under /memories/ come before the one that takes an id there.
-_PAGES = (live, editor, withheld, actions, purge, memories, changes, suggestions, settings)
+_PAGES = (
+    *(live, editor, withheld, actions, standing, purge, memories),
+    *(changes, checkpoints, suggestions, settings, agents),
+)
 
 
 def create_app(

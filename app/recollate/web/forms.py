@@ -1,6 +1,8 @@
 """Reading what a page sends. FastAPI's own forms take an emptied field for an absent one."""
 
-from typing import Annotated
+from datetime import date
+from enum import StrEnum
+from typing import Annotated, TypeVar
 
 from fastapi import Depends, Path, Query, Request
 from starlette.datastructures import FormData
@@ -9,7 +11,9 @@ from recollate import limits
 from recollate.errors import Invalid
 
 _MOST_ROWS = 5_000
+_FIRST_DAY, _LAST_DAY = date(1971, 1, 1), date(2999, 1, 1)
 
+Choice = TypeVar("Choice", bound=StrEnum)
 Number = Annotated[int, Path(ge=0, le=limits.LARGEST_NUMBER)]
 OptionalNumber = Annotated[int | None, Query(ge=0, le=limits.LARGEST_NUMBER)]
 
@@ -27,6 +31,12 @@ class Form:
 
     def all(self, name: str) -> list[str]:
         return [value for value in self._data.getlist(name) if isinstance(value, str)]
+
+    def choice(self, name: str, choices: type[Choice]) -> Choice:
+        try:
+            return choices(self.text(name))
+        except ValueError:
+            raise Invalid(f"Choose a {name}: {', '.join(choices)}.") from None
 
     def number(self, name: str) -> int | None:
         value = self.text(name)
@@ -48,3 +58,10 @@ Posted = Annotated[Form, Depends(_read)]
 def rows_to_show(already_shown: int | None, page: int) -> int:
     """A refresh brings as many rows as were on screen, so that the list keeps its place."""
     return min(max(already_shown or 0, page), _MOST_ROWS)
+
+
+def parse_day(text: str) -> date:
+    try:
+        return min(max(date.fromisoformat(text), _FIRST_DAY), _LAST_DAY)
+    except ValueError:
+        raise Invalid("Write a date as YYYY-MM-DD.") from None

@@ -11,9 +11,10 @@ from markupsafe import Markup, escape
 
 from recollate.files.lines import plain
 from recollate.files.paths import shorten_home
+from recollate.files.visible import reveal
+from recollate.store.reasons import status_of
 from recollate.store.scopes import scope_title
 from recollate.web import wording
-from recollate.files.visible import reveal
 
 _PACKAGE = Path(__file__).parents[1]
 # A wheel holds them inside the package, a checkout at its top.
@@ -46,6 +47,7 @@ def _environment() -> Environment:
         moment=wording.moment,
         scope_title=scope_title,
         short_path=shorten_home,
+        status=status_of,
         verb=wording.verb,
     )
     environment.globals.update(

@@ -13,6 +13,7 @@ _STATUSES = {
     "too_large": 413,
     "invalid": 422,
     "secret": 422,
+    "unusable_config": 422,
     "unavailable": 503,
 }
 

@@ -1,7 +1,7 @@
 """The Changes tab, one change in full, and reverting."""
 
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import timedelta
 from typing import Annotated, Any
 from urllib.parse import urlencode
 
@@ -10,7 +10,7 @@ from sqlmodel import Session
 
 from recollate.curate.guard import SecretFound
 from recollate.curate.revert import ChangedSince, Mode, revert
-from recollate.errors import Invalid, NotFound
+from recollate.errors import NotFound
 from recollate.store import history
 from recollate.store.history import ChangeFilter
 from recollate.store.memories import get_memory
@@ -18,7 +18,7 @@ from recollate.store.scopes import all_scopes, find_scope
 from recollate.store.tables import Change, Touch
 from recollate.team.sign_in import COOKIE_SECONDS
 from recollate.web.access import BrowserAuthor, CurrentWorkspace, cookie_name
-from recollate.web.forms import Number, OptionalNumber, Posted, rows_to_show
+from recollate.web.forms import Number, OptionalNumber, Posted, parse_day, rows_to_show
 from recollate.web.rendering import render
 from recollate.web.replies import dialog, finished
 from recollate.web.views.change import ROWS_IN_FULL, change_views, file_view
@@ -29,7 +29,6 @@ router = APIRouter(prefix="/changes")
 
 _PAGE = 25
 _FILES_IN_FULL = 200
-_FIRST_DAY, _LAST_DAY = date(1971, 1, 1), date(2999, 1, 1)
 
 
 @dataclass(frozen=True)
@@ -48,8 +47,8 @@ class ChangeQuery:
             scope_id=find_scope(session, self.scope).id if self.scope else None,
             author=self.author or None,
             operation=self.operation or None,
-            since=midnight(_day(self.since)) if self.since else None,
-            until=midnight(_day(self.until) + timedelta(days=1)) if self.until else None,
+            since=midnight(parse_day(self.since)) if self.since else None,
+            until=midnight(parse_day(self.until) + timedelta(days=1)) if self.until else None,
         )
 
 
@@ -143,10 +142,3 @@ def _entries(
         "previous_day": "",
         "read_only": workspace.read_only,
     }
-
-
-def _day(text: str) -> date:
-    try:
-        return min(max(date.fromisoformat(text), _FIRST_DAY), _LAST_DAY)
-    except ValueError:
-        raise Invalid("Write a date as YYYY-MM-DD.") from None

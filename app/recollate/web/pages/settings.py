@@ -30,7 +30,7 @@ def settings_page(request: Request, workspace: CurrentWorkspace) -> Response:
         shown = [s for s in tracked_sources(session) if s.id in counts or s.problem]
         watcher = request.app.state.watcher
         return render(
-            "settings.html",
+            "settings/sources.html",
             frame=frame(request, session, "settings"),
             sources=sorted(
                 shown, key=lambda s: (not s.problem, scopes[s.scope_id].name.casefold())

@@ -13,7 +13,8 @@ from recollate.files.paths import shorten_home
 from recollate.store import history
 from recollate.store.history import NOT_REVERTIBLE, Operation
 from recollate.store.scopes import scope_title
-from recollate.store.tables import Change, Memory, Scope, Status, Touch, Version
+from recollate.store.tables import Change, Json, Memory, Scope, Status, Touch, Version
+from recollate.web.views.standing import standing_notes
 from recollate.web.wording import day_title, local
 
 ROWS_IN_A_LIST = 12
@@ -96,7 +97,7 @@ def file_view(
     before = touch.before_version if _is_on_disk(touch.before) else None
     after = touch.after_version if _is_on_disk(touch.after) else None
     scope = scope_title(session.get_one(Scope, touch.scope_id))
-    notes = _notes(touch)
+    notes = state_notes(guard, touch.before, touch.after)
     if before == after or not most_rows:
         return FileView(touch, memory, scope, notes, None, False)
     size = select(func.sum(func.length(Version.packed))).where(col(Version.id).in_([before, after]))
@@ -118,8 +119,7 @@ def _is_on_disk(state: dict[str, object] | None) -> bool:
     return state is not None and state["status"] in (Status.NORMAL, Status.UNTRACKED)
 
 
-def _notes(touch: Touch) -> list[str]:
-    before, after = touch.before, touch.after
+def state_notes(guard: Guard, before: Json | None, after: Json) -> list[str]:
     if before is None:
         return []
     notes = []
@@ -133,7 +133,7 @@ def _notes(touch: Touch) -> list[str]:
         notes.append(
             "Back on disk" if after["status"] == Status.NORMAL else f"Now {after['status']}"
         )
-    return notes
+    return notes + standing_notes(guard, before, after)
 
 
 def _unseen_difference(before: bytes, after: bytes) -> str:

@@ -20,6 +20,7 @@ from recollate.store.tables import Memory, Scope, Source, Status, Suggestion
 from recollate.suggest.findings import list_suggestions
 from recollate.web import markdown
 from recollate.web.views.change import ChangeView, change_views
+from recollate.web.views.standing import StandingView, standing
 
 HISTORY_PAGE = 10
 _MOST_SUGGESTIONS = 5
@@ -55,6 +56,7 @@ class Detail:
     sightings: list[Sighting]
     suggestions: Sequence[Suggestion]
     backlinks: list[Memory]
+    standing: StandingView
     history: History
 
 
@@ -81,6 +83,7 @@ def detail(session: Session, guard: Guard, memory: Memory, *, raw: bool, changes
         sightings=guard.sightings(data),
         suggestions=list_suggestions(session, memory_key=memory.key, limit=_MOST_SUGGESTIONS),
         backlinks=[o for o in origins.values() if not o.withheld and o.key != memory.key],
+        standing=standing(session, guard, memory),
         history=history_page(session, guard, memory, changes),
     )
 

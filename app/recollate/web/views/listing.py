@@ -13,6 +13,7 @@ from recollate import limits
 from recollate.curate.guard import text_of
 from recollate.files.diff import Piece
 from recollate.files.document import Document
+from recollate.standing import Standing
 from recollate.store import history, memories
 from recollate.store.memories import MemoryFilter, Order, Shelf
 from recollate.store.scopes import all_scopes, find_scope, scope_title
@@ -33,6 +34,7 @@ class ListQuery:
     shelf: Shelf = Shelf.ALL
     type: str = ""
     source: str = ""
+    status: Standing | None = None
     sort: Order | None = None
     quick: bool = False  # search only names, descriptions, types and authors
     offset: Annotated[int, Query(ge=0, le=limits.LARGEST_NUMBER)] = 0
@@ -42,7 +44,13 @@ class ListQuery:
         """The filters as a query string, with its `?`."""
         shelf = None if self.shelf == Shelf.ALL else self.shelf
         names = {"q": self.q, "scope": self.scope, "shelf": shelf, "type": self.type}
-        chosen = {**names, "source": self.source, "sort": self.sort, **changes}
+        chosen = {
+            **names,
+            "source": self.source,
+            "status": self.status,
+            "sort": self.sort,
+            **changes,
+        }
         encoded = urlencode({name: value for name, value in chosen.items() if value})
         return f"?{encoded}" if encoded else ""
 
@@ -85,7 +93,7 @@ def resolved(session: Session, query: ListQuery) -> ListQuery:
 
 def listing(session: Session, query: ListQuery) -> Listing:
     wanted = MemoryFilter(
-        query.shelf, query.scope or None, query.type or None, query.source or None
+        query.shelf, query.scope or None, query.type or None, query.source or None, query.status
     )
     count = rows_to_show(query.rows, PAGE)
     hits = _find(session, query, wanted, count + 1)
