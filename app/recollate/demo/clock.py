@@ -40,3 +40,4 @@ class Clock:
             for memory in session.exec(select(Memory)).all():
                 memory.changed = shifted[memory.changed]
                 memory.updated = shifted.get(memory.updated, memory.updated)
+                memory.born = shifted.get(memory.born, memory.born)
