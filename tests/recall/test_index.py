@@ -50,6 +50,13 @@ def test_a_log_is_listed_by_name_unless_it_is_pinned(home, agent):
     assert "About diary" in agent.index()
 
 
+def test_a_kind_is_read_however_it_was_typed(home):
+    for number, kind in enumerate(["Log.", "ｌｏｇ", "log  # a diary"]):
+        path = write(home.auto_memory() / f"{number}.md", f"---\nkind: {kind}\n---\n")
+        home.catch_up()
+        assert home.memory(path).kind == "log"
+
+
 def test_the_index_leaves_out_what_the_caller_loads_itself(home, agent):
     write(home.remember("loaded") / "stray.md", note("stray"))
     claude = Agent(home, "claude-code")

@@ -60,7 +60,8 @@ def only_suggestion(home):
     return suggestion
 
 
-@pytest.mark.parametrize("rule", RULES)
+# That rule needs an agent, and has its own tests.
+@pytest.mark.parametrize("rule", [rule for rule in RULES if rule != "possibly-superseded"])
 def test_a_fault_is_found_can_be_dismissed_and_has_a_revertible_fix(home, folder, rule):
     make, file, mended = FAULTS[rule]
     make(home, folder)

@@ -1,6 +1,7 @@
 """What the database keeps about a file's text. All of it comes from the masked text."""
 
 import os
+import unicodedata
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -46,7 +47,7 @@ def describe(data: bytes | None, path: str, is_index: bool, guard: Guard) -> Des
         "name": name,
         "description": document.description,
         "type": document.type,
-        "kind": document.value("kind").partition(" #")[0].lower(),
+        "kind": _keyword(document.value("kind")),
         "kinds": f",{','.join(kinds)}," if kinds else "",
         "valid_from": valid_from,
         "name_key": loose_key(name),
@@ -65,6 +66,10 @@ def describe(data: bytes | None, path: str, is_index: bool, guard: Guard) -> Des
     else:
         links |= {(plain(link.target), False) for link in file_links(shown)}
     return Description(columns, document.body, links, pointer_paths, scanned)
+
+
+def _keyword(written: str) -> str:
+    return unicodedata.normalize("NFKC", written).partition(" #")[0].strip(" .\"'").lower()
 
 
 def _date(document: Document, keys: tuple[str, ...]) -> tuple[float | None, str | None]:
