@@ -69,3 +69,13 @@ def test_a_date_that_is_yet_to_come_buys_no_freshness(home, agent):
     agent.save("next", "The cache lives on port 83.")
     assert listed(agent.index())[:2] == ["next", "soon"]
     assert weight_of(home, "soon") <= 1
+
+
+def test_a_word_of_length_does_not_put_an_old_fact_above_a_newer_one(home):
+    agent = Agent(home)
+    agent.save("first", "Jobs go to the worker queue alpha.", "A", valid_from="2019-01-01")
+    agent.save("second", "Jobs now all go to the worker queue beta.", "B", valid_from="2020-01-01")
+    assert listed(agent.search("queue")) == ["second", "first"]
+    assert listed(agent.search("queue", limit=1)) == ["second"]
+    agent.read("first")
+    assert listed(agent.search("queue")) == ["first", "second"]

@@ -1,7 +1,7 @@
 """How confidence, freshness and use weigh on a match. Each is a soft bias, never a filter."""
 
 import time
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import Integer, case, cast, func
 from sqlmodel import col
@@ -12,6 +12,7 @@ DAY = 86_400
 HALF_LIFE = 180 * DAY
 _FRESHNESS_SHARE = 0.3  # the most that age can take from a match
 _FADING_SHARE = 0.1  # and disuse, on top of that
+_EQUAL_MATCH = 0.85  # a word or two of length moves a match by less
 
 
 def fresh_since(memory: Memory) -> float:
@@ -44,6 +45,35 @@ def weight(now: float) -> Any:
     )
     return (0.5 + _confidence(col(Memory.liked), doubts)) * case(
         (col(Memory.pinned), 1.0), else_=by_age
+    )
+
+
+class Hit(NamedTuple):
+    memory: Memory
+    by_name: int
+    match: float
+
+
+def newer_first(hits: list[Hit]) -> list[Hit]:
+    """Of two matches that only their length tells apart, the newer fact wins."""
+    ordered: list[Hit] = []
+    for hit in hits:
+        place = len(ordered)
+        while place and _overtakes(hit, ordered[place - 1]):
+            place -= 1
+        ordered.insert(place, hit)
+    return ordered
+
+
+def _overtakes(hit: Hit, above: Hit) -> bool:
+    ours, theirs = hit.memory, above.memory
+    return (
+        hit.by_name == above.by_name
+        and hit.match >= _EQUAL_MATCH * above.match
+        and fresh_since(ours) > fresh_since(theirs)
+        and confidence(ours) >= confidence(theirs)
+        and (ours.last_used or 0) >= (theirs.last_used or 0)
+        and ours.pinned >= theirs.pinned
     )
 
 

@@ -7,7 +7,19 @@ from functools import reduce
 from operator import add
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import Integer, and_, cast, column, delete, func, literal_column, or_, table
+from sqlalchemy import (
+    Integer,
+    and_,
+    case,
+    cast,
+    column,
+    delete,
+    func,
+    literal,
+    literal_column,
+    or_,
+    table,
+)
 from sqlmodel import Session, col, select
 
 from recollate.files.links import loose_key
@@ -17,6 +29,7 @@ from recollate.store.search_words import Word, indexable, parse_words
 from recollate.store.tables import Memory
 
 _HEAD = ("name", "description", "type", "author")
+_REORDERED = 20
 _WEIGHTS = (10.0, 4.0, 1.0, 0.5, 1.0)
 _INDEX = table("search", *map(column, ("rowid", *_HEAD, "body")))
 _ITSELF = literal_column("search")  # type: ignore[var-annotated]
@@ -95,13 +108,19 @@ def search_memories(
     if not words:
         return Hits([], "all", words)
     search = _Search(session, query.strip(), words, wanted, bodies, order)
-    keys = search.keys("all", limit, offset)
+    # The best hits are put in their final order together, whichever page asks for them.
+    start = 0 if offset < _REORDERED else offset
+    count = limit and max(offset - start + limit, _REORDERED * (not start))
+    found = search.matches("all", count, start)
     matched: Literal["all", "some"] = "all"
-    if not keys and len(words) > 1 and not (offset and search.keys("all", 1, 0)):
-        keys = search.keys("some", limit, offset)
+    if not found and len(words) > 1 and not (start and search.matches("all", 1, 0)):
+        found = search.matches("some", count, start)
         matched = "some"
-    memories = by_keys(session, keys)
-    return Hits([memories[key] for key in keys], matched, words)
+    memories = by_keys(session, [key for key, *_ in found])
+    hits = [ranking.Hit(memories[key], *scores) for key, *scores in found]
+    if order is None and not start:
+        hits[:_REORDERED] = ranking.newer_first(hits[:_REORDERED])
+    return Hits([hit.memory for hit in hits[offset - start :][:limit]], matched, words)
 
 
 @dataclass(frozen=True)
@@ -113,34 +132,44 @@ class _Search:
     bodies: bool
     order: Order | None
 
-    def keys(self, need: Literal["all", "some"], limit: int | None, offset: int) -> Sequence[int]:
+    def matches(
+        self, need: Literal["all", "some"], limit: int | None, offset: int
+    ) -> Sequence[Any]:
+        """Each one's key, how well its name fits, and how well its words do."""
         phrases = [word.phrase for word in self.words if word.phrase]
         literals = [self._holds(word.literal) for word in self.words if word.literal]
         # The `+ 0` keeps SQLite from walking memories and asking the index once for each.
         query = select(Memory.key).select_from(_INDEX)
         query = query.join(Memory, col(Memory.key) == _INDEX.c.rowid + 0)
         query = query.where(*self.wanted.conditions())
-        bias = ranking.weight(time.time())
-        rank: list[Any] = [ranking.FRESH_SINCE.desc(), col(Memory.key).desc()]
+        match: Any = literal(1.0)
         if need == "some" and literals:
-            held = reduce(add, (cast(self._holds_word(word), Integer) for word in self.words))
-            query = query.where(held > 0)
-            rank.insert(0, (held * bias).desc())
+            match = reduce(add, (cast(self._holds_word(word), Integer) for word in self.words))
+            query = query.where(match > 0)
         else:
             query = query.where(*literals)
             if phrases:
                 expression = (" AND " if need == "all" else " OR ").join(phrases)
                 query = query.where(self._matches(expression))
-            # bm25 is negative, and the lower the better.
-            rank.insert(0, (func.bm25(_ITSELF, *_WEIGHTS) if phrases else -1) * bias)
-        if self.order is not None:
-            rank = ordering(self.wanted.shelf, self.order)
+                match = -func.bm25(_ITSELF, *_WEIGHTS)  # it is negative, and the lower the better
+        key = loose_key(self.query)
+        by_name = case(
+            (col(Memory.name).collate("NOCASE") == self.query, 2),
+            (or_(col(Memory.name_key) == key, col(Memory.stem_key) == key), 1),
+            else_=0,
+        )
+        if self.order is None:
+            score = match * ranking.weight(time.time())
+            rank = [
+                by_name.desc(),
+                score.desc(),
+                ranking.FRESH_SINCE.desc(),
+                col(Memory.key).desc(),
+            ]
         else:
-            name = col(Memory.name).collate("NOCASE")
-            key = loose_key(self.query)
-            loosely = or_(col(Memory.name_key) == key, col(Memory.stem_key) == key)
-            rank = [(name == self.query).desc(), loosely.desc(), *rank]
-        return self.session.exec(query.order_by(*rank).limit(limit).offset(offset)).all()
+            rank = ordering(self.wanted.shelf, self.order)
+        ranked = query.add_columns(by_name, match).order_by(*rank).limit(limit).offset(offset)
+        return self.session.connection().execute(ranked).all()
 
     def _matches(self, expression: str) -> Any:
         return _ITSELF.match(f"({expression})" if self.bodies else f"- body : ({expression})")
