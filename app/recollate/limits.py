@@ -3,6 +3,7 @@
 from recollate.errors import TooLarge
 
 FILE_BYTES = 4 * 1024 * 1024
+CONFIG_BYTES = 64 * 1024 * 1024  # Claude Code keeps prompts and caches in its config
 FRONTMATTER_CHARACTERS = 64 * 1024
 NAME_CHARACTERS = 200
 TYPE_CHARACTERS = 200

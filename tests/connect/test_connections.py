@@ -210,3 +210,14 @@ def test_a_read_only_console_connects_nothing(home):
     with pytest.raises(ReadOnly):
         connect(home.workspace, "claude")
     assert home.files() == {}
+
+
+def test_a_large_config_is_connected_and_leaves_no_token_in_the_open_database(home):
+    original = json.dumps({"key": TOKEN, "history": "x" * 5_000_000})
+    path = write(home.path / ".claude.json", original)
+    connect(home.workspace, "claude")
+    assert "recollate" in json.loads(read(path))["mcpServers"]
+    stored = b"".join(each.read_bytes() for each in home.workspace.folder.glob("recollate.db*"))
+    assert TOKEN.encode() not in stored
+    disconnect(home.workspace, "claude")
+    assert read(path) == original

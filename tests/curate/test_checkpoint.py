@@ -7,6 +7,7 @@ from recollate.curate.move import move
 from recollate.curate.pin import pin
 from recollate.curate.purge import purge
 from recollate.curate.revert import revert
+from recollate.curate.sources import add_folder, remove_folder
 from recollate.errors import Conflict
 from recollate.store.checkpoints import present_as_of
 from tests.home import append, note, read, write
@@ -79,3 +80,16 @@ def test_a_restore_brings_back_nothing_purged_and_keeps_a_purged_memorys_pointer
     names = ["b", "c", "late"]
     assert sorted(path.stem for path in folder.iterdir()) == ["MEMORY", *names]
     assert read(folder / "MEMORY.md") == "".join(f"- [{n}]({n}.md) — About {n}\n" for n in names)
+
+
+def test_a_restore_leaves_a_folder_that_was_out_of_recollate_at_the_checkpoint(home):
+    path = write(home.path / "notes" / "a.md", note("a"))
+    add_folder(home.workspace, str(path.parent))
+    home.catch_up()
+    home.do(remove_folder, str(path.parent))
+    checkpoint = home.do(save_checkpoint, "without it")
+    append(path, "Later.\n")
+    add_folder(home.workspace, str(path.parent))
+    home.catch_up()
+    assert home.do(restore_checkpoint, checkpoint.id).change_id is None
+    assert read(path).endswith("Later.\n")

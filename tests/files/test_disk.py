@@ -37,4 +37,4 @@ def test_a_signature_is_trusted_only_once_the_last_write_is_past(tmp_path, monke
     settled = disk.signature(status)
     assert not disk.is_unchanged(fresh, fresh)
     assert disk.is_unchanged(settled, settled)
-    assert disk.is_same_inode(fresh, settled)
+    assert disk.inode_of(fresh) == disk.inode_of(settled)

@@ -134,3 +134,13 @@ def test_a_worktree_shares_its_projects_memory_and_reads_its_own_copy_of_notes(h
         assert text in each.read("facts")
     share_source(home.workspace, home.sources()[Path(main, "docs/project_notes")].id, False)
     assert "facts" not in at_main.index()
+
+
+def test_projects_without_git_stay_apart_inside_a_folder_that_is_one_too(home):
+    work = home.project("work")
+    for name in ("a", "b"):
+        write(work / name / "package.json", "{}")
+        (work / name / "src").mkdir()
+    Agent(home, folder=work / "a" / "src").save("pricing")
+    assert listed(Agent(home, folder=work / "a").index()) == ["pricing"]
+    assert listed(Agent(home, folder=work / "b").index()) == []

@@ -4,7 +4,7 @@ from recollate import limits
 from recollate.curate.authors import mcp_client
 from recollate.curate.guard import SecretFound
 from recollate.curate.pin import pin
-from recollate.errors import Invalid, TooLarge
+from recollate.errors import Invalid, Refusal, TooLarge
 from tests.agent import Agent
 from tests.home import TOKEN, read, write
 
@@ -102,3 +102,15 @@ def test_what_is_secret_or_past_a_limit_is_refused_by_every_tool(home, agent):
     with pytest.raises(Invalid, match="YYYY-MM-DD"):
         agent.save("y", valid_from="01/02/2025")
     assert home.operations() == ["create"]
+
+
+def test_an_agent_neither_empties_a_pin_nor_forgets_a_file_of_many_facts(home):
+    write(home.project() / "memory-bank" / "progress.md", "# progress\n\n- One\n- Two\n")
+    home.indexed("rule")
+    home.do(pin, home.ids("rule"))
+    agent, before = Agent(home), home.files()
+    with pytest.raises(Refusal, match="cannot be emptied"):
+        agent.update("rule", "")
+    with pytest.raises(Refusal, match="many facts"):
+        agent.forget("progress")
+    assert home.files() == before

@@ -17,6 +17,7 @@ from recollate.errors import Unavailable
 from recollate.files.atomic import FileMovedOn
 from recollate.files.disk import cause_of
 from recollate.store import settings
+from recollate.store.wipe import empty_log
 
 _ATTEMPTS = 5
 
@@ -108,4 +109,6 @@ def _attempt(workspace: Workspace, kind: str, undo: bool) -> Plan:
         if plan.writes:
             (Receipt() if undo else plan.receipt).store(session, kind)
             settings.announce(session)
+    if plan.writes:
+        empty_log(workspace.engine)  # the journal has held the configs, tokens and all
     return plan

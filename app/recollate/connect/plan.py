@@ -8,6 +8,7 @@ from typing import Literal
 
 from sqlmodel import Session
 
+from recollate import limits
 from recollate.connect.config import Config, Malformed, Traces
 from recollate.errors import Invalid, Refusal
 from recollate.files.atomic import Write
@@ -80,7 +81,7 @@ class Plan:
 
 
 def _read(path: str) -> tuple[bytes | None, str, Encoding]:
-    data = read_file(path)
+    data = read_file(path, limits.CONFIG_BYTES)
     text, encoding = decode(data or b"")
     if encoding.name == "cp1252":  # the agent reads UTF-8, so what we add must be that
         return data, (data or b"").decode("utf-8", "surrogateescape"), Encoding()

@@ -69,7 +69,8 @@ def differences(
         now = history.snapshot_of(session, memory)
         then, first_seen = history.snapshots_of(session, touch)
         version = touch.before_version
-        if operation == Operation.FOUND:  # it was there before we knew of it
+        if operation == Operation.FOUND or (then and then.status == Status.UNTRACKED):
+            # It was there while we were not looking, so its first sight is the oldest we know.
             then, version = first_seen, touch.after_version
         if then is None:
             then = replace(now, status=Status.FORGOTTEN) if now.present else now

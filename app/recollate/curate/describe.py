@@ -18,6 +18,7 @@ from recollate.files.strict_yaml import yaml_fault
 from recollate.secrets.mask import mask
 from recollate.secrets.scan import Finding, scan
 
+_SECRET_NAME = "It is withheld because its file's name looks secret. Rename the file."
 _DATE_KEYS = ("modified", "updated", "last_updated", "updated_at", "date", "created")
 
 
@@ -38,7 +39,9 @@ def describe(data: bytes | None, path: str, is_index: bool, guard: Guard) -> Des
         text, problem = "", str(error)
     scanned = scan(text)
     findings = guard.findings(text, scanned)
-    document = Document(mask(text, findings) if findings else text, stem_of(path))
+    stem = guard.masked(stem_of(path))
+    has_secret_name = stem != stem_of(path)
+    document = Document(mask(text, findings) if findings else text, stem)
     name = os.path.basename(path) if is_index else document.name
     stated_date, date_note = _date(document, _DATE_KEYS)
     valid_from, validity_note = _date(document, ("valid_from", "valid-from"))
@@ -52,9 +55,9 @@ def describe(data: bytes | None, path: str, is_index: bool, guard: Guard) -> Des
         "valid_from": valid_from,
         "name_key": loose_key(name),
         "stem_key": loose_key(document.stem),
-        "withheld": bool(findings),
+        "withheld": bool(findings) or has_secret_name,
         "problem": problem,
-        "note": document.note or validity_note or date_note,
+        "note": _SECRET_NAME if has_secret_name else document.note or validity_note or date_note,
         "yaml_fault": document.front and yaml_fault(document.front),
         "stated_date": stated_date,
     }

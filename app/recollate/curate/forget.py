@@ -8,7 +8,6 @@ from functools import cache
 
 from recollate.curate.authors import Author
 from recollate.curate.commit import Outcome, perform
-from recollate.curate.guard import text_of
 from recollate.curate.indexes import remove_pointers
 from recollate.curate.plan import Plan, require_memories
 from recollate.curate.step import Step
@@ -16,6 +15,7 @@ from recollate.curate.workspace import Workspace
 from recollate.errors import Refusal
 from recollate.files import git
 from recollate.files.document import Document
+from recollate.files.encoding import text_of
 from recollate.files.paths import is_within
 from recollate.files.prose import prose_only
 from recollate.store.history import Operation

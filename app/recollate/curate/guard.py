@@ -9,17 +9,17 @@ import hmac
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 
-from sqlmodel import Session, col, select
+from sqlmodel import Session, select
 
+from recollate.curate.known_secrets import KnownSecrets
 from recollate.errors import Refusal
 from recollate.files.document import Document
-from recollate.files.encoding import NotText, decode
+from recollate.files.encoding import text_of
 from recollate.files.lines import plain
 from recollate.secrets.mask import excerpt, mask
-from recollate.secrets.scan import Finding, combine, find_values, is_distinctive, scan
+from recollate.secrets.scan import Finding, combine, find_values, scan
 from recollate.store import settings
-from recollate.store.history import each_version
-from recollate.store.tables import FalseAlarm, Version
+from recollate.store.tables import FalseAlarm
 
 _MOST_SIGHTINGS = 50
 
@@ -49,26 +49,6 @@ class SecretFound(Refusal):
 
     def details(self) -> Mapping[str, object]:
         return {"findings": [asdict(sighting) for sighting in self.sightings]}
-
-
-class KnownSecrets:
-    """The distinctive values in stored versions, scanned once a process."""
-
-    def __init__(self) -> None:
-        self._by_version: dict[int, dict[str, str]] = {}
-
-    def load(self, session: Session) -> dict[str, str]:
-        cached = self._by_version
-        ids = session.exec(select(Version.id).where(Version.secret == True)).all()  # noqa: E712
-        fresh = {}
-        for version_id in ids:
-            if version_id in cached:
-                fresh[version_id] = cached[version_id]
-                continue
-            for _, _, data in each_version(session, col(Version.id) == version_id):
-                fresh[version_id] = distinctive_values(scan(text_of(data)))
-        self._by_version = fresh
-        return {value: kind for values in fresh.values() for value, kind in values.items()}
 
 
 class Guard:
@@ -111,18 +91,6 @@ class Guard:
 
     def _is_real(self, finding: Finding) -> bool:
         return not self._false_alarms or self.fingerprint(finding.value) not in self._false_alarms
-
-
-def distinctive_values(findings: Iterable[Finding]) -> dict[str, str]:
-    return {finding.value: finding.kind for finding in findings if is_distinctive(finding.value)}
-
-
-def text_of(data: bytes | None) -> str:
-    """Empty for a file that is absent or not text."""
-    try:
-        return decode(data)[0] if data else ""
-    except NotText:
-        return ""
 
 
 def _place(document: Document, line: int) -> str:

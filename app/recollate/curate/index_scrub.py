@@ -1,6 +1,7 @@
 """A memory's words also sit in old versions of the index files that pointed to it."""
 
 import os
+import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,16 +10,21 @@ from sqlalchemy import delete, or_
 from sqlmodel import Session, col, select
 
 from recollate.curate.catalogue import describe_again
-from recollate.curate.guard import Guard, text_of
+from recollate.curate.guard import Guard
 from recollate.curate.indexes import as_written
 from recollate.files.disk import digest
 from recollate.files.document import Document
+from recollate.files.encoding import text_of
 from recollate.files.pointers import Index
 from recollate.secrets.scan import scan
 from recollate.store import history, memories
 from recollate.store.database import chunks
 from recollate.store.links import indexes_pointing_to
 from recollate.store.tables import Json, Memory, Status, Touch, Version
+
+_PLAIN_NAME = re.compile(r"[a-z0-9_.-]+")
+_ESCAPED = re.compile(r"\]\([^)\n]{0,1000}?(?:%(?!20)|\\_)")
+_REST_OF_ITEM = re.compile(r"[^\n]*+(?:\n[ \t][^\n]*+)*+\n?")
 
 
 @dataclass(frozen=True)
@@ -33,7 +39,7 @@ class IndexScrub:
                 continue  # only the write path may change that one
             version = session.get_one(Version, version_id)
             version.packed, version.digest = history.pack(data), digest(data)
-            version.secret = bool(scan(text_of(data)))
+            version.secret, version.marks = bool(scan(text_of(data))), None
             if version_id == self.index.version_id:
                 self.index.digest = version.digest
         if self.index.version_id in self.rewritten:  # an index file that is gone
@@ -120,21 +126,25 @@ def _scrub(session: Session, index: Memory, memory: Memory, tenancy: _Tenancy) -
     wording = [today.text_of(pointer) for pointer in kept]
     rewritten, digests = {}, {}
     for version_id, _, data in history.each_version(session, Version.memory_key == index.key):
-        if _is_on_disk(index, version_id):
+        if is_today := _is_on_disk(index, version_id):
             paths = dead_paths(session, memory)
         else:
             first = made_in.get(version_id, 0)
             paths = tenancy.paths_during(first, last_in.get(version_id, first))
-        scrubbed = _without(data, folder, paths, wording) if text_of(data) else data
+        scrubbed = _without(data, folder, paths, wording, is_today) if text_of(data) else data
         digests[version_id] = digest(scrubbed)
         if scrubbed != data:
             rewritten[version_id] = scrubbed
     return IndexScrub(index, rewritten, _idle_changes(touches, rewritten, digests))
 
 
-def _without(data: bytes, folder: str, paths: set[str], wording: list[str]) -> bytes:
+def _without(
+    data: bytes, folder: str, paths: set[str], wording: list[str], is_today: bool
+) -> bytes:
     document = Document.from_bytes(data, "")
-    index = Index(document.text, folder)
+    text = document.text
+    start, stop = (0, len(text)) if is_today else _lines_naming(text, paths)
+    index = Index(text[start:stop], folder)
     spelled = as_written(index, paths)
     pointers = index.find(spelled)
     if all(index.text_of(pointer) in wording for pointer in pointers):
@@ -142,7 +152,26 @@ def _without(data: bytes, folder: str, paths: set[str], wording: list[str]) -> b
     index = index.without(spelled)
     if wording:
         index = index.inserted(min(pointers[0].first, len(index.lines)), wording[0])
-    return document.with_text(index.text).to_bytes()
+    return document.encoding.encode(text[:start] + index.text + text[stop:])
+
+
+def _lines_naming(text: str, paths: set[str]) -> tuple[int, int]:
+    """The stretch that can hold the pointers. Parsing all of every version would take minutes."""
+    names = {os.path.basename(path).lower() for path in paths}
+    lowered = text.replace("İ", "i").lower()  # the one character that grows when lowered
+    if _ESCAPED.search(lowered) or not all(map(_PLAIN_NAME.fullmatch, names)):
+        return 0, len(text)
+    firsts = [at for name in names if (at := lowered.find(name)) >= 0]
+    if not firsts:
+        return 0, 0
+    item = _REST_OF_ITEM.match(text, max(map(lowered.rfind, names)))
+    start = text.rfind("\n", 0, min(firsts)) + 1
+    # The line end above comes too, so that a last line without one leaves none behind.
+    return start - len(_line_end_before(text, start)), item.end() if item else len(text)
+
+
+def _line_end_before(text: str, offset: int) -> str:
+    return next((end for end in ("\r\n", "\n") if text.endswith(end, 0, offset)), "")
 
 
 def _idle_changes(

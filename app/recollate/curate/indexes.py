@@ -7,9 +7,9 @@ from sqlmodel import col, select
 
 from recollate.agents.dialect import INDEX_NAME
 from recollate.agents.registry import DIALECTS
-from recollate.curate.guard import text_of
 from recollate.curate.plan import Plan
 from recollate.curate.step import Step, index_of
+from recollate.files.encoding import text_of
 from recollate.files.paths import fold, stem_of
 from recollate.files.pointer_order import put_back
 from recollate.files.pointers import Index, Pointer, pointer_line

@@ -8,6 +8,7 @@ from dataclasses import asdict, replace
 from sqlalchemy import delete
 from sqlmodel import Session, col, select
 
+from recollate import limits
 from recollate.errors import Refusal
 from recollate.files import atomic
 from recollate.files.atomic import Write
@@ -66,7 +67,7 @@ def _missing_folders(writes: Sequence[Write]) -> list[str]:
 
 def _undo(write: Write) -> None:
     before, after, current = write.before, write.after, write.current()
-    set_aside = read_file(write.temporary)
+    set_aside = read_file(write.temporary, limits.CONFIG_BYTES)
     # A beginning of our own text is what a writer leaves that was killed while it staged.
     is_foreign = set_aside and not any(
         (ours or b"").startswith(set_aside) for ours in (before, after)

@@ -7,7 +7,8 @@ from functools import cache
 from sqlmodel import Session
 
 from recollate import limits
-from recollate.curate.guard import Guard, KnownSecrets, SecretFound
+from recollate.curate.guard import Guard, SecretFound
+from recollate.curate.known_secrets import KnownSecrets
 from recollate.files.document import one_line
 from recollate.files.lines import plain
 

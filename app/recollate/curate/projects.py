@@ -18,7 +18,7 @@ class ScopeBook:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._scopes = {scope.id: scope for scope in session.exec(select(Scope))}
-        self._aliases = {alias.value: alias.scope_id for alias in session.exec(select(Alias))}
+        self._aliases = {alias.value: alias for alias in session.exec(select(Alias))}
         self._names = {scope.name.casefold() for scope in self._scopes.values()}
         self._answers: dict[Project | UnknownProject | None, Scope] = {
             None: next(s for s in self._scopes.values() if s.kind == ScopeKind.USER)
@@ -35,7 +35,8 @@ class ScopeBook:
     def _find_or_add(self, owner: Project | UnknownProject) -> Scope:
         aliases = _aliases_of(owner)
         path = owner.main_root if isinstance(owner, Project) else None
-        scope = next((self._scopes[self._aliases[a]] for a in aliases if a in self._aliases), None)
+        known = [self._scopes[self._aliases[a].scope_id] for a in aliases if a in self._aliases]
+        scope = next((each for each in known if not _has_parted(owner, each)), None)
         if scope is None:
             name = owner.name if isinstance(owner, UnknownProject) else self._free_name(owner)
             scope = Scope(id=new_id(), kind=ScopeKind.PROJECT, name=name, path=path)
@@ -46,8 +47,10 @@ class ScopeBook:
             scope.path = path if os.path.isdir(path) else scope.path  # it has moved
         for value in aliases:
             if value not in self._aliases:
-                self._aliases[value] = scope.id
-                self._session.add(Alias(value=value, scope_id=scope.id))
+                self._aliases[value] = Alias(value=value, scope_id=scope.id)
+                self._session.add(self._aliases[value])
+            elif _has_parted(owner, self._scopes[self._aliases[value].scope_id]):
+                self._aliases[value].scope_id = scope.id
         return scope
 
     def _free_name(self, project: Project) -> str:
@@ -58,6 +61,18 @@ class ScopeBook:
             if name and name.casefold() not in self._names and name not in _RESERVED_NAMES:
                 return name
         return project.main_root
+
+
+def _has_parted(owner: Project | UnknownProject, scope: Scope) -> bool:
+    """Two clones of one starter are two projects once their origins differ."""
+    if not isinstance(owner, Project) or owner.checkout is None:
+        return False
+    if scope.path is None or scope.path == owner.main_root:
+        return False
+    first = Project.at(scope.path).checkout
+    if first is None or first.git_folder == owner.checkout.git_folder:
+        return False
+    return first.remote() != owner.checkout.remote()
 
 
 def _aliases_of(owner: Project | UnknownProject) -> list[str]:

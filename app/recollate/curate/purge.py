@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import delete, update
@@ -11,9 +12,10 @@ from recollate.curate.authors import Author
 from recollate.curate.catalogue import remove_from_catalogue
 from recollate.curate.catch_up import catch_up_sources
 from recollate.curate.commit import perform
-from recollate.curate.guard import Guard, Sighting, text_of
+from recollate.curate.guard import Guard, Sighting
 from recollate.curate.index_scrub import IndexScrub, dead_paths, index_scrubs
 from recollate.curate.indexes import as_written
+from recollate.curate.known_secrets import keep_known
 from recollate.curate.note_scrub import scrub_labels, scrub_notes
 from recollate.curate.plan import Plan
 from recollate.curate.record import Recorder
@@ -21,6 +23,7 @@ from recollate.curate.secrecy import judge_again
 from recollate.curate.step import Step
 from recollate.curate.workspace import Workspace
 from recollate.errors import Invalid
+from recollate.files.encoding import text_of
 from recollate.files.walk import Found
 from recollate.secrets.scan import is_distinctive, scan
 from recollate.store import history, memories
@@ -62,6 +65,7 @@ class PurgePreview:
     losses: list[Loss]
     sightings: list[Sighting]
     copies: list[Copy]
+    namesakes: Sequence[Memory]  # other memories that have lain at its path
 
 
 def preview_purge(session: Session, guard: Guard, memory: Memory) -> PurgePreview:
@@ -78,7 +82,11 @@ def preview_purge(session: Session, guard: Guard, memory: Memory) -> PurgePrevie
         values |= guard.values(data)
     losses = [Loss(memory, count - is_living), *(Loss(s.index, len(s.rewritten)) for s in scrubs)]
     copies = _copies(session, memory, values, scrubs)
-    return PurgePreview(memory, len(emptied), len(own - emptied), losses, sightings, copies)
+    same_path = select(Memory).where(Memory.path == memory.path, Memory.key != memory.key)
+    namesakes = session.exec(same_path).all()
+    return PurgePreview(
+        memory, len(emptied), len(own - emptied), losses, sightings, copies, namesakes
+    )
 
 
 def purge(workspace: Workspace, author: Author, memory_id: str, typed_name: str) -> None:
@@ -146,7 +154,8 @@ def _delete_history(
         memory.reasons = [{**reason, "note": ""} for reason in memory.reasons]
         now = history.snapshot_of(session, memory)
         if memory.version_id:
-            session.get_one(Version, memory.version_id).secret = bool(scan(text_of(now.data)))
+            kept = session.get_one(Version, memory.version_id)
+            kept.secret, kept.marks = bool(scan(text_of(now.data))), None
         found = Found(memory.path, memory.real_path, memory.signature, 0)
         step = Step(memory, now, now, memory.is_index, True, found=found, problem=memory.problem)
         recorder.add(change, step)
@@ -158,6 +167,7 @@ def _delete_history(
             execute(delete(table).where(col(table.memory_key) == memory.key))
         remove_from_catalogue(session, [memory.key])
         session.delete(memory)
+    keep_known(session, guard.known)
     judge_again(workspace, session)
     request_wipe(session)
 

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from sqlmodel import col, select
 
 from recollate.curate.edit import change_hooks
-from recollate.curate.guard import text_of
 from recollate.curate.indexes import indexes_for, pointers_by_step
 from recollate.curate.plan import Plan
 from recollate.curate.step import Step
 from recollate.files.document import Document
+from recollate.files.encoding import text_of
 from recollate.files.pointers import Index, Pointer
 from recollate.store import history
 from recollate.store.tables import Touch

@@ -10,9 +10,11 @@ from recollate.agents.registry import DIALECTS
 from recollate.curate.authors import Author
 from recollate.curate.catalogue import Catalogue, describe_again
 from recollate.curate.describe import Description, describe
-from recollate.curate.guard import Guard, distinctive_values, text_of
+from recollate.curate.guard import Guard
+from recollate.curate.known_secrets import distinctive_values
 from recollate.curate.step import Step
 from recollate.files.disk import digest
+from recollate.files.encoding import text_of
 from recollate.secrets.scan import scan
 from recollate.store import history, search
 from recollate.store.database import insert_rows

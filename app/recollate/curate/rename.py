@@ -3,12 +3,12 @@
 import os
 import re
 
-from recollate.curate.guard import text_of
 from recollate.curate.indexes import as_written, indexes_for, paths_of
 from recollate.curate.plan import Plan
 from recollate.curate.step import Step
 from recollate.curate.writes import is_linked
 from recollate.files.document import Document
+from recollate.files.encoding import text_of
 from recollate.files.links import (
     file_links,
     link_stem,

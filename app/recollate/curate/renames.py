@@ -8,10 +8,10 @@ from functools import cached_property
 from sqlalchemy import or_
 from sqlmodel import Session, col, select
 
-from recollate.curate.guard import text_of
 from recollate.curate.survey import FOLDER_MISSING
-from recollate.files.disk import digest, exists_as_spelled, is_same_inode
+from recollate.files.disk import digest, exists_as_spelled, inode_of
 from recollate.files.document import Document
+from recollate.files.encoding import text_of
 from recollate.files.walk import Found
 from recollate.store.history import version_data
 from recollate.store.memories import PRESENT, by_keys
@@ -20,6 +20,7 @@ from recollate.store.tables import Memory, Source, Status
 # A move may be seen as a delete and, a moment later, a create.
 _MOVE_SECONDS = 60
 _LEAST_LIKENESS = 0.5
+_MOST_COMPARED = 10
 
 
 class Renames:
@@ -35,7 +36,8 @@ class Renames:
         twins = [
             memory
             for memory in self._by_digest.get(digest(data), ())
-            if os.path.basename(memory.path) == name or (memory.source_id == source.id and data)
+            if (memory.source_id == source.id and data)
+            or (os.path.basename(memory.path) == name and _may_have_moved(memory, source, found))
         ]
         for memory in twins or self._edited_too(source, found, data):
             is_free = memory.key not in self._taken and not exists_as_spelled(memory.path)
@@ -47,12 +49,14 @@ class Renames:
     def _edited_too(self, source: Source, found: Found, data: bytes) -> list[Memory]:
         """Inodes are reused and names repeat, so the texts must be alike as well."""
         text = text_of(data)
-        name = Document(text, "").name
+        traits = ("name", Document(text, "").name), ("inode", inode_of(found.signature))
+        near = [
+            m
+            for trait in traits
+            for m in self._by_trait.get((source.id, *trait), [])[:_MOST_COMPARED]
+        ]
         return [
-            memory
-            for memory in self._by_source.get(source.id, ())
-            if (memory.name == name or is_same_inode(memory.signature, found.signature))
-            and _are_alike(text, text_of(version_data(self._session, memory.version_id)))
+            m for m in near if _are_alike(text, text_of(version_data(self._session, m.version_id)))
         ]
 
     @cached_property
@@ -76,11 +80,18 @@ class Renames:
         return grouped
 
     @cached_property
-    def _by_source(self) -> dict[int, list[Memory]]:
-        grouped: dict[int, list[Memory]] = {}
+    def _by_trait(self) -> dict[tuple[int, str, str], list[Memory]]:
+        grouped: dict[tuple[int, str, str], list[Memory]] = {}
         for memory in self._candidates:
-            grouped.setdefault(memory.source_id, []).append(memory)
+            for trait in (("name", memory.name), ("inode", inode_of(memory.signature))):
+                grouped.setdefault((memory.source_id, *trait), []).append(memory)
         return grouped
+
+
+def _may_have_moved(memory: Memory, source: Source, found: Found) -> bool:
+    """Projects share template files, so one's history goes to another only with the very file."""
+    is_same_file = inode_of(memory.signature) == inode_of(found.signature)
+    return is_same_file or memory.scope_id == source.scope_id
 
 
 def _are_alike(first: str, second: str) -> bool:

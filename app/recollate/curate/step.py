@@ -4,11 +4,10 @@ import os
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from recollate.curate.guard import text_of
 from recollate.curate.workspace import new_id
 from recollate.errors import Invalid
 from recollate.files.document import Document
-from recollate.files.encoding import NotText
+from recollate.files.encoding import NotText, text_of
 from recollate.files.paths import stem_of
 from recollate.files.pointers import Index
 from recollate.files.walk import Found

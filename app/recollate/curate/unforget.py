@@ -8,12 +8,13 @@ from sqlmodel import col, select
 
 from recollate.curate.authors import OUTSIDE, Author
 from recollate.curate.commit import Outcome, perform
-from recollate.curate.guard import SecretFound, Sighting, text_of
+from recollate.curate.guard import SecretFound, Sighting
 from recollate.curate.indexes import as_written, restore_pointers
 from recollate.curate.plan import Plan, require_memories
 from recollate.curate.step import Step
 from recollate.curate.workspace import Workspace
 from recollate.errors import Invalid
+from recollate.files.encoding import text_of
 from recollate.files.paths import fold
 from recollate.files.pointers import Index
 from recollate.store import history

@@ -13,12 +13,19 @@ from sqlmodel import Session, select
 
 from recollate.agents.agent import Machine
 from recollate.curate import journal
-from recollate.curate.guard import Guard, KnownSecrets
+from recollate.curate.guard import Guard
+from recollate.curate.known_secrets import KnownSecrets
 from recollate.curate.lock import WriteLock
 from recollate.errors import Refusal, Unavailable
 from recollate.files.disk import cause_of
 from recollate.store import settings
-from recollate.store.database import FORMAT, migrate, open_database, stored_format
+from recollate.store.database import (
+    FORMAT,
+    migrate,
+    open_database,
+    require_own_format,
+    stored_format,
+)
 from recollate.store.scopes import USER
 from recollate.store.tables import Person, Scope, ScopeKind
 from recollate.store.wipe import finish_wipe, is_wipe_pending
@@ -70,6 +77,7 @@ class Workspace:
         with self._lock.held() as is_outermost:
             if is_outermost:
                 with self.reading() as session:
+                    require_own_format(session)
                     journal.roll_back(session)  # what a killed writer left
             yield
 

@@ -22,6 +22,10 @@ def writes_for(plan: Plan, steps: list[Step]) -> list[Write]:
         if new is not None and len(new) > limits.FILE_BYTES:
             raise TooLarge(f"The file would have {len(new):,} bytes; the limit is 4 MiB.")
         if step.memory and old is not None:
+            if new != old and os.stat(step.memory.real_path).st_nlink > 1:
+                plan.warnings.append(
+                    f"{step.memory.path} has a hard link elsewhere, which keeps the old text."
+                )
             if new is not None and step.after.path == step.memory.path:
                 replacements += [Write(step.memory.real_path, old, new)] if new != old else ()
                 continue

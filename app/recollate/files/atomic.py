@@ -9,6 +9,7 @@ import stat
 import time
 from dataclasses import dataclass, field, replace
 
+from recollate import limits
 from recollate.errors import Conflict
 from recollate.files import kernel
 from recollate.files.disk import Unreadable, read_file
@@ -48,7 +49,7 @@ class Write:
     def current(self) -> bytes | None:
         if self.is_link and os.path.islink(self.path):
             return os.fsencode(os.readlink(self.path))
-        return read_file(self.path)
+        return read_file(self.path, limits.CONFIG_BYTES)
 
 
 def _through_link(write: Write) -> Write:
@@ -78,7 +79,11 @@ def apply(write: Write) -> None:
 
 def discard_temporary(write: Write) -> None:
     with contextlib.suppress(OSError):
-        os.unlink(write.temporary)
+        try:
+            os.unlink(write.temporary)
+        except PermissionError:  # Windows deletes no read-only file
+            os.chmod(write.temporary, stat.S_IREAD | stat.S_IWRITE)
+            os.unlink(write.temporary)
 
 
 def _expect(write: Write) -> None:
@@ -119,8 +124,8 @@ def _remove(write: Write) -> None:
 def _rejoin(write: Write) -> None:
     """The rival wrote to the file that we moved aside, and then began a new one."""
     before = write.before or b""
-    appended_first = (read_file(write.temporary) or b"").startswith(before)
-    is_whole = (read_file(write.path) or b"").startswith(before)
+    appended_first = (read_file(write.temporary, limits.CONFIG_BYTES) or b"").startswith(before)
+    is_whole = (read_file(write.path, limits.CONFIG_BYTES) or b"").startswith(before)
     if appended_first and not is_whole and kernel.exchange(write.temporary, write.path):
         _append(write.path, _once_closed(write.temporary) or b"")
 
@@ -165,7 +170,7 @@ def _once_closed(path: str) -> bytes | None:
             return None
         time.sleep(0.005)
     try:
-        return read_file(path)
+        return read_file(path, limits.CONFIG_BYTES)
     except Unreadable:
         return None
 

@@ -18,12 +18,12 @@ class Unreadable(Unavailable):
     """The message is the cause, as a sentence about the file."""
 
 
-def read_file(path: str) -> bytes | None:
+def read_file(path: str, limit: int = limits.FILE_BYTES) -> bytes | None:
     """None when there is no such file."""
     try:
         descriptor = os.open(path, _READ_FLAGS)
         try:
-            return _read_regular(descriptor)
+            return _read_regular(descriptor, limit)
         finally:
             os.close(descriptor)
     except (FileNotFoundError, NotADirectoryError):
@@ -54,8 +54,8 @@ def is_unchanged(earlier: str, now: str) -> bool:
     return earlier == now and not now.endswith(_UNSETTLED)
 
 
-def is_same_inode(earlier: str, now: str) -> bool:
-    return earlier.partition(":")[0] == now.partition(":")[0]
+def inode_of(file_signature: str) -> str:
+    return file_signature.partition(":")[0]
 
 
 def exists_as_spelled(path: str) -> bool:
@@ -66,14 +66,14 @@ def exists_as_spelled(path: str) -> bool:
         return True
 
 
-def _read_regular(descriptor: int) -> bytes:
+def _read_regular(descriptor: int, limit: int) -> bytes:
     status = os.fstat(descriptor)
     if not stat.S_ISREG(status.st_mode):
         raise Unreadable("It is not a regular file.")
     data = b""
-    while max(len(data), status.st_size) <= limits.FILE_BYTES:
+    while max(len(data), status.st_size) <= limit:
         piece = os.read(descriptor, max(status.st_size + 1, 4096))
         if not piece:
             return data
         data += piece
-    raise Unreadable("It is larger than 4 MiB, so it is not read.")
+    raise Unreadable(f"It is larger than {limit // 2**20} MiB, so it is not read.")

@@ -65,3 +65,11 @@ def _declared(data: bytes) -> Encoding:
     if zeros == [True, False, True, False]:
         return Encoding("utf-16-be")
     return Encoding()
+
+
+def text_of(data: bytes | None) -> str:
+    """Empty for a file that is absent or not text."""
+    try:
+        return decode(data)[0] if data else ""
+    except NotText:
+        return ""

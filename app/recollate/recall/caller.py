@@ -16,6 +16,7 @@ from recollate.curate.preferences import AGENTS_ENABLED, agents_enabled
 from recollate.curate.sources import FolderKind, add_folder, looks_like_project
 from recollate.curate.workspace import Workspace
 from recollate.errors import Ambiguous, NotFound, Refusal
+from recollate.files.paths import is_within
 from recollate.store.scopes import find_scope, scope_at, tracked_sources, user_scope
 from recollate.store.settings import announce
 from recollate.store.tables import AgentCall, Scope, ScopeKind
@@ -61,8 +62,11 @@ class Reception:
         if _is_no_project(self.workspace, folder):
             return self._caught_up(caller)
         caller = replace(caller, folder=folder, project=self._project_at(folder))
-        is_project = Project.at(folder).checkout or looks_like_project(folder)
-        if caller.project is None and is_project and not self.workspace.read_only:
+        if (
+            caller.project is None
+            and _root_of(self.workspace, folder)
+            and not self.workspace.read_only
+        ):
             caller = with_project(self.workspace, caller)
         elif caller.project and not self.workspace.read_only:
             self._add_worktree(caller.project, Project.at(folder).tree_root)
@@ -105,9 +109,12 @@ class Reception:
     def _project_at(self, folder: str) -> Scope | None:
         with self.workspace.reading() as session:
             scope = scope_at(session, folder)
-        # An agent once ran in HOME. That does not make every folder below it one project.
-        is_too_wide = scope and scope.path and _is_no_project(self.workspace, scope.path)
-        return None if is_too_wide and not Project.at(folder).checkout else scope
+        if scope is None or scope.path is None or Project.at(folder).checkout:
+            return scope
+        # An agent once ran in HOME, or in a folder of projects. That does not make them one.
+        root = _root_of(self.workspace, folder)
+        has_own_root = root is not None and not is_within(scope.path, root)
+        return None if has_own_root or _is_no_project(self.workspace, scope.path) else scope
 
     def _add_worktree(self, project: Scope, root: str) -> None:
         """One that has its own copy of a folder of notes, and that no agent's files tell of."""
@@ -131,12 +138,23 @@ def with_project(workspace: Workspace, caller: Caller) -> Caller:
     """A plain folder becomes a project when there is first something to keep for it."""
     if caller.project or caller.folder is None:
         return caller
-    root = Project.at(caller.folder).tree_root
+    root = _root_of(workspace, caller.folder) or caller.folder
     return replace(caller, project=add_folder(workspace, root, FolderKind.PROJECT))
 
 
 def last_calls(session: Session) -> dict[str, float]:
     return {call.kind: call.time for call in session.exec(select(AgentCall))}
+
+
+def _root_of(workspace: Workspace, folder: str) -> str | None:
+    """Of its repository, else the nearest folder with a project's files in it."""
+    if checkout := Project.at(folder).checkout:
+        return checkout.root
+    while not _is_no_project(workspace, folder):
+        if looks_like_project(folder):
+            return folder
+        folder = os.path.dirname(folder)
+    return None
 
 
 def _is_no_project(workspace: Workspace, folder: str) -> bool:

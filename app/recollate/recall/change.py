@@ -92,6 +92,11 @@ def forget(workspace: Workspace, caller: Caller, name: str, revision: int) -> st
                 f"A person pinned {word(memory.name)}, so only a person can forget it. "
                 "If it is wrong, say so with memory_feedback."
             )
+        if plan.dialect(step).holds_many_facts:
+            raise Conflict(
+                f"{word(memory.name)} is a file of many facts, so only a person can forget it. "
+                "To drop one of them, use memory_patch."
+            )
         take_away(plan, [step])
 
     memory = perform(workspace, caller.author, Operation.FORGET, build).memory
@@ -114,6 +119,8 @@ def changeable(
 def rewrite(plan: Plan, reach: Reach, step: Step, fields: Fields) -> None:
     old = step.document
     description = old.description if fields.description is None else fields.description
+    if step.after.pinned and old.body.strip() and not (fields.text or "").strip():
+        raise Invalid("A person pinned this memory, so it cannot be emptied. Correct or report it.")
     refuse_forgotten(reach, description, fields.text or "", old)
     if old.front is None and old.edited(Fields(text=fields.text)).front is not None:
         raise Invalid("The text would become the file's frontmatter. Start it another way.")

@@ -28,7 +28,8 @@ def open_database(path: Path) -> Engine:
     @event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _record: object) -> None:
         connection.isolation_level = None  # sqlite3 would not open a transaction for reads
-        for pragma in ("synchronous=FULL", "secure_delete=ON", "foreign_keys=ON"):
+        # On macOS only fullfsync reaches the disk itself.
+        for pragma in ("synchronous=FULL", "fullfsync=ON", "secure_delete=ON", "foreign_keys=ON"):
             connection.execute(f"PRAGMA {pragma}")
 
     @event.listens_for(engine, "begin")
@@ -52,18 +53,26 @@ def migrate(engine: Engine) -> None:
     from alembic import command
     from alembic.config import Config
 
-    stored = stored_format(engine)
-    if stored is not None and stored > FORMAT:
-        raise Unavailable(
-            f"The database has format {stored}, from a newer Recollate than this one "
-            f"({FORMAT}). It was left untouched; upgrade Recollate."
-        )
+    _refuse_newer(stored_format(engine))
     run_outside_transaction(engine, "PRAGMA journal_mode=WAL")
     config = Config()
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     with engine.begin() as connection:
         config.attributes["connection"] = connection
         command.upgrade(config, "head")
+
+
+def require_own_format(session: Session) -> None:
+    """A console or an agent's MCP server can outlive an upgrade, and must not write then."""
+    _refuse_newer(session.connection().scalar(text("SELECT version_num FROM alembic_version")))
+
+
+def _refuse_newer(stored: str | None) -> None:
+    if stored is not None and stored > FORMAT:
+        raise Unavailable(
+            f"The database has format {stored}, from a newer Recollate than this one "
+            f"({FORMAT}). It was left untouched; upgrade Recollate, and start it again."
+        )
 
 
 def run_outside_transaction(engine: Engine, statement: str) -> Any:

@@ -42,7 +42,7 @@ NOT_REVERTIBLE = (Operation.FOUND, Operation.PURGE, Operation.UNTRACK)
 
 @dataclass(frozen=True)
 class Snapshot:
-    """All that a change can alter about one file."""
+    """All that a change can alter about one file. Its fields' names are stored, in `Touch`."""
 
     path: str
     source_id: int

@@ -196,6 +196,8 @@ class Version(SQLModel, table=True):
     digest: str
     packed: bytes  # zlib
     secret: bool  # it brings a finding, be it a false alarm, that the version before lacked
+    # Start, end and kind of secrets that only a purged version told for what they are.
+    marks: list[Any] | None = Field(default=None, sa_type=JSON)
 
 
 class Change(SQLModel, table=True):

@@ -31,19 +31,22 @@ def finish_wipe(engine: Engine) -> None:
         drop_deleted_terms(session)
         session.commit()
     run_outside_transaction(engine, "VACUUM")
-    _empty_log(engine)
+    if not empty_log(engine):
+        raise Unavailable(
+            "The history is deleted, but another program is reading the database, so its "
+            "bytes are still on disk. Close that program; the next start wipes them."
+        )
     with Session(engine) as session:
         put_setting(session, _PENDING, False)
         session.commit()
 
 
-def _empty_log(engine: Engine) -> None:
+def empty_log(engine: Engine) -> bool:
+    """False if a reader would not let go. Deleted rows stay in the write-ahead log until then."""
     deadline = time.monotonic() + _WAIT_FOR_READERS_SECONDS
     # An open reader defeats the checkpoint, which says so only in its first column.
     while run_outside_transaction(engine, "PRAGMA wal_checkpoint(TRUNCATE)")[0]:
         if time.monotonic() > deadline:
-            raise Unavailable(
-                "The history is deleted, but another program is reading the database, so its "
-                "bytes are still on disk. Close that program; the next start wipes them."
-            )
+            return False
         time.sleep(0.05)
+    return True

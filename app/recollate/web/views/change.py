@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from sqlalchemy import func
 from sqlmodel import Session, col, select
 
-from recollate.curate.guard import Guard, text_of
+from recollate.curate.guard import Guard
 from recollate.files.diff import Diff, diff
+from recollate.files.encoding import text_of
 from recollate.files.paths import shorten_home
 from recollate.store import history
 from recollate.store.history import NOT_REVERTIBLE, Operation

@@ -10,9 +10,9 @@ from sqlalchemy import func
 from sqlmodel import Session, col, select
 
 from recollate import limits
-from recollate.curate.guard import text_of
 from recollate.files.diff import Piece
 from recollate.files.document import Document
+from recollate.files.encoding import text_of
 from recollate.standing import Standing
 from recollate.store import history, memories
 from recollate.store.memories import MemoryFilter, Order, Shelf

@@ -297,6 +297,7 @@ def upgrade() -> None:
         sa.Column("digest", sa.String(), nullable=False),
         sa.Column("packed", sa.LargeBinary(), nullable=False),
         sa.Column("secret", sa.Boolean(), nullable=False),
+        sa.Column("marks", sa.JSON(), nullable=True),
         sa.ForeignKeyConstraint(["memory_key"], ["memory.key"]),
         sa.PrimaryKeyConstraint("id"),
         sqlite_autoincrement=True,

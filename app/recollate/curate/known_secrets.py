@@ -1,0 +1,58 @@
+"""The distinctive values that the scan has found anywhere in the history."""
+
+from collections.abc import Iterable
+
+from sqlmodel import Session, select
+
+from recollate.files.encoding import text_of
+from recollate.secrets.scan import Finding, is_distinctive, scan
+from recollate.store.history import each_version, version_data
+from recollate.store.tables import Version
+
+
+class KnownSecrets:
+    """Each version is scanned once a process."""
+
+    def __init__(self) -> None:
+        self._by_version: dict[tuple[int, str, str], dict[str, str]] = {}
+
+    def load(self, session: Session) -> dict[str, str]:
+        """Each value with its kind."""
+        cached, fresh = self._by_version, {}
+        query = select(Version.id, Version.digest, Version.marks)
+        for id_, digest, marks in session.exec(query.where(Version.secret == True)).all():  # noqa: E712
+            key = id_, digest, repr(marks)  # a purge can rewrite or mark a version
+            if key in cached:
+                fresh[key] = cached[key]
+            else:
+                text = text_of(version_data(session, id_))
+                marked = {text[start:end]: kind for start, end, kind in marks or ()}
+                fresh[key] = marked | distinctive_values(scan(text))
+        self._by_version = fresh
+        return {value: kind for values in fresh.values() for value, kind in values.items()}
+
+
+def keep_known(session: Session, known_before: dict[str, str]) -> None:
+    """After a purge, a value that other files hold bare must stay a secret there.
+
+    Its label is gone, so those versions get a mark: where it stands, which adds no copy of it.
+    """
+    still_known = KnownSecrets().load(session)
+    lost = {value: kind for value, kind in known_before.items() if value not in still_known}
+    if not lost:
+        return
+    marks: dict[int, list[list[int | str]]] = {}
+    marked: set[tuple[int, str]] = set()
+    for version_id, memory_key, data in each_version(session):
+        text = text_of(data)
+        for value, kind in lost.items():
+            if (memory_key, value) not in marked and (start := text.find(value)) >= 0:
+                marked.add((memory_key, value))
+                marks.setdefault(version_id, []).append([start, start + len(value), kind])
+    for version_id, new in marks.items():
+        version = session.get_one(Version, version_id)
+        version.secret, version.marks = True, [*(version.marks or ()), *new]
+
+
+def distinctive_values(findings: Iterable[Finding]) -> dict[str, str]:
+    return {finding.value: finding.kind for finding in findings if is_distinctive(finding.value)}

@@ -1,0 +1,47 @@
+from recollate.curate.forget import forget
+from recollate.curate.purge import preview_purge, purge
+from tests.home import TOKEN, append, note, write
+
+PASSWORD = "Zq7" + "xK2vLp9wTn4R"
+
+
+def forget_and_purge(home, name):
+    [memory_id] = home.ids(name)
+    home.do(forget, [memory_id])
+    home.do(purge, memory_id, name)
+
+
+def test_a_bare_copy_stays_withheld_when_the_labelled_one_is_purged(home):
+    folder = home.remember("plain")
+    write(folder / "labelled.md", note("labelled", body=f"password: {PASSWORD}\n"))
+    for name in ("bare", "other"):
+        write(folder / f"{name}.md", note(name, body=f"Type {PASSWORD} there.\n"))
+    home.catch_up()
+    forget_and_purge(home, "labelled")
+    assert home.names() == ["plain"]
+    append(folder / "bare.md", "More.\n")
+    home.catch_up()
+    home.do(purge, home.memory("bare").id, "bare")
+    forget_and_purge(home, "other")
+    home.close()
+    assert home.names() == ["plain"]
+    forget_and_purge(home, "bare")
+    with home.workspace.reading() as session:
+        assert home.workspace.guard(session).known == {}
+
+
+def test_a_file_whose_name_looks_secret_is_withheld(home):
+    path = write(home.remember("plain") / f"{TOKEN}.md", "Nothing here.\n")
+    home.catch_up()
+    assert home.names() == ["plain"]
+    assert TOKEN not in home.memory(path).name
+
+
+def test_the_preview_names_an_earlier_memory_at_the_same_path(home):
+    folder = home.indexed("a")
+    first = home.do(forget, home.ids("a")).memory
+    write(folder / "a.md", note("a", body="The text of a.\nAnd more.\n"))
+    home.catch_up()
+    with home.workspace.reading() as session:
+        preview = preview_purge(session, home.workspace.guard(session), home.memory("a"))
+    assert [memory.id for memory in preview.namesakes] == [first.id]
