@@ -17,6 +17,7 @@ from recollate.curate.commit import Outcome
 from recollate.curate.guard import Guard
 from recollate.curate.notes import note_mask
 from recollate.curate.reading import open_document
+from recollate.curate.secrecy import withheld_files
 from recollate.curate.workspace import Workspace
 from recollate.store import history, memories, tables
 from recollate.store.database import chunks
@@ -176,6 +177,8 @@ class Suggestion(BaseModel):
 
 class SuggestionList(BaseModel):
     suggestions: list[Suggestion]
+    checked: int = Field(description="How many memories the rules looked at.")
+    withheld_paths: list[str] = Field(description="The files that look secret.")
 
     @classmethod
     def of(cls, session: Session, *, with_dismissed: bool, scope_id: str | None = None) -> Self:
@@ -184,7 +187,11 @@ class SuggestionList(BaseModel):
             for dismissed in ((False, True) if with_dismissed else (False,))
             for row in list_suggestions(session, dismissed=dismissed, scope_id=scope_id)
         ]
-        return cls(suggestions=suggestions)
+        checked = memories.count_memories(
+            session, *MemoryFilter(scope_id=scope_id).conditions(), memories.PRESENT
+        )
+        withheld = [file.path for file in withheld_files(session, scope_id)]
+        return cls(suggestions=suggestions, checked=checked, withheld_paths=withheld)
 
 
 class Dismissed(BaseModel):

@@ -43,6 +43,7 @@ def test_a_withheld_memory_is_counted_then_redacted_and_purged(home, tab):
     tab.button("Redact").click()
     expect(tab.find(".prose")).to_have_text("Pull with [redacted] today.")
     expect(tab.find("#withheld")).to_have_count(0)
+    expect(tab.detail).to_contain_text("Its history holds what looks like a secret")
 
     tab.more("Purge history…")
     for words in ("will be deleted", "GitHub token", "In no other memory", "your own backups"):

@@ -11,7 +11,7 @@ def stray(home):
 
 def test_check_passes_on_sound_memory(home, ask):
     home.remember("a")
-    assert ask("check") == {"suggestions": []}
+    assert ask("check")["suggestions"] == []
 
 
 def test_check_fails_on_a_fault_until_it_is_fixed(stray, run, ask):
@@ -27,7 +27,7 @@ def test_check_fails_on_a_fault_until_it_is_fixed(stray, run, ask):
 def test_a_dismissed_suggestion_shows_only_with_all(stray, run, ask):
     [found] = run("check", "--json").json["suggestions"]
     ask("dismiss", found["id"])
-    assert ask("check") == {"suggestions": []}
+    assert ask("check")["suggestions"] == []
     assert run("check", "--all", "--json").json["suggestions"] == [found | {"dismissed": True}]
 
 
@@ -47,3 +47,12 @@ def test_check_of_a_relative_path_gives_absolute_paths_and_stores_nothing(
 @pytest.mark.parametrize("name", ["absent", "\udcff"])
 def test_an_unknown_folder_or_suggestion_is_refused(run, command, name):
     assert run(command, name, "--json").refusal in ("not_found", "invalid")
+
+
+def test_check_says_how_much_it_checked_and_what_looks_secret(home, run, secret):
+    write(home.path / "notes" / "a.md", "Fine.\n")
+    leak = write(home.path / "notes" / "b.md", f"Use {secret}\n")
+    result = run("check", leak.parent)
+    assert "Checked 1 memory" in result.err
+    assert f"{leak} looks secret" in result.err
+    assert secret not in result.out + result.err

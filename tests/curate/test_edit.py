@@ -116,3 +116,12 @@ def test_a_file_that_is_not_named_after_its_memory_keeps_its_path(home):
     path = write(home.auto_memory() / "2024.md", note("a"))
     home.catch_up()
     assert home.edit("a", name="b").memory.path == str(path)
+
+
+def test_a_rename_keeps_the_type_in_the_files_name(home):
+    folder = home.auto_memory()
+    write(folder / "feedback_commits.md", note("feedback-commits", type="feedback"))
+    home.catch_up()
+    assert home.edit("feedback-commits", name="rules").memory.path == str(
+        folder / "feedback_rules.md"
+    )

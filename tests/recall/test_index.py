@@ -77,3 +77,11 @@ def test_a_compaction_makes_one_checkpoint_and_hooks_obey_the_switch(home, agent
     before_compaction(*arguments)
     before_compaction(*arguments)
     assert agent.checkpoints().count("Before a compaction") == 1
+
+
+def test_a_doubt_reaches_the_agent_that_loads_the_pointer_by_itself(home):
+    home.indexed("a", "b")
+    Agent(home).feedback("a", "wrong", "It moved")
+    index = Agent(home, "claude-code").index()
+    assert listed(index) == ["a"]
+    assert "It moved" in index

@@ -132,6 +132,10 @@ def test_a_worktree_shares_its_projects_memory_and_reads_its_own_copy_of_notes(h
     for each, text in ((at_main, "On main"), (in_tree, "On the branch")):
         assert sorted(listed(each.index())) == ["claudes", "facts", "learned", "local"]
         assert text in each.read("facts")
+    twins = [write(root / "docs/project_notes/twin.md", "The same.\n") for root in (main, tree)]
+    assert "The same." in in_tree.read("twin")
+    home.do(forget, home.ids(twins[0]), confirmed=True)
+    assert "twin" not in in_tree.index()
     share_source(home.workspace, home.sources()[Path(main, "docs/project_notes")].id, False)
     assert "facts" not in at_main.index()
 

@@ -114,3 +114,9 @@ def test_an_agent_neither_empties_a_pin_nor_forgets_a_file_of_many_facts(home):
     with pytest.raises(Refusal, match="many facts"):
         agent.forget("progress")
     assert home.files() == before
+
+
+def test_a_misspelt_kind_is_refused_and_another_clients_is_not(home):
+    with pytest.raises(Invalid, match="Did you mean claude"):
+        Agent(home).save("a", kinds=["cluade"])
+    assert "Saved" in Agent(home).save("a", kinds=["cursor"])

@@ -3,8 +3,9 @@ import pytest
 from recollate.curate.pin import pin
 from recollate.curate.revert import revert
 from recollate.errors import Conflict, Invalid, NotFound
-from recollate.suggest.check import check_folder
+from recollate.suggest.check import scratch_workspace
 from recollate.suggest.decide import apply_fixes, dismiss, undismiss
+from recollate.suggest.findings import list_suggestions, refresh
 from recollate.suggest.registry import RULES
 from tests.home import TOKEN, append, note, read, write
 
@@ -146,5 +147,8 @@ def test_checking_a_folder_finds_the_same_and_stores_nothing(home):
     folder = home.remember("a")
     append(folder / "MEMORY.md", "- [Gone](gone.md)\n")
     before = home.files()
-    assert [each.rule for each in check_folder(str(folder))] == ["dead-pointer"]
+    with scratch_workspace(str(folder)) as workspace:
+        refresh(workspace)
+        with workspace.reading() as session:
+            assert [each.rule for each in list_suggestions(session)] == ["dead-pointer"]
     assert (home.files(), home.data.exists()) == (before, False)

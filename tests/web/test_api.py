@@ -139,7 +139,7 @@ def test_suggestions_are_fixed_or_dismissed(home, call):
     call("POST", f"/suggestions/{first['id']}/fix")
     call("POST", f"/suggestions/{second['id']}/dismiss")
     assert len(read(folder / "MEMORY.md").splitlines()) == 2
-    assert call("GET", "/suggestions") == {"suggestions": []}
+    assert call("GET", "/suggestions")["suggestions"] == []
     assert call("GET", "/suggestions", all=True)["suggestions"] == [second | {"dismissed": True}]
 
 

@@ -24,17 +24,14 @@ def check(
     as_json: AsJson = False,
 ) -> None:
     """List suggestions. Exit status 1 when there are any."""
-    from recollate.shapes import Suggestion, SuggestionList
-    from recollate.suggest.check import check_folder
+    from recollate.shapes import SuggestionList
+    from recollate.suggest.check import scratch_workspace
     from recollate.suggest.findings import refresh
 
-    if path is None:
-        with current_workspace() as workspace:
-            refresh(workspace)
-            with workspace.reading() as session:
-                found = SuggestionList.of(session, with_dismissed=everything)
-    else:
-        found = SuggestionList(suggestions=[Suggestion.of(row) for row in check_folder(path)])
+    with current_workspace() if path is None else scratch_workspace(path) as workspace:
+        refresh(workspace)
+        with workspace.reading() as session:
+            found = SuggestionList.of(session, with_dismissed=everything)
     answer(found, as_json, lambda _: _say_suggestions(found, are_stored=path is None))
     if found.suggestions:
         raise typer.Exit(1)
@@ -73,4 +70,7 @@ def _say_suggestions(found: "SuggestionList", *, are_stored: bool) -> None:
         if each.fix and are_stored:
             say(f"  {each.fix}: recollate fix {each.id}")
     count = len(found.suggestions)
-    remark(f"{counted(count, 'suggestion', 'suggestions')}." if count else "Nothing to mend.")
+    verdict = f"{counted(count, 'suggestion', 'suggestions')}." if count else "Nothing to mend."
+    remark(f"{verdict} Checked {counted(found.checked, 'memory', 'memories')}.")
+    for path in found.withheld_paths:
+        remark(f"{path} looks secret, so it was not checked.")

@@ -33,7 +33,7 @@ def follow_rename(plan: Plan, step: Step, old: Document, new: Document) -> None:
     is_named_by_file = new.stem != old.stem
     if is_named_by_file or loose_key(old.stem) == loose_key(old.name):
         if not is_linked(plan, step):
-            stem = _type_prefix(old) + stem_for(new.name)
+            stem = _type_prefix(old, new.name) + stem_for(new.name)
             step.set(path=plan.free_path(os.path.dirname(old_path), stem, own=old_path))
         if is_named_by_file and stem_of(step.after.path) != new.name:
             step.document = new.with_value("name", new.name)
@@ -64,11 +64,11 @@ def _predates(plan: Plan, link: Link, change_id: int) -> bool:
     )
 
 
-def _type_prefix(document: Document) -> str:
-    """`feedback_` of `feedback_tests.md`, where the name is just `tests`."""
+def _type_prefix(document: Document, new_name: str) -> str:
+    """`feedback_` of `feedback_tests.md`, which stays unless the new name brings its own."""
     prefix = document.stem[: len(document.type) + 1]
     is_prefixed = bool(document.type) and prefix.rstrip("-_") == document.type
-    return prefix if is_prefixed and not document.name.startswith(document.type) else ""
+    return prefix if is_prefixed and not new_name.lower().startswith(document.type) else ""
 
 
 def _follow_pointers(plan: Plan, step: Step, old_name: str, new_name: str) -> None:

@@ -8,6 +8,7 @@ from sqlmodel import Session, col, select
 from recollate.curate.authors import Author
 from recollate.curate.catalogue import describe_again
 from recollate.curate.commit import Outcome, perform
+from recollate.curate.guard import Guard
 from recollate.curate.indexes import indexes_for
 from recollate.curate.plan import Plan, require_present
 from recollate.curate.step import Step
@@ -17,7 +18,7 @@ from recollate.files.strict_yaml import mend_yaml, yaml_fault
 from recollate.secrets.mask import redact as without_secrets
 from recollate.secrets.scan import combine, find_values
 from recollate.store import search
-from recollate.store.history import Operation
+from recollate.store.history import Operation, each_version
 from recollate.store.memories import PRESENT, WITHHELD
 from recollate.store.settings import announce
 from recollate.store.tables import FalseAlarm, Memory, Version
@@ -31,6 +32,11 @@ def withheld_files(session: Session, scope_id: str | None = None) -> Sequence[Me
     in_scope = [Memory.scope_id == scope_id] if scope_id else []
     query = select(Memory).where(PRESENT, WITHHELD, *in_scope)
     return session.exec(query.order_by(col(Memory.path))).all()
+
+
+def has_secret_past(session: Session, guard: Guard, memory: Memory) -> bool:
+    tripping = each_version(session, Version.memory_key == memory.key, col(Version.secret))
+    return any(guard.values(data) for _, _, data in tripping)
 
 
 def redact(workspace: Workspace, author: Author, memory_id: str) -> Outcome:

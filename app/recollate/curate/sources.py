@@ -135,5 +135,5 @@ def _existing_folder(path: str) -> str:
     except FileNotFoundError:
         raise NotFound(f"There is no folder {folder}.") from None
     except OSError as error:
-        raise Invalid(f"{folder} cannot be added: {cause_of(error)}.") from None
+        raise Invalid(f"{folder} cannot be read as a folder: {cause_of(error)}.") from None
     return folder

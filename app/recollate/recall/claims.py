@@ -4,6 +4,7 @@ Two claims are equal when only case, wrapping, emphasis or articles tell them ap
 also leaves out word endings, order and filler, and is what a rewording keeps.
 """
 
+import math
 import re
 import unicodedata
 from collections import defaultdict
@@ -107,9 +108,9 @@ def wording(claims: Iterable[Claim]) -> tuple[str, ...]:
 
 
 def overlap(first: Iterable[Claim], second: Iterable[Claim]) -> float:
-    """The share of the shorter text's words that the other has too."""
+    """From 0 to 1. A long text holds a few of any text's words, so both lengths count."""
     ours, theirs = _gist_of(first), _gist_of(second)
-    return len(ours & theirs) / max(min(len(ours), len(theirs)), 1)
+    return len(ours & theirs) / max(math.sqrt(len(ours) * len(theirs)), 1)
 
 
 def brings_back(new_text: str, new: Sequence[Claim], old_text: str, old: Sequence[Claim]) -> bool:

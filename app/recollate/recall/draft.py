@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from difflib import get_close_matches
 
 from recollate import limits
 from recollate.agents.kinds import KINDS, kind_of, parse_kinds
@@ -69,6 +70,9 @@ def _kinds(given: list[str]) -> str:
     kinds = parse_kinds(",".join(given).replace("#", " "))
     if len(kinds) > _MOST_KINDS:
         raise TooLarge(f"Give at most {_MOST_KINDS} kinds, or none for every agent.")
+    for kind in set(kinds) - set(KINDS):
+        if meant := get_close_matches(kind, KINDS, n=1, cutoff=0.8):
+            raise Invalid(f"No agent's kind is {kind}. Did you mean {meant[0]}?")
     return ", ".join(kinds)
 
 

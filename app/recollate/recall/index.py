@@ -19,7 +19,7 @@ from recollate.files.paths import fold
 from recollate.files.pointers import Index
 from recollate.recall.reach import Reach
 from recollate.store import memories, ranking
-from recollate.store.memories import PRESENT
+from recollate.store.memories import HAS_REASONS, PRESENT
 from recollate.store.tables import Memory, Source, Status
 
 _HEADING = (
@@ -46,7 +46,8 @@ class AgentIndex:
         if filled.named:
             lines += [_NAMES_HEADING, *(entry.named for entry in filled.named)]
         total = len(filled.described) + len(filled.named) + filled.left_out
-        count = f"{total} {'memory' if total == 1 else 'memories'} in all."
+        noun = "memory" if total == 1 else "memories"
+        count = f"{total} {noun} {'here' if self.loads_itself else 'in all'}."
         if filled.left_out:
             count += f" {filled.left_out} more are not listed; memory_search finds them."
         if self.loads_itself:
@@ -91,12 +92,12 @@ def _order() -> list[ColumnElement[Any]]:
 
 
 def _loaded_by_caller(reach: Reach, source: Source) -> list[int]:
-    """Its own folder's memories, except those whose pointer is missing or past the cut."""
+    """Its own folder's, unless the pointer is missing, past the cut, or lacks our reasons."""
     dialect = DIALECTS[source.dialect]
     if dialect.agent_kind != reach.caller.kind or source.preference != Preference.AGENT:
         return []
     query = select(Memory.key, Memory.path).where(Memory.source_id == source.id)
-    files = reach.session.exec(query.where(*reach.conditions, PRESENT)).all()
+    files = reach.session.exec(query.where(*reach.conditions, PRESENT, ~HAS_REASONS)).all()
     index_file = memories.index_at(reach.session, os.path.join(source.path, INDEX_NAME))
     if index_file is None or index_file.status != Status.NORMAL:
         return [key for key, _ in files] if dialect.generates_index else []

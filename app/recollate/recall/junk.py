@@ -26,7 +26,7 @@ from recollate.store.tables import Memory, Scope, Status
 _CANDIDATES = 12
 _QUERY_WORDS = 24
 _SHORT_BODY_WORDS = 3  # "Always." says nothing without its description
-_SIMILAR = 0.4
+_SIMILAR = 0.3
 _MOST_SIMILAR = 3
 _MOST_NAMED = 3
 _NUMBERED = re.compile(r"^[ \t>]*+\d{1,3}[.)] ", re.MULTILINE)
@@ -100,9 +100,10 @@ class Offer:
     def similar(self) -> list[Memory]:
         ours = claims_in(self.description) + self.claims
         scores = [
-            (overlap(ours, claims + claims_in(memory.description)), memory)
+            (max(overlap(ours, summary), overlap(ours, summary + claims)), memory)
             for memory, claims in self.neighbours
             if memory.status == Status.NORMAL
+            for summary in [claims_in(memory.description)]
         ]
         best = sorted(scores, key=lambda each: -each[0])[:_MOST_SIMILAR]
         return [memory for score, memory in best if score >= _SIMILAR]
@@ -139,9 +140,9 @@ class Offer:
             else f"- {word(memory.name)}, which a person has {memory.status}"
             for memory in originals[:_MOST_NAMED]
         ]
-        heading = (
-            "Not saved: this is already stored. To say that it still holds, use memory_feedback."
-        )
+        is_living = any(memory.status == Status.NORMAL for memory in originals)
+        advice = "use memory_feedback" if is_living else "ask the user"
+        heading = f"Not saved: this is already stored. To say that it still holds, {advice}."
         return AddsNothing("\n".join([heading, *lines]), originals)
 
 

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from sqlalchemy import or_
+from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, select
 
 from recollate.agents.agent import Project
@@ -19,7 +20,7 @@ from recollate.files.paths import stem_of
 from recollate.recall.caller import Caller
 from recollate.store.memories import IS_MEMORY, IS_RETIRED, PRESENT, WITHHELD
 from recollate.store.scopes import USER, tracked_sources
-from recollate.store.tables import Memory, Scope, Source, Status
+from recollate.store.tables import RETIRED, Memory, Scope, Source, Status
 
 USER_WIDE = (USER, "user-wide", "global")
 _MOST_CHOICES = 10
@@ -47,7 +48,26 @@ class Reach:
             col(Memory.problem).is_(None),
             col(Memory.source_id).in_([source.id for source in self.sources]),
             or_(col(Memory.kinds) == "", for_its_kind),
+            col(Memory.key).not_in(self._copies_of_forgotten()),
         )
+
+    def _copies_of_forgotten(self) -> list[int]:
+        """A forget cannot take a tracked file out of other worktrees, but no tool serves it."""
+        in_trees = [source.id for source in self.sources if source.boundary]
+        gone = aliased(Memory)
+        is_copy = (col(gone.digest) == Memory.digest) & (col(gone.stem_key) == Memory.stem_key)
+        query = (
+            select(Memory.key)
+            .join(gone, is_copy)
+            .where(
+                col(Memory.source_id).in_(in_trees),
+                PRESENT,
+                gone.scope_id == Memory.scope_id,
+                gone.source_id != Memory.source_id,
+                col(gone.status).in_([Status.FORGOTTEN, *RETIRED]),
+            )
+        )
+        return list(self.session.exec(query)) if in_trees else []
 
     def scope(self, written: str | None) -> Scope | None:
         """None when none is given. Another project's name gets the answer that any word would."""

@@ -21,10 +21,10 @@ IS_MEMORY = col(Memory.is_index).is_(False)
 WITHHELD = col(Memory.withheld).is_(True)
 _SHOWN = col(Memory.withheld).is_(False)
 IS_RETIRED = col(Memory.status).in_(RETIRED)
-_HAS_REASONS = func.json_array_length(Memory.reasons) > 0
+HAS_REASONS = func.json_array_length(Memory.reasons) > 0
 _HAS_STATUS: dict[Standing, Any] = {
-    Standing.NORMAL: PRESENT & ~_HAS_REASONS & ~col(Memory.quiet),
-    Standing.SUSPECT: PRESENT & _HAS_REASONS,
+    Standing.NORMAL: PRESENT & ~HAS_REASONS & ~col(Memory.quiet),
+    Standing.SUSPECT: PRESENT & HAS_REASONS,
     Standing.QUIET: PRESENT & col(Memory.quiet),
     Standing.ARCHIVED: col(Memory.status) == Status.ARCHIVED,
     Standing.SUPERSEDED: col(Memory.status) == Status.SUPERSEDED,

@@ -84,7 +84,7 @@ class Source(SQLModel, table=True):
 
 
 class Memory(SQLModel, table=True):
-    """A memory or an index file. All text here is masked; exact bytes are in `Version`."""
+    """A memory or an index file. All but its path is masked; exact bytes are in `Version`."""
 
     __table_args__ = (
         Index("ix_memory_list", "is_index", "withheld", "pinned", "updated", "status"),

@@ -11,6 +11,7 @@ from recollate.agents.dialect import INDEX_NAME, Dialect
 from recollate.agents.registry import DIALECTS
 from recollate.curate.guard import Guard, Sighting
 from recollate.curate.reading import ShownPointer, masked_document, pointer_to
+from recollate.curate.secrecy import has_secret_past
 from recollate.files.lines import plain
 from recollate.files.links import wiki_links
 from recollate.files.paths import is_markdown, resolve_link
@@ -54,6 +55,7 @@ class Detail:
     raw: str | None
     html: Markup | None
     sightings: list[Sighting]
+    has_secret_past: bool
     suggestions: Sequence[Suggestion]
     backlinks: list[Memory]
     standing: StandingView
@@ -81,6 +83,7 @@ def detail(session: Session, guard: Guard, memory: Memory, *, raw: bool, changes
         raw=plain(document.text) if raw else None,
         html=None if raw else _rendered(session, memory, document.body),
         sightings=guard.sightings(data),
+        has_secret_past=has_secret_past(session, guard, memory),
         suggestions=list_suggestions(session, memory_key=memory.key, limit=_MOST_SUGGESTIONS),
         backlinks=[o for o in origins.values() if not o.withheld and o.key != memory.key],
         standing=standing(session, guard, memory),

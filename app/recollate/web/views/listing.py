@@ -1,5 +1,6 @@
 """The list of memories, as the address asks for it."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated
@@ -145,10 +146,10 @@ def _rows(
     session: Session, shown: Sequence[Memory], highlighter: Highlighter, with_snippets: bool
 ) -> list[Row]:
     source_ids = {memory.source_id for memory in shown}
-    places = (
-        select(Source.id, Source.label, Scope).join(Scope).where(col(Source.id).in_(source_ids))
-    )
-    homes = {id_: (scope_title(scope), label) for id_, label, scope in session.exec(places)}
+    places = select(Source, Scope).join(Scope).where(col(Source.id).in_(source_ids))
+    homes = {
+        source.id: (_where(source, scope), source.label) for source, scope in session.exec(places)
+    }
     flagged = flagged_among(session, [memory.key for memory in shown])
     versions = [memory.version_id for memory in shown if with_snippets and not memory.withheld]
     texts = history.versions_data(session, versions) if versions else {}
@@ -163,3 +164,10 @@ def _rows(
         )
         for memory in shown
     ]
+
+
+def _where(source: Source, scope: Scope) -> str:
+    """With the worktree, where another has its own copy of the same file."""
+    if source.boundary in (None, scope.path):
+        return scope_title(scope)
+    return f"{os.path.basename(source.boundary or '')} ({scope_title(scope)})"
