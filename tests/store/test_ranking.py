@@ -7,7 +7,7 @@ from recollate.curate.move import move
 from recollate.curate.pin import pin
 from recollate.curate.rate import rate
 from recollate.standing import Verdict
-from recollate.store.ranking import explanation, weight
+from recollate.store.ranking import explanation, weight, weight_now
 from recollate.store.tables import Memory
 from tests.agent import Agent, listed
 
@@ -17,6 +17,9 @@ def weight_of(home, name):
     now, memory = time.time(), home.memory(name)
     with home.workspace.reading() as session:
         value = session.exec(select(weight(now)).where(Memory.key == memory.key)).one()
+        assert session.exec(
+            select(weight_now()).select_from(Memory).where(Memory.key == memory.key)
+        ).one() == pytest.approx(value, 1e-4)
     assert f"ranks at {value:.0%} of" in explanation(memory, now)
     return value
 

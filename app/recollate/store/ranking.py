@@ -1,14 +1,17 @@
 """How confidence, freshness and use weigh on a match. Each is a soft bias, never a filter."""
 
 import time
+from functools import cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import Integer, case, cast, func
+from sqlalchemy import Integer, case, cast, func, literal_column
+from sqlalchemy.dialects import sqlite
 from sqlmodel import col
 
 from recollate.store.tables import Memory
 
 DAY = 86_400
+_EPOCH_AS_JULIAN_DAY = 2_440_587.5
 HALF_LIFE = 180 * DAY
 _FRESHNESS_SHARE = 0.3  # the most that age can take from a match
 _FADING_SHARE = 0.1  # and disuse, on top of that
@@ -35,7 +38,7 @@ def confidence(memory: Memory) -> float:
     return float(_confidence(memory.liked, memory.disliked + len(memory.reasons)))
 
 
-def weight(now: float) -> Any:
+def weight(now: Any) -> Any:
     """What a match is multiplied by, as SQL."""
     doubts = col(Memory.disliked) + func.json_array_length(Memory.reasons)
     # Where reads are not measured, there is no telling disuse.
@@ -46,6 +49,14 @@ def weight(now: float) -> Any:
     return (0.5 + _confidence(col(Memory.liked), doubts)) * case(
         (col(Memory.pinned), 1.0), else_=by_age
     )
+
+
+@cache
+def weight_now() -> Any:
+    """Rendered once: building it for each search took longer than the search."""
+    now = (func.julianday("now") - _EPOCH_AS_JULIAN_DAY) * DAY
+    rendered = weight(now).compile(dialect=sqlite.dialect(), compile_kwargs={"literal_binds": True})
+    return literal_column(f"({rendered})")
 
 
 class Hit(NamedTuple):

@@ -1,6 +1,5 @@
 """The search index: keeping it, and asking it."""
 
-import time
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import reduce
@@ -159,7 +158,7 @@ class _Search:
             else_=0,
         )
         if self.order is None:
-            score = match * ranking.weight(time.time())
+            score = match * ranking.weight_now()
             rank = [
                 by_name.desc(),
                 score.desc(),
