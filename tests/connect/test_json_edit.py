@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recollate.connect.config import Malformed
 from recollate.connect.json_edit import JsonText
+from recollate.files.json_spans import Malformed
 
 GAPS = st.sampled_from(["", " ", "\n", "\r\n\t", "  \n\n  ", " // a, } \n", "/* ] \n */", "//\r\n"])
 

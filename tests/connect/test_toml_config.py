@@ -2,8 +2,9 @@ import tomllib
 
 import pytest
 
-from recollate.connect.config import Malformed, NameTaken
+from recollate.connect.config import NameTaken
 from recollate.connect.toml_config import TomlConfig
+from recollate.files.json_spans import Malformed
 
 ENTRY = {"command": 'C:\\é "x"\\python', "args": ["recollate", "mcp"], "env": {"A": "1"}}
 CONFIG = TomlConfig("config.toml", "mcp_servers", ENTRY)

@@ -49,7 +49,7 @@ class ClaudeMemory(Dialect):
     def cut(self, index_text: str) -> Cut | None:
         units = -1
         for count, (number, line) in enumerate(_charged_lines(index_text), 1):
-            units += (len(line) if line.isascii() else len(_units(line))) + 1
+            units += (len(line) if line.isascii() else len(utf16_units(line))) + 1
             if count > INDEX_LINES:
                 return Cut(number, f"{INDEX_LINES} lines")
             if units > INDEX_UNITS:
@@ -76,7 +76,7 @@ class ClaudeCode(Agent):
     dialects = (DIALECT,)
 
     def known_folders(self, machine: Machine, problems: list[str]) -> list[str]:
-        folders = _registered_folders(_registry(machine), problems)
+        folders = _registered_folders(registry_file(machine), problems)
         named = {slug(folder) for folder in folders}
         store = _store(machine)
         for name in subfolders(store):
@@ -85,7 +85,7 @@ class ClaudeCode(Agent):
         return folders
 
     def places(self, machine: Machine, projects: Sequence[Project]) -> Iterator[Place]:
-        own = os.path.join(_config_folder(machine), "agent-memory")
+        own = os.path.join(config_folder(machine), "agent-memory")
         for name in subfolders(own):
             yield Place(os.path.join(own, name), DIALECT, *_subagent(name), None)
         yield from _auto_memory(machine, projects)
@@ -102,9 +102,9 @@ class ClaudeCode(Agent):
                     yield replace(place, label=f"{place.label} (local)") if is_local else place
 
     def landmarks(self, machine: Machine, projects: Sequence[Project]) -> Iterator[str]:
-        yield _registry(machine)
+        yield registry_file(machine)
         yield _store(machine)
-        yield os.path.join(_config_folder(machine), "agent-memory")
+        yield os.path.join(config_folder(machine), "agent-memory")
         for project in projects:
             for kind in _SUBAGENT_FOLDERS:
                 yield os.path.join(project.folder, ".claude", kind)
@@ -113,7 +113,7 @@ class ClaudeCode(Agent):
 @lru_cache(maxsize=8192)
 def slug(path: str) -> str:
     """The name of a project's folder. It is lossy, so it is never turned back into a path."""
-    units = _units(path)
+    units = utf16_units(path)
     name = re.sub(r"[^A-Za-z0-9]", "-", "".join(map(chr, units)))
     if len(name) <= _LONGEST_SLUG:
         return name
@@ -127,7 +127,7 @@ def slug(path: str) -> str:
     return f"{name[:_LONGEST_SLUG]}-{digits or 0}"
 
 
-def _units(text: str) -> tuple[int, ...]:
+def utf16_units(text: str) -> tuple[int, ...]:
     """UTF-16 code units, in which JavaScript measures text."""
     data = text.encode("utf-16-le", "surrogatepass")
     return struct.unpack(f"<{len(data) // 2}H", data)
@@ -151,18 +151,18 @@ def _charged_lines(text: str) -> list[tuple[int, str]]:
     return lines[filled[0] : filled[-1] + 1]
 
 
-def _config_folder(machine: Machine) -> str:
+def config_folder(machine: Machine) -> str:
     chosen = machine.variables.get("CLAUDE_CONFIG_DIR")
     return os.path.abspath(os.path.expanduser(chosen or os.path.join(machine.home, ".claude")))
 
 
 def _store(machine: Machine) -> str:
-    return os.path.join(_config_folder(machine), "projects")
+    return os.path.join(config_folder(machine), "projects")
 
 
-def _registry(machine: Machine) -> str:
+def registry_file(machine: Machine) -> str:
     moved = machine.variables.get("CLAUDE_CONFIG_DIR")
-    return os.path.join(_config_folder(machine) if moved else machine.home, ".claude.json")
+    return os.path.join(config_folder(machine) if moved else machine.home, ".claude.json")
 
 
 def _subagent(name: str) -> tuple[str, str]:
@@ -172,7 +172,7 @@ def _subagent(name: str) -> tuple[str, str]:
 def _auto_memory(machine: Machine, projects: Sequence[Project]) -> Iterator[Place]:
     store = _store(machine)
     owners: dict[str, dict[str, Project]] = {name: {} for name in subfolders(store)}
-    is_installed = any(map(os.path.exists, (_config_folder(machine), _registry(machine))))
+    is_installed = any(map(os.path.exists, (config_folder(machine), registry_file(machine))))
     current = {slug(project.main_root) for project in projects}
     for project in projects:
         owners.setdefault(slug(project.main_root), {})[project.main_root] = project

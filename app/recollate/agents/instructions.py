@@ -35,6 +35,10 @@ def instruction_texts(machine: Machine, folder: str | None) -> Iterator[tuple[st
             continue
 
 
+def instruction_files_in(folder: str) -> list[str]:
+    return _matching(folder, _IN_EACH_FOLDER)
+
+
 def _user_wide(machine: Machine) -> Iterator[str]:
     for variable, default, patterns in _USER_WIDE:
         yield from _matching(
@@ -50,7 +54,7 @@ def _in_project(folder: str | None) -> Iterator[str]:
     while folders[-1] != project.tree_root:
         folders.append(os.path.dirname(folders[-1]))
     for each in folders:
-        for path in _matching(each, _IN_EACH_FOLDER):
+        for path in instruction_files_in(each):
             if is_within(os.path.realpath(path), project.tree_root):
                 yield path
 

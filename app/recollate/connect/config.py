@@ -3,16 +3,12 @@
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from recollate.files.json_spans import Malformed
+
 SERVER = "recollate"
 
 # What an edit notes so that its undoing can be exact. Blanks and flags only, never a value.
 Traces: TypeAlias = dict[str, str]
-
-
-class Malformed(Exception):
-    def __init__(self, cause: str, line: int | None = None) -> None:
-        super().__init__(cause)
-        self.line = line
 
 
 class NameTaken(Malformed):

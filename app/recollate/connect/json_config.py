@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from recollate.connect.config import SERVER, Config, NameTaken, Traces, newline_of, runs_recollate
 from recollate.connect.json_edit import JsonText, Path
-from recollate.connect.json_spans import is_blank
+from recollate.files.json_spans import is_blank
 
 _HOOK_COMMAND = re.compile(r"recollate\S* hook (?:start|compact) ")
 _SKELETON = "skeleton"

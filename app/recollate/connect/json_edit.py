@@ -4,8 +4,8 @@ import json
 import re
 from typing import Any
 
-from recollate.connect.config import Malformed, Traces, newline_of
-from recollate.connect.json_spans import Key, Node, line_at, parse
+from recollate.connect.config import Traces, newline_of
+from recollate.files.json_spans import Key, Malformed, Node, line_at, parse
 
 Path = tuple[Key, ...]
 _INDENT = re.compile(r"[ \t]*")

@@ -9,11 +9,12 @@ from typing import Literal
 from sqlmodel import Session
 
 from recollate import limits
-from recollate.connect.config import Config, Malformed, Traces
+from recollate.connect.config import Config, Traces
 from recollate.errors import Invalid, Refusal
 from recollate.files.atomic import Write
 from recollate.files.disk import read_file
 from recollate.files.encoding import Encoding, decode
+from recollate.files.json_spans import Malformed
 from recollate.store import settings
 
 _PRIVATE = 0o600  # a config comes to hold tokens

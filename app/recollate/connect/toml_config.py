@@ -15,12 +15,12 @@ from tomlkit.items import InlineTable
 from recollate.connect.config import (
     SERVER,
     Config,
-    Malformed,
     NameTaken,
     Traces,
     newline_of,
     runs_recollate,
 )
+from recollate.files.json_spans import Malformed
 
 _INLINE = "inline"
 

@@ -1,0 +1,139 @@
+"""Claude Code's instruction files."""
+
+import os
+import re
+from fnmatch import fnmatchcase
+
+from recollate.agents.agent import Project
+from recollate.agents.claude import NAME, config_folder, registry_file
+from recollate.agents.loading.claude_memory import load_memory
+from recollate.agents.loading.configs import Settings, as_strings
+from recollate.agents.loading.context import Context, Fate, Loader
+from recollate.agents.loading.text import (
+    files_under,
+    frontmatter_value,
+    is_for_every_file,
+    without_block_comments,
+    without_frontmatter,
+)
+from recollate.files.paths import is_within
+from recollate.files.prose import prose_only
+
+_OWN = ("CLAUDE.md", ".claude/CLAUDE.md")
+_LOCAL = "CLAUDE.local.md"
+_FALLBACKS = ("AGENTS.md", ".claude/AGENTS.md")
+_BOTH_KINDS = ("pluginConfigs", "agents-md@builtin", "options", "instructionFiles")
+_HOPS = 4
+_IMPORT = re.compile(r"(?<!\S)@((?:\\ |[^\s\\\0]){1,1000})")
+_INDENTED_CODE = re.compile(r"(?:\A|\n[ \t\r]*\n)(?:(?: {4}|\t).*\n?)+")
+_NOT_TEXT = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf", ".zip")
+
+
+def load(context: Context) -> None:
+    config = config_folder(context.machine)
+    in_project = (os.path.join(context.cwd, ".claude", f"settings{x}.json") for x in ("", ".local"))
+    settings = Settings(context, os.path.join(config, "settings.json"), *in_project)
+    if context.is_set("CLAUDE_CODE_DISABLE_CLAUDE_MDS"):
+        context.notes.append("CLAUDE_CODE_DISABLE_CLAUDE_MDS is set, so no file loads.")
+        return
+    files = _Files(context, settings)
+    files.add(os.path.join(config, "CLAUDE.md"), is_users=True)
+    files.add_rules(os.path.join(config, "rules"), is_users=True)
+    files.add_tiers(os.path.join(config, "CLAUDE.md"))
+    load_memory(context, settings)
+
+
+class _Files:
+    def __init__(self, context: Context, settings: Settings) -> None:
+        self._context = context
+        self._excludes = [g for each in settings.all("claudeMdExcludes") for g in as_strings(each)]
+        self._wants_both = settings.get(*_BOTH_KINDS) == "claude-md-and-agents-md"
+        self._project = Project.at(context.cwd)
+        registry = Settings(context, registry_file(context.machine))
+        approval = ("projects", self._project.main_root, "hasClaudeMdExternalIncludesApproved")
+        self._may_import_outside = registry.get(*approval) is True
+
+    def add_tiers(self, users_file: str) -> None:
+        context = self._context
+        folders = context.upward()[::-1]
+        own = [path for folder in folders for path in self._own_files(folder) if path != users_file]
+        shadow = next((p for p in own if os.path.isfile(p) and not self._is_excluded(p)), None)
+        for folder in folders:
+            *shared, local = self._own_files(folder)
+            for path in shared:
+                self.add(path)
+            if shared:
+                self.add_rules(os.path.join(folder, ".claude", "rules"))
+            for path in (os.path.join(folder, *name.split("/")) for name in _FALLBACKS):
+                if shadow and not self._wants_both:
+                    cause = (
+                        f"AGENTS.md loads only when there is no Claude file, and {shadow} is one."
+                    )
+                    context.skip(
+                        path, cause, fix="Import it from CLAUDE.md with a line `@AGENTS.md`."
+                    )
+                elif shared and os.path.dirname(path) != os.path.dirname(users_file):
+                    self.add(path)
+            self.add(local)
+
+    def add_rules(self, folder: str, *, is_users: bool = False) -> None:
+        for path in files_under(folder):
+            patterns = frontmatter_value(self._context.read(path) or "", "paths")
+            if is_for_every_file(patterns):
+                self.add(path, is_users=is_users)
+            else:
+                cause = f"It loads once the agent reads a file that matches {patterns}."
+                self._context.skip(path, cause, Fate.ON_DEMAND)
+
+    def add(self, path: str, *, is_users: bool = False, hops: int = 0) -> None:
+        context = self._context
+        if self._is_excluded(path):
+            context.skip(path, "claudeMdExcludes in the settings leaves it out.")
+        elif not context.has(path) and (written := context.read(path)) is not None:
+            text = without_block_comments(without_frontmatter(written))
+            context.add(path, text.strip())
+            for target in self._imports(path, text):
+                if hops >= _HOPS:
+                    context.skip(target, f"It is more than {_HOPS} imports deep.")
+                elif is_users or self._may_import(target):
+                    self.add(target, is_users=is_users, hops=hops + 1)
+
+    def _own_files(self, folder: str) -> list[str]:
+        """A worktree inside its main checkout has its own copy of what git tracks there."""
+        tree, main = self._project.tree_root, self._project.main_root
+        is_mains = tree != main and is_within(folder, main) and not is_within(folder, tree)
+        paths = [os.path.join(folder, *name.split("/")) for name in _OWN]
+        for path in paths if is_mains else ():
+            self._context.skip(path, "It belongs to the main checkout, and this is a worktree.")
+        return [*(() if is_mains else paths), os.path.join(folder, _LOCAL)]
+
+    def _may_import(self, target: str) -> bool:
+        context, root = self._context, self._context.git_root
+        if is_within(target, context.cwd):
+            return True
+        if not self._may_import_outside:
+            cause = "It is imported from outside the working folder, which has not been approved."
+            context.skip(target, cause, fix="Approve external imports when Claude Code asks.")
+        elif root and not is_within(target, root):
+            cause = "It is imported from outside the repository. It loads, but is not shown here."
+            context.skip(target, cause)
+        else:
+            return True
+        return False
+
+    def _is_excluded(self, path: str) -> bool:
+        return any(fnmatchcase(path.replace(os.sep, "/"), pattern) for pattern in self._excludes)
+
+    def _imports(self, path: str, text: str) -> list[str]:
+        targets = []
+        for written in _IMPORT.findall(prose_only(_INDENTED_CODE.sub("\n\n", text))):
+            name = written.partition("#")[0].replace("\\ ", " ")
+            if name.startswith("~/"):
+                name = os.path.join(self._context.machine.home, name[2:])
+            target = os.path.normpath(os.path.join(os.path.dirname(path), name))
+            if not target.lower().endswith(_NOT_TEXT):
+                targets.append(target if os.path.isfile(target) else target.rstrip("."))
+        return targets
+
+
+LOADER = Loader("claude", NAME, "2.1.358", "/memory", load, ("CLAUDE.md", _LOCAL))

@@ -1,0 +1,54 @@
+"""Claude Code's auto memory."""
+
+import os
+
+from recollate.agents.agent import Project
+from recollate.agents.claude import config_folder, slug
+from recollate.agents.dialect import INDEX_NAME
+from recollate.agents.loading.configs import Settings
+from recollate.agents.loading.context import Context, Fate
+from recollate.agents.loading.text import add_index, without_block_comments, without_frontmatter
+from recollate.agents.loading.topics import skip_folder, skip_topics
+from recollate.files.walk import walk
+
+_SWITCH = "CLAUDE_CODE_DISABLE_AUTO_MEMORY"
+
+
+def load_memory(context: Context, settings: Settings) -> None:
+    folder = _folder(context, settings)
+    path = os.path.join(folder, INDEX_NAME)
+    if switch := _switched_off_by(context, settings):
+        skip_folder(context, folder, f"Auto memory is switched off by {switch}.")
+    elif (written := context.read(path)) is not None:
+        text = without_block_comments(without_frontmatter(written))
+        skip_topics(context, folder, text, add_index(context, path, text, INDEX_NAME))
+    elif topics := sorted(walk(folder, None).files):
+        context.notes.append(
+            f"{path} is missing. Claude Code writes one when it starts, with a line for each of "
+            "the newest memories, and that loads too."
+        )
+        for topic in topics:
+            context.skip(
+                topic, "Only the pointer that Claude Code writes for it loads.", Fate.ON_DEMAND
+            )
+
+
+def _folder(context: Context, settings: Settings) -> str:
+    for chosen in settings.strings("autoMemoryDirectory"):
+        if chosen.startswith("~/"):
+            return os.path.normpath(os.path.join(context.machine.home, chosen[2:]))
+        if os.path.isabs(chosen):
+            return os.path.normpath(chosen)
+    variables = context.machine.variables
+    name = variables.get("CLAUDE_CONFIG_DIR") and variables.get("CLAUDE_CODE_PROJECT_DIR_NAME")
+    name = name or slug(Project.at(context.cwd).main_root)
+    return os.path.join(config_folder(context.machine), "projects", name, "memory")
+
+
+def _switched_off_by(context: Context, settings: Settings) -> str | None:
+    value = str(settings.get("env", _SWITCH) or context.machine.variables.get(_SWITCH, "")).lower()
+    if value:
+        return None if value in ("0", "false", "no", "off") else _SWITCH
+    return (
+        "autoMemoryEnabled in the settings" if settings.get("autoMemoryEnabled") is False else None
+    )

@@ -1,0 +1,109 @@
+"""Codex: the summary of its memories, then one AGENTS.md a folder."""
+
+import os
+
+from recollate.agents.loading.configs import Settings
+from recollate.agents.loading.context import Context, Fate, Loader, Meter
+
+_NAMES = ("AGENTS.override.md", "AGENTS.md")
+_PROJECT_BYTES = 32 * 1024
+_SUMMARY_BYTES = 10_000
+
+
+def load(context: Context) -> None:
+    home = context.folder("CODEX_HOME", ".codex")
+    config = os.path.join(home, "config.toml")
+    settings = Settings(context, config)
+    is_chosen = settings.get("project_root_markers") is not None
+    markers = settings.strings("project_root_markers") if is_chosen else [".git"]
+    marked = (
+        f for f in context.upward() if any(os.path.lexists(os.path.join(f, m)) for m in markers)
+    )
+    folders = context.upward(next(marked, context.cwd))[::-1]
+    trust = next(
+        filter(
+            None, (settings.get("projects", f, "trust_level") for f in (context.cwd, folders[0]))
+        ),
+        None,
+    )
+    if trust == "trusted":
+        settings = Settings(
+            context, config, *(os.path.join(f, ".codex", "config.toml") for f in folders)
+        )
+    _load_summary(context, home, settings)
+    for path in (os.path.join(home, name) for name in _NAMES):
+        if context.has(override := os.path.join(home, _NAMES[0])):
+            context.skip(path, f"{override} stands in its place.")
+        elif (text := context.read(path)) and text.strip():
+            context.add(path, text.strip())
+    chosen = _one_a_folder(context, folders, settings.strings("project_doc_fallback_filenames"))
+    if trust == "untrusted":
+        for path in chosen:
+            context.skip(path, f"The project is marked untrusted in {config}.")
+    else:
+        limit = settings.get("project_doc_max_bytes")
+        _load_within(
+            context, chosen, limit if isinstance(limit, int) and limit >= 0 else _PROJECT_BYTES
+        )
+
+
+def _one_a_folder(context: Context, folders: list[str], fallbacks: list[str]) -> list[str]:
+    chosen = []
+    for folder in folders:
+        paths = [os.path.join(folder, name) for name in (*_NAMES, *fallbacks)]
+        present = [path for path in dict.fromkeys(paths) if os.path.isfile(path)]
+        chosen += present[:1]
+        for path in present[1:]:
+            name = os.path.basename(present[0])
+            context.skip(path, f"{name} beside it stands in its place.", fix=f"Put it in {name}.")
+    return chosen
+
+
+def _load_within(context: Context, paths: list[str], limit: int) -> None:
+    used, cut = 0, f"{limit:,} bytes for all project files"
+    for path in paths:
+        text = context.read(path) or ""
+        data, room = text.encode(), limit - used
+        if not text.strip():
+            context.add(path, "")
+            continue
+        used += len(data)
+        if room <= 0:
+            fix = "Shorten the files above it, or raise project_doc_max_bytes."
+            context.skip(path, f"It lies past {cut}. Codex gives no warning.", Fate.CUT_OFF, fix)
+        elif len(data) > room:
+            lost = text[len(data[:room].decode(errors="ignore")) :]
+            context.add(path, data[:room].decode(errors="replace"), lost=lost, cut=cut)
+        else:
+            context.add(path, text)
+    context.meters.append(Meter("Project files", used, limit, "bytes"))
+
+
+def _load_summary(context: Context, home: str, settings: Settings) -> None:
+    store = os.path.join(
+        home, "memories_v2" if settings.get("memories", "version") == "v2" else "memories"
+    )
+    path, notes = os.path.join(store, "memory_summary.md"), os.path.join(store, "MEMORY.md")
+    if (
+        settings.get("features", "memories") is not True
+        or settings.get("memories", "use_memories") is False
+    ):
+        for each in (path, notes):
+            context.skip(each, "Memories are switched off in config.toml.")
+        return
+    text = (context.read(path) or "").strip()
+    if not text:
+        context.skip(notes, "The summary is empty, so Codex says nothing of its memories.")
+        return
+    context.skip(notes, "Codex names it as a file to search.", Fate.ON_DEMAND)
+    data, half = text.encode(), _SUMMARY_BYTES // 2
+    context.meters.append(Meter("Memory summary", len(data), _SUMMARY_BYTES, "bytes"))
+    if len(data) <= _SUMMARY_BYTES:
+        context.add(path, text)
+        return
+    head, tail = (part.decode(errors="ignore") for part in (data[:half], data[-half:]))
+    cut = f"the first {half:,} bytes; the last {half:,} load again"
+    context.add(path, head, lost=text[len(head) : -len(tail)], tail=tail, cut=cut)
+
+
+LOADER = Loader("codex", "Codex", "0.177.3", "codex debug prompt-input", load)

@@ -1,0 +1,128 @@
+"""What loads, what does not and why, as a loader works it out."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cached_property
+
+from recollate.agents.agent import Machine
+from recollate.files.disk import Unreadable, read_file
+from recollate.files.paths import is_within
+
+
+class Fate(StrEnum):
+    """From best to worst."""
+
+    LOADS = "loads"
+    ON_DEMAND = "on demand"
+    CUT_OFF = "cut off"
+    NEVER = "never"
+
+
+@dataclass(frozen=True)
+class Loaded:
+    path: str
+    text: str
+    lost: str = ""  # what a limit cuts off after `text`
+    tail: str = ""  # what loads after that, where the cut takes the middle
+    cut: str = ""  # the limit, as in "past …"
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Skipped:
+    path: str
+    cause: str
+    fate: Fate = Fate.NEVER
+    fix: str = ""
+
+
+@dataclass(frozen=True)
+class Meter:
+    label: str
+    used: int
+    limit: int
+    unit: str
+
+
+@dataclass
+class Context:
+    machine: Machine
+    cwd: str
+    loaded: list[Loaded] = field(default_factory=list)
+    skipped: dict[str, Skipped] = field(default_factory=dict)
+    meters: list[Meter] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    seen: set[str] = field(default_factory=set)  # real paths that load, imports among them
+
+    @cached_property
+    def git_root(self) -> str | None:
+        return next((f for f in self.upward() if os.path.lexists(os.path.join(f, ".git"))), None)
+
+    def upward(self, top: str | None = None) -> list[str]:
+        """From the working folder to `top`, or to the top of the file system."""
+        folders = [self.cwd]
+        while folders[-1] not in (top, parent := os.path.dirname(folders[-1])):
+            folders.append(parent)
+        return folders
+
+    def folder(self, variable: str, *default: str) -> str:
+        chosen = self.machine.variables.get(variable) or os.path.join(self.machine.home, *default)
+        return os.path.abspath(os.path.expanduser(chosen))
+
+    def is_set(self, variable: str) -> bool:
+        return self.machine.variables.get(variable, "").lower() in ("1", "true", "yes", "on")
+
+    def read(self, path: str) -> str | None:
+        """As the agents read it: as UTF-8, whatever it is. None when there is nothing to show."""
+        if not os.path.isfile(path):
+            return None
+        root = self.git_root
+        if (
+            root
+            and root != self.machine.home
+            and is_within(path, root)
+            and not is_within(os.path.realpath(path), root)
+        ):
+            self.skip(
+                path,
+                "It is a link that leads out of the repository. "
+                "The agent may load it, but Recollate does not follow it.",
+            )
+            return None
+        try:
+            return (read_file(path) or b"").decode("utf-8", "replace")
+        except Unreadable as unreadable:
+            self.skip(path, str(unreadable))
+            return None
+
+    def add(self, path: str, text: str, **more: str) -> None:
+        self.seen.add(os.path.realpath(path))
+        if text.strip() or more.get("lost"):
+            self.loaded.append(Loaded(path, text, **more))
+
+    def load(self, path: str, transform: Callable[[str], str] = str) -> bool:
+        """A file that loads whole, and only once."""
+        text = None if self.has(path) else self.read(path)
+        if text is not None:
+            self.add(path, transform(text))
+        return text is not None
+
+    def has(self, path: str) -> bool:
+        return os.path.realpath(path) in self.seen
+
+    def skip(self, path: str, cause: str, fate: Fate = Fate.NEVER, fix: str = "") -> None:
+        """The first cause given for a file stands."""
+        if os.path.isfile(path):
+            self.skipped.setdefault(path, Skipped(path, cause, fate, fix))
+
+
+@dataclass(frozen=True)
+class Loader:
+    kind: str
+    title: str
+    version: str  # that its rules were measured on
+    own_check: str  # how to ask the agent itself
+    load: Callable[[Context], None]
+    reads_below: tuple[str, ...] = ()  # names that load once it works in their folder

@@ -1,0 +1,51 @@
+"""OpenCode 1: the user's file, one kind of file nearest first, then `instructions`."""
+
+import os
+from glob import escape, glob
+
+from recollate.agents.loading.configs import Settings, as_strings
+from recollate.agents.loading.context import Context, Loader
+
+_NAMES = ("AGENTS.md", "CLAUDE.md", "CONTEXT.md")
+_CONFIGS = ("opencode.json", "opencode.jsonc")
+
+
+def load(context: Context) -> None:
+    home = os.path.join(context.folder("XDG_CONFIG_HOME", ".config"), "opencode")
+    reads_claudes = not context.is_set("OPENCODE_DISABLE_CLAUDE_CODE")
+    claudes = [os.path.join(context.machine.home, ".claude", "CLAUDE.md")] * reads_claudes
+    _load_first_kind(context, [[path] for path in (os.path.join(home, _NAMES[0]), *claudes)])
+    folders = (
+        []
+        if context.is_set("OPENCODE_DISABLE_PROJECT_CONFIG")
+        else context.upward(context.git_root)
+    )
+    names = [name for name in _NAMES if reads_claudes or name != "CLAUDE.md"]
+    _load_first_kind(context, [[os.path.join(f, name) for f in folders] for name in names])
+    configs = (os.path.join(folder, name) for folder in (home, *folders[::-1]) for name in _CONFIGS)
+    for listed in Settings(context, *configs).all("instructions"):
+        for pattern in as_strings(listed):
+            for path in _matching(context, pattern, folders):
+                context.load(path)
+
+
+def _load_first_kind(context: Context, kinds: list[list[str]]) -> None:
+    present = [found for paths in kinds if (found := list(filter(os.path.isfile, paths)))]
+    for path in present[0] if present else ():
+        context.load(path)
+    for path in (path for paths in present[1:] for path in paths):
+        context.skip(path, f"It is only a fallback, and {present[0][0]} exists.")
+
+
+def _matching(context: Context, pattern: str, folders: list[str]) -> list[str]:
+    if "://" in pattern:
+        context.notes.append("Its instructions also name a URL, which Recollate does not fetch.")
+        return []
+    if pattern.startswith("~/"):
+        pattern = os.path.join(escape(context.machine.home), pattern[2:])
+    bases = [""] if os.path.isabs(pattern) else map(escape, folders)
+    found = (sorted(glob(os.path.join(base, pattern), recursive=True)) for base in bases)
+    return [os.path.normpath(path) for paths in found for path in paths]
+
+
+LOADER = Loader("opencode", "OpenCode", "1.19.5", "opencode debug config", load, ("AGENTS.md",))

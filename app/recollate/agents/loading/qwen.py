@@ -1,0 +1,88 @@
+"""Qwen Code: its files grouped by name, then rules, then three indexes."""
+
+import os
+import re
+
+from recollate.agents.claude import utf16_units
+from recollate.agents.dialect import INDEX_NAME
+from recollate.agents.loading.configs import Settings
+from recollate.agents.loading.context import Context, Fate, Loader
+from recollate.agents.loading.imports import InPlace, between_marks, repository_or_folder
+from recollate.agents.loading.text import (
+    add_index,
+    files_under,
+    frontmatter_value,
+    without_frontmatter,
+)
+from recollate.agents.loading.topics import skip_folder, skip_topics
+
+_NAMES = ("QWEN.md", "AGENTS.md")
+_HOPS = 5
+_COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
+
+
+def load(context: Context) -> None:
+    home = context.folder("QWEN_HOME", ".qwen")
+    root = context.git_root or context.cwd
+    own = os.path.join(root, ".qwen")
+    settings = Settings(
+        context,
+        *(os.path.join(f, "settings.json") for f in (home, os.path.join(context.cwd, ".qwen"))),
+    )
+    top = os.path.dirname(context.git_root or context.machine.home)
+    for name in settings.strings("context", "fileName") or _NAMES:
+        for folder in (home, *context.upward(top)[::-1]):
+            _load(context, os.path.join(folder, name))
+    _load(context, os.path.join(home, "output-language.md"))
+    if context.git_root:
+        _load(context, os.path.join(own, "QWEN.local.md"))
+    for folder in (home, own):
+        _load_rules(context, os.path.join(folder, "rules"))
+    _load_indexes(context, home, root, settings)
+
+
+def _load(context: Context, path: str) -> None:
+    imports = InPlace(context, _HOPS, repository_or_folder(path), _spliced)
+    text = None if any(each.path == path for each in context.loaded) else context.read(path)
+    if text is not None:
+        context.add(path, imports.expanded(path, text).strip())
+
+
+def _spliced(word: str, text: str | None) -> str:
+    return f"@{word}" if text is None else between_marks(word, text)
+
+
+def _load_rules(context: Context, folder: str) -> None:
+    for path in sorted(files_under(folder)):
+        if patterns := frontmatter_value(context.read(path) or "", "paths"):
+            cause = f"It loads once the agent reads a file that matches {patterns}."
+            context.skip(path, cause, Fate.ON_DEMAND)
+        else:
+            context.load(path, lambda text: _COMMENT.sub("", without_frontmatter(text)).strip())
+
+
+def _load_indexes(context: Context, home: str, root: str, settings: Settings) -> None:
+    slug = re.sub(r"[^A-Za-z0-9]", "-", "".join(map(chr, utf16_units(root))))
+    project = os.path.join(home, "projects", slug, "memory")
+    if context.is_set("QWEN_CODE_MEMORY_LOCAL"):
+        project = os.path.join(context.cwd, ".qwen", "memory")
+    is_managed = settings.get("memory", "enableManagedAutoMemory") is not False
+    has_team = is_managed and settings.get("memory", "enableTeamMemory") is True
+    for label, folder, is_on, switch in (
+        ("User", os.path.join(home, "memories"), is_managed, "enableManagedAutoMemory"),
+        ("Project", project, is_managed, "enableManagedAutoMemory"),
+        ("Team", os.path.join(root, ".qwen", "team-memory"), has_team, "enableTeamMemory"),
+    ):
+        if not is_on:
+            skip_folder(context, folder, f"This memory is switched off by memory.{switch}.")
+            continue
+        path = os.path.join(folder, INDEX_NAME)
+        text = loaded = context.read(path) or ""
+        if text:
+            note = "Qwen Code writes this anew from the memories' descriptions at every start."
+            loaded = add_index(context, path, text, f"{label} index", note * (label == "Team"))
+        # It can recall any note by its description, whether or not the index lists it.
+        skip_topics(context, folder, text, loaded, unlisted=Fate.ON_DEMAND)
+
+
+LOADER = Loader("qwen", "Qwen Code", "0.24.4", "/memory", load)
