@@ -98,6 +98,8 @@ on("submit", "#filters", async (_, event) => {
   find("#rows [data-row]")?.focus();
 });
 
+on("submit", "[data-navigates]", (_, event) => event.preventDefault()); // Enter also fires "change"
+
 on("change", "[data-navigates]", (form) => {
   setAddress(withValues(location.href, new FormData(form)), false);
   load(form.closest("#detail") ? "#detail" : "#page");

@@ -127,6 +127,7 @@ def screens(home, tab):
         ("/changes/2", "All changes"),
         ("/suggestions", "Dismiss"),
         ("/settings", "False alarms"),
+        ("/next-session?phrase=about", "To ask the agent itself"),
         ("/checkpoints", "Compare with now"),
         ("/checkpoints/1", "Restoring would touch"),
         ("/as-of?date=2999-01-01", "at the end of the day"),

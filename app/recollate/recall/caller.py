@@ -61,7 +61,7 @@ class Reception:
         folder = os.path.realpath(folder)
         if _is_no_project(self.workspace, folder):
             return self._caught_up(caller)
-        caller = replace(caller, folder=folder, project=self._project_at(folder))
+        caller = replace(caller, folder=folder, project=project_at(self.workspace, folder))
         if (
             caller.project is None
             and _root_of(self.workspace, folder)
@@ -106,16 +106,6 @@ class Reception:
             self._discovered = time.monotonic()
         return Caller(author, kind, user_wide, None, None)
 
-    def _project_at(self, folder: str) -> Scope | None:
-        with self.workspace.reading() as session:
-            scope = scope_at(session, folder)
-        if scope is None or scope.path is None or Project.at(folder).checkout:
-            return scope
-        # An agent once ran in HOME, or in a folder of projects. That does not make them one.
-        root = _root_of(self.workspace, folder)
-        has_own_root = root is not None and not is_within(scope.path, root)
-        return None if has_own_root or _is_no_project(self.workspace, scope.path) else scope
-
     def _add_worktree(self, project: Scope, root: str) -> None:
         """One that has its own copy of a folder of notes, and that no agent's files tell of."""
         with self.workspace.reading() as session:
@@ -132,6 +122,17 @@ class Reception:
             ids = [s.id for scope in caller.scope_ids for s in tracked_sources(session, scope)]
         catch_up_sources(self.workspace, ids)
         return caller
+
+
+def project_at(workspace: Workspace, folder: str) -> Scope | None:
+    with workspace.reading() as session:
+        scope = scope_at(session, folder)
+    if scope is None or scope.path is None or Project.at(folder).checkout:
+        return scope
+    # An agent once ran in HOME, or in a folder of projects. That does not make them one.
+    root = _root_of(workspace, folder)
+    has_own_root = root is not None and not is_within(scope.path, root)
+    return None if has_own_root or _is_no_project(workspace, scope.path) else scope
 
 
 def with_project(workspace: Workspace, caller: Caller) -> Caller:

@@ -22,6 +22,7 @@ from recollate.web.pages import (
     checkpoints,
     editor,
     memories,
+    next_session,
     purge,
     settings,
     sign_in,
@@ -34,7 +35,7 @@ from recollate.web.rendering import STATIC
 # Those with fixed paths under /memories/ come before the one that takes an id there.
 _PAGES = (
     *(live, editor, withheld, actions, standing, purge, memories),
-    *(changes, checkpoints, suggestions, settings, agents),
+    *(changes, checkpoints, suggestions, next_session, settings, agents),
 )
 
 

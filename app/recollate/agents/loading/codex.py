@@ -62,7 +62,8 @@ def _one_a_folder(context: Context, folders: list[str], fallbacks: list[str]) ->
 def _load_within(context: Context, paths: list[str], limit: int) -> None:
     used, cut = 0, f"{limit:,} bytes for all project files"
     for path in paths:
-        text = context.read(path) or ""
+        if (text := context.read(path)) is None:
+            continue
         data, room = text.encode(), limit - used
         if not text.strip():
             context.add(path, "")

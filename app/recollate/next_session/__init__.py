@@ -1,0 +1,1 @@
+"""What the next session of an agent will see, masked for showing."""
