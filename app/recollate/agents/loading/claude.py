@@ -2,7 +2,6 @@
 
 import os
 import re
-from fnmatch import fnmatchcase
 
 from recollate.agents.agent import Project
 from recollate.agents.claude import NAME, config_folder, registry_file
@@ -13,11 +12,13 @@ from recollate.agents.loading.text import (
     files_under,
     frontmatter_value,
     is_for_every_file,
+    matches_glob,
+    trimmed,
     without_block_comments,
+    without_code,
     without_frontmatter,
 )
 from recollate.files.paths import is_within
-from recollate.files.prose import prose_only
 
 _OWN = ("CLAUDE.md", ".claude/CLAUDE.md")
 _LOCAL = "CLAUDE.local.md"
@@ -25,7 +26,6 @@ _FALLBACKS = ("AGENTS.md", ".claude/AGENTS.md")
 _BOTH_KINDS = ("pluginConfigs", "agents-md@builtin", "options", "instructionFiles")
 _HOPS = 4
 _IMPORT = re.compile(r"(?<!\S)@((?:\\ |[^\s\\\0]){1,1000})")
-_INDENTED_CODE = re.compile(r"(?:\A|\n[ \t\r]*\n)(?:(?: {4}|\t).*\n?)+")
 _NOT_TEXT = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf", ".zip")
 
 
@@ -46,6 +46,7 @@ def load(context: Context) -> None:
 class _Files:
     def __init__(self, context: Context, settings: Settings) -> None:
         self._context = context
+        self._visited: set[str] = set()
         self._excludes = [g for each in settings.all("claudeMdExcludes") for g in as_strings(each)]
         self._wants_both = settings.get(*_BOTH_KINDS) == "claude-md-and-agents-md"
         self._project = Project.at(context.cwd)
@@ -64,6 +65,7 @@ class _Files:
                 self.add(path)
             if shared:
                 self.add_rules(os.path.join(folder, ".claude", "rules"))
+            self.add(local)
             for path in (os.path.join(folder, *name.split("/")) for name in _FALLBACKS):
                 if shadow and not self._wants_both:
                     cause = (
@@ -72,31 +74,37 @@ class _Files:
                     context.skip(
                         path, cause, fix="Import it from CLAUDE.md with a line `@AGENTS.md`."
                     )
-                elif shared and os.path.dirname(path) != os.path.dirname(users_file):
+                elif shared:
                     self.add(path)
-            self.add(local)
 
     def add_rules(self, folder: str, *, is_users: bool = False) -> None:
         for path in files_under(folder):
-            patterns = frontmatter_value(self._context.read(path) or "", "paths")
-            if is_for_every_file(patterns):
-                self.add(path, is_users=is_users)
-            else:
-                cause = f"It loads once the agent reads a file that matches {patterns}."
-                self._context.skip(path, cause, Fate.ON_DEMAND)
+            real = os.path.realpath(path)
+            is_linked = real != os.path.join(
+                os.path.realpath(folder), os.path.relpath(path, folder)
+            )
+            if is_users or not is_linked or self._may_import(real):
+                self.add(path, is_users=is_users, rules=folder)
 
-    def add(self, path: str, *, is_users: bool = False, hops: int = 0) -> None:
-        context = self._context
+    def add(self, path: str, *, is_users: bool = False, rules: str = "", hops: int = 0) -> None:
+        """`rules` is the folder of rules from which it was reached."""
+        context, real = self._context, os.path.realpath(path)
         if self._is_excluded(path):
             context.skip(path, "claudeMdExcludes in the settings leaves it out.")
-        elif not context.has(path) and (written := context.read(path)) is not None:
+        elif real not in self._visited and (written := context.read(path)) is not None:
+            self._visited.add(real)
             text = without_block_comments(without_frontmatter(written))
-            context.add(path, text.strip())
-            for target in self._imports(path, text):
+            patterns = frontmatter_value(written, "paths") if rules else ""
+            if is_for_every_file(patterns):
+                context.add(path, trimmed(text))
+            else:  # what it imports loads all the same
+                cause = f"It loads once the agent reads a file that matches {patterns}."
+                context.skip(path, cause, Fate.ON_DEMAND)
+            for target in self._imports(real if os.path.islink(path) else path, text):
                 if hops >= _HOPS:
                     context.skip(target, f"It is more than {_HOPS} imports deep.")
-                elif is_users or self._may_import(target):
-                    self.add(target, is_users=is_users, hops=hops + 1)
+                elif is_users or self._may_import(target, rules):
+                    self.add(target, is_users=is_users, rules=rules, hops=hops + 1)
 
     def _own_files(self, folder: str) -> list[str]:
         """A worktree inside its main checkout has its own copy of what git tracks there."""
@@ -107,26 +115,27 @@ class _Files:
             self._context.skip(path, "It belongs to the main checkout, and this is a worktree.")
         return [*(() if is_mains else paths), os.path.join(folder, _LOCAL)]
 
-    def _may_import(self, target: str) -> bool:
+    def _may_import(self, target: str, rules: str = "") -> bool:
         context, root = self._context, self._context.git_root
         if is_within(target, context.cwd):
             return True
         if not self._may_import_outside:
             cause = "It is imported from outside the working folder, which has not been approved."
             context.skip(target, cause, fix="Approve external imports when Claude Code asks.")
-        elif root and not is_within(target, root):
+        elif root and not any(is_within(target, each) for each in (root, rules or root)):
             cause = "It is imported from outside the repository. It loads, but is not shown here."
             context.skip(target, cause)
+            context.withheld.update(filter(os.path.isfile, [target]))
         else:
             return True
         return False
 
     def _is_excluded(self, path: str) -> bool:
-        return any(fnmatchcase(path.replace(os.sep, "/"), pattern) for pattern in self._excludes)
+        return any(matches_glob(path, pattern) for pattern in self._excludes)
 
     def _imports(self, path: str, text: str) -> list[str]:
         targets = []
-        for written in _IMPORT.findall(prose_only(_INDENTED_CODE.sub("\n\n", text))):
+        for written in _IMPORT.findall(without_code(text, comments=True)):
             name = written.partition("#")[0].replace("\\ ", " ")
             if name.startswith("~/"):
                 name = os.path.join(self._context.machine.home, name[2:])

@@ -6,10 +6,10 @@ from recollate.agents.agent import Project
 from recollate.agents.claude import config_folder, slug
 from recollate.agents.dialect import INDEX_NAME
 from recollate.agents.loading.configs import Settings
-from recollate.agents.loading.context import Context, Fate
+from recollate.agents.loading.context import Context
+from recollate.agents.loading.generated import claude_index
 from recollate.agents.loading.text import add_index, without_block_comments, without_frontmatter
 from recollate.agents.loading.topics import skip_folder, skip_topics
-from recollate.files.walk import walk
 
 _SWITCH = "CLAUDE_CODE_DISABLE_AUTO_MEMORY"
 
@@ -21,16 +21,12 @@ def load_memory(context: Context, settings: Settings) -> None:
         skip_folder(context, folder, f"Auto memory is switched off by {switch}.")
     elif (written := context.read(path)) is not None:
         text = without_block_comments(without_frontmatter(written))
-        skip_topics(context, folder, text, add_index(context, path, text, INDEX_NAME))
-    elif topics := sorted(walk(folder, None).files):
-        context.notes.append(
-            f"{path} is missing. Claude Code writes one when it starts, with a line for each of "
-            "the newest memories, and that loads too."
+        skip_topics(
+            context, folder, text, add_index(context, path, text, INDEX_NAME, is_claudes=True)
         )
-        for topic in topics:
-            context.skip(
-                topic, "Only the pointer that Claude Code writes for it loads.", Fate.ON_DEMAND
-            )
+    elif text := claude_index(context, folder):
+        note = "This file is missing. Claude Code writes it like this when it starts."
+        skip_topics(context, folder, text, add_index(context, path, text, INDEX_NAME, note))
 
 
 def _folder(context: Context, settings: Settings) -> str:

@@ -2,6 +2,7 @@
 
 import os
 
+from recollate.agents.agent import Project
 from recollate.agents.loading.configs import Settings
 from recollate.agents.loading.context import Context, Fate, Loader, Meter
 
@@ -20,9 +21,14 @@ def load(context: Context) -> None:
         f for f in context.upward() if any(os.path.lexists(os.path.join(f, m)) for m in markers)
     )
     folders = context.upward(next(marked, context.cwd))[::-1]
+    main_root = Project.at(context.cwd).main_root
     trust = next(
         filter(
-            None, (settings.get("projects", f, "trust_level") for f in (context.cwd, folders[0]))
+            None,
+            (
+                settings.get("projects", f, "trust_level")
+                for f in (context.cwd, folders[0], main_root)
+            ),
         ),
         None,
     )

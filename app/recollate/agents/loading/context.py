@@ -55,6 +55,7 @@ class Context:
     meters: list[Meter] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     seen: set[str] = field(default_factory=set)  # real paths that load, imports among them
+    withheld: set[str] = field(default_factory=set)  # may load, but lie outside the repository
 
     @cached_property
     def git_root(self) -> str | None:
@@ -90,6 +91,7 @@ class Context:
                 "It is a link that leads out of the repository. "
                 "The agent may load it, but Recollate does not follow it.",
             )
+            self.withheld.add(path)
             return None
         try:
             return (read_file(path) or b"").decode("utf-8", "replace")
@@ -108,6 +110,11 @@ class Context:
         if text is not None:
             self.add(path, transform(text))
         return text is not None
+
+    def lists(self, path: str) -> bool:
+        """Whether it loads as a file of its own, and not only as an import."""
+        real = os.path.realpath(path)
+        return any(os.path.realpath(each.path) == real for each in self.loaded)
 
     def has(self, path: str) -> bool:
         return os.path.realpath(path) in self.seen

@@ -3,18 +3,16 @@
 import os
 
 from recollate.agents.loading.context import Context, Fate, Loader
-from recollate.agents.loading.imports import InPlace
+from recollate.agents.loading.copilot_imports import Imports
 from recollate.agents.loading.text import (
     files_under,
     frontmatter_value,
     is_for_every_file,
-    without_frontmatter,
 )
 
 _OWN = ".github/copilot-instructions.md"
 _AT_THE_ENDS = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
 _IN_BETWEEN = (_OWN, "AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md")
-_HOPS = 8
 
 
 def load(context: Context) -> None:
@@ -46,24 +44,26 @@ def _load(context: Context, path: str, root: str) -> None:
     text = context.read(path)
     if text is None:
         return
+    text = text.removeprefix("\ufeff")
     if not path.endswith("GEMINI.md"):
-        text = InPlace(context, _HOPS, root, _spliced).expanded(path, text)
-    if twin := next((each for each in context.loaded if each.text == text.strip()), None):
+        text = Imports(context, root).expanded(path, text)
+    if twin := next((each for each in context.loaded if each.text.strip() == text.strip()), None):
         context.skip(path, f"It is the same as {twin.path}, which loads.", Fate.LOADS)
     else:
-        context.add(path, text.strip())
-
-
-def _spliced(word: str, text: str | None) -> str:
-    return f"@{word}" if text is None else f"@{word}\n{text}"
+        context.add(path, text)
 
 
 def _load_rules(context: Context, folder: str, ending: str = ".instructions.md") -> None:
-    for path in sorted(files_under(folder, ending)):
+    for path in sorted(files_under(folder, ""), key=lambda path: path.split(os.sep)):
+        if not path.lower().endswith(ending):
+            continue
+        if any(name.startswith(".") for name in os.path.relpath(path, folder).split(os.sep)):
+            context.skip(path, "Copilot CLI passes over names that start with a dot.")
+            continue
         text = context.read(path) or ""
         patterns = frontmatter_value(text, "applyto") or frontmatter_value(text, "paths")
-        if is_for_every_file(patterns):
-            context.load(path, lambda text: without_frontmatter(text).strip())
+        if is_for_every_file(patterns.replace("**/*", "**")):
+            context.load(path, lambda text: text.removeprefix("\ufeff"))
         else:
             context.skip(
                 path, f"Only its path is listed, for files that match {patterns}.", Fate.ON_DEMAND

@@ -1,58 +1,96 @@
 """Gemini CLI: the user's file, the private index, then GEMINI.md of each folder."""
 
 import os
+import re
 
+from recollate.agents.agent import subfolders
 from recollate.agents.dialect import INDEX_NAME
 from recollate.agents.loading.configs import Settings
 from recollate.agents.loading.context import Context, Loader
-from recollate.agents.loading.imports import InPlace, between_marks, repository_or_folder
+from recollate.agents.loading.imports import InPlace, marked_folder
+from recollate.agents.loading.text import trimmed
 from recollate.agents.loading.topics import skip_topics
+from recollate.files.prose import FILLER
 
 _NAME = "GEMINI.md"
-_HOPS = 5
+_CODE = re.compile(r"(`{1,20}).*?\1", re.DOTALL)
 
 
 def load(context: Context) -> None:
     home = os.path.join(context.folder("GEMINI_CLI_HOME"), ".gemini")
-    files = (
-        os.path.join(folder, "settings.json")
-        for folder in (home, os.path.join(context.cwd, ".gemini"))
-    )
-    names = list(dict.fromkeys([*Settings(context, *files).strings("context", "fileName"), _NAME]))
+    files = [os.path.join(f, "settings.json") for f in (home, os.path.join(context.cwd, ".gemini"))]
+    settings = Settings(context, *files)
+    names = list(dict.fromkeys([*settings.strings("context", "fileName"), _NAME]))
+    # The markers also bound imports, and a repository must not widen what Recollate reads.
+    markers = _markers(Settings(context, files[0]))
     for name in names:
-        _load(context, os.path.join(home, name))
-    for project_id in Settings(context, os.path.join(home, "projects.json")).strings(
-        "projects", context.cwd
-    ):
-        _load_memory(context, os.path.join(home, "tmp", os.path.basename(project_id), "memory"))
-    folders = context.upward(context.git_root or context.cwd)
+        _load(context, os.path.join(home, name), markers)
+    if project := _project_folder(context, home):
+        _load_memory(context, os.path.join(project, "memory"), markers)
+    for path in sorted(_extensions_files(context, os.path.join(home, "extensions"))):
+        _load(context, path, markers)
+    folders = context.upward(marked_folder(context.cwd, _markers(settings)))
     # As plain strings, so a folder named Api comes before its parent's file.
     for path in sorted(os.path.join(folder, name) for folder in folders for name in names):
-        _load(context, path)
+        _load(context, path, markers)
 
 
-def _load_memory(context: Context, folder: str) -> None:
+def _markers(settings: Settings) -> list[str]:
+    key = ("context", "memoryBoundaryMarkers")
+    return [".git"] if settings.get(*key) is None else settings.strings(*key)
+
+
+def _project_folder(context: Context, home: str) -> str | None:
+    """The one that the registry names, else one that says it belongs to the working folder."""
+    registry, kept = (
+        Settings(context, os.path.join(home, "projects.json")),
+        os.path.join(home, "tmp"),
+    )
+    for name in registry.strings("projects", context.cwd):
+        return os.path.join(kept, os.path.basename(name))
+    for folder in (os.path.join(kept, name) for name in subfolders(kept)):
+        if (context.read(os.path.join(folder, ".project_root")) or "").strip() == context.cwd:
+            return folder
+    return None
+
+
+def _extensions_files(context: Context, extensions: str) -> list[str]:
+    paths = []
+    for folder in (os.path.join(extensions, name) for name in subfolders(extensions)):
+        manifest = Settings(context, os.path.join(folder, "gemini-extension.json"))
+        if manifest.get("name"):
+            names = manifest.strings("contextFileName") or [_NAME]
+            paths += [os.path.join(folder, name) for name in names]
+    return paths
+
+
+def _load_memory(context: Context, folder: str, markers: list[str]) -> None:
     index, legacy = os.path.join(folder, INDEX_NAME), os.path.join(folder, _NAME)
-    if _load(context, index):
+    if _load(context, index, markers):
         cause = f"This older file is ignored once {INDEX_NAME} exists."
         context.skip(legacy, cause, fix=f"Move its text to {INDEX_NAME}.")
     else:
-        _load(context, legacy)
+        _load(context, legacy, markers)
     text = "\n".join(each.text for each in context.loaded if each.path in (index, legacy))
     skip_topics(context, folder, text, text)
 
 
-def _load(context: Context, path: str) -> bool:
-    imports = InPlace(context, _HOPS, repository_or_folder(path), _spliced)
-    text = None if any(each.path == path for each in context.loaded) else context.read(path)
-    if text is not None:
-        context.add(path, imports.expanded(path, text).strip())
+def _load(context: Context, path: str, markers: list[str]) -> bool:
+    imports = InPlace(
+        context, marked_folder(os.path.dirname(path), markers), _without_code, _missing
+    )
+    if (text := None if context.lists(path) else context.read(path)) is not None:
+        context.add(path, trimmed(imports.expanded(path, text)))
     return text is not None
 
 
-def _spliced(word: str, text: str | None) -> str:
+def _without_code(text: str) -> str:
+    return _CODE.sub(lambda code: FILLER * len(code[0]), text)
+
+
+def _missing(word: str, path: str) -> str:
     """A failed import takes its word with it, so `@alice` in prose is mangled."""
-    return f"<!-- Import failed: {word} -->" if text is None else between_marks(word, text)
+    return f"<!-- Import failed: {word} - ENOENT: no such file or directory, access '{path}' -->"
 
 
 LOADER = Loader("gemini", "Gemini CLI", "0.72.0", "/memory show", load, (_NAME,))

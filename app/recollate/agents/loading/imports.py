@@ -1,60 +1,59 @@
-"""`@path` imports that are expanded where they stand."""
+"""`@path` imports that are expanded where they stand, as Gemini CLI and Qwen Code do it."""
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from recollate import limits
 from recollate.agents.loading.context import Context
 from recollate.files.paths import is_within
-from recollate.files.prose import FILLER, prose_only
+from recollate.files.prose import FILLER
 
-_IMPORT = re.compile(r"(?<!\S)@([A-Za-z./]\S{0,1000})")
+_IMPORT = re.compile(r"(?<![^ \t\r\n])@([A-Za-z./][^ \t\r\n]{0,1000})")
+_HOPS = 5
 
 
 @dataclass
 class InPlace:
     context: Context
-    hops: int
     root: str  # no import leads out of it
-    # What stands for an import, given its word and its text, which is None if it failed.
-    spliced: Callable[[str, str | None], str]
+    without_code: Callable[[str], str]  # blanks it with FILLER
+    missing: Callable[[str, str], str]  # what stands for an import, given its word and its path
     room: int = limits.FILE_BYTES  # files that import each other many times must not grow forever
 
-    def expanded(self, path: str, text: str, chain: tuple[str, ...] = ()) -> str:
-        chain = (*chain, os.path.realpath(path))
-        code = prose_only(text.replace("<!--", "<!..").replace("\0", " "))
+    def expanded(self, path: str, text: str, chain: tuple[str, ...] = (), hops: int = 0) -> str:
+        """`chain` holds the files that are not imported again."""
+        text = text.replace("\0", "\ufffd")
+        code = self.without_code(text)
 
         def replacement(match: re.Match[str]) -> str:
-            if code[match.start()] == FILLER:
+            word = match[1]
+            if code[match.start()] == FILLER or self.room < 0:
                 return match[0]
-            target = os.path.normpath(os.path.join(os.path.dirname(path), match[1]))
-            if len(chain) > self.hops:
-                self.context.skip(target, f"It is more than {self.hops} imports deep.")
+            target = os.path.normpath(os.path.join(os.path.dirname(path), word))
+            if hops >= _HOPS:
+                self.context.skip(target, f"It is more than {_HOPS} imports deep.")
                 return match[0]
-            if not is_within(target, self.root):
+            if not is_within(target, self.root) or word.startswith(("http://", "https://")):
                 self.context.skip(target, f"It is imported from outside {self.root}.")
-                return self.spliced(match[1], None)
-            is_loop = os.path.realpath(target) in chain or self.room < 0
-            imported = None if is_loop else self.context.read(target)
-            if imported is None:
-                return self.spliced(match[1], None)
+                return f"<!-- Import failed: {word} - Path traversal attempt -->"
+            if target in chain:
+                return f"<!-- File already processed: {word} -->"
+            if (imported := self.context.read(target)) is None:
+                return self.missing(word, target)
             self.room -= len(imported) + len(match[0])
             self.context.seen.add(os.path.realpath(target))
-            return self.spliced(match[1], self.expanded(target, imported, chain))
+            inner = self.expanded(target, imported, (*chain, target), hops + 1)
+            return f"<!-- Imported from: {word} -->\n{inner}\n<!-- End of import from: {word} -->"
 
-        return _IMPORT.sub(replacement, text.replace("\0", "\ufffd"))
-
-
-def repository_or_folder(path: str) -> str:
-    """The nearest folder with a `.git`, else the file's own."""
-    folder = os.path.dirname(path)
-    while not os.path.lexists(os.path.join(folder, ".git")):
-        if folder == (folder := os.path.dirname(folder)):
-            return os.path.dirname(path)
-    return folder
+        return _IMPORT.sub(replacement, text)
 
 
-def between_marks(word: str, text: str) -> str:
-    return f"<!-- Imported from: {word} -->\n{text}\n<!-- End of import from: {word} -->"
+def marked_folder(folder: str, markers: Sequence[str] = (".git",)) -> str:
+    """The nearest folder upward that holds one of `markers`, else `folder` itself."""
+    found = folder
+    while not any(os.path.lexists(os.path.join(found, marker)) for marker in markers):
+        if found == (found := os.path.dirname(found)):
+            return folder
+    return found

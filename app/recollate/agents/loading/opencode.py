@@ -22,17 +22,24 @@ def load(context: Context) -> None:
     )
     names = [name for name in _NAMES if reads_claudes or name != "CLAUDE.md"]
     _load_first_kind(context, [[os.path.join(f, name) for f in folders] for name in names])
-    configs = (os.path.join(folder, name) for folder in (home, *folders[::-1]) for name in _CONFIGS)
+    places = (home, *folders[::-1], *(os.path.join(folder, ".opencode") for folder in folders))
+    configs = (os.path.join(folder, name) for folder in places for name in _CONFIGS)
     for listed in Settings(context, *configs).all("instructions"):
         for pattern in as_strings(listed):
             for path in _matching(context, pattern, folders):
-                context.load(path)
+                _load(context, path)
+
+
+def _load(context: Context, path: str) -> None:
+    """Once for each path, so a link loads beside its target."""
+    if all(each.path != path for each in context.loaded) and (text := context.read(path)):
+        context.add(path, text.removeprefix("\ufeff"))
 
 
 def _load_first_kind(context: Context, kinds: list[list[str]]) -> None:
     present = [found for paths in kinds if (found := list(filter(os.path.isfile, paths)))]
     for path in present[0] if present else ():
-        context.load(path)
+        _load(context, path)
     for path in (path for paths in present[1:] for path in paths):
         context.skip(path, f"It is only a fallback, and {present[0][0]} exists.")
 
@@ -44,7 +51,8 @@ def _matching(context: Context, pattern: str, folders: list[str]) -> list[str]:
     if pattern.startswith("~/"):
         pattern = os.path.join(escape(context.machine.home), pattern[2:])
     bases = [""] if os.path.isabs(pattern) else map(escape, folders)
-    found = (sorted(glob(os.path.join(base, pattern), recursive=True)) for base in bases)
+    # Not sorted: the directory's own order, backwards.
+    found = (glob(os.path.join(base, pattern), recursive=True)[::-1] for base in bases)
     return [os.path.normpath(path) for paths in found for path in paths]
 
 

@@ -7,18 +7,24 @@ from recollate.agents.claude import utf16_units
 from recollate.agents.dialect import INDEX_NAME
 from recollate.agents.loading.configs import Settings
 from recollate.agents.loading.context import Context, Fate, Loader
-from recollate.agents.loading.imports import InPlace, between_marks, repository_or_folder
+from recollate.agents.loading.generated import qwen_team_index
+from recollate.agents.loading.imports import InPlace, marked_folder
 from recollate.agents.loading.text import (
+    COMMENT,
     add_index,
     files_under,
     frontmatter_value,
+    trimmed,
+    without_code,
     without_frontmatter,
 )
 from recollate.agents.loading.topics import skip_folder, skip_topics
 
 _NAMES = ("QWEN.md", "AGENTS.md")
-_HOPS = 5
-_COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
+_NAMES_A_LANGUAGE = re.compile(
+    r"<!--\s*qwen-code:llm-output-language:\s*\w|^#.{0,200}CRITICAL:.{1,200}Output Language Rule",
+    re.IGNORECASE | re.MULTILINE,
+)
 
 
 def load(context: Context) -> None:
@@ -33,7 +39,11 @@ def load(context: Context) -> None:
     for name in settings.strings("context", "fileName") or _NAMES:
         for folder in (home, *context.upward(top)[::-1]):
             _load(context, os.path.join(folder, name))
-    _load(context, os.path.join(home, "output-language.md"))
+    language = os.path.join(home, "output-language.md")
+    if _NAMES_A_LANGUAGE.search(context.read(language) or ""):
+        _load(context, language)
+    else:
+        context.skip(language, "It names no language, so Qwen Code overwrites it when it starts.")
     if context.git_root:
         _load(context, os.path.join(own, "QWEN.local.md"))
     for folder in (home, own):
@@ -42,14 +52,14 @@ def load(context: Context) -> None:
 
 
 def _load(context: Context, path: str) -> None:
-    imports = InPlace(context, _HOPS, repository_or_folder(path), _spliced)
-    text = None if any(each.path == path for each in context.loaded) else context.read(path)
-    if text is not None:
-        context.add(path, imports.expanded(path, text).strip())
+    root = marked_folder(os.path.dirname(path))
+    imports = InPlace(context, root, without_code, lambda word, _: f"@{word}")
+    if not context.lists(path) and (text := context.read(path)) is not None:
+        context.add(path, trimmed(imports.expanded(path, text, (path,))))
 
 
-def _spliced(word: str, text: str | None) -> str:
-    return f"@{word}" if text is None else between_marks(word, text)
+def _rule(text: str) -> str:
+    return trimmed(COMMENT.sub("", without_frontmatter(re.sub(r"\r\n?", "\n", text))))
 
 
 def _load_rules(context: Context, folder: str) -> None:
@@ -58,11 +68,15 @@ def _load_rules(context: Context, folder: str) -> None:
             cause = f"It loads once the agent reads a file that matches {patterns}."
             context.skip(path, cause, Fate.ON_DEMAND)
         else:
-            context.load(path, lambda text: _COMMENT.sub("", without_frontmatter(text)).strip())
+            context.load(path, _rule)
 
 
 def _load_indexes(context: Context, home: str, root: str, settings: Settings) -> None:
-    slug = re.sub(r"[^A-Za-z0-9]", "-", "".join(map(chr, utf16_units(root))))
+    variables = context.machine.variables
+    for moved in ("QWEN_RUNTIME_DIR", "QWEN_CODE_MEMORY_BASE_DIR"):
+        home = context.folder(moved) if variables.get(moved) else home
+    base = context.cwd if variables.get("QWEN_CODE_MEMORY_PROJECT_SCOPE") == "workspace" else root
+    slug = re.sub(r"[^A-Za-z0-9]", "-", "".join(map(chr, utf16_units(base))))
     project = os.path.join(home, "projects", slug, "memory")
     if context.is_set("QWEN_CODE_MEMORY_LOCAL"):
         project = os.path.join(context.cwd, ".qwen", "memory")
@@ -77,7 +91,9 @@ def _load_indexes(context: Context, home: str, root: str, settings: Settings) ->
             skip_folder(context, folder, f"This memory is switched off by memory.{switch}.")
             continue
         path = os.path.join(folder, INDEX_NAME)
-        text = loaded = context.read(path) or ""
+        text = loaded = (
+            qwen_team_index(context, folder) if label == "Team" else context.read(path) or ""
+        )
         if text:
             note = "Qwen Code writes this anew from the memories' descriptions at every start."
             loaded = add_index(context, path, text, f"{label} index", note * (label == "Team"))

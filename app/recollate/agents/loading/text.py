@@ -2,6 +2,9 @@
 
 import os
 import re
+from fnmatch import fnmatchcase
+
+from markdown_it import MarkdownIt
 
 from recollate.agents.claude import INDEX_LINES, INDEX_UNITS, utf16_units
 from recollate.agents.loading.context import Context, Meter
@@ -9,7 +12,9 @@ from recollate.files.document import Document
 from recollate.files.prose import FILLER, prose_only
 
 _FRONTMATTER = re.compile(r"\A\ufeff?---[ \t]*\r?\n(?:.*?\r?\n)??---[ \t]*(?:\r?\n|\Z)", re.DOTALL)
-_BLOCK_START = re.compile(r"^ {0,3}<!--", re.MULTILINE)
+_INDENTED_CODE = re.compile(r"(?:\A|\n[ \t\r]*\n)(?:(?: {4}|\t).*\n?)+")
+COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
+_BLOCKS = MarkdownIt("commonmark").disable("inline")
 _DEEPEST_RULE = 8
 
 
@@ -26,31 +31,67 @@ def is_for_every_file(patterns: str) -> bool:
     return set(re.findall(r"""[^\s,"'\[\]]+""", patterns)) <= {"-", "**"}
 
 
+def matches_glob(path: str, pattern: str) -> bool:
+    """`*` stays within one name, and `**` stands for any number of folders."""
+    names, reached = path.replace(os.sep, "/").split("/"), {0}
+    for part in pattern.split("/"):
+        if part == "**":
+            reached = set(range(min(reached, default=len(names) + 1), len(names) + 1))
+        else:
+            reached = {n + 1 for n in reached if n < len(names) and fnmatchcase(names[n], part)}
+    return len(names) in reached
+
+
+def trimmed(text: str) -> str:
+    """As JavaScript trims, which takes a byte order mark for a space."""
+    return text.strip().strip("\ufeff").strip()
+
+
+def without_code(text: str, *, comments: bool = False) -> str:
+    """`text` at its own length, with code blanked by FILLER, and with `comments` those too."""
+    text = _INDENTED_CODE.sub(lambda code: re.sub(r"[^\r\n]", FILLER, code[0]), text)
+    return prose_only(text if comments else text.replace("<!--", "<!.."))
+
+
 def without_block_comments(text: str) -> str:
-    """Those within a paragraph, and those in code, stay."""
-    code = prose_only(text.replace("<!--", "<!..").replace("\0", " "))
-    pieces, done = [], 0
-    for match in _BLOCK_START.finditer(text):
-        if match.start() < done or code[match.end() - 1] == FILLER:
-            continue
-        if (end := text.find("-->", match.end())) < 0:
-            break
-        pieces.append(text[done : match.start()])
-        done = end + 3
-        done += len(next((e for e in ("\r\n", "\n") if text.startswith(e, done)), ""))
-    return "".join(pieces) + text[done:]
+    """Those within a paragraph, a list or code stay. A file that loses one loses its CRs too."""
+    if "<!--" not in text:
+        return text
+    whole = re.sub(r"\r\n?", "\n", text)
+    lines = [f"{line}\n" for line in whole.split("\n")]
+    tokens = [token for token in _BLOCKS.parse(whole) if token.level == 0 and token.map]
+    after_paragraph = {t.map[1] for t in tokens if t.map and t.type == "paragraph_open"}
+    for start, stop in (t.map for t in tokens if t.map and t.type == "html_block"):
+        block = "".join(lines[start:stop])
+        # To Claude Code's parser, an indented comment goes on with the paragraph above it.
+        opening = block if start in after_paragraph else block.lstrip()
+        if opening.startswith("<!--") and "-->" in block:
+            end = stop
+            if not (rest := COMMENT.sub("", block)).strip():
+                rest = ""
+                while end < len(lines) and lines[end] == "\n":
+                    end += 1
+            lines[start:end] = [rest, *[""] * (end - start - 1)]
+    kept = "".join(lines).removesuffix("\n")
+    return text if kept == whole else kept
 
 
-def add_index(context: Context, path: str, text: str, label: str, note: str = "") -> str:
+def add_index(
+    context: Context, path: str, text: str, label: str, note: str = "", *, is_claudes: bool = False
+) -> str:
     """Claude Code and Qwen Code cut an index alike. Returns the part that loads."""
-    text = text.strip()
+    text = trimmed(text)
     lines = text.split("\n")
     kept, cut = "\n".join(lines[:INDEX_LINES]), f"line {INDEX_LINES}"
     if len(utf16_units(kept)) > INDEX_UNITS:
         head = kept.encode("utf-16-le")[: 2 * (INDEX_UNITS + 1)].decode("utf-16-le", "ignore")
-        kept = head[: head.rindex("\n")] if "\n" in head else head[:-1]
+        # Of an emoji that is cut in two, Qwen Code keeps a half, which shows as U+FFFD.
+        half = "ignore" if is_claudes else "replace"
+        first = kept.encode("utf-16-le")[: 2 * INDEX_UNITS].decode("utf-16-le", half)
+        kept = head[: head.rindex("\n")] if "\n" in head else first
         cut = f"{INDEX_UNITS:,} characters"
     lost = text[len(kept) :]
+    kept = re.sub(r"\r$", "", kept, flags=re.MULTILINE) if is_claudes else kept
     context.add(path, kept, lost=lost, cut=cut if lost else "", note=note)
     context.meters += [
         Meter(label, len(lines) if text else 0, INDEX_LINES, "lines"),

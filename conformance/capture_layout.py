@@ -1,0 +1,38 @@
+"""Run a real CLI on a built layout, or take its prompt from an earlier run."""
+
+import hashlib
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from layout import Layout
+
+_CAPTURE = Path(__file__).with_name("capture_prompt.py")
+
+
+def version(program: str) -> str:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
+        printed = subprocess.check_output(
+            [program, "--version"],
+            cwd=home,
+            env={"HOME": home, "PATH": os.environ["PATH"]},
+            stderr=subprocess.DEVNULL,
+        )
+    found = re.search(r"\d+\.\d+\.\d+", printed.decode())
+    return found[0] if found else "unknown"
+
+
+def prompt(layout: Layout, release: str, cache: Path) -> str:
+    """Raises CalledProcessError when the CLI sends no request."""
+    drawn = repr((release, layout.cwd, layout.files, layout.links, layout.variables))
+    digest = hashlib.sha256(drawn.encode()).hexdigest()[:12]
+    kept = cache / f"{layout.agent}-{layout.seed}-{digest}.txt"
+    if not kept.exists():
+        places = ("--home", str(layout.home), "--cwd", str(layout.cwd))
+        variables = (f"--env={name}={value}" for name, value in layout.variables.items())
+        command = [sys.executable, str(_CAPTURE), layout.agent, *places, *variables]
+        kept.write_bytes(subprocess.run(command, capture_output=True, check=True).stdout)
+    return kept.read_bytes().decode()
