@@ -200,8 +200,8 @@ def _opencode(layout: Layout, prose: Prose, case: int) -> None:
         listed = json.dumps(["~/mine.md", "guides/a.md"])
         layout.write(own / "opencode.jsonc", f'{{\n// mine\n"instructions": {listed},\n}}\n')
     if case % 5 == 0:
-        listed = [str(layout.home / "mine.md"), "CONTEXT.md"]
-        layout.write_json(layout.cwd / ".opencode/opencode.json", instructions=listed)
+        patterns = [str(layout.home / "mine.md"), "CONTEXT.md"]
+        layout.write_json(layout.cwd / ".opencode/opencode.json", instructions=patterns)
     if case in (5, 11):
         layout.variables["OPENCODE_DISABLE_CLAUDE_CODE"] = "1"
     if case == 12:

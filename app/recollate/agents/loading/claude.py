@@ -26,6 +26,7 @@ _FALLBACKS = ("AGENTS.md", ".claude/AGENTS.md")
 _BOTH_KINDS = ("pluginConfigs", "agents-md@builtin", "options", "instructionFiles")
 _HOPS = 4
 _IMPORT = re.compile(r"(?<!\S)@((?:\\ |[^\s\\\0]){1,1000})")
+_PUNCTUATION = ".,;:!?)"
 _NOT_TEXT = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf", ".zip")
 
 
@@ -141,7 +142,9 @@ class _Files:
                 name = os.path.join(self._context.machine.home, name[2:])
             target = os.path.normpath(os.path.join(os.path.dirname(path), name))
             if not target.lower().endswith(_NOT_TEXT):
-                targets.append(target if os.path.isfile(target) else target.rstrip("."))
+                bare = target.rstrip(_PUNCTUATION)  # only a Markdown file's name may end a clause
+                is_bare = bare.lower().endswith(".md") and not os.path.isfile(target)
+                targets.append(bare if is_bare else target)
         return targets
 
 
