@@ -1,3 +1,6 @@
+// Shows the controls. All modules run in one task with this one, so they work by the next paint.
+document.documentElement.dataset.ready = "";
+
 export const find = (selector, root = document) => root.querySelector(selector);
 export const findAll = (selector, root = document) => [...root.querySelectorAll(selector)];
 
