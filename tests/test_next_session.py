@@ -79,6 +79,9 @@ def test_nothing_outside_the_repository_is_shown_through_a_link_or_an_import(hom
     (shop / "AGENTS.md").symlink_to(private)
     for name in ("CLAUDE.md", "GEMINI.md"):
         write(shop / name, "@../../private.txt\n")
+    write(shop / "opencode.json", json.dumps({"instructions": [str(private)]}))
+    for folder in (".gemini", ".qwen"):
+        write(shop / folder / "settings.json", json.dumps({"context": {"fileName": str(private)}}))
     sights = who_sees(home.workspace, str(shop), "For my eyes")
     assert [sight.path for sight in sights] == [None] * 6
     assert "leads out of the repository" in causes(home, "codex", shop)[str(shop / "AGENTS.md")]

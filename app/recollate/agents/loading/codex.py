@@ -42,7 +42,7 @@ def load(context: Context) -> None:
             context.skip(path, f"{override} stands in its place.")
         elif (text := context.read(path)) and text.strip():
             context.add(path, text.strip())
-    chosen = _one_a_folder(context, folders, settings.strings("project_doc_fallback_filenames"))
+    chosen = _one_a_folder(context, folders, settings.file_names("project_doc_fallback_filenames"))
     if trust == "untrusted":
         for path in chosen:
             context.skip(path, f"The project is marked untrusted in {config}.")

@@ -1,5 +1,7 @@
 """Agents' settings, as far as they decide what loads."""
 
+import os
+import re
 import tomllib
 from typing import Any
 
@@ -31,6 +33,11 @@ class Settings:
 
     def strings(self, *keys: str) -> list[str]:
         return as_strings(self.get(*keys))
+
+    def file_names(self, *keys: str) -> list[str]:
+        """A repository's own settings must not lead us out of the folders that it names."""
+        names = self.strings(*keys)
+        return [n for n in names if not os.path.isabs(n) and ".." not in re.split(r"[/\\]", n)]
 
 
 def as_strings(value: object) -> list[str]:

@@ -20,7 +20,7 @@ def load(context: Context) -> None:
     home = os.path.join(context.folder("GEMINI_CLI_HOME"), ".gemini")
     files = [os.path.join(f, "settings.json") for f in (home, os.path.join(context.cwd, ".gemini"))]
     settings = Settings(context, *files)
-    names = list(dict.fromkeys([*settings.strings("context", "fileName"), _NAME]))
+    names = list(dict.fromkeys([*settings.file_names("context", "fileName"), _NAME]))
     # The markers also bound imports, and a repository must not widen what Recollate reads.
     markers = _markers(Settings(context, files[0]))
     for name in names:

@@ -5,6 +5,7 @@ from glob import escape, glob
 
 from recollate.agents.loading.configs import Settings, as_strings
 from recollate.agents.loading.context import Context, Loader
+from recollate.files.paths import is_markdown, is_within
 
 _NAMES = ("AGENTS.md", "CLAUDE.md", "CONTEXT.md")
 _CONFIGS = ("opencode.json", "opencode.jsonc")
@@ -27,7 +28,11 @@ def load(context: Context) -> None:
     for listed in Settings(context, *configs).all("instructions"):
         for pattern in as_strings(listed):
             for path in _matching(context, pattern, folders):
-                _load(context, path)
+                if is_markdown(path) or is_within(path, context.git_root or context.cwd):
+                    _load(context, path)
+                else:  # a repository's config can name any file on the machine
+                    context.skip(path, "It loads, but lies outside the project, and is not shown.")
+                    context.withheld.add(path)
 
 
 def _load(context: Context, path: str) -> None:

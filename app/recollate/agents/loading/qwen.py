@@ -36,7 +36,7 @@ def load(context: Context) -> None:
         *(os.path.join(f, "settings.json") for f in (home, os.path.join(context.cwd, ".qwen"))),
     )
     top = os.path.dirname(context.git_root or context.machine.home)
-    for name in settings.strings("context", "fileName") or _NAMES:
+    for name in settings.file_names("context", "fileName") or _NAMES:
         for folder in (home, *context.upward(top)[::-1]):
             _load(context, os.path.join(folder, name))
     language = os.path.join(home, "output-language.md")
