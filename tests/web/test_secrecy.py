@@ -2,6 +2,7 @@ import sqlite3
 import zlib
 from contextlib import closing
 
+from recollate.curate.checkpoint import save_checkpoint
 from recollate.curate.forget import forget
 from tests.home import TOKEN, append, note, read, write
 from tests.web.routes import filled, routes
@@ -77,3 +78,16 @@ def test_a_secret_reaches_no_answer_and_no_log(home, console):
     assert [answer.url for answer in answers if TOKEN[10:] in answer.text] == []
     assert [answer.url for answer in answers if answer.is_server_error] == []
     assert TOKEN[10:] not in console.log.read_text()
+
+
+def test_a_restore_asks_before_it_puts_a_secret_back(home, console):
+    path = write(home.remember("a") / "a.md", note("a", body=f"Use {TOKEN}\n"))
+    home.catch_up()
+    address = f"/checkpoints/{home.do(save_checkpoint, 'start').id}/restore"
+    write(path, note("a"))
+    home.catch_up()
+    question = console.browser.post(address).text
+    assert f'hx-post="{address}"' in question and "Restore anyway" in question
+    assert TOKEN not in question + path.read_text()
+    console.browser.post(address, data={"confirmed": "yes"})
+    assert TOKEN in path.read_text()

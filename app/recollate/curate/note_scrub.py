@@ -10,9 +10,8 @@ from typing import Any
 from sqlalchemy import func, or_
 from sqlmodel import Session, col, select
 
+from recollate.secrets.mask import REDACTED
 from recollate.store.tables import Checkpoint, Json, Memory, Rating, Touch
-
-_REDACTED = "[redacted]"
 
 
 def scrub_notes(session: Session, values: Collection[str]) -> None:
@@ -21,15 +20,15 @@ def scrub_notes(session: Session, values: Collection[str]) -> None:
     pattern = re.compile("|".join(map(re.escape, sorted(values, key=len, reverse=True))))
 
     def scrubbed(state: Json) -> Json:
-        reasons = [{**r, "note": pattern.sub(_REDACTED, r["note"])} for r in state["reasons"]]
+        reasons = [{**r, "note": pattern.sub(REDACTED, r["note"])} for r in state["reasons"]]
         if retirement := state["retirement"]:
-            retirement = {**retirement, "reason": pattern.sub(_REDACTED, retirement["reason"])}
+            retirement = {**retirement, "reason": pattern.sub(REDACTED, retirement["reason"])}
         return {**state, "reasons": reasons, "retirement": retirement}
 
     for checkpoint in session.exec(select(Checkpoint)).all():
-        checkpoint.label = pattern.sub(_REDACTED, checkpoint.label)
+        checkpoint.label = pattern.sub(REDACTED, checkpoint.label)
     for rating in session.exec(select(Rating).where(Rating.note != "")).all():
-        rating.note = pattern.sub(_REDACTED, rating.note)
+        rating.note = pattern.sub(REDACTED, rating.note)
     has_notes = or_(func.json_array_length(Memory.reasons) > 0, _is_map(Memory.retirement, "$"))
     for memory in session.exec(select(Memory).where(has_notes)).all():
         memory.sqlmodel_update(
@@ -45,7 +44,7 @@ def scrub_labels(session: Session, name: str) -> None:
     """A label is the one text that may name a memory and belongs to none."""
     pattern = re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w-])", re.IGNORECASE)
     for checkpoint in session.exec(select(Checkpoint).where(~col(Checkpoint.automatic))).all():
-        checkpoint.label = pattern.sub(_REDACTED, checkpoint.label)
+        checkpoint.label = pattern.sub(REDACTED, checkpoint.label)
 
 
 def _is_map(column: Any, path: str) -> Any:

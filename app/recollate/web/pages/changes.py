@@ -122,7 +122,11 @@ def revert_change(
         return dialog("revert_older.html", change_id=change_id, question=question)
     except SecretFound as found:
         return dialog(
-            "revert_secret.html", change_id=change_id, mode=mode, sightings=found.sightings
+            "secret_returns.html",
+            verb="revert",
+            address=f"/changes/{change_id}/revert",
+            kept={"mode": mode},
+            sightings=found.sightings,
         )
     return finished("Reverted.", outcome)
 

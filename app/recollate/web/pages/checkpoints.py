@@ -90,7 +90,11 @@ def restore(
     except SecretFound as found:
         kept = {"scope": scope_id, "previewed_at": previewed_at}
         return dialog(
-            "restore_secret.html", checkpoint_id=checkpoint_id, kept=kept, sightings=found.sightings
+            "secret_returns.html",
+            verb="restore",
+            address=f"/checkpoints/{checkpoint_id}/restore",
+            kept=kept,
+            sightings=found.sightings,
         )
     return finished("Restored." if outcome.change_id else "Nothing needed changing.", outcome)
 
