@@ -16,7 +16,9 @@ from recollate.curate.workspace import DEFAULT, Workspace
 from recollate.files.document import Fields
 from recollate.store import history, memories, scopes, search
 from recollate.store.database import migrate, open_database
-from recollate.suggest.findings import list_suggestions, refresh
+from recollate.suggest.decide import Choice, approve
+from recollate.suggest.findings import refresh
+from recollate.suggest.listing import SuggestionFilter, list_suggestions
 
 # In pieces, so that no scanner takes this file for a leak.
 TOKEN = "ghp_" + "x7Kq9mVb2LpR4tWz8NcY" + "5dHs3JfG6aEu1oXi"
@@ -150,7 +152,10 @@ class Home:
     def suggestions(self, **wanted):
         refresh(self.workspace)
         with self.workspace.reading() as session:
-            return list_suggestions(session, **wanted)
+            return list_suggestions(session, SuggestionFilter(**wanted))
+
+    def approve(self, *suggestions, **choice):
+        return self.do(approve, [Choice(each.id, **choice) for each in suggestions])
 
     def operations(self, reference=None):
         """Of all changes, or of one file's. Oldest first."""

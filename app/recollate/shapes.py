@@ -17,7 +17,6 @@ from recollate.curate.commit import Outcome
 from recollate.curate.guard import Guard
 from recollate.curate.notes import note_mask
 from recollate.curate.reading import open_document
-from recollate.curate.secrecy import withheld_files
 from recollate.curate.workspace import Workspace
 from recollate.store import history, memories, tables
 from recollate.store.database import chunks
@@ -27,7 +26,6 @@ from recollate.store.ranking import explanation
 from recollate.store.reasons import status_of
 from recollate.store.scopes import tracked_sources
 from recollate.store.search import search_memories
-from recollate.suggest.findings import list_suggestions
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -160,42 +158,6 @@ class ChangeList(BaseModel):
             for row in rows
         ]
         return cls(changes=changes)
-
-
-class Suggestion(BaseModel):
-    id: str
-    rule: str
-    paths: list[str] = Field(description="Absolute, the file to mend first.")
-    message: str
-    fix: str | None = Field(description="What its fix does. Null where none is safe.")
-    dismissed: bool
-
-    @classmethod
-    def of(cls, row: tables.Suggestion, *, dismissed: bool = False) -> Self:
-        return cls(**row.model_dump(), dismissed=dismissed)
-
-
-class SuggestionList(BaseModel):
-    suggestions: list[Suggestion]
-    checked: int = Field(description="How many memories the rules looked at.")
-    withheld_paths: list[str] = Field(description="The files that look secret.")
-
-    @classmethod
-    def of(cls, session: Session, *, with_dismissed: bool, scope_id: str | None = None) -> Self:
-        suggestions = [
-            Suggestion.of(row, dismissed=dismissed)
-            for dismissed in ((False, True) if with_dismissed else (False,))
-            for row in list_suggestions(session, dismissed=dismissed, scope_id=scope_id)
-        ]
-        checked = memories.count_memories(
-            session, *MemoryFilter(scope_id=scope_id).conditions(), memories.PRESENT
-        )
-        withheld = [file.path for file in withheld_files(session, scope_id)]
-        return cls(suggestions=suggestions, checked=checked, withheld_paths=withheld)
-
-
-class Dismissed(BaseModel):
-    dismissed: str = Field(description="The suggestion's id.")
 
 
 class Removed(BaseModel):

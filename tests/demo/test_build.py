@@ -15,7 +15,7 @@ from recollate.demo.story import read_story
 from recollate.store.memories import MemoryFilter, Shelf, find_memory, list_memories
 from recollate.store.scopes import all_scopes
 from recollate.store.tables import Change, Memory, Source
-from recollate.suggest.findings import count_by_rule
+from recollate.suggest.listing import count_by_rule
 from tests.home import git
 
 DAY = 24 * 3600

@@ -4,7 +4,7 @@ from recollate.curate.forget import forget
 from recollate.curate.pin import pin
 from recollate.curate.revert import revert
 from recollate.store.reasons import status_of
-from recollate.suggest.decide import apply_fixes, dismiss
+from recollate.suggest.decide import reject
 from tests.agent import Agent
 
 
@@ -18,7 +18,7 @@ def agent(home):
 
 def test_the_older_memory_is_only_marked_until_a_person_applies_the_fix(home, agent):
     assert "possibly out of date" in agent.read("old")
-    outcome = home.do(apply_fixes, [each.id for each in home.suggestions()])
+    outcome = home.approve(*home.suggestions())
     assert "successor: new" in agent.read("old") and not home.suggestions()
     home.do(revert, outcome.change_id)
     assert status_of(home.memory("old")) == "suspect" and len(home.suggestions()) == 1
@@ -27,11 +27,11 @@ def test_the_older_memory_is_only_marked_until_a_person_applies_the_fix(home, ag
 @pytest.mark.parametrize(
     ("action", "name", "has_fix"), [(pin, "new", True), (pin, "old", False), (forget, "new", False)]
 )
-def test_dismissing_clears_the_mark_also_where_there_is_no_fix(home, agent, action, name, has_fix):
+def test_rejecting_clears_the_mark_also_where_there_is_no_fix(home, agent, action, name, has_fix):
     home.do(action, home.ids(name))
     [suggestion] = home.suggestions()
-    assert bool(suggestion.fix) == has_fix
-    home.do(dismiss, suggestion.id)
+    assert bool(suggestion.fixes) == has_fix
+    home.do(reject, [suggestion.id])
     assert status_of(home.memory("old")) == "normal" and not home.suggestions()
 
 
@@ -43,5 +43,5 @@ def test_reverting_the_save_takes_the_mark_along(home, agent):
 def test_applying_many_fixes_makes_a_checkpoint_first(home, agent):
     agent.save("older")
     agent.save("newer", supersedes="older")
-    home.do(apply_fixes, [each.id for each in home.suggestions()])
+    home.approve(*home.suggestions())
     assert "Before applying 2 suggestions" in agent.checkpoints()

@@ -4,9 +4,9 @@ from recollate.curate.pin import pin
 from recollate.curate.revert import revert
 from recollate.errors import Conflict, Invalid, NotFound
 from recollate.suggest.check import scratch_workspace
-from recollate.suggest.decide import apply_fixes, dismiss, undismiss
-from recollate.suggest.findings import list_suggestions, refresh
-from recollate.suggest.registry import RULES
+from recollate.suggest.decide import reject, reopen
+from recollate.suggest.findings import refresh
+from recollate.suggest.listing import Tray, list_suggestions
 from tests.home import TOKEN, append, note, read, write
 
 INDEX = "- [alpha](alpha.md) — About alpha\n- [beta](beta.md) — About beta\n"
@@ -61,20 +61,19 @@ def only_suggestion(home):
     return suggestion
 
 
-# That rule needs an agent, and has its own tests.
-@pytest.mark.parametrize("rule", [rule for rule in RULES if rule != "possibly-superseded"])
-def test_a_fault_is_found_can_be_dismissed_and_has_a_revertible_fix(home, folder, rule):
+@pytest.mark.parametrize("rule", FAULTS)
+def test_a_fault_is_found_can_be_rejected_and_has_a_revertible_fix(home, folder, rule):
     make, file, mended = FAULTS[rule]
     make(home, folder)
     faulty, found = home.files(), only_suggestion(home)
     assert (found.rule, found.paths[0], home.files()) == (rule, str(folder / file), faulty)
 
-    home.do(dismiss, found.id)
+    home.do(reject, [found.id])
     home.edit("alpha", text="Unrelated\n")
-    assert (home.suggestions(), len(home.suggestions(dismissed=True))) == ([], 1)
-    undismiss(home.workspace, found.id)
+    assert (home.suggestions(), len(home.suggestions(tray=Tray.DECIDED))) == ([], 1)
+    reopen(home.workspace, [found.id])
 
-    faulty, change = home.files(), home.do(apply_fixes, [found.id]).change_id
+    faulty, change = home.files(), home.approve(found).change_id
     assert mended in read(folder / file)
     assert home.suggestions() == []
     home.do(revert, change)
@@ -85,7 +84,7 @@ def test_a_misspelt_link_is_led_to_the_memory_but_never_to_another_number(home, 
     home.remember("release-phase-2")
     append(folder / "beta.md", "[[relase-phase-2]] [[release-phase-3]]\n")
     home.catch_up()
-    home.do(apply_fixes, [each.id for each in home.suggestions()])
+    home.approve(*home.suggestions())
     assert read(folder / "beta.md").endswith("[[release-phase-2]] release-phase-3\n")
 
 
@@ -94,8 +93,8 @@ def test_accepting_every_fix_for_a_moved_file_leaves_it_one_pointer(home, folder
     for old, new in (("beta.md", "sub/beta.md"), ("sub/beta.md", "beta.md")):
         (folder / old).rename(folder / new)
         home.catch_up()
-        ids = [each.id for each in home.suggestions()]
-        home.do(apply_fixes, ids if new == "beta.md" else ids[::-1])
+        found = home.suggestions()
+        home.approve(*(found if new == "beta.md" else found[::-1]))
         assert read(folder / "MEMORY.md") == INDEX.replace("beta.md", new)
 
 
@@ -113,14 +112,14 @@ def test_a_fix_for_what_was_mended_a_moment_ago_changes_nothing(home, folder, ru
     mend(home, folder)
     before = home.files()
     with pytest.raises((Conflict, NotFound), match="mended"):
-        home.do(apply_fixes, [found.id])
+        home.approve(found)
     assert home.files() == before
 
 
 def test_an_index_that_cannot_be_made_to_fit_has_no_fix(home, folder):
     append(folder / "MEMORY.md", "- Fact\n" * 300)
     with pytest.raises(Invalid, match="no safe fix"):
-        home.do(apply_fixes, [only_suggestion(home).id])
+        home.approve(only_suggestion(home))
 
 
 def test_a_date_that_we_cannot_read_is_no_fault_of_the_frontmatter(home, folder):
@@ -131,7 +130,7 @@ def test_a_date_that_we_cannot_read_is_no_fault_of_the_frontmatter(home, folder)
 
 def test_a_block_that_is_never_closed_is_closed(home, folder):
     write(folder / "beta.md", "---\nname: beta\n\nText\n")
-    home.do(apply_fixes, [only_suggestion(home).id])
+    home.approve(only_suggestion(home))
     assert read(folder / "beta.md") == "---\nname: beta\n---\n\nText\n"
 
 
@@ -139,7 +138,7 @@ def test_a_fix_beside_a_secret_neither_shows_it_nor_writes_it_masked(home, folde
     append(folder / "MEMORY.md", f"- Use {TOKEN}\n- [{TOKEN}](gone.md)\n")
     found = only_suggestion(home)
     assert TOKEN not in repr(found)
-    home.do(apply_fixes, [found.id])
+    home.approve(found)
     assert read(folder / "MEMORY.md") == f"{INDEX}- Use {TOKEN}\n"
 
 

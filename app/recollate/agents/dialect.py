@@ -28,6 +28,9 @@ class Dialect:
     nests_type = False
     holds_many_facts = False
     counts_uses = False
+    has_links = True  # [[name]] leads to a memory
+    is_instructions = False  # its files load whole, by themselves
+    read_only: str | None = None  # why its files cannot be changed, as a sentence
 
     def compose(self, fields: Fields) -> bytes:
         """A new memory's file."""

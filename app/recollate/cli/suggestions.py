@@ -10,7 +10,7 @@ from recollate.cli.receipts import report_change
 from recollate.cli.terminal import counted, remark, say
 
 if TYPE_CHECKING:
-    from recollate.shapes import SuggestionList
+    from recollate.suggestion_shapes import SuggestionList
 
 SuggestionId = Annotated[str, typer.Argument(metavar="ID", help="A suggestion's, from `check`.")]
 
@@ -20,18 +20,21 @@ def check(
         str | None,
         typer.Argument(metavar="[PATH]", help="Check this folder alone, and store nothing."),
     ] = None,
-    everything: Annotated[bool, typer.Option("--all", help="Dismissed suggestions too.")] = False,
+    everything: Annotated[bool, typer.Option("--all", help="Doubtful suggestions too.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """List suggestions. Exit status 1 when there are any."""
-    from recollate.shapes import SuggestionList
     from recollate.suggest.check import scratch_workspace
     from recollate.suggest.findings import refresh
+    from recollate.suggest.listing import SuggestionFilter
+    from recollate.suggestion_shapes import SuggestionList
 
     with current_workspace() if path is None else scratch_workspace(path) as workspace:
         refresh(workspace)
         with workspace.reading() as session:
-            found = SuggestionList.of(session, with_dismissed=everything)
+            found = SuggestionList.of(
+                session, SuggestionFilter(doubtful=None if everything else False)
+            )
     answer(found, as_json, lambda _: _say_suggestions(found, are_stored=path is None))
     if found.suggestions:
         raise typer.Exit(1)
@@ -40,10 +43,10 @@ def check(
 def fix(suggestion: SuggestionId, as_json: AsJson = False) -> None:
     """Apply a suggestion's fix, as a change that can be reverted."""
     from recollate.files.lines import plain
-    from recollate.suggest.decide import apply_fixes
+    from recollate.suggest.decide import Choice, approve
 
     with current_workspace() as workspace:
-        outcome = apply_fixes(workspace, author_in(workspace), [plain(suggestion)])
+        outcome = approve(workspace, author_in(workspace), [Choice(plain(suggestion))])
         paths = ", ".join(memory.path for memory in outcome.memories)
         report_change(workspace, outcome, f"Mended {paths}.", as_json)
 
@@ -51,13 +54,13 @@ def fix(suggestion: SuggestionId, as_json: AsJson = False) -> None:
 def dismiss(suggestion: SuggestionId, as_json: AsJson = False) -> None:
     """Hide a suggestion until its evidence changes."""
     from recollate.files.lines import plain
-    from recollate.shapes import Dismissed
-    from recollate.suggest.decide import dismiss
+    from recollate.suggest.decide import reject
     from recollate.suggest.findings import refresh
+    from recollate.suggestion_shapes import Dismissed
 
     with current_workspace() as workspace:
         refresh(workspace)
-        dismiss(workspace, author_in(workspace), plain(suggestion))
+        reject(workspace, author_in(workspace), [plain(suggestion)])
     sentence = "Dismissed. `recollate check --all` still lists it."
     answer(Dismissed(dismissed=suggestion), as_json, lambda _: say(sentence))
 
@@ -65,7 +68,7 @@ def dismiss(suggestion: SuggestionId, as_json: AsJson = False) -> None:
 def _say_suggestions(found: "SuggestionList", *, are_stored: bool) -> None:
     """The ids of suggestions that were not stored lead nowhere, so they are left out."""
     for each in found.suggestions:
-        label = [each.rule, *[each.id] * are_stored, *["dismissed"] * each.dismissed]
+        label = [each.rule, *[each.id] * are_stored, *["doubtful"] * each.is_doubtful]
         say(f"{each.paths[0]}\n  {each.message} [{', '.join(label)}]")
         if each.fix and are_stored:
             say(f"  {each.fix}: recollate fix {each.id}")

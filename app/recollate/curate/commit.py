@@ -43,6 +43,12 @@ class Outcome:
         return self.memories[0]
 
 
+@dataclass(frozen=True)
+class Preview:
+    steps: list[Step]  # those that change something
+    warnings: list[str]
+
+
 def perform(workspace: Workspace, author: Author, operation: Operation, build: Build) -> Outcome:
     """`build` may run several times: again whenever a file turns out to have changed."""
     workspace.require_writable()
@@ -69,24 +75,53 @@ def perform(workspace: Workspace, author: Author, operation: Operation, build: B
     raise Conflict("Another program keeps changing these files. Nothing was changed; try again.")
 
 
+def preview(workspace: Workspace, operation: Operation, build: Build) -> Preview:
+    """What `perform` would do, or its refusal. The steps' text is not masked."""
+    caught_up: set[int] = set()
+    for _ in range(_MOST_RETRIES):
+        try:
+            with workspace.reading() as session:
+                plan = Plan(session, workspace.guard(session), operation, caught_up)
+                build(plan)
+                steps = [step for step in plan.steps if step.changes]
+                _check(plan, steps)
+                return Preview(steps, plan.warnings)
+        except BehindTheDisk as behind:
+            caught_up |= behind.source_ids
+            catch_up_sources(workspace, behind.source_ids)
+    raise Conflict("Another program keeps changing these files. Try again.")
+
+
+def _check(plan: Plan, steps: list[Step]) -> None:
+    _check_secrets(plan, steps)
+    plan.warnings += cut_warnings(plan)
+
+
 def _commit(plan: Plan, author: Author) -> Outcome:
     session = plan.session
     steps = [step for step in plan.steps if step.changes]
     change_id = None
     if steps:
-        _check_secrets(plan, steps)
-        plan.warnings += cut_warnings(plan)
+        _check(plan, steps)
         writes = writes_for(plan, steps)
         try:
             journal.carry_out(session, writes)
             change_id = _record(plan, steps, author)
-            session.commit()
+            _store_the_rest(plan, change_id)
         except BaseException:
             journal.roll_back(session)
             raise
+    elif plan.on_commit:
+        _store_the_rest(plan, None)
     keys = [s.memory.key if s.memory else s.key for s in plan.steps if s.is_subject]
     subjects = by_keys(session, keys)
     return Outcome(change_id, [subjects[key] for key in keys], plan.warnings)
+
+
+def _store_the_rest(plan: Plan, change_id: int | None) -> None:
+    for store in plan.on_commit:
+        store(change_id)
+    plan.session.commit()
 
 
 def _check_secrets(plan: Plan, steps: list[Step]) -> None:

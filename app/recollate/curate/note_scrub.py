@@ -1,16 +1,18 @@
-"""Taking a purged memory's secrets out of other memories' notes, and out of checkpoints' labels.
+"""Taking a purged memory's words out of notes, checkpoints' labels and suggestions.
 
-Until a purge they are masked there. After it nothing tells any more that they are secret.
+Until a purge its secrets are masked there. After it nothing tells any more that they are secret.
 """
 
 import re
 from collections.abc import Collection
 from typing import Any
 
-from sqlalchemy import func, or_
+from sqlalchemy import delete, func, or_, true, update
 from sqlmodel import Session, col, select
 
 from recollate.secrets.mask import REDACTED
+from recollate.store.scopes import mark_all_stale, user_scope
+from recollate.store.suggestion_tables import ReadTopic, State, Suggestion
 from recollate.store.tables import Checkpoint, Json, Memory, Rating, Touch
 
 
@@ -45,6 +47,27 @@ def scrub_labels(session: Session, name: str) -> None:
     pattern = re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w-])", re.IGNORECASE)
     for checkpoint in session.exec(select(Checkpoint).where(~col(Checkpoint.automatic))).all():
         checkpoint.label = pattern.sub(REDACTED, checkpoint.label)
+
+
+def scrub_suggestions(session: Session, memory: Memory) -> None:
+    """They quote memories. The rules find theirs again, and a rejection needs only its id."""
+    execute = session.connection().execute
+    is_user_wide = memory.scope_id == user_scope(session).id
+    near = true() if is_user_wide else col(Suggestion.scope_id) == memory.scope_id
+    is_put_off = col(Suggestion.state).in_([State.REJECTED, State.SNOOZED])
+    wordless: Json = {"message": "", "topic": "", "evidence": {}, "revisions": {}}
+    wordless |= {"paths": [], "quotes": [], "fixes": []}
+    execute(delete(Suggestion).where(near, ~is_put_off))
+    execute(update(Suggestion).where(near).values(wordless))
+    # A memory that was moved has been quoted in other scopes.
+    cited = or_(
+        col(Suggestion.memory_key) == memory.key,
+        col(Suggestion.revisions)[memory.id].as_integer().is_not(None),
+        col(Suggestion.message).contains(memory.name, autoescape=True),
+    )
+    execute(delete(Suggestion).where(cited))
+    execute(delete(ReadTopic))
+    mark_all_stale(session)
 
 
 def _is_map(column: Any, path: str) -> Any:

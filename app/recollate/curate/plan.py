@@ -1,7 +1,7 @@
 """What an action wants done. Building a plan writes nothing; `commit.perform` carries it out."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from sqlmodel import Session, col, select
 
@@ -40,6 +40,8 @@ class Plan:
         self.accepts_secrets = False
         self.secret_advice = "take it out, or have a person mark it as a false alarm."
         self.steps: list[Step] = []
+        # For rows that must be stored with the change or not at all. Each gets the change's id.
+        self.on_commit: list[Callable[[int | None], None]] = []
         self._by_key: dict[int, Step] = {}
         self._caught_up = caught_up
         self._sources: dict[int, Source] = {}

@@ -1,48 +1,95 @@
 """The settings that a person can change."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from sqlmodel import Session
 
+from recollate import limits
 from recollate.agents.registry import SHARED
 from recollate.curate.workspace import Workspace
 from recollate.errors import Invalid, NotFound
+from recollate.files.lines import plain
+from recollate.store.scopes import mark_all_stale
 from recollate.store.settings import announce, get_setting, put_setting
 from recollate.store.tables import Source
 
 AGENTS_ENABLED = "agents.enabled"
 INDEX_BUDGET = "agents.index_budget"
+RETIRED_TERMS = "suggestions.retired_terms"
+FINDINGS_AS_REASONS = "suggestions.as_reasons"
+USE_MODELS = "suggestions.models"
+MODELS_FOLDER = "suggestions.models_folder"
 LEAST_BUDGET, MOST_BUDGET = 256, 1024 * 1024
 _SWITCH = {"true": True, "on": True, "yes": True, "1": True}
 _SWITCH |= {"false": False, "off": False, "no": False, "0": False}
 
 
+Value = bool | int | str
+
+
+def parse_switch(written: str) -> bool:
+    if (value := _SWITCH.get(written.strip().lower())) is None:
+        raise Invalid("Give true or false.")
+    return value
+
+
+def _number(unit: str, least: int, most: int) -> Callable[[str], int]:
+    def parse(written: str) -> int:
+        digits = written.strip().replace(",", "").replace("_", "")
+        is_number = digits.isascii() and digits.isdecimal() and len(digits) < 10
+        if not is_number or not least <= int(digits) <= most:
+            raise Invalid(f"Give a number of {unit} from {least} to {most:,}.")
+        return int(digits)
+
+    return parse
+
+
+def _text(written: str) -> str:
+    limits.check_length("value", written, limits.SETTING_CHARACTERS)
+    return plain(written).strip()
+
+
 @dataclass(frozen=True)
 class Preference:
-    default: bool | int
+    default: Value
     meaning: str
+    parse: Callable[[str], Value] = parse_switch
 
 
 PREFERENCES = {
     AGENTS_ENABLED: Preference(False, "Whether agents' tools and hooks may use the memory."),
-    INDEX_BUDGET: Preference(24 * 1024, "Bytes of described lines in the index that agents get."),
+    INDEX_BUDGET: Preference(
+        24 * 1024,
+        "Bytes of described lines in the index that agents get.",
+        _number("bytes", LEAST_BUDGET, MOST_BUDGET),
+    ),
+    RETIRED_TERMS: Preference(
+        "", "Words that memory should no longer use: `old = new`, one a line or with commas.", _text
+    ),
+    FINDINGS_AS_REASONS: Preference(False, "Whether agents see sure suggestions as reasons."),
+    USE_MODELS: Preference(False, "Whether the small local models sharpen the rules."),
+    MODELS_FOLDER: Preference("", "A folder that holds those models. Empty to download.", _text),
 }
 
 
-def get_preference(session: Session, name: str) -> bool | int:
-    value: bool | int = get_setting(session, name, _known(name).default)
-    return value
+def get_preference(session: Session, name: str) -> Any:
+    """Of the type of its default."""
+    return get_setting(session, name, _known(name).default)
 
 
 def agents_enabled(session: Session) -> bool:
     return bool(get_preference(session, AGENTS_ENABLED))
 
 
-def set_preference(workspace: Workspace, name: str, written: str) -> bool | int:
+def set_preference(workspace: Workspace, name: str, written: str) -> Value:
     workspace.require_writable()
-    value = parse_switch(written) if isinstance(_known(name).default, bool) else _bytes(written)
+    value = _known(name).parse(written)
     with workspace.writing() as session:
         put_setting(session, name, value)
+        if name.startswith("suggestions."):
+            mark_all_stale(session)
         announce(session)
     return value
 
@@ -61,20 +108,6 @@ def share_source(workspace: Workspace, source_id: int, is_shared: bool) -> Sourc
         source.is_shared = is_shared
         announce(session)
     return source
-
-
-def parse_switch(written: str) -> bool:
-    if (value := _SWITCH.get(written.strip().lower())) is None:
-        raise Invalid("Give true or false.")
-    return value
-
-
-def _bytes(written: str) -> int:
-    digits = written.strip().replace(",", "").replace("_", "")
-    is_number = digits.isascii() and digits.isdecimal() and len(digits) < 10
-    if not is_number or not LEAST_BUDGET <= int(digits) <= MOST_BUDGET:
-        raise Invalid(f"Give a number of bytes from {LEAST_BUDGET} to {MOST_BUDGET:,}.")
-    return int(digits)
 
 
 def _known(name: str) -> Preference:

@@ -16,7 +16,7 @@ from recollate.curate.guard import Guard, Sighting
 from recollate.curate.index_scrub import IndexScrub, dead_paths, index_scrubs
 from recollate.curate.indexes import as_written
 from recollate.curate.known_secrets import keep_known
-from recollate.curate.note_scrub import scrub_labels, scrub_notes
+from recollate.curate.note_scrub import scrub_labels, scrub_notes, scrub_suggestions
 from recollate.curate.plan import Plan
 from recollate.curate.record import Recorder
 from recollate.curate.secrecy import judge_again
@@ -30,14 +30,12 @@ from recollate.store import history, memories
 from recollate.store.database import chunks
 from recollate.store.history import Operation
 from recollate.store.links import indexes_pointing_to
-from recollate.store.scopes import mark_stale
+from recollate.store.suggestion_tables import LineCheck
 from recollate.store.tables import (
     Change,
     Memory,
     Rating,
-    Scope,
     Status,
-    Suggestion,
     Touch,
     Use,
     Version,
@@ -141,8 +139,7 @@ def _delete_history(
     for ids in chunks(emptied):
         execute(delete(Change).where(col(Change.id).in_(ids)))
     history.promote_followers(session, own - emptied)
-    execute(delete(Suggestion))  # their messages quote names and pointers
-    mark_stale(session, session.exec(select(Scope.id)).all())
+    scrub_suggestions(session, memory)
     versions = delete(Version).where(col(Version.memory_key) == memory.key)
     recorder = Recorder(session, guard)
     reason = f"{len(emptied - {dropping})} of the history's changes were deleted."
@@ -163,7 +160,7 @@ def _delete_history(
     else:
         execute(versions)
         scrub_labels(session, memory.name)
-        for table in (Rating, Use):
+        for table in (Rating, Use, LineCheck):
             execute(delete(table).where(col(table.memory_key) == memory.key))
         remove_from_catalogue(session, [memory.key])
         session.delete(memory)

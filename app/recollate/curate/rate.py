@@ -13,6 +13,7 @@ from recollate.errors import Conflict, Invalid, NotFound
 from recollate.standing import Verdict
 from recollate.store.memories import get_memory
 from recollate.store.ranking import DAY
+from recollate.store.scopes import mark_stale
 from recollate.store.settings import announce
 from recollate.store.tables import Memory, Rating, Status
 
@@ -20,7 +21,6 @@ from recollate.store.tables import Memory, Rating, Status
 def rate(
     workspace: Workspace, author: Author, memory_id: str, verdict: Verdict, note: str | None = None
 ) -> Memory:
-    """One rater has one voice a day, so that a loop cannot vote a memory up or down."""
     workspace.require_writable()
     with workspace.writing() as session:
         memory = get_memory(session, memory_id)
@@ -28,17 +28,23 @@ def rate(
             raise Invalid("That is an index file, not a memory.")
         if memory.status != Status.NORMAL:
             raise Conflict(f"“{memory.name}” is {memory.status}, so it has no rank.")
-        now, note = time.time(), checked_note(workspace.guard(session), note)
-        same_question = (col(Rating.verdict) == Verdict.CONFIRMED) == (verdict == Verdict.CONFIRMED)
-        by_rater = col(Rating.memory_key) == memory.key, col(Rating.author) == author.name
-        today = col(Rating.time) > now - DAY
-        session.connection().execute(delete(Rating).where(*by_rater, same_question, today))
-        rating = Rating(
-            memory_key=memory.key, verdict=verdict, note=note, author=author.name, time=now
-        )
-        session.add(rating)
-        _tally(session, memory)
+        add_rating(session, author, memory, verdict, checked_note(workspace.guard(session), note))
     return memory
+
+
+def add_rating(
+    session: Session, author: Author, memory: Memory, verdict: Verdict, note: str = ""
+) -> None:
+    """One rater has one voice a day, so that a loop cannot vote a memory up or down."""
+    now = time.time()
+    same_question = (col(Rating.verdict) == Verdict.CONFIRMED) == (verdict == Verdict.CONFIRMED)
+    by_rater = col(Rating.memory_key) == memory.key, col(Rating.author) == author.name
+    today = col(Rating.time) > now - DAY
+    session.connection().execute(delete(Rating).where(*by_rater, same_question, today))
+    session.add(
+        Rating(memory_key=memory.key, verdict=verdict, note=note, author=author.name, time=now)
+    )
+    _tally(session, memory)
 
 
 def withdraw_rating(workspace: Workspace, rating_id: int) -> None:
@@ -63,4 +69,5 @@ def _tally(session: Session, memory: Memory) -> None:
     memory.liked = len(ratings) - memory.disliked
     confirmations = [rating.time for rating in ratings if rating.verdict == Verdict.CONFIRMED]
     memory.confirmed = max(confirmations, default=None)
+    mark_stale(session, [memory.scope_id])
     announce(session)

@@ -54,7 +54,21 @@ def follow_links(plan: Plan, step: Step, since: int | None = None) -> None:
             by_origin.setdefault(origin.key, (plan.step(origin), []))[1].append(link)
     for origin_step, links in by_origin.values():
         if origin_step.after.present:
-            _rewrite(origin_step, links, step)
+            _rewrite(origin_step, links, step, step.memory.path)
+
+
+def redirect_links(plan: Plan, leaving: list[Step], target: Step) -> None:
+    """Lead the links to memories that are leaving to the one that stays."""
+    for step in leaving:
+        assert step.memory is not None
+        by_origin: dict[Step, list[Link]] = {}
+        for origin, link in inbound_links(plan.session, step.memory):
+            if not (origin.problem or origin.is_index):
+                by_origin.setdefault(plan.step(origin), []).append(link)
+        for origin_step, links in by_origin.items():
+            is_writable = origin_step.after.present and not plan.dialect(origin_step).read_only
+            if is_writable and origin_step is not target:
+                _rewrite(origin_step, links, target, step.after.path)
 
 
 def _predates(plan: Plan, link: Link, change_id: int) -> bool:
@@ -83,8 +97,7 @@ def _follow_pointers(plan: Plan, step: Step, old_name: str, new_name: str) -> No
         index_step.index = index
 
 
-def _rewrite(origin: Step, links: list[Link], target: Step) -> None:
-    assert target.before is not None
+def _rewrite(origin: Step, links: list[Link], target: Step, old_path: str) -> None:
     document = origin.document
     name, stem = target.document.name, stem_of(target.after.path)
     still_lead_there = {loose_key(name), loose_key(stem)}
@@ -95,7 +108,7 @@ def _rewrite(origin: Step, links: list[Link], target: Step) -> None:
             by_file = link_stem(link.target) != link.target
             by_name = not by_file and not _UNFIT_FOR_LINK.search(name)
             edits.append((link.target_span, name if by_name else stem + ".md" * by_file))
-    if target.after.path != target.before.path:
+    if target.after.path != old_path:
         files = {link.target for link in links if not link.is_wiki}
         address = quote_target(relative_link(os.path.dirname(origin.after.path), target.after.path))
         edits += [

@@ -31,6 +31,7 @@ class Operation(StrEnum):
     RESTORE = "restore"
     REDACT = "redact"
     FIX = "fix"
+    CORRECT = "correct"
     REVERT = "revert"
     PURGE = "purge"
     UNTRACK = "untrack"

@@ -6,6 +6,8 @@ from recollate.standing import Standing
 from recollate.store.tables import Memory, Status
 
 LOG = "log"
+# The dated files of project notes and of a memory bank.
+_LOG_NAMES = ("bugs", "decisions", "issues", "progress", "decisionlog", "changelog", "log")
 
 
 class Doubt(StrEnum):
@@ -40,3 +42,8 @@ def status_of(memory: Memory) -> str:
 def is_name_only(memory: Memory) -> bool:
     """An agent sets `kind`, so that cannot undo what a person's pin asks for."""
     return memory.quiet or (memory.kind == LOG and not memory.pinned)
+
+
+def is_log(memory: Memory) -> bool:
+    """Whether its entries are history, which a later fact does not make wrong."""
+    return memory.kind == LOG or memory.stem_key.replace("-", "") in _LOG_NAMES

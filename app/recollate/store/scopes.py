@@ -3,13 +3,14 @@
 import os
 from collections.abc import Collection, Sequence
 
-from sqlalchemy import ColumnElement, insert, or_, true, update
+from sqlalchemy import ColumnElement, func, insert, or_, true, update
 from sqlmodel import Session, col, select
 
 from recollate.errors import Ambiguous, NotFound
 from recollate.files.git import checkout_of
 from recollate.files.paths import is_storable, is_within
-from recollate.store.tables import Alias, Memory, Scope, ScopeKind, Source, StaleScope, Touch
+from recollate.store.suggestion_tables import StaleScope
+from recollate.store.tables import Alias, Memory, Scope, ScopeKind, Source, Touch
 
 USER = "user"
 
@@ -78,9 +79,13 @@ def mark_stale(session: Session, scope_ids: Collection[str]) -> None:
     wanted: ColumnElement[bool] = col(Scope.id).in_(scope_ids)
     if user_scope(session).id in scope_ids:  # links in any project can lead to user-wide memories
         wanted = true()
-    rows = select(Scope.id).where(wanted)
-    statement = insert(StaleScope).prefix_with("OR IGNORE").from_select(["scope_id"], rows)
+    rows = select(Scope.id, func.random()).where(wanted)
+    statement = insert(StaleScope).prefix_with("OR REPLACE").from_select(["scope_id", "mark"], rows)
     session.connection().execute(statement)
+
+
+def mark_all_stale(session: Session) -> None:
+    mark_stale(session, [user_scope(session).id])
 
 
 def move_source(session: Session, source: Source, scope_id: str) -> None:

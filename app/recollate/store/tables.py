@@ -81,6 +81,8 @@ class Source(SQLModel, table=True):
     # Until the first index is through, files older than this were found, not created.
     baseline: float | None = None
     problem: str | None = None
+    # For instruction files, which lie among other files: the folders below `path` that have some.
+    folders: list[str] | None = Field(default=None, sa_type=JSON)
 
 
 class Memory(SQLModel, table=True):
@@ -268,23 +270,17 @@ class FalseAlarm(SQLModel, table=True):
     time: float
 
 
-class Suggestion(SQLModel, table=True):
-    id: str = Field(primary_key=True)
-    rule: str
-    scope_id: str = Field(foreign_key="scope.id", index=True)
-    memory_key: int = Field(index=True)
-    paths: list[str] = Field(sa_type=JSON, nullable=False)
-    message: str
-    fix: str | None  # the fix's label, where one is safe
-    evidence: Json = Field(sa_type=JSON, nullable=False)
+class Correction(SQLModel, table=True):
+    """A claim that a person has corrected. It is watched for as long as its change stands."""
 
+    __table_args__ = _NEVER_REUSE_IDS
 
-class Dismissal(SQLModel, table=True):
-    suggestion_id: str = Field(primary_key=True)
+    id: int = Field(default=None, primary_key=True)
+    change_id: int = Field(index=True)
+    wrong: str
+    right: str
+    source: str
+    summary: str
+    author: str
     time: float
-
-
-class StaleScope(SQLModel, table=True):
-    """A scope that changed since the rules last looked at it."""
-
-    scope_id: str = Field(primary_key=True)
+    details: Json = Field(sa_type=JSON, nullable=False)  # its reach, and what it did to each copy

@@ -1,102 +1,161 @@
-"""Running the rules over the scopes that changed, and listing what they found."""
+"""Running the rules over the scopes that changed, and storing what they found."""
 
-import hashlib
-import json
 import time
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Collection, Sequence
+from datetime import UTC, datetime
 
-from sqlalchemy import case, delete, func
+from sqlalchemy import delete
 from sqlmodel import Session, col, select
 
-from recollate.curate.guard import Guard
 from recollate.curate.workspace import Workspace
-from recollate.files.lines import plain
-from recollate.store.database import insert_rows
-from recollate.store.settings import announce
-from recollate.store.tables import Dismissal, Scope, StaleScope, Suggestion
+from recollate.store.database import chunks, insert_rows
+from recollate.store.memories import PRESENT
+from recollate.store.ranking import DAY
+from recollate.store.scopes import mark_all_stale
+from recollate.store.settings import announce, get_setting, put_setting
+from recollate.store.suggestion_tables import StaleScope, State, Suggestion
+from recollate.store.tables import Memory, Scope
 from recollate.suggest.registry import RULES
-from recollate.suggest.rule import Fault
+from recollate.suggest.rows import Row, rows_for
+from recollate.suggest.rule import Fault, Rule
 from recollate.suggest.scope_view import ScopeView
 
-_BATCH_SECONDS = 0.3  # then the write lock is let go
-_DISMISSED = col(Suggestion.id).in_(select(Dismissal.suggestion_id))
+Progress = Callable[[int, int], None]  # steps done, and their total
+
+KEPT_DAYS = 90  # once a suggestion is approved or has expired
+_LAST_RUN_DAY = "rules_day"
+_BATCH_SECONDS = 0.3  # scopes that take less are stored together
 
 
-def refresh(workspace: Workspace) -> None:
-    while _is_behind(workspace):
-        with workspace.writing() as session:
-            guard, deadline = workspace.guard(session), time.monotonic() + _BATCH_SECONDS
-            for stale in session.exec(select(StaleScope)).all():
-                _look_again(session, guard, session.get_one(Scope, stale.scope_id))
-                session.delete(stale)
-                if time.monotonic() > deadline:
-                    break
-
-
-def list_suggestions(
-    session: Session,
+def refresh(
+    workspace: Workspace,
+    progress: Progress | None = None,
     *,
-    dismissed: bool = False,
-    scope_id: str | None = None,
-    memory_key: int | None = None,
-    limit: int | None = None,
-) -> Sequence[Suggestion]:
-    """Gravest rule first."""
-    query = select(Suggestion).where(*_conditions(dismissed, scope_id))
-    if memory_key is not None:
-        query = query.where(Suggestion.memory_key == memory_key)
-    gravity = case({name: rank for rank, name in enumerate(RULES)}, value=Suggestion.rule)
-    order = gravity, col(Suggestion.scope_id), col(Suggestion.message), col(Suggestion.id)
-    return session.exec(query.order_by(*order).limit(limit)).all()
+    scope_ids: Collection[str] | None = None,
+    only: Collection[str] | None = None,
+    models: bool | None = None,
+) -> None:
+    """Rules read without the write lock. A scope that changes meanwhile stays stale.
 
-
-def count_by_rule(
-    session: Session, *, dismissed: bool = False, scope_id: str | None = None
-) -> dict[str, int]:
-    query = select(Suggestion.rule, func.count()).where(*_conditions(dismissed, scope_id))
-    return dict(session.exec(query.group_by(col(Suggestion.rule))).all())
-
-
-def flagged_among(session: Session, keys: Sequence[int]) -> set[int]:
-    """Which of these memories have an open suggestion."""
-    query = select(Suggestion.memory_key).where(col(Suggestion.memory_key).in_(keys), ~_DISMISSED)
-    return set(session.exec(query))
-
-
-def _conditions(dismissed: bool, scope_id: str | None) -> list[Any]:
-    in_scope = [Suggestion.scope_id == scope_id] if scope_id else []
-    return [_DISMISSED if dismissed else ~_DISMISSED, *in_scope]
-
-
-def _is_behind(workspace: Workspace) -> bool:
+    With `only`, just those rules run, and the scopes stay stale for the rest. `models` overrides
+    the setting.
+    """
+    _begin_the_day(workspace)
+    rules = [rule for rule in RULES.values() if rule.find and (only is None or rule.name in only)]
     with workspace.reading() as session:
-        return session.exec(select(StaleScope).limit(1)).first() is not None
+        stale = session.exec(select(StaleScope.scope_id)).all()
+    waiting = [each for each in stale if scope_ids is None or each in scope_ids]
+    done, total = 0, len(waiting) * len(rules)
+    while waiting:
+        batch: list[tuple[StaleScope, dict[str, Row]]] = []
+        deadline = time.monotonic() + _BATCH_SECONDS
+        with workspace.reading() as session:
+            guard = workspace.guard(session)
+            while waiting and not (batch and time.monotonic() > deadline):
+                if (mark := session.get(StaleScope, waiting.pop())) is None:
+                    continue  # another process has seen to it
+                scope = session.get_one(Scope, mark.scope_id)
+                view = ScopeView(session, guard, scope, workspace, models=models)
+                faults: list[tuple[Rule, Fault]] = []
+                for rule in rules:
+                    if progress:
+                        progress(done := done + 1, total)
+                    assert rule.find is not None
+                    faults += ((rule, fault) for fault in rule.find(view))
+                batch.append((mark, rows_for(view, faults)))
+        with workspace.writing() as session:
+            for seen, rows in batch:
+                now = session.get(StaleScope, seen.scope_id)
+                if now and now.mark == seen.mark:
+                    _store(session, seen.scope_id, rows, {rule.name for rule in rules})
+                    if only is None:
+                        session.delete(now)
 
 
-def _look_again(session: Session, guard: Guard, scope: Scope) -> None:
-    view = ScopeView(session, guard, scope)
-    rows = [_row(name, scope, fault) for name, rule in RULES.items() for fault in rule.find(view)]
-    found = {row["id"]: row for row in rows}
-    in_scope = col(Suggestion.scope_id) == scope.id
-    stored = {
-        each.id: each.model_dump() for each in session.exec(select(Suggestion).where(in_scope))
-    }
-    if found != stored:
-        session.connection().execute(delete(Suggestion).where(in_scope))
-        insert_rows(session, Suggestion, list(found.values()))
+def look_at_everything_again(workspace: Workspace) -> None:
+    """Some rules go by the date or by a project's code, whose changes we do not see."""
+    with workspace.writing() as session:
+        mark_all_stale(session)
+
+
+def is_behind(session: Session) -> bool:
+    has_stale = session.exec(select(StaleScope.scope_id).limit(1)).first() is not None
+    return has_stale or get_setting(session, _LAST_RUN_DAY) != _today()
+
+
+def hand_in(session: Session, scope: ScopeView, rule: Rule, faults: Sequence[Fault]) -> list[str]:
+    """For a rule with no `find`. Returns the ids of those that are new. Hold the write lock."""
+    rows = rows_for(scope, [(rule, fault) for fault in faults])
+    query = select(Suggestion).where(col(Suggestion.id).in_(rows))
+    return _merge(session, rows, {each.id: each for each in session.exec(query)})
+
+
+def _begin_the_day(workspace: Workspace) -> None:
+    with workspace.reading() as session:
+        if get_setting(session, _LAST_RUN_DAY) == _today():
+            return
+    with workspace.writing() as session:
+        put_setting(session, _LAST_RUN_DAY, _today())
+        mark_all_stale(session)
+        is_over = col(Suggestion.state).in_([State.APPROVED, State.EXPIRED])
+        is_old = col(Suggestion.since) < time.time() - KEPT_DAYS * DAY
+        session.connection().execute(delete(Suggestion).where(is_over, is_old))
+
+
+def _today() -> str:
+    return datetime.now(UTC).date().isoformat()
+
+
+def _store(session: Session, scope_id: str, found: dict[str, Row], ran: set[str]) -> None:
+    query = select(Suggestion).where(Suggestion.scope_id == scope_id)
+    stored = {each.id: each for each in session.exec(query)}
+    _merge(session, found, stored)
+    # A rejection outlasts its fault, which may be gone only until the next branch switch.
+    gone = [
+        each
+        for each in stored.values()
+        if each.id not in found and each.state in (State.PENDING, State.SNOOZED)
+    ]
+    handed_in = [each for each in gone if RULES[each.rule].find is None]
+    revisions = _revisions(session, {key for each in handed_in for key in each.revisions})
+    expired = [each for each in gone if each.rule in ran]
+    expired += (each for each in handed_in if not each.revisions.items() <= revisions.items())
+    for each in expired:
+        each.state, each.since, each.until = State.EXPIRED, time.time(), None
+    if expired:
         announce(session)
 
 
-def _row(rule: str, scope: Scope, fault: Fault) -> dict[str, Any]:
-    identity = json.dumps([rule, scope.id, fault.memory.id, fault.evidence], sort_keys=True)
+def _merge(session: Session, found: dict[str, Row], stored: dict[str, Suggestion]) -> list[str]:
+    """Returns the ids of those that have become pending."""
+    fresh: Row = {"state": State.PENDING, "since": time.time()}
+    fresh |= {"until": None, "decided_by": None, "change_id": None}
+    new = [row | fresh for key, row in found.items() if key not in stored]
+    insert_rows(session, Suggestion, new)
+    arrived, has_changed = [row["id"] for row in new], bool(new)
+    for key in found.keys() & stored.keys():
+        each, row = stored[key], found[key]
+        if each.state != State.PENDING and not _stays_put_off(each):
+            row = row | fresh
+            arrived.append(key)
+        if any(getattr(each, name) != value for name, value in row.items()):
+            each.sqlmodel_update(row)
+            has_changed = True
+    if has_changed:
+        announce(session)
+    return arrived
+
+
+def _stays_put_off(suggestion: Suggestion) -> bool:
+    """A rejection that cleared a reason is found again only once that change is reverted."""
+    is_rejected = suggestion.state == State.REJECTED and RULES[suggestion.rule].reject is None
+    return is_rejected or suggestion.state == State.SNOOZED
+
+
+def _revisions(session: Session, memory_ids: set[str]) -> dict[str, int]:
+    query = select(Memory.id, Memory.revision).where(PRESENT, ~col(Memory.withheld))
     return {
-        "id": hashlib.sha256(identity.encode()).hexdigest()[:12],
-        "rule": rule,
-        "scope_id": scope.id,
-        "memory_key": fault.memory.key,
-        "paths": fault.paths,
-        "message": plain(fault.message),
-        "fix": fault.fix and plain(fault.fix),
-        "evidence": fault.evidence,
+        memory_id: revision
+        for ids in chunks(memory_ids)
+        for memory_id, revision in session.exec(query.where(col(Memory.id).in_(ids)))
     }

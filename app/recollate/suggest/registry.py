@@ -1,24 +1,12 @@
-"""Every rule, gravest first. A new one is a module under `rules/` and a line here."""
+"""Every rule: each module under `rules/` has one, as `RULE`. The gravest comes first."""
 
-from recollate.suggest.rules import (
-    bad_frontmatter,
-    broken_link,
-    dead_pointer,
-    index_limit,
-    no_pointer,
-    pin_not_on_top,
-    possibly_superseded,
-)
+from importlib import import_module
+from pkgutil import iter_modules
 
-RULES = {
-    rule.name: rule
-    for rule in (
-        index_limit.RULE,
-        pin_not_on_top.RULE,
-        possibly_superseded.RULE,
-        dead_pointer.RULE,
-        no_pointer.RULE,
-        bad_frontmatter.RULE,
-        broken_link.RULE,
-    )
-}
+from recollate.suggest import rules
+from recollate.suggest.rule import Rule
+
+_modules = (import_module(f"{rules.__name__}.{each.name}") for each in iter_modules(rules.__path__))
+_found: list[Rule] = [module.RULE for module in _modules]
+
+RULES = {rule.name: rule for rule in sorted(_found, key=lambda rule: (-rule.gravity, rule.name))}

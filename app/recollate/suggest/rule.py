@@ -1,29 +1,45 @@
-"""What a module under `rules/` gives: a way to find a fault, and a way to mend it."""
+"""What a module under `rules/` gives: a way to find a fault, with its evidence and its fixes."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from recollate.curate.plan import Plan
 from recollate.curate.step import Step
 from recollate.store.tables import Json, Memory
+from recollate.suggest.fixes import Fix
 from recollate.suggest.scope_view import ScopeView
+
+
+@dataclass(frozen=True)
+class Quote:
+    """A fix is refused once a quoted file has moved on."""
+
+    memory: Memory
+    text: str
+    line: int | None = None  # of the file, from 1
+    label: str = ""  # such as "Its summary" or "Later"
+    date: float | None = None  # when it was true, if that is not when the file was updated
 
 
 @dataclass(frozen=True)
 class Fault:
     memory: Memory  # the file that it is about
     paths: list[str]  # the file to mend first
-    message: str
-    fix: str | None  # the label of the fix, where one is safe
-    evidence: Json = field(default_factory=dict)  # a dismissal holds while this stays the same
+    message: str  # why, in a sentence
+    fixes: Sequence[Fix] = ()  # the likeliest first
+    evidence: Json = field(default_factory=dict)  # a rejection holds while this stays the same
+    quotes: Sequence[Quote] = ()
+    is_doubtful: bool = False  # then it is folded away, and not counted
 
 
 @dataclass(frozen=True)
 class Rule:
     name: str
     title: str
-    find: Callable[[ScopeView], Iterable[Fault]]
-    # Gets the step of the fault's memory and its evidence, and works from today's text.
-    mend: Callable[[Plan, Step, Json], None]
-    # For a finding that agents see as a reason: what dismissing it does to the memory.
+    gravity: int  # from 1, a blemish, to 5, an agent will act on something wrong
+    # None for suggestions that are handed in, which last until a quoted file moves on.
+    find: Callable[[ScopeView], Iterable[Fault]] | None
+    # For `fixes.own`: gets the step of the fault's memory and its evidence.
+    mend: Callable[[Plan, Step, Json], None] | None = None
+    # For a finding that agents see as a reason: what rejecting it does to the memory.
     reject: Callable[[Plan, Step, Json], None] | None = None

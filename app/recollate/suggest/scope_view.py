@@ -1,21 +1,32 @@
 """One scope as the rules see it. All its text is masked."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, TypeVar
 
 from sqlmodel import Session, col, select
 
 from recollate.agents.dialect import INDEX_NAME, Dialect
 from recollate.agents.registry import DIALECTS
 from recollate.curate.guard import Guard
+from recollate.curate.preferences import USE_MODELS, get_preference
 from recollate.curate.reading import masked_document
+from recollate.curate.workspace import Workspace
 from recollate.files.document import Document
-from recollate.files.pointers import Index
+from recollate.files.encoding import text_of
+from recollate.files.paths import fold, stem_of
+from recollate.files.pointers import Index, Pointer
+from recollate.store.database import chunks
+from recollate.store.history import versions_data
 from recollate.store.links import Resolver, reachable
 from recollate.store.memories import PRESENT
 from recollate.store.scopes import tracked_sources, user_scope
 from recollate.store.tables import Link, Memory, Scope, SecondPath, Source
+from recollate.suggest.note import Note
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -34,12 +45,88 @@ class SourceView:
 
 
 class ScopeView:
-    def __init__(self, session: Session, guard: Guard, scope: Scope) -> None:
+    def __init__(
+        self,
+        session: Session,
+        guard: Guard,
+        scope: Scope,
+        workspace: Workspace,
+        *,
+        models: bool | None = None,
+    ) -> None:
         self.session = session
         self.scope = scope
-        self._guard = guard
-        query = select(Memory).where(Memory.scope_id == scope.id, PRESENT)
-        self.files = {memory.key: memory for memory in session.exec(query)}
+        self.guard = guard
+        self.workspace = workspace
+        self.uses_models: bool = get_preference(session, USE_MODELS) if models is None else models
+        self._worked_out: dict[Callable[[ScopeView], Any], Any] = {}
+
+    @cached_property
+    def files(self) -> dict[int, Memory]:
+        query = select(Memory).where(Memory.scope_id == self.scope.id, PRESENT)
+        return {memory.key: memory for memory in self.session.exec(query)}
+
+    @cached_property
+    def notes(self) -> list[Note]:
+        """Its memories, without instruction files and without stores that an agent generates."""
+        return [note for note in self.all_notes if not _is_apart(note.dialect)]
+
+    @cached_property
+    def instructions(self) -> list[Note]:
+        return [note for note in self.all_notes if note.dialect.is_instructions]
+
+    @cached_property
+    def all_notes(self) -> list[Note]:
+        """By path. Of a file that git tracks, each worktree's copy is a note."""
+        readable = [
+            (memory, view.dialect)
+            for view in self.sources
+            for memory in view.memories
+            if not (memory.withheld or memory.problem)
+        ]
+        notes = []
+        for some in chunks(sorted(readable, key=lambda pair: pair[0].path)):
+            data = versions_data(self.session, [memory.version_id for memory, _ in some])
+            for memory, dialect in some:
+                document = Document(text_of(data.get(memory.version_id)), stem_of(memory.path))
+                index, pointer = self.pointers.get(memory.key, (None, None))
+                notes.append(Note(memory, dialect, document, pointer, index))
+        return notes
+
+    @cached_property
+    def user_wide(self) -> "ScopeView | None":
+        """What loads beside a project's own memory. None for the user-wide scope itself."""
+        if self.scope.id == self.user_scope_id:
+            return None
+        # All the projects of one run share it.
+        if ScopeView not in self.session.info:
+            scope, models = user_scope(self.session), self.uses_models
+            view = ScopeView(self.session, self.guard, scope, self.workspace, models=models)
+            self.session.info[ScopeView] = view
+        shared: ScopeView = self.session.info[ScopeView]
+        return shared
+
+    @cached_property
+    def pointers(self) -> dict[int, tuple[Memory, Pointer]]:
+        """By memory key: its first pointer, with the index file that holds it."""
+        found: dict[int, tuple[Memory, Pointer]] = {}
+        for view in self.sources:
+            keys = {fold(path): m.key for m in view.memories for path in self.paths_of(m)}
+            for index_file, index in sorted(view.indexes, key=lambda pair: len(pair[0].path)):
+                for pointer in index.pointers:
+                    if key := keys.get(fold(pointer.path)):
+                        found.setdefault(key, (index_file, pointer))
+        return found
+
+    def once(self, work_out: Callable[["ScopeView"], Result]) -> Result:
+        """For what several rules need."""
+        if work_out not in self._worked_out:
+            self._worked_out[work_out] = work_out(self)
+        result: Result = self._worked_out[work_out]
+        return result
+
+    def source(self, source_id: int) -> Source:
+        return self.session.get_one(Source, source_id)
 
     @cached_property
     def sources(self) -> list[SourceView]:
@@ -76,7 +163,7 @@ class ScopeView:
         return [memory.path, *self._second_paths.get(memory.real_path, ())]
 
     def document(self, memory: Memory) -> Document:
-        return masked_document(self.session, self._guard, memory)
+        return masked_document(self.session, self.guard, memory)
 
     @cached_property
     def _second_paths(self) -> dict[str, list[str]]:
@@ -84,3 +171,7 @@ class ScopeView:
         for second in self.session.exec(select(SecondPath)):
             paths.setdefault(second.real_path, []).append(second.path)
         return paths
+
+
+def _is_apart(dialect: Dialect) -> bool:
+    return dialect.is_instructions or dialect.read_only is not None

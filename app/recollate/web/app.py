@@ -11,6 +11,7 @@ from starlette.routing import Route
 
 from recollate.curate.watcher import Watcher
 from recollate.curate.workspace import Workspace
+from recollate.suggest.background import Checker
 from recollate.web import api, live, refusals
 from recollate.web.access import any_author, browser_author, refuse_writes_if_read_only
 from recollate.web.gate import LOOPBACK, Gate
@@ -40,7 +41,10 @@ _PAGES = (
 
 
 def create_app(
-    workspace: Workspace, watcher: Watcher | None = None, hosts: Collection[str] = LOOPBACK
+    workspace: Workspace,
+    watcher: Watcher | None = None,
+    hosts: Collection[str] = LOOPBACK,
+    checker: Checker | None = None,
 ) -> FastAPI:
     tools = McpEndpoint(workspace)
     app = FastAPI(
@@ -55,6 +59,7 @@ def create_app(
     )
     app.state.workspace = workspace
     app.state.watcher = watcher
+    app.state.checker = checker
     app.state.is_stopping = False
     app.add_middleware(Gate, hosts=hosts)
     refusals.install(app)

@@ -4,7 +4,6 @@ import errno
 import socket
 import time
 from collections.abc import Callable
-from functools import partial
 from types import FrameType
 
 import uvicorn
@@ -15,7 +14,7 @@ from recollate.curate.watcher import Watcher
 from recollate.curate.workspace import Workspace
 from recollate.errors import Unavailable
 from recollate.files.disk import cause_of
-from recollate.suggest.findings import refresh
+from recollate.suggest.background import Checker
 from recollate.web.app import create_app
 from recollate.web.gate import ALL_INTERFACES, allowed_hosts
 from recollate.web.running import Address, publish
@@ -37,14 +36,16 @@ def run(
     listener = _listen(host, port)
     shown = "127.0.0.1" if host in ALL_INTERFACES else f"[{host}]" if ":" in host else host
     address = Address(f"http://{shown}:{listener.getsockname()[1]}", workspace.read_only)
-    watcher = Watcher(workspace, on_progress, when_idle=partial(refresh, workspace))
-    app = create_app(workspace, watcher, allowed_hosts(host))
+    checker = Checker(workspace)
+    watcher = Watcher(workspace, on_progress, when_idle=checker.wake)
+    app = create_app(workspace, watcher, allowed_hosts(host), checker)
 
     def announce() -> None:
         publish(workspace, address)
         on_ready(address)
 
     watcher.start()
+    checker.start()
     try:
         deadline = time.monotonic() + _HEAD_START_SECONDS
         while (
@@ -54,6 +55,7 @@ def run(
         _Server(app, announce).run([listener])
     finally:
         watcher.stop()
+        checker.stop()
 
 
 class _Server(uvicorn.Server):

@@ -9,6 +9,7 @@ from recollate.files.document import Document
 from recollate.files.lines import line_end
 from recollate.files.strict_yaml import mend_yaml, yaml_fault
 from recollate.store.tables import Json
+from recollate.suggest.fixes import own
 from recollate.suggest.rule import Fault, Rule
 from recollate.suggest.scope_view import ScopeView
 
@@ -26,7 +27,7 @@ def find(scope: ScopeView) -> Iterator[Fault]:
                     memory,
                     [memory.path],
                     f"{view.dialect.reader} misreads “{memory.name}”: {cause}.",
-                    "Mend the frontmatter" if _mended(document) else None,
+                    [own("Mend the frontmatter")] if _mended(document) else [],
                 )
 
 
@@ -48,4 +49,4 @@ def _clause(sentence: str | None) -> str | None:
     return sentence and sentence[0].lower() + sentence[1:].rstrip(".")
 
 
-RULE = Rule("bad-frontmatter", "Frontmatter that its agent cannot parse", find, mend)
+RULE = Rule("bad-frontmatter", "Frontmatter that its agent cannot parse", 2, find, mend)

@@ -10,6 +10,7 @@ from recollate.files.lines import plain
 from recollate.files.links import loose_key, replace_spans, wiki_links
 from recollate.files.paths import stem_of
 from recollate.store.tables import Json, Memory
+from recollate.suggest.fixes import own
 from recollate.suggest.rule import Fault, Rule
 from recollate.suggest.scope_view import ScopeView
 
@@ -18,7 +19,7 @@ _MOST_COMPARISONS = 200_000
 
 
 def find(scope: ScopeView) -> Iterator[Fault]:
-    readable = {view.source.id for view in scope.sources}
+    readable = {view.source.id for view in scope.sources if view.dialect.has_links}
     broken = [
         (origin, target)
         for origin, target, leads_to in scope.wiki_links
@@ -33,7 +34,7 @@ def find(scope: ScopeView) -> Iterator[Fault]:
             origin,
             [origin.path],
             f"“{origin.name}” links to [[{target}]], but no memory has that name.",
-            f"Link to {meant}" if meant else "Make it plain text",
+            [own(f"Link to {meant}" if meant else "Make it plain text")],
             {"target": target, "instead": meant},
         )
 
@@ -60,4 +61,4 @@ def _likely_meant(target: str, names: dict[str, Memory], origin: Memory) -> str 
     return None
 
 
-RULE = Rule("broken-link", "Broken link", find, mend)
+RULE = Rule("broken-link", "Broken link", 1, find, mend)

@@ -9,6 +9,7 @@ from recollate.files.links import loose_key
 from recollate.files.paths import fold, resolve_link
 from recollate.files.pointers import Pointer
 from recollate.store.tables import Json
+from recollate.suggest.fixes import own
 from recollate.suggest.rule import Fault, Rule
 from recollate.suggest.scope_view import ScopeView
 
@@ -29,9 +30,13 @@ def find(scope: ScopeView) -> Iterator[Fault]:
                     [index_file.path],
                     f"The pointer “{pointer.title}” on line {pointer.first + 1} leads to "
                     f"{pointer.link.target}, which does not exist.",
-                    f"Point it to {os.path.relpath(stray.path, index.folder)}"
-                    if stray
-                    else "Remove the pointer",
+                    [
+                        own(
+                            f"Point it to {os.path.relpath(stray.path, index.folder)}"
+                            if stray
+                            else "Remove the pointer"
+                        )
+                    ],
                     {"path": path, "instead": stray and stray.path},
                 )
 
@@ -50,4 +55,4 @@ def _leads_somewhere(pointer: Pointer, project: str | None) -> bool:
     return any(map(os.path.exists, [pointer.path, *in_project]))
 
 
-RULE = Rule("dead-pointer", "Dead pointer", find, mend)
+RULE = Rule("dead-pointer", "Dead pointer", 2, find, mend)

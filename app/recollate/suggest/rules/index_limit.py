@@ -10,6 +10,7 @@ from recollate.files.links import replace_spans
 from recollate.files.pointers import LIST_ITEM, Index
 from recollate.files.prose import prose_only
 from recollate.store.tables import Json
+from recollate.suggest.fixes import own
 from recollate.suggest.rule import Fault, Rule
 from recollate.suggest.scope_view import ScopeView
 
@@ -32,7 +33,7 @@ def find(scope: ScopeView) -> Iterator[Fault]:
                 f"{view.dialect.reader} loads only the first {cut.cause} of {index_file.name}, "
                 f"so it never sees {loss} from line {cut.line + 1} on."
                 + ("" if can_fit else " Forget or merge memories until it fits."),
-                "Tighten the index" if can_fit else None,
+                [own("Tighten the index")] if can_fit else [],
             )
 
 
@@ -111,4 +112,4 @@ def _shortened(hook: str, length: int) -> str:
     return head.rstrip(" ,;:") + "…"
 
 
-RULE = Rule("index-limit", "Index past its load limit", find, mend)
+RULE = Rule("index-limit", "Index past its load limit", 5, find, mend)

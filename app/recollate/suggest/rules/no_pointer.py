@@ -7,6 +7,7 @@ from recollate.curate.plan import Plan
 from recollate.curate.step import Step
 from recollate.files.paths import fold
 from recollate.store.tables import Json
+from recollate.suggest.fixes import own
 from recollate.suggest.rule import Fault, Rule
 from recollate.suggest.scope_view import ScopeView
 
@@ -26,7 +27,7 @@ def find(scope: ScopeView) -> Iterator[Fault]:
                     [index_file.path, memory.path],
                     f"“{memory.name}” has no pointer in {index_file.name}, so the next session "
                     "will not know that it exists.",
-                    "Add a pointer",
+                    [own("Add a pointer")],
                 )
 
 
@@ -39,4 +40,4 @@ def mend(plan: Plan, step: Step, _evidence: Json) -> None:
             index_step.index = index.appended(line_for(source, step.memory))
 
 
-RULE = Rule("no-pointer", "Memory with no pointer", find, mend)
+RULE = Rule("no-pointer", "Memory with no pointer", 2, find, mend)

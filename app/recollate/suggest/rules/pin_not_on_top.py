@@ -8,6 +8,7 @@ from recollate.curate.plan import Plan
 from recollate.curate.step import Step
 from recollate.files.pointer_order import is_at_top
 from recollate.store.tables import Json
+from recollate.suggest.fixes import own
 from recollate.suggest.rule import Fault, Rule
 from recollate.suggest.scope_view import ScopeView
 
@@ -28,7 +29,7 @@ def find(scope: ScopeView) -> Iterator[Fault]:
                     [index_file.path, memory.path],
                     f"“{memory.name}” is pinned, but its pointer is now on line "
                     f"{pointers[0].first + 1} of {index_file.name}, below others.",
-                    "Move it to the top",
+                    [own("Move it to the top")],
                 )
 
 
@@ -37,4 +38,4 @@ def mend(plan: Plan, step: Step, _evidence: Json) -> None:
         lift_pointer(plan, step)
 
 
-RULE = Rule("pin-not-on-top", "Pinned pointer no longer at the top", find, mend)
+RULE = Rule("pin-not-on-top", "Pinned pointer no longer at the top", 3, find, mend)

@@ -11,6 +11,7 @@ from recollate.errors import Conflict
 from recollate.store.memories import PRESENT
 from recollate.store.reasons import Doubt
 from recollate.store.tables import Json, Memory, Status
+from recollate.suggest.fixes import own
 from recollate.suggest.rule import Fault, Rule
 from recollate.suggest.scope_view import ScopeView
 
@@ -26,7 +27,7 @@ def find(scope: ScopeView) -> Iterator[Fault]:
             if newer is None or newer.withheld:  # agents still see the doubt, so it needs settling
                 said = f"{reason['author']} says that “{memory.name}” is replaced"
                 message = f"{said}, by a memory that agents no longer get. Dismiss this to keep it."
-                yield Fault(memory, [memory.path], message, None, evidence)
+                yield Fault(memory, [memory.path], message, [], evidence)
                 continue
             # One project's memory is no successor for the agents of all the others.
             is_safe = not memory.pinned and newer.scope_id in (memory.scope_id, scope.user_scope_id)
@@ -35,7 +36,7 @@ def find(scope: ScopeView) -> Iterator[Fault]:
                 [memory.path, newer.path],
                 f"{reason['author']} says that “{newer.name}” replaces “{memory.name}”"
                 + (", which is pinned." if memory.pinned else "."),
-                "Supersede it" if is_safe else None,
+                [own("Supersede it")] if is_safe else [],
                 evidence,
             )
 
@@ -50,4 +51,4 @@ def reject(_plan: Plan, step: Step, evidence: Json) -> None:
     step.set(reasons=[each for each in step.after.reasons if each["id"] != evidence["reason"]])
 
 
-RULE = Rule("possibly-superseded", "Possibly out of date", find, mend, reject)
+RULE = Rule("possibly-superseded", "Possibly out of date", 4, find, mend, reject)

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Request, Response
 
 from recollate.store.memories import by_keys
 from recollate.store.scopes import all_scopes, find_scope
-from recollate.suggest import decide, findings
+from recollate.suggest import decide, findings, listing
 from recollate.suggest.registry import RULES
 from recollate.web.access import BrowserAuthor, CurrentWorkspace
 from recollate.web.forms import OptionalNumber, Posted, rows_to_show
@@ -34,15 +34,15 @@ def suggestions_page(
         findings.refresh(workspace)
     with workspace.reading() as session:
         scope_id = find_scope(session, scope).id if scope else None
+        tray = listing.Tray.DECIDED if dismissed else listing.Tray.PENDING
+        wanted = listing.SuggestionFilter(tray, scope_id=scope_id)
         limit = rows_to_show(most, _PAGE)
-        shown = findings.list_suggestions(
-            session, dismissed=dismissed, scope_id=scope_id, limit=limit
-        )
+        shown = listing.list_suggestions(session, wanted, limit)
         return render(
             "suggestions.html",
             frame=frame(request, session, "suggestions"),
             groups=[(RULES[name], list(group)) for name, group in groupby(shown, lambda s: s.rule)],
-            counts=findings.count_by_rule(session, dismissed=dismissed, scope_id=scope_id),
+            counts=listing.count_by_rule(session, wanted),
             memories=by_keys(session, {suggestion.memory_key for suggestion in shown}),
             scopes={each.id: each for each in all_scopes(session)},
             scope_id=scope_id,
@@ -54,18 +54,18 @@ def suggestions_page(
 @router.post("/fix")
 def fix(workspace: CurrentWorkspace, author: BrowserAuthor, form: Posted) -> Response:
     ids = form.all("suggestion")
-    outcome = decide.apply_fixes(workspace, author, ids)
+    outcome = decide.approve(workspace, author, list(map(decide.Choice, ids)))
     return finished("Fixed." if len(ids) == 1 else f"Fixed {counted(len(ids), 'fault')}.", outcome)
 
 
 @router.post("/dismiss")
 def dismiss(workspace: CurrentWorkspace, author: BrowserAuthor, form: Posted) -> Response:
-    if outcome := decide.dismiss(workspace, author, form.text("suggestion")):
+    if (outcome := decide.reject(workspace, author, form.all("suggestion"))).change_id:
         return finished("Dismissed. Agents no longer see that reason.", outcome)
     return finished("Dismissed. It stays under Dismissed.")
 
 
 @router.post("/undismiss")
 def undismiss(workspace: CurrentWorkspace, form: Posted) -> Response:
-    decide.undismiss(workspace, form.text("suggestion"))
+    decide.reopen(workspace, form.all("suggestion"))
     return finished("It is among the open suggestions again.")

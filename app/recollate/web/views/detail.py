@@ -17,8 +17,9 @@ from recollate.files.links import wiki_links
 from recollate.files.paths import is_markdown, resolve_link
 from recollate.store import history, links, memories
 from recollate.store.history import ChangeFilter
-from recollate.store.tables import Memory, Scope, Source, Status, Suggestion
-from recollate.suggest.findings import list_suggestions
+from recollate.store.suggestion_tables import Suggestion
+from recollate.store.tables import Memory, Scope, Source, Status
+from recollate.suggest.listing import SuggestionFilter, list_suggestions
 from recollate.web import markdown
 from recollate.web.views.change import ChangeView, change_views
 from recollate.web.views.standing import StandingView, standing
@@ -84,7 +85,9 @@ def detail(session: Session, guard: Guard, memory: Memory, *, raw: bool, changes
         html=None if raw else _rendered(session, memory, document.body),
         sightings=guard.sightings(data),
         has_secret_past=has_secret_past(session, guard, memory),
-        suggestions=list_suggestions(session, memory_key=memory.key, limit=_MOST_SUGGESTIONS),
+        suggestions=list_suggestions(
+            session, SuggestionFilter(memory_key=memory.key), _MOST_SUGGESTIONS
+        ),
         backlinks=[o for o in origins.values() if not o.withheld and o.key != memory.key],
         standing=standing(session, guard, memory),
         history=history_page(session, guard, memory, changes),

@@ -10,7 +10,7 @@ from recollate.curate.workspace import Workspace
 from recollate.store.history import Operation
 from recollate.store.settings import generation
 from recollate.store.tables import Change
-from recollate.suggest.findings import count_by_rule
+from recollate.suggest.listing import count_by_rule
 from recollate.web.access import cookie_name
 from recollate.web.live import state_mark, watcher_state
 

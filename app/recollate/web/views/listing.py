@@ -21,7 +21,7 @@ from recollate.store.scopes import all_scopes, find_scope, scope_title
 from recollate.store.search import Hits, search_memories
 from recollate.store.snippet import Highlighter
 from recollate.store.tables import Memory, Scope, Source
-from recollate.suggest.findings import flagged_among
+from recollate.suggest.listing import flagged_among
 from recollate.web.forms import OptionalNumber, rows_to_show
 
 PAGE = 50

@@ -1,0 +1,78 @@
+"""The tables of suggestions, and of what is kept to make them. Times are as in `tables`."""
+
+from enum import StrEnum
+
+from sqlalchemy import JSON
+from sqlmodel import Field, SQLModel
+
+from recollate.store.tables import Json
+
+
+class State(StrEnum):
+    PENDING = "pending"
+    APPROVED = "approved"
+    REJECTED = "rejected"
+    SNOOZED = "snoozed"
+    EXPIRED = "expired"  # it was mended by other means, or its evidence has changed
+
+
+class Suggestion(SQLModel, table=True):
+    """All its text was masked when it was found."""
+
+    id: str = Field(primary_key=True)  # a hash of its rule, its memory and its evidence
+    rule: str
+    scope_id: str = Field(foreign_key="scope.id", index=True)
+    memory_key: int = Field(index=True)
+    paths: list[str] = Field(sa_type=JSON, nullable=False)
+    message: str
+    evidence: Json = Field(sa_type=JSON, nullable=False)
+    quotes: list[Json] = Field(sa_type=JSON, nullable=False)
+    fixes: list[Json] = Field(sa_type=JSON, nullable=False)  # the likeliest first
+    revisions: dict[str, int] = Field(sa_type=JSON, nullable=False)  # by memory id, as quoted
+    is_doubtful: bool
+    weight: float
+    topic: str
+    state: str = Field(index=True)
+    since: float  # when it came into that state
+    until: float | None = None  # the end of a snooze
+    decided_by: str | None = None
+    change_id: int | None = None  # that its approval made
+
+
+class StaleScope(SQLModel, table=True):
+    """A scope that changed since the rules last looked at it."""
+
+    scope_id: str = Field(primary_key=True)
+    mark: int  # new at every change, so that a run can tell whether it saw the last
+
+
+class LineCheck(SQLModel, table=True):
+    """That a person found one line of a file still true."""
+
+    memory_key: int = Field(foreign_key="memory.key", primary_key=True)
+    digest: str = Field(primary_key=True)  # of the line's words
+    author: str
+    time: float
+
+
+class TidyRun(SQLModel, table=True):
+    """One reading of topics by a model."""
+
+    id: int = Field(default=None, primary_key=True)
+    reader: str
+    state: str
+    started: float
+    heartbeat: float  # when it last made progress
+    topics: int
+    topics_read: int = 0
+    tokens: int = 0
+    drafts: int = 0
+    dropped: dict[str, int] = Field(sa_type=JSON, nullable=False)  # drafts, by cause
+    problem: str | None = None
+
+
+class ReadTopic(SQLModel, table=True):
+    """A topic that a model has read, and need not read again until one of its memories changes."""
+
+    id: str = Field(primary_key=True)
+    time: float

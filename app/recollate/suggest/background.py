@@ -1,0 +1,68 @@
+"""Running the rules while the console runs, apart from the watcher, which must not wait."""
+
+import logging
+import threading
+import time
+
+from recollate.curate.workspace import Workspace
+from recollate.errors import Refusal
+from recollate.suggest.findings import is_behind, refresh
+
+log = logging.getLogger(__name__)
+
+_LOOK_SECONDS = 600  # with no change, only a new day brings work
+_RETRY_SECONDS = 30
+_WORTH_SHOWING_SECONDS = 0.7
+
+
+class _Stopped(Exception):
+    pass
+
+
+class Checker:
+    def __init__(self, workspace: Workspace) -> None:
+        self.progress: tuple[int, int] | None = None  # per cent and 100, in a run that takes long
+        self.problem: str | None = None
+        self._workspace = workspace
+        self._started = 0.0
+        self._is_stopping = False
+        self._woken = threading.Event()
+        self._thread = threading.Thread(target=self._run, name="rules", daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._is_stopping = True
+        self._woken.set()
+        self._thread.join()
+
+    def wake(self) -> None:
+        self._woken.set()
+
+    def _run(self) -> None:
+        while not self._is_stopping:
+            self._woken.wait(_RETRY_SECONDS if self.problem else _LOOK_SECONDS)
+            self._woken.clear()
+            self._started = time.monotonic()
+            try:
+                while self._has_work():
+                    refresh(self._workspace, self._report)
+                self.problem = None
+            except _Stopped:
+                return
+            except Exception as error:
+                if not isinstance(error, Refusal):
+                    log.exception("The rules failed")
+                self.problem = f"The rules cannot run: {error}"
+            self.progress = None
+
+    def _has_work(self) -> bool:
+        with self._workspace.reading() as session:
+            return not self._is_stopping and is_behind(session)
+
+    def _report(self, done: int, total: int) -> None:
+        if self._is_stopping:
+            raise _Stopped
+        if time.monotonic() - self._started > _WORTH_SHOWING_SECONDS:
+            self.progress = (100 * (done - 1) // total, 100)

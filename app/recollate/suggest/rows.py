@@ -1,0 +1,95 @@
+"""From the faults that were found in a scope to the rows that are stored."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+from recollate.agents.registry import DIALECTS
+from recollate.files.lines import plain
+from recollate.store.reasons import is_name_only
+from recollate.store.tables import Memory
+from recollate.suggest.rule import Fault, Quote, Rule
+from recollate.suggest.scope_view import ScopeView
+
+Row = dict[str, Any]
+
+_LONGEST_QUOTE = 1_200
+_MOST_QUOTES = 6
+# How much of a file an agent loads in every session.
+_WHOLE, _SUMMARY, _NOTHING = 3.0, 2.0, 1.0
+
+
+def rows_for(scope: ScopeView, faults: Sequence[tuple[Rule, Fault]]) -> dict[str, Row]:
+    topics = _topics([fault for _, fault in faults])
+    rows = (_row(scope, rule, fault, topics[fault.memory.id]) for rule, fault in faults)
+    return {row["id"]: row for row in rows}
+
+
+def _row(scope: ScopeView, rule: Rule, fault: Fault, topic: str) -> Row:
+    identity = [rule.name, scope.scope.id, fault.memory.id, fault.evidence]
+    # An index changes with every save beside it, and its fixes work from today's text.
+    quoted = [quote.memory for quote in fault.quotes if not quote.memory.is_index]
+    return {
+        "id": hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()[:12],
+        "rule": rule.name,
+        "scope_id": scope.scope.id,
+        "memory_key": fault.memory.key,
+        "paths": fault.paths,
+        "message": plain(fault.message),
+        "evidence": json.loads(json.dumps(fault.evidence)),
+        "quotes": [_stored(quote) for quote in fault.quotes[:_MOST_QUOTES]],
+        "fixes": [asdict(fix) | {"label": plain(fix.label)} for fix in fault.fixes],
+        "revisions": {memory.id: memory.revision for memory in quoted},
+        "is_doubtful": fault.is_doubtful,
+        "weight": rule.gravity * _exposure(scope, fault.memory),
+        "topic": topic,
+    }
+
+
+def _stored(quote: Quote) -> Row:
+    text, memory = plain(quote.text).strip(), quote.memory
+    return {
+        "memory": memory.id,
+        "name": memory.name,
+        "path": memory.path,
+        "text": text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "…",
+        "line": quote.line,
+        "label": quote.label,
+        "date": quote.date or memory.valid_from or memory.updated,
+    }
+
+
+def _exposure(scope: ScopeView, memory: Memory) -> float:
+    dialect = DIALECTS[scope.source(memory.source_id).dialect]
+    if memory.is_index or memory.pinned or dialect.is_instructions:
+        return _WHOLE
+    is_listed = dialect.counts_uses or memory.key in scope.pointers
+    return _SUMMARY if is_listed and not is_name_only(memory) else _NOTHING
+
+
+def _topics(faults: Sequence[Fault]) -> dict[str, str]:
+    """By memory id. Faults that share a memory share a topic, named after the most cited."""
+    leaders: dict[str, str] = {}
+    cited: Counter[str] = Counter()
+    names: dict[str, str] = {}
+
+    def leader_of(memory_id: str) -> str:
+        while (above := leaders.setdefault(memory_id, memory_id)) != memory_id:
+            leaders[memory_id] = leaders[above]
+            memory_id = leaders[above]
+        return memory_id
+
+    for fault in faults:
+        quoted = [] if fault.is_doubtful else [q.memory for q in fault.quotes]
+        for memory in {m.id: m for m in (fault.memory, *quoted)}.values():
+            if memory is fault.memory or not memory.is_index:
+                leaders[leader_of(memory.id)] = leader_of(fault.memory.id)
+                cited[memory.id] += 1
+                names[memory.id] = memory.name
+    titles: dict[str, str] = {}
+    for memory_id, _ in cited.most_common():
+        titles.setdefault(leader_of(memory_id), names[memory_id])
+    return {memory_id: titles[leader_of(memory_id)] for memory_id in cited}
