@@ -48,7 +48,7 @@ def test_the_reference_lists_every_command_as_it_is():
 
 def test_every_setting_and_rule_is_documented():
     assert [name for name in PREFERENCES if f"| `{name}` |" not in page("reference.md")] == []
-    assert [name for name in RULES if f"| `{name}` |" not in page("console.md")] == []
+    assert [name for name in RULES if f"| `{name}` |" not in page("rules.md")] == []
 
 
 def test_every_tool_is_documented_with_its_arguments(home):
