@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from importlib.util import find_spec
 from typing import Any
 
 from sqlmodel import Session
@@ -9,7 +10,7 @@ from sqlmodel import Session
 from recollate import limits
 from recollate.agents.registry import SHARED
 from recollate.curate.workspace import Workspace
-from recollate.errors import Invalid, NotFound
+from recollate.errors import Invalid, NotFound, Unavailable
 from recollate.files.lines import plain
 from recollate.store.scopes import mark_all_stale
 from recollate.store.settings import announce, get_setting, put_setting
@@ -22,6 +23,7 @@ FINDINGS_AS_REASONS = "suggestions.as_reasons"
 USE_MODELS = "suggestions.models"
 MODELS_FOLDER = "suggestions.models_folder"
 LEAST_BUDGET, MOST_BUDGET = 256, 1024 * 1024
+_MODELS_EXTRA = ("huggingface_hub", "numpy", "safetensors", "tokenizers")
 _SWITCH = {"true": True, "on": True, "yes": True, "1": True}
 _SWITCH |= {"false": False, "off": False, "no": False, "0": False}
 
@@ -33,6 +35,20 @@ def parse_switch(written: str) -> bool:
     if (value := _SWITCH.get(written.strip().lower())) is None:
         raise Invalid("Give true or false.")
     return value
+
+
+def require_models_extra() -> None:
+    if not all(map(find_spec, _MODELS_EXTRA)):
+        raise Unavailable(
+            "The local models need the extra `models`, which is not installed. "
+            "In Recollate's checkout, run: pip install '.[models]'"
+        )
+
+
+def _models_switch(written: str) -> bool:
+    if is_on := parse_switch(written):
+        require_models_extra()
+    return is_on
 
 
 def _number(unit: str, least: int, most: int) -> Callable[[str], int]:
@@ -69,7 +85,9 @@ PREFERENCES = {
         "", "Words that memory should no longer use: `old = new`, one a line or with commas.", _text
     ),
     FINDINGS_AS_REASONS: Preference(False, "Whether agents see sure suggestions as reasons."),
-    USE_MODELS: Preference(False, "Whether the small local models sharpen the rules."),
+    USE_MODELS: Preference(
+        False, "Whether the small local models sharpen the rules.", _models_switch
+    ),
     MODELS_FOLDER: Preference("", "A folder that holds those models. Empty to download.", _text),
 }
 

@@ -1,12 +1,14 @@
 """Making deleted rows leave every byte of the database's files."""
 
 import time
+from pathlib import Path
 
 from sqlalchemy import Engine
 from sqlmodel import Session
 
 from recollate.errors import Unavailable
 from recollate.store.database import run_outside_transaction
+from recollate.store.model_results import discard_model_results
 from recollate.store.search import drop_deleted_terms
 from recollate.store.settings import get_setting, put_setting
 
@@ -36,6 +38,8 @@ def finish_wipe(engine: Engine) -> None:
             "The history is deleted, but another program is reading the database, so its "
             "bytes are still on disk. Close that program; the next start wipes them."
         )
+    # Only now has every rule that could still see the purged text let go.
+    discard_model_results(Path(str(engine.url.database)).parent)
     with Session(engine) as session:
         put_setting(session, _PENDING, False)
         session.commit()

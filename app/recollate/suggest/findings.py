@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Collection, Sequence
 from datetime import UTC, datetime
+from functools import partial
 
 from sqlalchemy import delete
 from sqlmodel import Session, col, select
@@ -59,7 +60,8 @@ def refresh(
                 faults: list[tuple[Rule, Fault]] = []
                 for rule in rules:
                     if progress:
-                        progress(done := done + 1, total)
+                        view.pulse = partial(progress, done := done + 1, total)
+                        view.pulse()
                     assert rule.find is not None
                     faults += ((rule, fault) for fault in rule.find(view))
                 batch.append((mark, rows_for(view, faults)))

@@ -59,6 +59,7 @@ class ScopeView:
         self.guard = guard
         self.workspace = workspace
         self.uses_models: bool = get_preference(session, USE_MODELS) if models is None else models
+        self.pulse: Callable[[], None] = lambda: None  # call it in long work; it may raise to stop
         self._worked_out: dict[Callable[[ScopeView], Any], Any] = {}
 
     @cached_property
