@@ -31,13 +31,13 @@ class Transformer:
             if self.config["model_type"] != self.kind:
                 raise ValueError(f"it is no {self.kind} model")
             self._tokenizer = Tokenizer.from_file(folder / TOKENIZER).compile()
-            self._file: Any = safe_open(folder / WEIGHTS, "numpy")
+            file: Any = safe_open(folder / WEIGHTS, "numpy")
             # Most of the file is this table, of which a text needs a few rows.
             table = f"{self.prefix}embeddings.word_embeddings.weight"
-            self._words = self._file.get_slice(table)
+            self._words = file.get_slice(table)
             self.weights: dict[str, Floats] = {
-                name.removeprefix(self.prefix): self._file.get_tensor(name).astype(np.float32)
-                for name in set(self._file.keys()) - {table}
+                name.removeprefix(self.prefix): file.get_tensor(name).astype(np.float32)
+                for name in set(file.keys()) - {table}
             }
         except Exception as error:  # both libraries raise bare exceptions
             raise Unavailable(
@@ -98,12 +98,13 @@ class Transformer:
 
     def _tokens(self, given: Input) -> list[int]:
         texts = [text[:_LONGEST_TEXT] for text in ([given] if isinstance(given, str) else given)]
-        return self._tokenizer.encode(
+        encoding = self._tokenizer.encode(
             texts[0] if isinstance(given, str) else texts,
             encode_special_tokens=True,  # "[SEP]" in a memory is text
             padding=None,
             truncation=Truncation(MOST_TOKENS),
-        ).ids
+        )
+        return list(encoding.ids)
 
 
 def softmax(scores: Floats) -> Floats:
