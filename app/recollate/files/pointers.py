@@ -125,20 +125,20 @@ class Index:
         )
 
     def retitled(self, pointers: Collection[Pointer], title: str) -> "Index":
-        return self._edited([(p.link.title_span, _escape_title(title)) for p in pointers])
+        return self._edited([(p.link.title_span, escape_title(title)) for p in pointers])
 
     def with_hook(self, pointer: Pointer, hook: str) -> "Index":
         start, stop = pointer.hook_span
         if self._is_table_row(pointer):
-            hook = _as_hook(hook).replace("|", "\\|")
+            hook = as_hook(hook).replace("|", "\\|")
             lead = " | " if start == pointer.link.end and hook else ""
             return self._edited([((start, stop), lead + hook)])
         link_end = self._end_of(pointer.link)
         if not hook:
             return self._edited([((link_end, stop), "")]) if pointer.hook else self
         if not pointer.hook:
-            return self._edited([((link_end, stop), f" — {_as_hook(hook)}")])
-        return self._edited([((start, stop), _as_hook(hook))])
+            return self._edited([((link_end, stop), f" — {as_hook(hook)}")])
+        return self._edited([((start, stop), as_hook(hook))])
 
     def _edited(self, edits: list[tuple[tuple[int, int], str]]) -> "Index":
         return Index(replace_spans(self.text, edits), self.folder)
@@ -220,11 +220,11 @@ class Index:
 
 
 def pointer_line(folder: str, path: str, title: str, hook: str) -> str:
-    link = f"[{_escape_title(title)}]({quote_target(relative_link(folder, path))})"
-    return f"- {link} — {_as_hook(hook)}" if hook else f"- {link}"
+    link = f"[{escape_title(title)}]({quote_target(relative_link(folder, path))})"
+    return f"- {link} — {as_hook(hook)}" if hook else f"- {link}"
 
 
-def _escape_title(title: str) -> str:
+def escape_title(title: str) -> str:
     """A lone backtick or comment mark could pair with one in the hook and hide the link."""
     title = one_line(title).replace("<!--", "<! --")
     if "`" in prose_only(f"[{title}]"):
@@ -232,7 +232,7 @@ def _escape_title(title: str) -> str:
     return re.sub(r"([\[\]\\])", r"\\\1", title)
 
 
-def _as_hook(text: str) -> str:
+def as_hook(text: str) -> str:
     """A link in a hook would be a second pointer, and a comment would swallow the next."""
     text = "— " + one_line(text).replace("<!--", "<! --")  # as it will stand: never a fence
     while links := file_links(text):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from recollate import limits
 from recollate.agents.tool_index import word
+from recollate.curate.claims import claims_in, wording
 from recollate.curate.commit import Outcome, perform
 from recollate.curate.edit import change_fields
 from recollate.curate.forget import take_away
@@ -18,7 +19,6 @@ from recollate.files.document import Fields
 from recollate.files.lines import plain
 from recollate.files.links import replace_spans
 from recollate.recall.caller import Caller
-from recollate.recall.claims import claims_in, wording
 from recollate.recall.draft import check_text
 from recollate.recall.forgotten import refuse_forgotten
 from recollate.recall.look_up import reaching, stub

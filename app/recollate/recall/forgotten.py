@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from sqlmodel import col, select
 
 from recollate.agents.tool_index import day
+from recollate.curate.claims import Claim, brings_back, claims_in, claims_of, stands_alone, wording
 from recollate.curate.reading import masked_document
 from recollate.errors import Refusal
 from recollate.files.document import Document
-from recollate.recall.claims import Claim, brings_back, claims_in, wording
-from recollate.recall.junk import claims_of, stands_alone, telling_words
+from recollate.recall.junk import telling_words
 from recollate.recall.reach import Reach
 from recollate.store.memories import IS_MEMORY
 from recollate.store.search import holding_words

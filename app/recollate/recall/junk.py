@@ -10,11 +10,11 @@ from sqlmodel import col, select
 
 from recollate.agents.instructions import instruction_texts
 from recollate.agents.tool_index import word
+from recollate.curate.claims import Claim, claims_in, claims_of, overlap, wording
 from recollate.curate.reading import masked_document
 from recollate.curate.workspace import Workspace
 from recollate.errors import Refusal
 from recollate.files.document import Document
-from recollate.recall.claims import Claim, claims_in, overlap, wording
 from recollate.recall.quoting import listed_names
 from recollate.recall.reach import Reach
 from recollate.recall.uses import just_read
@@ -25,7 +25,6 @@ from recollate.store.tables import Memory, Scope, Status
 
 _CANDIDATES = 12
 _QUERY_WORDS = 24
-_SHORT_BODY_WORDS = 3  # "Always." says nothing without its description
 _SIMILAR = 0.3
 _MOST_SIMILAR = 3
 _MOST_NAMED = 3
@@ -144,15 +143,6 @@ class Offer:
         advice = "use memory_feedback" if is_living else "ask the user"
         heading = f"Not saved: this is already stored. To say that it still holds, {advice}."
         return AddsNothing("\n".join([heading, *lines]), originals)
-
-
-def claims_of(description: str, body: str) -> list[Claim]:
-    claims = claims_in(body)
-    return claims if stands_alone(claims) else claims_in(description) + claims
-
-
-def stands_alone(body: Sequence[Claim]) -> bool:
-    return sum(len(claim.gist) + claim.is_negative for claim in body) >= _SHORT_BODY_WORDS
 
 
 def telling_words(text: str, count: int) -> list[str]:

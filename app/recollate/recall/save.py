@@ -5,6 +5,7 @@ from dataclasses import replace
 from recollate.agents.kinds import parse_kinds
 from recollate.agents.registry import SHARED
 from recollate.agents.tool_index import word
+from recollate.curate.claims import claims_in, wording
 from recollate.curate.commit import Outcome, perform
 from recollate.curate.fields import NameTaken
 from recollate.curate.new import add_memory
@@ -19,7 +20,6 @@ from recollate.files.dates import parse_date
 from recollate.files.document import Fields
 from recollate.recall.caller import Caller, with_project
 from recollate.recall.change import changeable, receipt, rewrite, says_the_same
-from recollate.recall.claims import claims_in, wording
 from recollate.recall.draft import Draft
 from recollate.recall.forgotten import refuse_forgotten
 from recollate.recall.junk import AddsNothing, Offer

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from recollate.recall.vocabulary import (
+from recollate.curate.vocabulary import (
     NEGATIONS,
     PIVOTS,
     PLAIN,
@@ -47,6 +47,7 @@ _ALIKE = 0.7
 _FEWEST_WORDS = 2
 _MOST_COMPARED = 8
 _MANY_CLAIMS = 3
+_SHORT_BODY_WORDS = 3  # "Always." says nothing without its description
 
 
 @dataclass(frozen=True)
@@ -100,6 +101,15 @@ def claims_in(text: str) -> list[Claim]:
     text = _HEADING.sub(r"\n\1\n", _LIST_MARK.sub("\n", _EMPHASIS.sub("", text)))
     spelled = (_spelled(sentence) for sentence in _BOUNDARY.split(text))
     return [Claim(sentence) for sentence in spelled if sentence]
+
+
+def claims_of(description: str, body: str) -> list[Claim]:
+    claims = claims_in(body)
+    return claims if stands_alone(claims) else claims_in(description) + claims
+
+
+def stands_alone(body: Sequence[Claim]) -> bool:
+    return sum(len(claim.gist) + claim.is_negative for claim in body) >= _SHORT_BODY_WORDS
 
 
 def wording(claims: Iterable[Claim]) -> tuple[str, ...]:

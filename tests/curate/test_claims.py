@@ -1,6 +1,6 @@
 import pytest
 
-from recollate.recall.claims import brings_back, claims_in, wording
+from recollate.curate.claims import brings_back, claims_in, wording
 
 RESET = "The staging database is reset every Monday morning."
 PNPM = "Use pnpm for every install in the storefront repo."
