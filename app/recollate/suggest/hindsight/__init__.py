@@ -1,0 +1,1 @@
+"""How a text says that something written earlier no longer holds."""

@@ -1,0 +1,137 @@
+"""Where a body corrects itself, or says that its matter is settled."""
+
+import re
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import lru_cache
+
+from recollate.files.prose import FILLER
+from recollate.suggest.hindsight import cues
+from recollate.suggest.hindsight.progress import is_done
+from recollate.suggest.hindsight.prose import DATE, TEXTS_CACHED, Passage, blocks, date_in
+
+_LABEL = re.compile(
+    r"(?:[\W_](?<![*\0])|\d{1,2}[.)]\s|\*\s)*+"
+    r"(?:\*\*(?P<bold>[^*]{2,160}+)\*\*|(?P<plain>[^:：*]{2,90}?)(?:[:：](?!\d)|\s[—–]\s))"
+)
+_ASIDE = re.compile(r"[(（][^()（）]*+[)）]")
+_WORD = re.compile(r"[A-Za-zÀ-ÿа-я\0]+|[\u3040-\u9fff\uac00-\ud7af]{1,3}")
+# A lesson's origin, or words about a correction that has already been worked in.
+_NOT_OF_THIS_TEXT = cues.Cue("""
+    user, user's, owner, why, mistake, error, course, used to say, previously said, used to read,
+    originally said, earlier version, earlier draft, previous version, ユーザー, 用户, 사용자""")
+_BELOW = cues.Cue("below, unten, ci-dessous, abajo, abaixo, ниже, 以下, 下記, 下文, 아래")
+_MOST_READ = 3_000  # of a block
+_ANY_LABEL = (cues.CORRECTION, cues.RETRACTED, cues.UPDATE, cues.DONE)
+
+
+class Kind(Enum):
+    CORRECTS = auto()
+    SETTLES = auto()
+
+
+@dataclass(frozen=True)
+class Correction:
+    kind: Kind
+    passage: Passage  # from its label to the end of its block
+    date: float | None
+    is_on_top: bool
+    is_clear: bool  # that it is about the text before it
+    is_in_list: bool
+    is_paragraph: bool  # a whole one, which can be moved
+
+    @property
+    def words(self) -> str:
+        """What it says, less a label that only says "correction"."""
+        text = self.passage.bare
+        label, *rest = re.split(r"[:：]\s*", text, maxsplit=1)
+        is_bare = cues.CORRECTION.search(label) and len(_WORD.findall(_plain(label))) <= 2
+        return rest[0] if rest and rest[0] and is_bare else text
+
+
+@lru_cache(maxsize=TEXTS_CACHED)
+def corrections(body: str) -> tuple[Correction, ...]:
+    if not any(cue.may_be_in(body) for cue in (*_ANY_LABEL, cues.TAKEN_BACK)):
+        return ()
+    found, all_blocks = [], blocks(body)
+    top = next((block.start for block in all_blocks if not block.is_heading), 0)
+    for at, block in enumerate(all_blocks):
+        follows = all_blocks[min(at + 1, len(all_blocks) - 1)]
+        for sentence in block.sentences:
+            if not any(cue.may_be_in(sentence.prose) for cue in (*_ANY_LABEL, cues.TAKEN_BACK)):
+                continue
+            offset = sentence.start - block.start
+            said = block.part(offset, offset + _MOST_READ)
+            label = sentence.prose if block.is_heading else _label(sentence)
+            if follows is not block and (block.is_heading or len(said.text) < len(label) + 12):
+                said = _joined(said, follows)
+            if not (judged := _judge(label, sentence, said)):
+                continue
+            if "~~" in body[max(sentence.start - 120, 0) : sentence.start + 4]:
+                break  # it stands beside what it has struck out
+            is_on_top = sentence.start <= top or (block.start <= top and offset < 80)
+            is_alone = body[max(block.start - 2, 0) : block.start] == "\n\n" and not block.is_item
+            is_whole = said == block and not body[block.end : block.end + 2].strip()
+            kind, is_clear = judged
+            date = date_in(label) or date_in(sentence.text[:120])
+            found.append(
+                Correction(
+                    kind, said, date, is_on_top, is_clear, block.is_item, is_alone and is_whole
+                )
+            )
+            break
+    return tuple(found)
+
+
+def _judge(label: str, sentence: Passage, said: Passage) -> tuple[Kind, bool] | None:
+    takes_back = bool(cues.TAKEN_BACK.search(said.prose))
+    is_dated = bool(DATE.search(label))
+    if _leads(cues.CORRECTION, label) and not _NOT_OF_THIS_TEXT.search(_plain(label)):
+        is_alone = len(_WORD.findall(_plain(label))) <= 1
+        is_worked_in = bool(_NOT_OF_THIS_TEXT.search(said.prose[len(label) :])) and not takes_back
+        looks_back = takes_back or bool(cues.ABOVE.search(said.prose))
+        return Kind.CORRECTS, (is_alone or looks_back) and not is_worked_in
+    if _leads(cues.RETRACTED, label, 0) and len(_WORD.findall(_plain(label))) <= 4:
+        has_occasion = is_dated or bool(re.search(rf"\d|{FILLER}", label))
+        return Kind.CORRECTS, has_occasion and not _BELOW.search(sentence.prose)
+    is_update = _leads(cues.UPDATE, label, 1)
+    is_shouted = bool(re.search("[A-Z]{4}", _plain(label))) or is_dated
+    if (_leads(cues.DONE, label, 1) and is_done(label) and is_shouted) or (
+        is_update and any(is_done(clause.prose) for clause in sentence.clauses[:2])
+    ):
+        return Kind.SETTLES, is_dated or not is_update
+    if is_update and takes_back and is_shouted:
+        return Kind.CORRECTS, True
+    for clause in sentence.clauses:
+        if cues.TAKEN_BACK.search(clause.prose) and not _NOT_OF_THIS_TEXT.search(clause.prose):
+            if _near(cues.ABOVE, cues.TAKEN_BACK, clause.prose):
+                return Kind.CORRECTS, not re.search(r"(?i)\b(?:if|when|unless)\b", clause.prose)
+            if cues.OWN_EARLIER.search(clause.prose):
+                return Kind.CORRECTS, False
+    return None
+
+
+def _label(sentence: Passage) -> str:
+    match = _LABEL.match(sentence.prose)
+    return (match["bold"] or match["plain"]) if match else ""
+
+
+def _plain(label: str) -> str:
+    return DATE.sub(" ", _ASIDE.sub(" ", label))
+
+
+def _leads(cue: cues.Cue, label: str, most_before: int = 2) -> bool:
+    match = cue.search(plain := _plain(label))
+    return match is not None and len(_WORD.findall(plain[: match.start()])) <= most_before
+
+
+def _near(first: cues.Cue, second: cues.Cue, text: str) -> bool:
+    pairs = ((one, other) for one in first.matches(text) for other in second.matches(text))
+    return any(-50 < one.start() - other.end() < 40 for one, other in pairs)
+
+
+def _joined(label: Passage, block: Passage) -> Passage:
+    """A heading says little without what follows it."""
+    rest = block.part(0, _MOST_READ)
+    gap = " " if label.text.rstrip("* ").endswith((":", "：", ".")) else ": "
+    return Passage(label.start, label.text + gap + rest.bare, label.prose + gap + rest.prose)

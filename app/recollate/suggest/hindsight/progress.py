@@ -1,0 +1,64 @@
+"""Whether words call something open or done."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from recollate.suggest.hindsight import cues
+from recollate.suggest.hindsight.names import code_names, pieces_of_work
+from recollate.suggest.hindsight.prose import TEXTS_CACHED, Passage, sentences_with
+
+_SHOUTED_OPEN = re.compile(r"\bOPEN\b|\bNEXT\b|\(open\)|\b[Nn]o\b.{1,50}\byet\b")
+# "A fixed seed" and "the merged list" are not news of progress.
+_ADJECTIVE = re.compile(r"(?i)\b(?:a|an|the|of|with|to|for|its|in|on|as|full|by)[\s*]++\Z")
+_YET = cues.Cue("yet, open, next")
+_ABSENT = re.compile(
+    r"(?i)\bnot yet (?:been )?(?:implemented|built|wired|written|created|added|exist|supported)"
+    r"|(?:exists?|implemented|built|wired|written) yet|\bno\b.{1,40}\byet\b|not implemented"
+    r"|unimplemented|未実装|尚未实现|未实现|미구현"
+)
+_BUILT = cues.Cue("""
+    implemented, shipped, landed, now exists, now exist, implementiert, implémenté, implementado,
+    実装済, 実装した, を実装, 已实现, 구현됨, 구현 완료""")
+
+
+@dataclass(frozen=True)
+class Standing:
+    subject: str  # a piece of work, or a code name
+    is_done: bool
+    sentence: Passage
+
+
+def is_open(prose: str) -> bool:
+    return bool(cues.OPEN.search(prose) or _SHOUTED_OPEN.search(prose))
+
+
+def is_done(prose: str) -> bool:
+    said = [m for m in cues.DONE.matches(prose) if not _ADJECTIVE.search(prose[: m.start()][-12:])]
+    return bool(said) and not is_open(prose) and not cues.HEDGE.search(prose)
+
+
+def mentions_done(text: Passage) -> bool:
+    return any(is_done(clause.prose) for clause in text.clauses)
+
+
+@lru_cache(maxsize=TEXTS_CACHED)
+def standings(text: str) -> tuple[Standing, ...]:
+    """What each clause calls open or done, where it leaves no doubt about its subject."""
+    found: list[Standing] = []
+    for sentence in sentences_with(text, cues.OPEN, cues.DONE, _BUILT, _YET):
+        for clause in sentence.clauses:
+            work = pieces_of_work(clause.text) if len(clause.text) < 140 else set()
+            if is_open(clause.prose):
+                if cues.DONE.search(cues.OPEN.without(clause.prose)):
+                    continue
+                names = code_names(clause.text) if _ABSENT.search(clause.prose) else set()
+                subjects, done = work | names, False
+            elif not cues.HEDGE.search(clause.prose):
+                names = code_names(clause.text) if _BUILT.search(clause.prose) else set()
+                subjects, done = (work if is_done(clause.prose) else set()) | names, True
+            else:
+                continue
+            if len(subjects) <= (4 if done else 2):
+                found += (Standing(subject, done, sentence) for subject in sorted(subjects))
+    return tuple(found)

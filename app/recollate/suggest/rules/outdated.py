@@ -1,0 +1,126 @@
+"""A memory that another says is superseded, renamed, fixed or done."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain
+
+from recollate.curate.edit import change_fields
+from recollate.curate.indexes import as_written, indexes_for, paths_of
+from recollate.curate.plan import Plan, require_present
+from recollate.curate.step import Step
+from recollate.errors import Invalid
+from recollate.files.document import Fields, one_line
+from recollate.store.memories import get_memory
+from recollate.store.tables import Json
+from recollate.suggest import fixes
+from recollate.suggest.hindsight.banner import banner, put_on_top
+from recollate.suggest.hindsight.changes import How
+from recollate.suggest.hindsight.leftovers import Leftover, leftovers
+from recollate.suggest.hindsight.mentions import Verdict
+from recollate.suggest.hindsight.names import whole
+from recollate.suggest.hindsight.overtaken import Overtaken, by_name, by_subject, by_summary
+from recollate.suggest.hindsight.prose import last_written
+from recollate.suggest.hindsight.quoting import quote
+from recollate.suggest.note import Note
+from recollate.suggest.rule import Fault, Rule
+from recollate.suggest.scope_view import ScopeView
+
+_SAYS = {
+    Verdict.REPLACED: "“{newer}” says that it replaces “{older}”, which still reads as current.",
+    Verdict.CORRECTED: "“{newer}” corrects “{older}”, whose text does not say so.",
+    Verdict.SETTLED: "“{older}” treats {subject} as open, but “{newer}” says that it is settled.",
+}
+_BECAME = {
+    How.RENAMED: "was renamed {new}",
+    How.MOVED: "gave way to {new}",
+    How.REMOVED: "is gone",
+}
+
+
+def find(scope: ScopeView) -> Iterator[Fault]:
+    best: dict[tuple[Note, Note | str], Overtaken] = {}
+    pairs = set()
+    found = chain(by_name(scope), by_subject(scope), by_summary(scope))
+    for each in sorted(found, key=lambda each: not each.is_clear):
+        if (each.older, each.newer) not in pairs:
+            pairs.add((each.older, each.newer))
+            best.setdefault((each.older, each.subject or each.newer), each)
+    yield from map(_overtaken, best.values())
+    yield from (_left_over(each) for each in scope.once(leftovers) if not each.witness.is_log)
+
+
+def _overtaken(found: Overtaken) -> Fault:
+    older, newer = found.older, found.newer
+    # The words are to stand in the older memory, where a link to itself would be noise.
+    words = re.sub(r"\[\[([^\[\]]++)\]\]", r"“\1”", found.news.bare)
+    text = banner(last_written(newer) or newer.when, newer.memory.name, words)
+    choices = [fixes.own("Put the correction on top", text)]
+    if older.can_retire:
+        supersede = fixes.supersede(older.memory, newer.memory, "Supersede it")
+        # Another folder's memory is no successor: this one's agent would never load it.
+        is_whole = found.verdict == Verdict.REPLACED
+        is_beside = older.memory.source_id == newer.memory.source_id
+        choices.insert(0 if is_whole and is_beside else 1, supersede)
+    claim = quote(older, found.claim, "Earlier")
+    names = {"older": older.memory.name, "newer": newer.memory.name}
+    return Fault(
+        older.memory,
+        [older.memory.path, newer.memory.path],
+        _SAYS[found.verdict].format(**names, subject=found.subject or "a matter"),
+        [*choices, fixes.open_editor(older.memory, claim.line)],
+        {"newer": newer.memory.id, "says": found.news.bare},
+        [claim, quote(newer, found.news, "Later")],
+        is_doubtful=not found.is_clear,
+    )
+
+
+def _left_over(found: Leftover) -> Fault:
+    """One suggestion for a name, however many memories use it."""
+    old, new, witness = found.change.old, found.change.new, found.witness
+    users = [note.memory for note, _ in found.uses]
+    who = f"“{users[0].name}” still uses" if len(users) == 1 else f"{len(users)} files still use"
+    became = _BECAME[found.change.how].format(new=new)
+    uses = [quote(note, use, "Earlier") for note, use in found.uses]
+    choices = [fixes.open_correct(users[0], old, new), fixes.open_editor(users[0], uses[0].line)]
+    if found.change.how == How.RENAMED:
+        # Among many uses, some tell of the past, so a person had better pick them in Correct.
+        replace = fixes.own("Use the new name", new, users=[each.id for each in users])
+        choices.insert(0 if len(users) == 1 else 1, replace)
+    return Fault(
+        users[0],
+        [*(each.path for each in users), witness.memory.path],
+        f"“{witness.memory.name}” says that {old} {became}, but {who} it.",
+        choices,
+        {"old": old, "new": new},
+        [uses[0], quote(witness, found.change.sentence, "Later"), *uses[1:]],
+        is_doubtful=not found.is_clear,
+    )
+
+
+def mend(plan: Plan, step: Step, evidence: Json) -> None:
+    if "users" not in evidence:
+        put_on_top(plan, step, evidence["text"], step.document.body)
+        return
+    if not (new := one_line(evidence["text"])):
+        raise Invalid("Give the new name.")
+    steps = [plan.step(get_memory(plan.session, each)) for each in evidence["users"]]
+    require_present(steps)
+    for each in steps:
+        _rename(plan, each, evidence["old"], new)
+
+
+def _rename(plan: Plan, step: Step, old: str, new: str) -> None:
+    def renamed(text: str) -> str:
+        return whole(old).sub(lambda _: new, text)
+
+    hooks = [
+        pointer.hook
+        for index_step in indexes_for(plan, [step])[:1]
+        for pointer in index_step.index.find(as_written(index_step.index, paths_of(plan, [step])))
+    ]
+    document = step.document
+    fields = Fields(description=renamed(document.description), text=renamed(document.body))
+    change_fields(plan, step, fields, renamed(hooks[0]) if hooks else None)
+
+
+RULE = Rule("outdated", "Outdated by another memory", 5, find, mend)

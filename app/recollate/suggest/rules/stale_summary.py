@@ -1,0 +1,167 @@
+"""A description or a hook that says what the body has taken back. Agents read those first."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from recollate.suggest import fixes
+from recollate.suggest.hindsight import cues
+from recollate.suggest.hindsight.changes import changes
+from recollate.suggest.hindsight.corrections import Kind, corrections
+from recollate.suggest.hindsight.names import code_names, pieces_of_work, telling_words, tokens
+from recollate.suggest.hindsight.progress import is_open, mentions_done, standings
+from recollate.suggest.hindsight.prose import DATE, Passage, gist, passage, sentences_with
+from recollate.suggest.hindsight.quoting import quote
+from recollate.suggest.note import Note
+from recollate.suggest.rule import Fault, Quote, Rule
+from recollate.suggest.scope_view import ScopeView
+
+_LONGEST = 200
+_COUNT = re.compile(r"(?<![\w.#/-])(\d{1,6}) ([a-z]{4,20}s)\b")
+_TOOK_BACK = (cues.CORRECTION, cues.RETRACTED, cues.TAKEN_BACK, cues.GONE)
+
+
+@dataclass(frozen=True)
+class Retraction:
+    said: Passage
+    is_clear: bool
+    is_settled: bool = False
+
+
+def find(scope: ScopeView) -> Iterator[Fault]:
+    listed_as_open = _listed_as_open(scope)
+    for note in scope.notes:
+        description, hook = note.document.description, note.pointer.hook if note.pointer else ""
+        heading = listed_as_open.get(note.memory.path, "")
+        in_description = _retraction(note, description) if description else None
+        in_hook = None
+        if hook and (heading or hook != description):
+            in_hook = _against_description(note, hook) or _retraction(note, heading + hook)
+        if in_description and (in_description.is_clear or not in_hook):
+            yield _fault(note, in_description, Quote(note.memory, description, None, "Its summary"))
+        elif in_hook and note.index and note.pointer:
+            pointer = Quote(note.index, heading + hook, note.pointer.first + 1, "Its pointer")
+            yield _fault(note, in_hook, pointer)
+
+
+def _listed_as_open(scope: ScopeView) -> dict[str, str]:
+    """By path: the heading, such as "To do", under which an index lists it."""
+    found: dict[str, str] = {}
+    for _, index in (pair for view in scope.sources for pair in view.indexes):
+        heading = ""
+        for number, line in enumerate(index.lines):
+            if line.startswith("#"):
+                title = line.strip("# \r\n")
+                heading = f"{title}: " if len(title.split()) <= 3 and is_open(title) else ""
+            elif heading:
+                found |= {pointer.path: heading for pointer in index.by_line.get(number, ())}
+    return found
+
+
+def _retraction(note: Note, text: str) -> Retraction | None:
+    summary = passage(text[:2_000])
+    found = [*_settled(note, summary), *_corrected(note, summary), *_changed(note, summary)]
+    return max(reversed(found), key=lambda each: each.is_clear, default=None)
+
+
+def _settled(note: Note, summary: Passage) -> Iterator[Retraction]:
+    """The summary calls open what the body calls done."""
+    if not is_open(summary.prose):
+        return
+    body = note.document.body
+    waiting = " ".join(each.text for each in summary.clauses if is_open(each.prose))
+    latest = {each.subject: each for each in standings(body)}
+    for subject in sorted(pieces_of_work(waiting)):
+        if subject in latest and latest[subject].is_done:
+            yield Retraction(latest[subject].sentence, is_clear=True, is_settled=True)
+    for each in corrections(body):
+        if each.kind != Kind.SETTLES or gist(each.words, _LONGEST) in summary.text:
+            continue
+        first = each.passage.sentences[0]
+        is_about_it = len(telling_words(waiting) & telling_words(first.text)) >= 2
+        if is_about_it or not mentions_done(summary):
+            rest = each.passage if each.is_on_top else passage(body[each.passage.start :][:4_000])
+            is_reopened = is_open(rest.prose)
+            is_overall = each.is_on_top or not each.is_in_list
+            is_clear = is_overall and not is_reopened and not mentions_done(summary)
+            yield Retraction(each.passage, is_clear, is_settled=True)
+
+
+def _corrected(note: Note, summary: Passage) -> Iterator[Retraction]:
+    """A correction is about the summary's words, and the summary has none of the correction's."""
+    if any(cue.search(summary.prose) for cue in _TOOK_BACK):
+        return
+    body, words = note.document.body, telling_words(summary.text)
+    for each in corrections(body)[-8:]:
+        if each.kind != Kind.CORRECTS or gist(each.words, _LONGEST) in summary.text:
+            continue
+        said = each.passage
+        shared = words & telling_words(gist(said.text, 400))
+        rest = body[said.end :] if each.is_on_top else body[: said.start]
+        is_rewritten = len(words & telling_words(said.text) - telling_words(rest)) >= 2
+        if len(shared) >= 2 and not is_rewritten:
+            yield Retraction(said, each.is_clear and len(shared) >= 0.4 * len(words))
+    names = code_names(summary.text)
+    for sentence in sentences_with(body, cues.OWN_EARLIER) if names else ():
+        after = sentence.part(cues.OWN_EARLIER.matches(sentence.prose)[0].end(), len(sentence.text))
+        if names & tokens(after.text[:60]) and any(c.search(after.prose) for c in _TOOK_BACK):
+            yield Retraction(sentence, is_clear=True)
+
+
+def _changed(note: Note, summary: Passage) -> Iterator[Retraction]:
+    """The summary has the old name or value of something, and not the new."""
+    held = tokens(summary.text)
+    for each in changes(note.document.body):
+        if each.old in held and each.new and each.new not in summary.text:
+            is_aware = any(c.search(summary.prose) for c in (*_TOOK_BACK, cues.RENAME, cues.MOVE))
+            is_value = any(map(str.isdigit, each.old)) or each.old in code_names(summary.text)
+            if is_value and not is_aware:
+                yield Retraction(each.sentence, bool(DATE.search(each.sentence.text)))
+
+
+def _against_description(note: Note, hook: str) -> Retraction | None:
+    """An agent that updates a file often forgets its pointer."""
+    pointer, summary = passage(hook), passage(note.document.description)
+    said = Passage(-1, summary.text, summary.prose)
+    if is_open(pointer.prose) and not mentions_done(pointer):
+        title = passage(note.memory.name)
+        if (mentions_done(summary) or mentions_done(title)) and not is_open(summary.prose):
+            return Retraction(said, is_clear=True, is_settled=True)
+    done = {each.subject for each in standings(summary.text) if each.is_done}
+    if any(each.subject in done and not each.is_done for each in standings(hook)):
+        return Retraction(said, is_clear=True, is_settled=True)
+    is_withdrawn = re.search(
+        r"\b[A-Z]{5}", "".join(m[0] for m in cues.RETRACTED.matches(said.prose))
+    )
+    if is_withdrawn and not any(cue.search(pointer.prose) for cue in _TOOK_BACK):
+        return Retraction(said, is_clear=not mentions_done(pointer))
+    counts = {noun: count for count, noun in _COUNT.findall(summary.text)}
+    for count, noun in _COUNT.findall(hook):
+        if noun in counts and count not in tokens(summary.text):
+            return Retraction(said, is_clear=f"{count} {noun}" not in note.document.body)
+    return None
+
+
+def _fault(note: Note, found: Retraction, stale: Quote) -> Fault:
+    memory, is_pointer = note.memory, stale.memory is not note.memory
+    description = note.document.description
+    keeps_description = is_pointer and description and not found.is_settled
+    text = description if keeps_description or found.said.start < 0 else _summary_from(found.said)
+    what = "calls open what its text calls done" if found.is_settled else ""
+    return Fault(
+        memory,
+        [stale.memory.path, memory.path] if is_pointer else [memory.path],
+        f"The {'pointer to' if is_pointer else 'summary of'} “{memory.name}” "
+        f"{what or 'says what its text has taken back'}.",
+        [fixes.summary(memory, text), fixes.open_editor(memory)],
+        {"summary": stale.text, "says": found.said.bare[:_LONGEST]},
+        [stale, quote(note, found.said, "Its text")],
+        is_doubtful=not found.is_clear,
+    )
+
+
+def _summary_from(said: Passage) -> str:
+    return gist(said.bare, _LONGEST)
+
+
+RULE = Rule("stale-summary", "Stale summary", 5, find)
