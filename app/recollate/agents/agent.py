@@ -7,7 +7,7 @@ from enum import IntEnum
 
 from recollate.agents.dialect import Dialect
 from recollate.files.git import Checkout, checkout_of
-from recollate.files.paths import is_storable
+from recollate.files.paths import is_storable, is_within
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,24 @@ class Machine:
     @classmethod
     def current(cls) -> "Machine":
         return cls(os.path.expanduser("~"), os.environ)
+
+    @property
+    def is_current(self) -> bool:
+        return self.variables is os.environ
+
+    def folder(self, variable: str, *default: str) -> str:
+        """The one that a variable names, else `default` under the home folder."""
+        chosen = self.variables.get(variable) or os.path.join(self.home, *default)
+        return os.path.abspath(self.expanded(chosen))
+
+    def is_set(self, variable: str) -> bool:
+        return self.variables.get(variable, "").lower() in ("1", "true", "yes", "on")
+
+    def expanded(self, path: str) -> str:
+        return self.home + path[1:] if path == "~" or path.startswith(("~/", "~\\")) else path
+
+    def shortened(self, path: str) -> str:
+        return "~" + path[len(self.home) :] if is_within(path, self.home) else path
 
 
 @dataclass(frozen=True)
@@ -42,6 +60,11 @@ class Project:
     def tree_root(self) -> str:
         return self.checkout.root if self.checkout else self.folder
 
+    def labelled(self, label: str, folder: str | None = None) -> str:
+        """A source's label, with the name of its worktree or sub-folder."""
+        folder = folder or self.folder
+        return label if folder == self.main_root else f"{label} in {os.path.basename(folder)}"
+
 
 @dataclass(frozen=True)
 class UnknownProject:
@@ -55,6 +78,7 @@ class Preference(IntEnum):
     ADDED_FOLDER = 0
     AGENT = 1
     SHARED_STORE = 2
+    FURTHER_AGENT = 3  # its agent loads it, but new memories go there only if asked
 
 
 @dataclass(frozen=True)
@@ -69,6 +93,8 @@ class Place:
     boundary: str | None = None
     # With one, it is offered as a home for new memories even before the folder exists.
     preference: Preference | None = None
+    is_ready: bool = False  # it is a source before the folder exists, though no such home
+    patterns: tuple[str, ...] | None = None  # of the files in it that count, if not all do
 
 
 class Agent:
@@ -80,20 +106,28 @@ class Agent:
 
     def places(self, machine: Machine, projects: Sequence[Project]) -> Iterator[Place]:
         """Where its memory may lie. The folders need not exist."""
-        raise NotImplementedError
+        yield from ()
 
     def landmarks(self, machine: Machine, projects: Sequence[Project]) -> Iterator[str]:
         """Files and folders whose change can bring a new place."""
         yield from ()
 
+    def own_instructions(self, machine: Machine) -> Iterator[tuple[str, str, Sequence[str]]]:
+        """Its title, a folder of the user's, and globs for the instruction files in that."""
+        yield from ()
+
+    def named_instructions(self, machine: Machine, folder: str) -> list[str]:
+        """Globs for the instruction files that its settings add in a project's folder."""
+        return []
+
 
 def in_project(
     project: Project, relative: str, dialect: Dialect, label: str, audience: str
 ) -> Place:
-    if project.folder != project.main_root:
-        label = f"{label} in {os.path.basename(project.folder)}"
     path = os.path.join(project.folder, *relative.split("/"))
-    return Place(path, dialect, label, audience, project, boundary=project.tree_root)
+    return Place(
+        path, dialect, project.labelled(label), audience, project, boundary=project.tree_root
+    )
 
 
 def subfolders(folder: str) -> list[str]:

@@ -7,7 +7,6 @@ import struct
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import islice
 from pathlib import Path
 
 from recollate.agents.agent import (
@@ -20,11 +19,13 @@ from recollate.agents.agent import (
     in_project,
     subfolders,
 )
-from recollate.agents.dialect import Cut, Dialect
+from recollate.agents.configs import Settings, is_path
+from recollate.agents.dialect import INDEX_NAME, Cut, Dialect
+from recollate.agents.transcripts import transcript_folders
 from recollate.files.disk import cause_of
 from recollate.files.document import Document
 from recollate.files.encoding import NotText, decode
-from recollate.files.paths import is_storable
+from recollate.files.paths import is_within
 
 NAME = "Claude Code"
 INDEX_LINES = 200
@@ -32,8 +33,6 @@ INDEX_UNITS = 25_000
 _LONGEST_SLUG = 200
 _BLOCK_COMMENT = re.compile(r"^ {0,3}<!--(?:(?!-->|\n {0,3}<!--).)*+-->", re.MULTILINE | re.DOTALL)
 _SUBAGENT_FOLDERS = ("agent-memory", "agent-memory-local")
-_TRANSCRIPT_BYTES = 256 * 1024
-_CWD = re.compile(rb'"cwd"\s*:\s*("(?:[^"\\]|\\.)*+")')
 
 
 class ClaudeMemory(Dialect):
@@ -41,20 +40,12 @@ class ClaudeMemory(Dialect):
     agent: str | None = NAME
     agent_kind: str | None = "claude"
     reader = NAME
-    has_index = True
-    generates_index = True
+    has_index = needs_index = generates_index = True
     parses_yaml = True
     nests_type = True
 
     def cut(self, index_text: str) -> Cut | None:
-        units = -1
-        for count, (number, line) in enumerate(_charged_lines(index_text), 1):
-            units += (len(line) if line.isascii() else len(utf16_units(line))) + 1
-            if count > INDEX_LINES:
-                return Cut(number, f"{INDEX_LINES} lines")
-            if units > INDEX_UNITS:
-                return Cut(number, f"{INDEX_UNITS:,} characters")
-        return None
+        return cut_at_limits(_charged_lines(index_text))
 
     def excess_lines(self, index_text: str) -> int:
         return max(0, len(_charged_lines(index_text)) - INDEX_LINES)
@@ -66,7 +57,7 @@ class AddedFolder(ClaudeMemory):
     key = "folder"
     agent = agent_kind = None
     reader = f"An agent such as {NAME}"
-    generates_index = False
+    needs_index = generates_index = False
 
 
 DIALECT = ClaudeMemory()
@@ -81,14 +72,19 @@ class ClaudeCode(Agent):
         store = _store(machine)
         for name in subfolders(store):
             if name not in named:
-                folders += _transcript_folders(os.path.join(store, name))
+                folders += transcript_folders(os.path.join(store, name), name, slug)
         return folders
 
     def places(self, machine: Machine, projects: Sequence[Project]) -> Iterator[Place]:
         own = os.path.join(config_folder(machine), "agent-memory")
         for name in subfolders(own):
             yield Place(os.path.join(own, name), DIALECT, *_subagent(name), None)
-        yield from _auto_memory(machine, projects)
+        chosen = {
+            project: chosen_folder(machine, Settings([], *settings_files(machine, project.folder)))
+            for project in projects
+        }
+        yield from _chosen_places(machine, chosen)
+        yield from _auto_memory(machine, projects, {p for p in projects if not chosen[p]})
         audience = f"{NAME} loads it only where its settings or a CLAUDE.md point to this folder."
         own_in_home = os.path.join(os.path.realpath(os.path.dirname(own)), "agent-memory")
         for project in projects:
@@ -103,22 +99,25 @@ class ClaudeCode(Agent):
 
     def landmarks(self, machine: Machine, projects: Sequence[Project]) -> Iterator[str]:
         yield registry_file(machine)
+        yield settings_files(machine, "")[0]
         yield _store(machine)
         yield os.path.join(config_folder(machine), "agent-memory")
         for project in projects:
             for kind in _SUBAGENT_FOLDERS:
                 yield os.path.join(project.folder, ".claude", kind)
 
+    def own_instructions(self, machine: Machine) -> Iterator[tuple[str, str, Sequence[str]]]:
+        yield NAME, config_folder(machine), ("CLAUDE.md", "rules/**/*.md")
+
 
 @lru_cache(maxsize=8192)
 def slug(path: str) -> str:
     """The name of a project's folder. It is lossy, so it is never turned back into a path."""
-    units = utf16_units(path)
-    name = re.sub(r"[^A-Za-z0-9]", "-", "".join(map(chr, units)))
+    name = plain_slug(path)
     if len(name) <= _LONGEST_SLUG:
         return name
     hashed = 0
-    for unit in units:
+    for unit in utf16_units(path):
         hashed = (hashed * 31 + unit) % 2**32
     number, digits = min(hashed, 2**32 - hashed), ""  # its size as a signed 32-bit number
     while number:
@@ -127,10 +126,27 @@ def slug(path: str) -> str:
     return f"{name[:_LONGEST_SLUG]}-{digits or 0}"
 
 
+@lru_cache(maxsize=8192)
+def plain_slug(path: str) -> str:
+    return re.sub(r"[^A-Za-z0-9]", "-", "".join(map(chr, utf16_units(path))))
+
+
 def utf16_units(text: str) -> tuple[int, ...]:
     """UTF-16 code units, in which JavaScript measures text."""
     data = text.encode("utf-16-le", "surrogatepass")
     return struct.unpack(f"<{len(data) // 2}H", data)
+
+
+def cut_at_limits(lines: Sequence[tuple[int, str]]) -> Cut | None:
+    """For the numbered lines of an index that count. Qwen Code has the same limits."""
+    units = -1
+    for count, (number, line) in enumerate(lines, 1):
+        units += (len(line) if line.isascii() else len(utf16_units(line))) + 1
+        if count > INDEX_LINES:
+            return Cut(number, f"{INDEX_LINES} lines")
+        if units > INDEX_UNITS:
+            return Cut(number, f"{INDEX_UNITS:,} characters")
+    return None
 
 
 def _charged_lines(text: str) -> list[tuple[int, str]]:
@@ -152,8 +168,23 @@ def _charged_lines(text: str) -> list[tuple[int, str]]:
 
 
 def config_folder(machine: Machine) -> str:
-    chosen = machine.variables.get("CLAUDE_CONFIG_DIR")
-    return os.path.abspath(os.path.expanduser(chosen or os.path.join(machine.home, ".claude")))
+    return machine.folder("CLAUDE_CONFIG_DIR", ".claude")
+
+
+def settings_files(machine: Machine, cwd: str) -> list[str]:
+    """The user's, the project's and its local one. The last that has a value wins."""
+    in_project = (os.path.join(cwd, ".claude", f"settings{x}.json") for x in ("", ".local"))
+    return [os.path.join(config_folder(machine), "settings.json"), *in_project]
+
+
+def chosen_folder(machine: Machine, settings: Settings) -> str | None:
+    """Of auto memory, where a setting or a variable puts it in place of the project's own."""
+    for chosen in map(machine.expanded, settings.strings("autoMemoryDirectory")):
+        if os.path.isabs(chosen):
+            return os.path.normpath(chosen)
+    variables = machine.variables
+    name = variables.get("CLAUDE_CONFIG_DIR") and variables.get("CLAUDE_CODE_PROJECT_DIR_NAME")
+    return os.path.join(_store(machine), name, "memory") if name else None
 
 
 def _store(machine: Machine) -> str:
@@ -169,11 +200,34 @@ def _subagent(name: str) -> tuple[str, str]:
     return f"Subagent {name}", f"Only {NAME}'s “{name}” subagent loads it."
 
 
-def _auto_memory(machine: Machine, projects: Sequence[Project]) -> Iterator[Place]:
+def _chosen_places(machine: Machine, chosen: dict[Project, str | None]) -> Iterator[Place]:
+    users = chosen_folder(machine, Settings([], settings_files(machine, "")[0]))
+    sharing: dict[str, dict[str, Project]] = {users: {}} if users else {}
+    for project, folder in chosen.items():
+        if folder:
+            sharing.setdefault(folder, {})[project.main_root] = project
+    for folder, projects in sharing.items():
+        owner = next(iter(projects.values())) if len(projects) == 1 and folder != users else None
+        boundary = owner.tree_root if owner and is_within(folder, owner.tree_root) else None
+        # A repository's settings can name any folder, and must not have us list a person's notes.
+        is_memory = os.path.isfile(os.path.join(folder, INDEX_NAME)) or not os.path.lexists(folder)
+        if (is_memory or boundary or folder == users) and not is_within(machine.home, folder):
+            where = "of this project" if owner else "that uses this folder"
+            audience = f"{NAME} loads its pointer in every session {where}."
+            preference = Preference.AGENT if owner else Preference.FURTHER_AGENT
+            label = f"{NAME} ({os.path.basename(folder)})"
+            yield Place(folder, DIALECT, label, audience, owner, boundary, preference)
+
+
+def _auto_memory(
+    machine: Machine, projects: Sequence[Project], using: set[Project]
+) -> Iterator[Place]:
+    """`using` are the projects whose settings name no other folder."""
     store = _store(machine)
     owners: dict[str, dict[str, Project]] = {name: {} for name in subfolders(store)}
     is_installed = any(map(os.path.exists, (config_folder(machine), registry_file(machine))))
     current = {slug(project.main_root) for project in projects}
+    in_use = {slug(project.main_root) for project in using}
     for project in projects:
         owners.setdefault(slug(project.main_root), {})[project.main_root] = project
         # Older versions gave each worktree and subfolder a folder of its own.
@@ -188,12 +242,14 @@ def _auto_memory(machine: Machine, projects: Sequence[Project]) -> Iterator[Plac
             if name not in current:
                 label = f"{NAME} (older folder)"
                 audience = f"{NAME} now uses the main checkout's folder, and does not load this."
+            elif name not in in_use:
+                audience = f"{NAME} does not load this: its settings name another folder."
         elif sharing:
             owner = UnknownProject(path, " or ".join(sorted(sharing)))
             audience = f"These projects share one folder name, so {NAME} loads it in each."
         else:
             owner = UnknownProject(path, f"Unknown project ({name})")
-        offered = is_installed and len(sharing) == 1 and name in current
+        offered = is_installed and len(sharing) == 1 and name in in_use
         preference = Preference.AGENT if offered else None
         yield Place(path, DIALECT, label, audience, owner, preference=preference)
 
@@ -209,34 +265,6 @@ def _registered_folders(registry: str, problems: list[str]) -> list[str]:
         cause = f"it is not valid JSON: {error}"
     else:
         projects = config.get("projects") if isinstance(config, dict) else None
-        return list(filter(_is_path, projects)) if isinstance(projects, dict) else []
+        return list(filter(is_path, projects)) if isinstance(projects, dict) else []
     problems.append(f"{registry} cannot be read, so new projects may be missed ({cause}).")
     return []
-
-
-def _transcript_folders(folder: str) -> list[str]:
-    """Working folders named by the transcripts in `folder`, where they fit its name."""
-    try:
-        return list(_read_transcripts(folder, os.stat(folder).st_mtime_ns))
-    except OSError:
-        return []
-
-
-@lru_cache(maxsize=8192)
-def _read_transcripts(folder: str, _modified: int) -> tuple[str, ...]:
-    for transcript in islice(filter(Path.is_file, Path(folder).glob("*.jsonl")), 5):
-        with transcript.open("rb") as file:
-            written = set(_CWD.findall(file.read(_TRANSCRIPT_BYTES)))
-        for quoted in sorted(written):
-            try:
-                cwd = json.loads(quoted)
-            except ValueError:
-                continue
-            names = (cwd, Project.at(cwd).main_root) if _is_path(cwd) else ()
-            if os.path.basename(folder) in map(slug, names):
-                return (cwd,)
-    return ()
-
-
-def _is_path(text: str) -> bool:
-    return os.path.isabs(text) and "\0" not in text and is_storable(text)

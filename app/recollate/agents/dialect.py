@@ -14,6 +14,13 @@ class Cut:
     cause: str  # the limit, as in "past its limit of …"
 
 
+@dataclass(frozen=True)
+class Writer:
+    name: str
+    is_person: bool
+    chose_type: bool  # else the file brought its type along
+
+
 class Dialect:
     """Markdown with frontmatter. Agents' dialects refine it."""
 
@@ -21,21 +28,59 @@ class Dialect:
     agent: str | None = None  # who is known to write there
     agent_kind: str | None = None
     reader = "An agent"  # the subject of a sentence on what loads
-    has_index = False
-    # The agent writes a missing index itself, so one that we create must list everything.
-    generates_index = False
+    counts_uses = False
+
+    # Its files
+    endings: tuple[str, ...] = (".md",)
+    reads_dot_files = False
+    new_folder = ""  # below the source's, for new files
+    is_instructions = False  # they load whole, by themselves
+    holds_many_facts = False
+    has_fields = True  # a name, a description and a type that can be edited
+    name_key = "name"
     parses_yaml = False
     nests_type = False
-    holds_many_facts = False
-    counts_uses = False
     has_links = True  # [[name]] leads to a memory
-    is_instructions = False  # its files load whole, by themselves
-    read_only: str | None = None  # why its files cannot be changed, as a sentence
+    links_by_path = False  # as [[folder/file]], so a new name leaves the file where it is
+
+    # Its index
+    has_index_files = True  # a MEMORY.md is one, and no memory
+    has_index = False  # which the agent loads
+    needs_index = False  # so we make one where there is none
+    generates_index = False  # the agent writes a missing one itself when it starts
+    rebuilds_index = False  # the agent writes it anew from the descriptions
+    legacy_index: str | None = None  # a file that loads only while there is no index
+
+    # Its actions
+    pin_folder: str | None = None  # the agent's own mark of a pin
+    pin_key: str | None = None
+    stub: bytes | None = None  # stands in place of a file that is taken away
+    fixed: str | None = None  # why a file cannot be pinned, moved or given a status
+    read_only: str | None = None  # why it cannot be changed
+    is_discardable = False  # though it is read-only
+    notes_folder: str | None = None  # where changes to what is read-only are asked for
+
+    def holds(self, relative: str) -> bool:
+        """Whether a file under the source's folder is one of its memories."""
+        return True
+
+    def is_stub(self, data: bytes) -> bool:
+        return False
+
+    def name_of(self, relative: str, written: str) -> str:
+        return written
+
+    def type_of(self, written: str) -> str:
+        return written
+
+    def conformed(self, document: Document, earlier: Document | None, writer: Writer) -> Document:
+        """A text that is about to be written, as the agent needs it."""
+        return document
 
     def compose(self, fields: Fields) -> bytes:
         """A new memory's file."""
         document = Document(empty_frontmatter("\n").text + "\n", "")
-        document = document.with_value("name", fields.name or "")
+        document = document.with_value(self.name_key, fields.name or "")
         if fields.description:
             document = document.with_value("description", fields.description)
         if fields.type:

@@ -1,64 +1,111 @@
-"""The instruction files that agents load by themselves. Memory need not repeat them."""
+"""Instruction files: what agents load by themselves. They lie among a project's other files."""
 
 import os
-from collections.abc import Iterator
-from glob import escape, glob
+from collections import deque
+from collections.abc import Container, Iterator, Sequence
 
-from recollate.agents.agent import Machine, Project
-from recollate.files.disk import Unreadable, read_file
-from recollate.files.encoding import NotText, decode
-from recollate.files.paths import is_within
+from recollate.agents.agent import Agent, Machine, Place, Project, subfolders
+from recollate.agents.dialect import Dialect
+from recollate.files.paths import is_within, relative_link
+from recollate.files.patterns import matching
 
-_IN_EACH_FOLDER = (
+TYPE = "instructions"
+IN_EACH_FOLDER = (
     *("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", ".claude/rules/**/*.md"),
-    *("AGENTS.md", "AGENTS.override.md", "GEMINI.md", "QWEN.md"),
-    *(".github/copilot-instructions.md", ".github/instructions/*.instructions.md"),
-)
-# The variable that moves an agent's folder, that folder under HOME, and the files in it.
-_USER_WIDE = (
-    ("CLAUDE_CONFIG_DIR", ".claude", ("CLAUDE.md", "rules/**/*.md")),
-    ("CODEX_HOME", ".codex", ("AGENTS.md", "AGENTS.override.md")),
-    ("GEMINI_CLI_HOME", "", (".gemini/GEMINI.md",)),
-    ("QWEN_HOME", ".qwen", ("QWEN.md", "AGENTS.md")),
-    ("XDG_CONFIG_HOME", ".config", ("opencode/AGENTS.md",)),
-    ("COPILOT_HOME", ".copilot", ("copilot-instructions.md",)),
+    *("AGENTS.md", "AGENTS.override.md", ".claude/AGENTS.md", "GEMINI.md"),
+    *("QWEN.md", ".qwen/QWEN.local.md", ".qwen/rules/**/*.md"),
+    *(".github/copilot-instructions.md", ".github/instructions/**/*.instructions.md"),
 )
 
+_MOST_FOLDERS = 1_000
+_NOT_SOURCE = ("node_modules", "vendor", "target", "dist", "build", "venv", "__pycache__")
+_AUDIENCE = "Agents load it by themselves."
 
-def instruction_texts(machine: Machine, folder: str | None) -> Iterator[tuple[str, str]]:
-    """Path and text of the user's own, and of those from `folder` up to its project's root."""
-    for path in (*_in_project(folder), *_user_wide(machine)):
-        try:
-            if data := read_file(path):
-                yield path, decode(data)[0]
-        except (Unreadable, NotText):
-            continue
+
+class Instructions(Dialect):
+    key = TYPE
+    is_instructions = holds_many_facts = True
+    has_fields = has_links = has_index_files = False
+    fixed = "An instruction file loads whole from where it lies, so it has no pin and no status."
+
+    def name_of(self, relative: str, written: str) -> str:
+        return relative
+
+    def type_of(self, written: str) -> str:
+        return TYPE
+
+
+INSTRUCTIONS = Instructions()
+
+
+def instruction_places(
+    agents: Sequence[Agent], machine: Machine, projects: Sequence[Project]
+) -> Iterator[Place]:
+    """Each agent's own folder, each working tree, and the folders above those."""
+    for agent in agents:
+        for title, folder, patterns in agent.own_instructions(machine):
+            yield _place(folder, f"{title} instructions", None, patterns)
+    trees: dict[str, list[Project]] = {}
+    for project in projects:
+        trees.setdefault(project.tree_root, []).append(project)
+    home = os.path.realpath(machine.home)
+    trees.pop(home, None)  # a session there does not make its files one project's
+    for root, inside in trees.items():
+        folders = {f for project in inside for f in _upward(project.folder) if is_within(f, root)}
+        patterns = [p for f in sorted(folders) for p in _patterns(agents, machine, f, root)]
+        label = inside[0].labelled("Instructions", root)
+        yield _place(root, label, inside[0], patterns, boundary=root)
+    # With no home there is no agent, as when a folder is checked by itself.
+    above = {f for root in trees for f in _upward(root)} | {home} if os.path.isdir(home) else set()
+    for folder in sorted(above - trees.keys()):
+        if instruction_files_in(folder):
+            label = f"Instructions in {machine.shortened(folder)}"
+            yield _place(folder, label, None, IN_EACH_FOLDER)
 
 
 def instruction_files_in(folder: str) -> list[str]:
-    return _matching(folder, _IN_EACH_FOLDER)
+    return matching(folder, IN_EACH_FOLDER)
 
 
-def _user_wide(machine: Machine) -> Iterator[str]:
-    for variable, default, patterns in _USER_WIDE:
-        yield from _matching(
-            machine.variables.get(variable) or os.path.join(machine.home, default), patterns
+def nested_files(root: str, other_roots: Container[str] = ()) -> list[str]:
+    """Those below a project's root. Looking takes too long to do it for every command."""
+    return [path for folder in below(root, other_roots) for path in instruction_files_in(folder)]
+
+
+def below(top: str, other_roots: Container[str] = ()) -> Iterator[str]:
+    """The nearest folders first, as far as a limit, and none of another repository."""
+    waiting = deque([top])
+    for _ in range(_MOST_FOLDERS):
+        if not waiting:
+            return
+        folder = waiting.popleft()
+        if folder != top:
+            if folder in other_roots or os.path.lexists(os.path.join(folder, ".git")):
+                continue
+            yield folder
+        inside = (
+            os.path.join(folder, name) for name in subfolders(folder) if name not in _NOT_SOURCE
         )
+        waiting += (path for path in inside if not os.path.islink(path))
 
 
-def _in_project(folder: str | None) -> Iterator[str]:
-    if folder is None:
-        return
-    project = Project.at(folder)
-    folders = [project.folder]
-    while folders[-1] != project.tree_root:
-        folders.append(os.path.dirname(folders[-1]))
-    for each in folders:
-        for path in instruction_files_in(each):
-            if is_within(os.path.realpath(path), project.tree_root):
-                yield path
+def _place(
+    folder: str,
+    label: str,
+    owner: Project | None,
+    patterns: Sequence[str],
+    boundary: str | None = None,
+) -> Place:
+    return Place(folder, INSTRUCTIONS, label, _AUDIENCE, owner, boundary, patterns=tuple(patterns))
 
 
-def _matching(folder: str, patterns: tuple[str, ...]) -> list[str]:
-    found = (glob(os.path.join(escape(folder), pattern), recursive=True) for pattern in patterns)
-    return [os.path.normpath(path) for paths in found for path in sorted(paths)]
+def _patterns(agents: Sequence[Agent], machine: Machine, folder: str, root: str) -> list[str]:
+    named = (name for agent in agents for name in agent.named_instructions(machine, folder))
+    lead = "" if folder == root else f"{relative_link(root, folder)}/"
+    return [lead + pattern for pattern in (*IN_EACH_FOLDER, *named)]
+
+
+def _upward(folder: str) -> Iterator[str]:
+    yield folder
+    while folder != (folder := os.path.dirname(folder)):
+        yield folder

@@ -88,24 +88,32 @@ def unpin(reference: Reference, as_json: AsJson = False) -> None:
 def forget(
     reference: Reference,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Never ask first.")] = False,
+    passage: Annotated[
+        str, typer.Option(metavar="TEXT", help="In Codex's store: ask it to forget just this.")
+    ] = "",
     as_json: AsJson = False,
 ) -> None:
     """Take a memory from its agent. History keeps every word.
 
     On a terminal it asks first if the memory is pinned, holds many facts or is tracked by git.
+    An instruction file needs a yes there, or --yes anywhere else.
     """
     from recollate.cli.references import memory_id
-    from recollate.curate.forget import NeedsConfirmation, forget
+    from recollate.curate.forget import NeedsConfirmation, forget, verb_for
 
     with current_workspace() as workspace:
         author, subjects = author_in(workspace), [memory_id(workspace, reference)]
         try:
-            outcome = forget(workspace, author, subjects, confirmed=yes or not can_ask(as_json))
+            outcome = forget(workspace, author, subjects, confirmed=yes, passage=passage)
         except NeedsConfirmation as needed:
             caution = needed.cautions[0]
-            require_consent(f"“{caution.name}”: {' '.join(caution.reasons)}", "Forget it?")
+            if can_ask(as_json):
+                require_consent(f"“{caution.name}”: {' '.join(caution.reasons)}", "Forget it?")
+            elif caution.is_grave:
+                needed.add_note("Give --yes to go ahead.")
+                raise
             outcome = forget(workspace, author, subjects, confirmed=True)
-        report_memory(workspace, outcome, "Forgot", as_json)
+        report_memory(workspace, outcome, verb_for(outcome), as_json)
 
 
 def unforget(reference: Reference, as_json: AsJson = False) -> None:

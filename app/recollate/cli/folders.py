@@ -45,5 +45,24 @@ def remove(path: Folder, as_json: AsJson = False) -> None:
     answer(Removed(removed=_whole(path)), as_json, lambda _: say(sentence))
 
 
+def relocate(
+    old: Annotated[
+        str, typer.Argument(metavar="OLD", help="Its old folder or name, or a memory folder.")
+    ],
+    new: Annotated[str, typer.Argument(metavar="NEW", help="The project's folder today.")],
+    as_json: AsJson = False,
+) -> None:
+    """Move the memory of a project that has moved to where its agents now look for it."""
+    from recollate.cli.receipts import report_change
+    from recollate.curate.stranded import relocate, stranded_at
+
+    with current_workspace() as workspace:
+        with workspace.reading() as session:
+            source_ids = [source.id for source in stranded_at(session, old)]
+        outcome = relocate(workspace, author_in(workspace), source_ids, new)
+        count = counted(len(outcome.memories), "memory", "memories")
+        report_change(workspace, outcome, f"Moved {count} to {_whole(new)}.", as_json)
+
+
 def _whole(path: str) -> str:
     return os.path.realpath(os.path.expanduser(path))

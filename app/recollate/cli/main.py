@@ -35,6 +35,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "demo": console.demo,
     "add": folders.add,
     "remove": folders.remove,
+    "relocate": folders.relocate,
     "list": browse.list_memories,
     "search": browse.search,
     "show": browse.show,

@@ -15,7 +15,7 @@ from recollate.store.database import chunks, insert_rows
 from recollate.store.history import version_data
 from recollate.store.memories import by_keys
 from recollate.store.scopes import mark_stale
-from recollate.store.tables import Link, PointerTarget
+from recollate.store.tables import Link, PointerTarget, Source
 
 
 class Catalogue:
@@ -65,7 +65,8 @@ def describe_again(session: Session, guard: Guard, keys: Iterable[int]) -> None:
     memories = by_keys(session, list(keys)).values()
     for memory in memories:
         data = version_data(session, memory.version_id)
-        description = describe(data, memory.path, memory.is_index, guard)
+        source = session.get_one(Source, memory.source_id)
+        description = describe(data, memory.path, memory.is_index, source, guard)
         memory.sqlmodel_update(description.columns | {"problem": memory.problem})
         catalogue.put(memory.key, description, memory.author, is_new=False)
     catalogue.flush()

@@ -35,11 +35,11 @@ def catch_up_sources(
     workspace: Workspace, source_ids: Collection[int] | None, progress: Progress | None = None
 ) -> Survey:
     with workspace.reading() as session:
-        result = survey(session, source_ids)
+        result = survey(session, workspace.machine.home, source_ids)
     if result.vanished:
         time.sleep(_EDITOR_GAP_SECONDS)
         with workspace.reading() as session:
-            result = survey(session, source_ids)
+            result = survey(session, workspace.machine.home, source_ids)
     if not result.is_clean:
         _take_in(workspace, result, progress)
     return result

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, replace
 
-from sqlmodel import Session, select
+from sqlmodel import Session, col, select
 
+from recollate.agents.registry import DIALECTS
 from recollate.curate.authors import Author
 from recollate.curate.catch_up import catch_up_sources
 from recollate.curate.commit import Outcome, perform
@@ -62,8 +63,14 @@ def save_checkpoint(
 def differences(
     session: Session, checkpoint: Checkpoint, scope_id: str | None = None
 ) -> list[Difference]:
-    """What restoring would do. A purged past, and a folder added since, are left as they are."""
-    scope_of = dict(session.exec(select(Source.id, Source.scope_id).where(Source.tracked)).all())
+    """What restoring would do. A purged past, a folder added since and a generated store stay."""
+    generated = [
+        key for key, each in DIALECTS.items() if each.read_only and not each.is_discardable
+    ]
+    is_writable = col(Source.dialect).not_in(generated)
+    scope_of = dict(
+        session.exec(select(Source.id, Source.scope_id).where(Source.tracked, is_writable)).all()
+    )
     found = []
     for touch, memory, operation in checkpoints.first_touches_after(session, checkpoint.change_id):
         now = history.snapshot_of(session, memory)

@@ -9,8 +9,9 @@ from sqlalchemy import delete
 from sqlmodel import col
 
 from recollate.curate import journal
-from recollate.curate.authors import Author
+from recollate.curate.authors import Author, at_console
 from recollate.curate.catch_up import catch_up_sources
+from recollate.curate.conform import conform
 from recollate.curate.guard import SecretFound
 from recollate.curate.load_limit import cut_warnings
 from recollate.curate.plan import BehindTheDisk, Plan
@@ -83,6 +84,7 @@ def preview(workspace: Workspace, operation: Operation, build: Build) -> Preview
             with workspace.reading() as session:
                 plan = Plan(session, workspace.guard(session), operation, caught_up)
                 build(plan)
+                conform(plan, at_console(workspace.owner_id))
                 steps = [step for step in plan.steps if step.changes]
                 _check(plan, steps)
                 return Preview(steps, plan.warnings)
@@ -99,6 +101,7 @@ def _check(plan: Plan, steps: list[Step]) -> None:
 
 def _commit(plan: Plan, author: Author) -> Outcome:
     session = plan.session
+    conform(plan, author)
     steps = [step for step in plan.steps if step.changes]
     change_id = None
     if steps:

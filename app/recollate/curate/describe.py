@@ -6,17 +6,19 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from recollate.agents.kinds import parse_kinds
+from recollate.agents.registry import DIALECTS
 from recollate.curate.guard import Guard
 from recollate.files.dates import UnclearDate, parse_date
 from recollate.files.document import Document
 from recollate.files.encoding import NotText, decode
 from recollate.files.lines import plain
 from recollate.files.links import file_links, loose_key, wiki_links
-from recollate.files.paths import stem_of
+from recollate.files.paths import is_within, relative_link, shorten_home, stem_of
 from recollate.files.pointers import Index
 from recollate.files.strict_yaml import yaml_fault
 from recollate.secrets.mask import mask
 from recollate.secrets.scan import Finding, scan
+from recollate.store.tables import Source
 
 _SECRET_NAME = "It is withheld because its file's name looks secret. Rename the file."
 _DATE_KEYS = ("modified", "updated", "last_updated", "updated_at", "date", "created")
@@ -31,7 +33,10 @@ class Description:
     scanned: list[Finding] = field(repr=False)  # false alarms included
 
 
-def describe(data: bytes | None, path: str, is_index: bool, guard: Guard) -> Description:
+def describe(
+    data: bytes | None, path: str, is_index: bool, source: Source, guard: Guard
+) -> Description:
+    dialect = DIALECTS[source.dialect]
     problem = None
     try:
         text = decode(data or b"")[0]
@@ -43,18 +48,21 @@ def describe(data: bytes | None, path: str, is_index: bool, guard: Guard) -> Des
     has_secret_name = stem != stem_of(path)
     document = Document(mask(text, findings) if findings else text, stem)
     name = os.path.basename(path) if is_index else document.name
+    if not dialect.has_fields or dialect.links_by_path:
+        relative = guard.masked(_relative(path, source))
+        name, stem = dialect.name_of(relative, name), relative.removesuffix(".md")
     stated_date, date_note = _date(document, _DATE_KEYS)
     valid_from, validity_note = _date(document, ("valid_from", "valid-from"))
     kinds = parse_kinds(document.value("kinds"))
     columns = {
         "name": name,
         "description": document.description,
-        "type": document.type,
+        "type": dialect.type_of(document.type),
         "kind": _keyword(document.value("kind")),
         "kinds": f",{','.join(kinds)}," if kinds else "",
         "valid_from": valid_from,
         "name_key": loose_key(name),
-        "stem_key": loose_key(document.stem),
+        "stem_key": loose_key(stem),
         "withheld": bool(findings) or has_secret_name,
         "problem": problem,
         "note": _SECRET_NAME if has_secret_name else document.note or validity_note or date_note,
@@ -62,13 +70,18 @@ def describe(data: bytes | None, path: str, is_index: bool, guard: Guard) -> Des
         "stated_date": stated_date,
     }
     shown = plain(document.text)
-    links = {(link.target, True) for link in wiki_links(shown)}
+    links = {(link.target, True) for link in (wiki_links(shown) if dialect.has_links else ())}
     pointer_paths = set()
     if is_index:
         pointer_paths = {plain(p.path) for p in Index(shown, os.path.dirname(path)).pointers}
     else:
         links |= {(plain(link.target), False) for link in file_links(shown)}
     return Description(columns, document.body, links, pointer_paths, scanned)
+
+
+def _relative(path: str, source: Source) -> str:
+    """The user's own instructions may import a file from anywhere."""
+    return relative_link(source.path, path) if is_within(path, source.path) else shorten_home(path)
 
 
 def _keyword(written: str) -> str:

@@ -7,15 +7,17 @@ from typing import Any
 from sqlmodel import Session, select
 
 from recollate.agents.agent import Machine, Place, Preference, Project
+from recollate.agents.instructions import instruction_places, nested_files
 from recollate.agents.registry import AGENTS, FOLDER, SHARED
 from recollate.curate.projects import ScopeBook
 from recollate.curate.shared_store import shared_place
 from recollate.curate.workspace import Workspace
-from recollate.files.paths import is_storable
+from recollate.files.paths import is_storable, relative_link
 from recollate.store import settings
 from recollate.store.scopes import move_source, relocate_source
 from recollate.store.tables import AddedFolder, Scope, Source
 
+_STRANDED_AUDIENCE = "No session loads it: its project is no longer in that folder."
 _ADDED_AUDIENCE = "Whichever agents you have pointed to this folder read it."
 
 
@@ -36,6 +38,8 @@ def look_around(session: Session, machine: Machine) -> Discovery:
     places += [_added_place(folder.path) for folder in added if not folder.is_project]
     # User-wide first: in a project at HOME, ~/.claude/agent-memory is not that project's.
     places.sort(key=lambda place: place.owner is not None)
+    # Last, since a folder of memory files that is a project's root holds its instructions too.
+    places += instruction_places(AGENTS, machine, projects)
     landmarks = [mark for agent in AGENTS for mark in agent.landmarks(machine, projects)]
     return Discovery(projects, [p for p in places if is_storable(p.path)], landmarks, problems)
 
@@ -87,6 +91,7 @@ class _Registrar:
             source.scope_id: source for source in sources if source.dialect == SHARED.key
         }
         self._claimed: set[str] = set()
+        self._roots: set[str] = set()
         self._is_current = True
 
     def register(self, discovery: Discovery) -> bool:
@@ -94,8 +99,9 @@ class _Registrar:
         for project in discovery.projects:
             if os.path.isdir(project.folder):
                 self._scopes.scope_for(project)
+        self._roots = {project.tree_root for project in discovery.projects}
         for place in discovery.places:
-            if os.path.lexists(place.path) or _is_offered(place):
+            if os.path.lexists(place.path) or place.is_ready or _is_offered(place):
                 self._register(place)
         for scope in self._scopes.all():
             self._register_shared(scope)
@@ -133,12 +139,18 @@ class _Registrar:
             "label": place.label,
             "audience": place.audience,
             "preference": place.preference,
+            "patterns": self._patterns(place, source),
         }
+        if place.preference is not None and not _is_offered(place):
+            columns |= {"audience": _STRANDED_AUDIENCE, "preference": None}
         if source is None:
             assert scope is not None
             new = Source(path=place.path, scope_id=scope.id, baseline=self._baseline, **columns)
+            new.is_shared = not place.dialect.fixed
             self._session.add(new)
             return
+        if source.dialect != place.dialect.key:
+            source.is_shared = not place.dialect.fixed
         source.sqlmodel_update(columns)
         if not source.tracked:
             source.tracked, source.baseline = True, self._baseline
@@ -146,6 +158,15 @@ class _Registrar:
             self._is_current = False
             if not self._dry_run:
                 move_source(self._session, source, scope.id)
+
+    def _patterns(self, place: Place, source: Source | None) -> list[str] | None:
+        """What was found further down stays. That search is made once, when the project is new."""
+        if place.patterns is None:
+            return None
+        found = (source and source.patterns) or []
+        if not found and place.owner and not self._dry_run:
+            found = [relative_link(place.path, p) for p in nested_files(place.path, self._roots)]
+        return sorted({*found, *place.patterns})
 
 
 def _is_offered(place: Place) -> bool:

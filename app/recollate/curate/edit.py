@@ -11,7 +11,7 @@ from recollate.curate.plan import Plan, require_present
 from recollate.curate.rename import follow_rename
 from recollate.curate.step import Step
 from recollate.curate.workspace import Workspace
-from recollate.errors import Conflict
+from recollate.errors import Conflict, Invalid
 from recollate.files.document import Fields, one_line
 from recollate.files.lines import plain
 from recollate.store.history import Operation
@@ -56,20 +56,32 @@ def subject_at(plan: Plan, memory_id: str, revision: int) -> Step:
 
 
 def change_fields(plan: Plan, step: Step, fields: Fields, hook: str | None = None) -> None:
-    old = step.document
-    wanted = checked(Fields(text=fields.text) if step.is_index else fields, old.fields)
+    old, dialect = step.document, plan.dialect(step)
+    if not dialect.has_fields:
+        _refuse_new_fields(step, fields)
+    is_plain = step.is_index or not dialect.has_fields
+    wanted = checked(Fields(text=fields.text) if is_plain else fields, old.fields)
     step.is_authored = True
-    step.document = new = old.edited(wanted, nest_type=plan.dialect(step).nests_type)
-    if step.is_index:
+    step.document = new = old.edited(wanted, nest_type=dialect.nests_type)
+    if is_plain:
         return
     step.answer_feedback()
     if hook is not None or new.description != old.description:
         change_hooks(plan, step, old.description, new.description, hook)
     if new.name != old.name:
         require_free_name(plan, plan.source(step.after.source_id), new.name)
-        follow_rename(plan, step, old, new)
+        if not dialect.links_by_path:
+            follow_rename(plan, step, old, new)
+        elif new.stem != old.stem:
+            step.document = new.with_value(dialect.name_key, new.name)
         if new.body == old.body and new.description == old.description:
             plan.operation = Operation.RENAME
+
+
+def _refuse_new_fields(step: Step, fields: Fields) -> None:
+    for name in ("name", "description", "type"):
+        if getattr(fields, name) not in (None, getattr(step.memory, name, None)):
+            raise Invalid(f"This file has no {name} of its own to change, only its text.")
 
 
 def change_hooks(plan: Plan, step: Step, old: str, new: str, hook: str | None) -> None:
@@ -77,13 +89,21 @@ def change_hooks(plan: Plan, step: Step, old: str, new: str, hook: str | None) -
     if hook is not None:
         hook = one_line(plain(hook))
         limits.check_length("hook", hook, limits.DESCRIPTION_CHARACTERS)
+    dialect = plan.dialect(step)
+    if dialect.rebuilds_index and hook not in (None, new):
+        plan.warnings.append(
+            f"{dialect.reader} rebuilds its index from the descriptions, so this hook will not "
+            "last. Change the description instead."
+        )
     for position, index_step in enumerate(indexes_for(plan, [step])):
         index = index_step.index
         for pointer in index.find(as_written(index, paths_of(plan, [step])))[:1]:
             if hook is not None and position == 0:
                 if hook != pointer.hook:
                     index_step.index = index.with_hook(pointer, hook)
-            elif pointer.hook == " ".join(old.split()) and not step.after.quiet:
+            elif (
+                dialect.rebuilds_index or pointer.hook == " ".join(old.split())
+            ) and not step.after.quiet:
                 index_step.index = index.with_hook(pointer, new)
             elif pointer.hook not in ("", new) and new != old and hook is None:
                 shown = plan.guard.masked(pointer.hook)

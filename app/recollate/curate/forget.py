@@ -2,21 +2,24 @@
 
 import os
 import re
+import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cache
 
 from recollate.curate.authors import Author
 from recollate.curate.commit import Outcome, perform
+from recollate.curate.fields import checked
 from recollate.curate.indexes import remove_pointers
+from recollate.curate.notes_folder import send_note
 from recollate.curate.plan import Plan, require_memories
 from recollate.curate.step import Step
 from recollate.curate.workspace import Workspace
-from recollate.errors import Refusal
+from recollate.errors import Invalid, Refusal
 from recollate.files import git
-from recollate.files.document import Document
+from recollate.files.document import Document, Fields
 from recollate.files.encoding import text_of
-from recollate.files.paths import is_within
+from recollate.files.paths import is_within, stem_of
 from recollate.files.prose import prose_only
 from recollate.store.history import Operation
 from recollate.store.tables import Status
@@ -31,6 +34,8 @@ _MANY_ITEMS = 8
 class Caution:
     name: str
     reasons: list[str]
+    is_grave: bool = False  # a script, too, has to say that it means it
+    takes_passage: bool = False
 
 
 class NeedsConfirmation(Refusal):
@@ -47,18 +52,48 @@ class NeedsConfirmation(Refusal):
 
 
 def forget(
-    workspace: Workspace, author: Author, memory_ids: Sequence[str], *, confirmed: bool = False
+    workspace: Workspace,
+    author: Author,
+    memory_ids: Sequence[str],
+    *,
+    confirmed: bool = False,
+    passage: str = "",
 ) -> Outcome:
+    """A store that an agent generates is sent a note instead, which may name just a `passage`."""
+
     def build(plan: Plan) -> None:
         steps = plan.subjects(memory_ids)
         require_memories(steps)
+        generated = [s for s in steps if plan.dialect(s).notes_folder and s.after.present]
+        if passage.strip() and len(generated) < len(steps):
+            raise Invalid("Only a generated store can be asked to forget a passage. Edit the text.")
         cautions, copies = _cautions(plan, [step for step in steps if step.after.present])
-        if cautions and not confirmed:
+        if cautions and not (confirmed or passage.strip()):
             raise NeedsConfirmation(cautions)
         plan.warnings += dict.fromkeys(copies)
-        take_away(plan, steps)
+        for step in generated:
+            _ask_to_forget(plan, step, checked(Fields(text=passage)).text or "")
+        take_away(plan, [step for step in steps if step not in generated])
 
     return perform(workspace, author, Operation.FORGET, build)
+
+
+def verb_for(outcome: Outcome) -> str:
+    """What was done, before the memory's name."""
+    is_waiting = all(memory.status == Status.NORMAL for memory in outcome.memories)
+    return "Sent a note about" if is_waiting else "Forgot"
+
+
+def _ask_to_forget(plan: Plan, step: Step, passage: str) -> None:
+    assert step.memory is not None
+    name, what = step.memory.name, f"everything that `{step.memory.name}` records."
+    if passage.strip():
+        what = f"this, which stands in `{name}`:\n\n{textwrap.indent(passage.strip(), '> ')}"
+    text = (
+        f"# Forget\n\nThe user asks to delete {what}\n\nDelete it from the summary and from every "
+        "other memory file too, and do not record it again."
+    )
+    send_note(plan, plan.source(step.after.source_id), f"forget {stem_of(step.after.path)}", text)
 
 
 def take_away(plan: Plan, steps: Sequence[Step], status: Status = Status.FORGOTTEN) -> None:
@@ -77,18 +112,32 @@ def _cautions(plan: Plan, steps: Sequence[Step]) -> tuple[list[Caution], list[st
     cautions, copies = [], []
     for step in steps:
         assert step.memory is not None
-        reasons = []
+        reasons, dialect = [], plan.dialect(step)
+        if dialect.notes_folder:
+            reason = (
+                f"{dialect.reader} generates it, so it is sent a note that asks it to forget all "
+                "of this file at its next consolidation."
+            )
+            cautions.append(Caution(step.memory.name, [reason], True, takes_passage=True))
+            continue
+        if dialect.is_instructions:
+            reasons.append("It is an instruction file: the agents that read it lose its orders.")
         if step.after.pinned:
             reasons.append("It is pinned.")
-        if plan.dialect(step).holds_many_facts or _has_many_facts(step):
+        if dialect.holds_many_facts or _has_many_facts(step):
             reasons.append("It holds many facts, and all of them go. To drop one, edit it.")
-        if step.after.path in tracked_in(plan.source(step.after.source_id).path):
+        folder = plan.source(step.after.source_id).path
+        if (
+            step.after.path
+            in tracked_in(os.path.dirname(step.after.path) if dialect.is_instructions else folder)
+            and not dialect.stub
+        ):
             copies.append(_git_copies(step.memory.real_path))
             reasons.append(copies[-1])
         if os.path.islink(step.after.path):
             copies.append(f"Only the link was removed; {step.memory.real_path} stays.")
         if reasons:
-            cautions.append(Caution(step.memory.name, reasons))
+            cautions.append(Caution(step.memory.name, reasons, dialect.is_instructions))
     return cautions, copies
 
 

@@ -73,30 +73,38 @@ def remove_pointers(plan: Plan, steps: Collection[Step]) -> None:
 
 
 def index_to_write(plan: Plan, source: Source) -> Step | None:
-    """The source's index, made if its agent would otherwise make one. None if it needs none."""
+    """The source's index, made if there is none. None if it needs none."""
     dialect = DIALECTS[source.dialect]
     step = plan.own_index(source) if dialect.has_index else None
     if step and step.after.present:
         return step
     path = os.path.join(source.path, INDEX_NAME)
-    if not dialect.generates_index or os.path.lexists(path):
+    if not dialect.needs_index or os.path.lexists(path):
         return None
-    # Our index stops the agent from generating one, so it starts with all that would have loaded.
     plan.need_whole(source)
-    listed = sorted(memories.present_in(plan.session, source.id), key=lambda m: not m.pinned)
-    data = "".join(f"{line_for(source, memory)}\n" for memory in listed).encode()
+    data = _first_index(plan, source)
     if step is None:
         return plan.create(source, path, data, is_index=True)
     step.set(data=data, status=Status.NORMAL)
     return step
 
 
-def line_for(source: Source, memory: Memory) -> str:
+def _first_index(plan: Plan, source: Source) -> bytes:
+    """It stands in for a generated index or an older file, so it starts with what they held."""
+    if legacy_name := DIALECTS[source.dialect].legacy_index:
+        legacy = memories.present_at(plan.session, os.path.join(source.path, legacy_name))
+        return (plan.step(legacy).after.on_disk or b"") if legacy else b""
+    listed = sorted(memories.present_in(plan.session, source.id), key=lambda m: not m.pinned)
+    return "".join(f"{line_for(source, memory)}\n" for memory in listed).encode()
+
+
+def line_for(source: Source, memory: Memory, path: str | None = None) -> str:
     """A withheld memory's name and description are masked, and masked text is never written."""
+    path = path or memory.path
     if memory.withheld:
-        return pointer_line(source.path, memory.path, stem_of(memory.path), "")
+        return pointer_line(source.path, path, stem_of(path), "")
     hook = "" if is_name_only(memory) else memory.description
-    return pointer_line(source.path, memory.path, memory.name, hook)
+    return pointer_line(source.path, path, memory.name, hook)
 
 
 def restore_pointers(plan: Plan, step: Step, earlier_data: bytes, paths: Collection[str]) -> None:

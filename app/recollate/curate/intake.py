@@ -12,8 +12,10 @@ from dataclasses import dataclass, field, replace
 from sqlmodel import Session, col, select
 
 from recollate.agents.dialect import INDEX_NAME
+from recollate.agents.registry import DIALECTS
 from recollate.curate import authors
 from recollate.curate.guard import Guard
+from recollate.curate.listing import is_stub
 from recollate.curate.record import Recorder
 from recollate.curate.renames import Renames
 from recollate.curate.step import Step
@@ -71,7 +73,9 @@ class Intake:
 
     def note_vanished(self) -> None:
         for memory in by_keys(self._session, self._pass.vanished).values():
-            if memory.status == Status.NORMAL and not exists_as_spelled(memory.path):
+            dialect = DIALECTS[self._source(memory.source_id).dialect]
+            is_gone = not exists_as_spelled(memory.path) or is_stub(dialect, memory.path)
+            if memory.status == Status.NORMAL and is_gone:
                 self._note_missing(memory)
         self._recorder.flush()
 
@@ -132,7 +136,7 @@ class Intake:
     ) -> None:
         if data is None and problem is None:
             return  # gone again
-        is_index = _is_index(found.path)
+        is_index = DIALECTS[source.dialect].has_index_files and _is_index(found.path)
         if data is not None:
             for memory in earlier:
                 # What a person took away is the same memory only if the very same text returns.
@@ -190,6 +194,9 @@ class Intake:
         return self._found_change
 
     def _date_found(self, source: Source, found: Found) -> tuple[float, str]:
+        if DIALECTS[source.dialect].is_instructions:  # the log of a whole project takes too long
+            committed = git.commit_time(found.path)
+            return (committed, "git") if committed else (found.modified, "file")
         if source.id not in self._pass.commit_times:
             self._pass.commit_times[source.id] = git.commit_times(source.path)
         committed = self._pass.commit_times[source.id].get(found.path)

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 
 from recollate.curate.authors import Author
 from recollate.curate.commit import Outcome, perform
+from recollate.curate.conform import require_unfixed
 from recollate.curate.fields import require_free_name
 from recollate.curate.indexes import by_source, index_to_write, pointers_by_step, remove_pointers
-from recollate.curate.new import choose_home
+from recollate.curate.new import choose_home, folder_for_new
+from recollate.curate.pin_marks import mark_pins
 from recollate.curate.plan import Plan, require_memories, require_present
 from recollate.curate.step import Step
 from recollate.curate.workspace import Workspace
@@ -30,6 +32,7 @@ def move(
         steps = plan.subjects(memory_ids)
         require_memories(steps)
         require_present(steps)
+        require_unfixed(plan, steps)
         home = choose_home(plan.session, scope_id, source_id)
         moving = [step for step in steps if not _is_there(plan, step, home, source_id)]
         if not moving:
@@ -39,8 +42,12 @@ def move(
         wordings = _wordings(plan, moving)
         remove_pointers(plan, moving)
         for step in moving:
-            step.set(source_id=home.id, path=plan.free_path(home.path, stem_of(step.after.path)))
+            step.set(
+                source_id=home.id,
+                path=plan.free_path(folder_for_new(home), stem_of(step.after.path)),
+            )
         _add_pointers(plan, home, wordings)
+        mark_pins(plan, [step for step in moving if step.after.pinned])
         _warn_of_links(plan, moving, home)
 
     return perform(workspace, author, Operation.MOVE, build)

@@ -26,7 +26,8 @@ def homes(session: Session, scope_id: str) -> list[Source]:
     usable = [
         source
         for source in tracked_sources(session, scope_id)
-        if not source.problem and (source.preference is not None or os.path.isdir(source.path))
+        if not (source.problem or DIALECTS[source.dialect].fixed)
+        and (source.preference is not None or os.path.isdir(source.path))
     ]
     return sorted(usable, key=lambda s: (s.preference is None, s.preference or 0, s.label))
 
@@ -56,10 +57,14 @@ def add_memory(plan: Plan, source: Source, fields: Fields) -> Step:
     if fields.name is None:
         raise Invalid("A memory needs a name.")
     require_free_name(plan, source, fields.name)
-    path = plan.free_path(source.path, stem_for(fields.name))
+    path = plan.free_path(folder_for_new(source), stem_for(fields.name))
     step = plan.create(source, path, DIALECTS[source.dialect].compose(fields))
     step.is_subject = step.is_authored = True
     if index := index_to_write(plan, source):
         line = pointer_line(source.path, path, fields.name, fields.description or "")
         index.index = index.index.appended(line)
     return step
+
+
+def folder_for_new(source: Source) -> str:
+    return os.path.normpath(os.path.join(source.path, DIALECTS[source.dialect].new_folder))

@@ -6,6 +6,7 @@ from sqlmodel import col, select
 
 from recollate.curate.authors import Author
 from recollate.curate.commit import Outcome, perform
+from recollate.curate.conform import require_unfixed
 from recollate.curate.indexes import (
     as_written,
     by_source,
@@ -15,6 +16,7 @@ from recollate.curate.indexes import (
     pointers_by_step,
     put_back_from,
 )
+from recollate.curate.pin_marks import mark_pins
 from recollate.curate.pin_room import warn_of_overflow
 from recollate.curate.plan import Plan, require_memories, require_present
 from recollate.curate.step import Step, index_of
@@ -30,6 +32,7 @@ def pin(workspace: Workspace, author: Author, memory_ids: Sequence[str]) -> Outc
     def build(plan: Plan) -> None:
         steps = _to_change(plan, memory_ids, pinned=True)
         lift_pointers(plan, steps)
+        mark_pins(plan, steps)
         warn_of_overflow(plan, steps)
 
     return perform(workspace, author, Operation.PIN, build)
@@ -37,7 +40,9 @@ def pin(workspace: Workspace, author: Author, memory_ids: Sequence[str]) -> Outc
 
 def unpin(workspace: Workspace, author: Author, memory_ids: Sequence[str]) -> Outcome:
     def build(plan: Plan) -> None:
-        lower_pointers(plan, _to_change(plan, memory_ids, pinned=False))
+        steps = _to_change(plan, memory_ids, pinned=False)
+        mark_pins(plan, steps)
+        lower_pointers(plan, steps)
 
     return perform(workspace, author, Operation.UNPIN, build)
 
@@ -91,7 +96,7 @@ def lower_pointers(plan: Plan, steps: Sequence[Step]) -> None:
     for step in steps:
         if touch := _pinning_touch(plan, step):
             group = pins.setdefault((touch.change_id, step.after.source_id), [])
-            group.append((step, touch.after["path"]))
+            group.append((step, (touch.before or touch.after)["path"]))
     for (change_id, source_id), group in sorted(pins.items(), reverse=True):
         index_step = plan.own_index(plan.source(source_id))
         if not (index_step and index_step.memory and index_step.after.present):
@@ -104,6 +109,7 @@ def _to_change(plan: Plan, memory_ids: Sequence[str], *, pinned: bool) -> list[S
     steps = plan.subjects(memory_ids)
     require_memories(steps)
     require_present(steps)
+    require_unfixed(plan, steps)
     changing = [step for step in steps if step.after.pinned != pinned]
     for step in changing:
         step.set(pinned=pinned)

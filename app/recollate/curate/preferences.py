@@ -8,7 +8,7 @@ from typing import Any
 from sqlmodel import Session
 
 from recollate import limits
-from recollate.agents.registry import SHARED
+from recollate.agents.registry import DIALECTS, SHARED
 from recollate.curate.workspace import Workspace
 from recollate.errors import Invalid, NotFound, Unavailable
 from recollate.files.lines import plain
@@ -122,6 +122,10 @@ def share_source(workspace: Workspace, source_id: int, is_shared: bool) -> Sourc
         if source.dialect == SHARED.key:
             raise Invalid(
                 f"The shared store exists for the tools. {AGENTS_ENABLED} turns them off."
+            )
+        if is_shared and DIALECTS[source.dialect].is_instructions:
+            raise Invalid(
+                "Agents load instruction files by themselves, and no tool may change one."
             )
         source.is_shared = is_shared
         announce(session)

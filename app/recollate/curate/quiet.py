@@ -26,6 +26,8 @@ def set_quiet(plan: Plan, steps: Sequence[Step], quiet: bool) -> None:
 
 
 def drop_hooks(plan: Plan, steps: Sequence[Step]) -> None:
+    for reader in {plan.dialect(s).reader for s in steps if plan.dialect(s).rebuilds_index}:
+        plan.warnings.append(f"{reader} puts the hook back when it next rebuilds its index.")
     for index_step in indexes_for(plan, steps):
         index_step.index = _without_hooks(plan, index_step.index, steps)
 

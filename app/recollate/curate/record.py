@@ -60,7 +60,8 @@ class Recorder:
         memory, before, after = step.memory, step.before, step.after
         step.key = memory.key if memory else self._next_id("memory")
         earlier_version = memory.version_id if memory else None
-        description = describe(after.data, after.path, step.is_index, self._guard)
+        source = self._source(after.source_id)
+        description = describe(after.data, after.path, step.is_index, source, self._guard)
         columns = {**description.columns, **self._placement(step), "changed": change.time}
         columns["revision"] = (memory.revision if memory else 0) + _is_revision(step)
         columns["problem"] = step.problem or columns["problem"]

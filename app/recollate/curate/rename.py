@@ -59,6 +59,10 @@ def follow_links(plan: Plan, step: Step, since: int | None = None) -> None:
 
 def redirect_links(plan: Plan, leaving: list[Step], target: Step) -> None:
     """Lead the links to memories that are leaving to the one that stays."""
+    by_path = ""
+    if plan.dialect(target).links_by_path:
+        root = plan.source(target.after.source_id).path
+        by_path = relative_link(root, target.after.path).removesuffix(".md")
     for step in leaving:
         assert step.memory is not None
         by_origin: dict[Step, list[Link]] = {}
@@ -68,7 +72,7 @@ def redirect_links(plan: Plan, leaving: list[Step], target: Step) -> None:
         for origin_step, links in by_origin.items():
             is_writable = origin_step.after.present and not plan.dialect(origin_step).read_only
             if is_writable and origin_step is not target:
-                _rewrite(origin_step, links, target, step.after.path)
+                _rewrite(origin_step, links, target, step.after.path, by_path)
 
 
 def _predates(plan: Plan, link: Link, change_id: int) -> bool:
@@ -97,9 +101,13 @@ def _follow_pointers(plan: Plan, step: Step, old_name: str, new_name: str) -> No
         index_step.index = index
 
 
-def _rewrite(origin: Step, links: list[Link], target: Step, old_path: str) -> None:
+def _rewrite(
+    origin: Step, links: list[Link], target: Step, old_path: str, by_path: str = ""
+) -> None:
     document = origin.document
     name, stem = target.document.name, stem_of(target.after.path)
+    if by_path:
+        name = stem = by_path
     still_lead_there = {loose_key(name), loose_key(stem)}
     wiki = {link.target for link in links if link.is_wiki}
     edits = []

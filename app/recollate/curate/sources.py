@@ -45,7 +45,8 @@ def add_folder(workspace: Workspace, path: str, kind: FolderKind | None = None) 
     discover(workspace)
     with workspace.locked():
         with workspace.writing() as session:
-            around = [s for s in tracked_sources(session) if is_within(folder, s.real_path)]
+            whole = (s for s in tracked_sources(session) if s.patterns is None)
+            around = [source for source in whole if is_within(folder, source.real_path)]
             if around and not is_project:
                 return session.get_one(Scope, around[0].scope_id)
             if not is_project and is_within(str(workspace.folder), folder):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from recollate.curate.authors import Author
 from recollate.curate.commit import Outcome, perform
+from recollate.curate.conform import require_unfixed
 from recollate.curate.forget import take_away
 from recollate.curate.notes import checked_note
 from recollate.curate.plan import Plan, require_memories, require_present
@@ -35,6 +36,7 @@ def set_status(
     def build(plan: Plan) -> None:
         steps = plan.subjects(memory_ids)
         require_memories(steps)
+        require_unfixed(plan, steps)
         require_present(step for step in steps if step.after.status not in RETIRED)
         note = checked_note(plan.guard, reason, "reason")
         if successor_id and status != Standing.SUPERSEDED:

@@ -1,4 +1,4 @@
-"""Comparing the sources' folders with what is recorded. Nothing is read, and nothing written."""
+"""Comparing the sources' folders with what is recorded. Nothing is written."""
 
 import os
 from collections import defaultdict
@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 from sqlalchemy import ColumnElement
 from sqlmodel import Session, col, select
 
+from recollate.curate.listing import Lister
 from recollate.files.disk import is_unchanged
-from recollate.files.walk import Found, Listing, walk
+from recollate.files.walk import Found, Listing
 from recollate.store.memories import PRESENT
 from recollate.store.scopes import tracked_sources
 from recollate.store.tables import Memory, SecondPath, Source
@@ -33,9 +34,9 @@ class Survey:
         return not (self.suspects or self.vanished or self.vanished_second_paths or self.problems)
 
 
-def survey(session: Session, source_ids: Collection[int] | None = None) -> Survey:
+def survey(session: Session, home: str, source_ids: Collection[int] | None = None) -> Survey:
     sources = tracked_sources(session)
-    roots = {source.real_path for source in sources}
+    lister = Lister(session, sources, home)
     second_paths: dict[int, dict[str, str]] = defaultdict(dict)
     for second in session.exec(select(SecondPath)):
         second_paths[second.source_id][second.path] = second.real_path
@@ -44,8 +45,8 @@ def survey(session: Session, source_ids: Collection[int] | None = None) -> Surve
     for source in sources:
         if source_ids is not None and source.id not in source_ids:
             continue
-        listing = walk(source.path, source.boundary, roots)
         recorded = _recorded(session, source) if source.id in occupied else []
+        listing = lister.files_of(source, {path for _, path, _ in recorded})
         _compare(result, source, listing, recorded, second_paths[source.id], doubles)
     # A second path becomes the first when the file is no longer known by any other.
     result.suspects += (

@@ -9,11 +9,11 @@ from contextlib import closing
 
 import watchfiles
 
+from recollate.agents.registry import DIALECTS
 from recollate.curate.catch_up import Progress, catch_up_sources
 from recollate.curate.discovery import Discovery, discover
 from recollate.curate.workspace import Workspace
 from recollate.errors import Refusal
-from recollate.files.paths import is_markdown
 from recollate.store.scopes import tracked_sources
 from recollate.store.settings import generation
 
@@ -26,6 +26,7 @@ _LONGEST_BURST_MILLISECONDS = 600
 _SAFETY_NET = (3.0, 200)
 _POLLING = (0.3, 10)
 _RETRY_SECONDS = 2
+_ENDINGS = tuple({ending for dialect in DIALECTS.values() for ending in dialect.endings})
 
 
 class _Stopped(Exception):
@@ -135,7 +136,11 @@ class Watcher:
         """Whether any path was a source's. The database and an agent's other files make noise."""
         source_ids: set[int] = set()
         for path in paths:
-            if is_markdown(path) or path in self._link_targets or not os.path.isfile(path):
+            if (
+                path.lower().endswith(_ENDINGS)
+                or path in self._link_targets
+                or not os.path.isfile(path)
+            ):
                 for folder in (path, os.path.dirname(path)):
                     source_ids |= self._folders.get(folder, set())
         is_announced = bool(source_ids)

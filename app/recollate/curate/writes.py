@@ -4,10 +4,13 @@ import os
 import stat
 
 from recollate import limits
+from recollate.agents.registry import DIALECTS
+from recollate.curate.listing import is_stub
 from recollate.curate.plan import Plan
 from recollate.curate.step import Step
 from recollate.errors import Conflict, Invalid, TooLarge, Unavailable
 from recollate.files.atomic import Write
+from recollate.files.disk import read_file
 from recollate.files.paths import is_within
 from recollate.store.memories import paths_of
 
@@ -61,12 +64,16 @@ def _removal(plan: Plan, step: Step, data: bytes) -> list[Write]:
     writes = [Write(path, os.fsencode(to), None, is_link=True) for path, to in links.items()]
     # A file that only links lead to lies outside every source: it is not ours to delete.
     if not all(map(os.path.islink, paths)):
-        writes.append(Write(real_path, data, None, mode))
+        stub = DIALECTS[plan.source(step.memory.source_id).dialect].stub
+        writes.append(Write(real_path, data, stub, mode))
     return writes
 
 
 def _arrival(plan: Plan, step: Step, data: bytes) -> list[Write]:
     path, source = step.after.path, plan.source(step.after.source_id)
+    if is_stub(plan.dialect(step), path):
+        step.remains = None
+        return [Write(os.path.realpath(path), read_file(path), data)]
     if os.path.lexists(path):
         plan.need_whole(source)
         raise Conflict(f"Another file now lies at {path}. Rename or forget that one first.")

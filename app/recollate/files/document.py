@@ -13,6 +13,7 @@ from recollate.files.frontmatter import (
 )
 from recollate.files.lines import line_end, plain, rewrite
 
+_DESCRIPTION_KEYS = ("description", "abstract", "summary")
 _HEADING = re.compile(r"\s*+#{1,6}[ \t]++([^\r\n]*[^\s])")
 _LEADING_BLANK_LINES = re.compile(r"(?:[ \t]*+(?:\r\n|\n|\r))*+")
 
@@ -62,11 +63,19 @@ class Document:
     @cached_property
     def name(self) -> str:
         heading = self._heading()
-        return self.value("name") or (one_line(heading[1]) if heading else self.stem)
+        return self.value(self.name_key) or (one_line(heading[1]) if heading else self.stem)
 
     @cached_property
     def description(self) -> str:
-        return self.value("description")
+        return self.value(self._description_key)
+
+    @property
+    def name_key(self) -> str:
+        return "title" if self.value("title") and not self.value("name") else "name"
+
+    @property
+    def _description_key(self) -> str:
+        return next(filter(self.value, _DESCRIPTION_KEYS), _DESCRIPTION_KEYS[0])
 
     @cached_property
     def type(self) -> str:
@@ -93,7 +102,7 @@ class Document:
         if wanted.name is not None and one_line(wanted.name) != one_line(self.name):
             edited = edited._with_name(one_line(wanted.name))
         if wanted.description is not None and one_line(wanted.description) != self.description:
-            edited = edited.with_value("description", one_line(wanted.description))
+            edited = edited.with_value(self._description_key, one_line(wanted.description))
         if wanted.type is not None and one_line(wanted.type).lower() != self.type:
             edited = edited.with_value("type", one_line(wanted.type), nest_new=nest_type)
         return edited
@@ -113,11 +122,11 @@ class Document:
 
     def _with_name(self, name: str) -> "Document":
         heading = self._heading()
-        if heading and not self.value("name"):
+        if heading and not self.value(self.name_key):
             start, stop = heading.span(1)
             return self.with_text(self.text[:start] + name + self.text[stop:])
         if self.front:
-            return self.with_value("name", name)
+            return self.with_value(self.name_key, name)
         return Document(self.text, name, self.encoding)
 
     def _heading(self) -> re.Match[str] | None:

@@ -80,6 +80,15 @@ class Frontmatter:
             lines[number:number] = [line + line_end(self.opening) for line in added]
         return self.opening + "".join(lines) + self.closing
 
+    def with_line(self, key: str, written: str) -> str:
+        """The block's text with a key at the top level, on one line, and its value as `written`."""
+        lines = list(self.lines)
+        entry = next((e for e in self.entries[::-1] if e.key == key and not e.nested), None)
+        end = line_end(lines[entry.last - 1] if entry else self.opening)
+        first, last = (entry.first, entry.last) if entry else (len(lines), len(lines))
+        lines[first:last] = [f"{key}: {written}{end}"]
+        return self.opening + "".join(lines) + self.closing
+
     def line_with(self, entry: Entry, value: str) -> str:
         """One line to stand in place of all of `entry`'s."""
         end = line_end(self.lines[entry.last - 1])

@@ -69,6 +69,15 @@ def commit_times(folder: str) -> dict[str, float]:
     return times
 
 
+def commit_time(path: str) -> float | None:
+    """When one file was last committed, if it is unchanged since."""
+    folder, name = os.path.split(path)
+    only = "--", f":(literal){name}"
+    seconds = _git(folder, "log", "-1", "--format=%at", *only).strip()
+    is_changed = seconds and _git(folder, "ls-files", "--modified", *only)
+    return float(seconds) if seconds and not is_changed else None
+
+
 def _paths(folder: str, names: str) -> list[str]:
     return [os.path.normpath(os.path.join(folder, name)) for name in names.split("\0") if name]
 

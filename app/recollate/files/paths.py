@@ -23,7 +23,7 @@ def _belongs_in_stem(character: str) -> bool:
 
 
 def stem_of(path: str) -> str:
-    return os.path.basename(path)[:-3]
+    return os.path.basename(path).rpartition(".")[0]
 
 
 def is_markdown(name: str) -> bool:

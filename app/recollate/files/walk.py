@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 from recollate import limits
 from recollate.files.disk import cause_of, signature
-from recollate.files.paths import is_markdown, is_storable, is_within
+from recollate.files.paths import is_storable, is_within
 
-_SKIPPED_FOLDERS = ("node_modules", "__pycache__")
+_SKIPPED_FOLDERS = (".git", "node_modules", "__pycache__")
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,10 +32,17 @@ class Listing:
         return self.exists and not any(is_within(path, folder) for folder in self.unreadable)
 
 
-def walk(root: str, boundary: str | None, others: Container[str] = ()) -> Listing:
+def walk(
+    root: str,
+    boundary: str | None,
+    others: Container[str] = (),
+    endings: tuple[str, ...] = (".md",),
+    *,
+    dot_files: bool = False,
+) -> Listing:
     """Symlinks are followed, but not out of `boundary` nor into `others`' real folders.
 
-    Dot-files are skipped, as agents skip them.
+    Most agents skip dot-files.
     """
     listing = Listing()
     seen: set[str] = set()
@@ -49,12 +56,12 @@ def walk(root: str, boundary: str | None, others: Container[str] = ()) -> Listin
         seen.add(real)
         for entry in _entries(listing, folder, real, depth, boundary):
             name = entry.name
-            if name.startswith(".") or name in _SKIPPED_FOLDERS:
+            if (name.startswith(".") and not dot_files) or name in _SKIPPED_FOLDERS:
                 continue
             is_link = entry.is_symlink()
             target = os.path.realpath(entry.path) if is_link else f"{real}{os.sep}{name}"
             is_folder = os.path.isdir(target) if is_link else entry.is_dir()
-            if not (is_folder or is_markdown(name)):
+            if not (is_folder or name.lower().endswith(endings)):
                 continue
             if not is_storable(name + target):
                 shown = os.fsencode(entry.path).decode(errors="backslashreplace")

@@ -110,7 +110,9 @@ class Reception:
         """One that has its own copy of a folder of notes, and that no agent's files tell of."""
         with self.workspace.reading() as session:
             places = [
-                (s.path, s.boundary) for s in tracked_sources(session, project.id) if s.boundary
+                (s.path, s.boundary)
+                for s in tracked_sources(session, project.id)
+                if s.boundary and s.patterns is None
             ]
         if not os.path.exists(os.path.join(root, ".git")) or any(root == top for _, top in places):
             return

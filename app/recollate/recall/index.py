@@ -94,7 +94,10 @@ def _order() -> list[ColumnElement[Any]]:
 def _loaded_by_caller(reach: Reach, source: Source) -> list[int]:
     """Its own folder's, unless the pointer is missing, past the cut, or lacks our reasons."""
     dialect = DIALECTS[source.dialect]
-    if dialect.agent_kind != reach.caller.kind or source.preference != Preference.AGENT:
+    if dialect.agent_kind != reach.caller.kind or source.preference not in (
+        Preference.AGENT,
+        Preference.FURTHER_AGENT,
+    ):
         return []
     query = select(Memory.key, Memory.path).where(Memory.source_id == source.id)
     files = reach.session.exec(query.where(*reach.conditions, PRESENT, ~HAS_REASONS)).all()

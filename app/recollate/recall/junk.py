@@ -8,11 +8,10 @@ from functools import cached_property
 
 from sqlmodel import col, select
 
-from recollate.agents.instructions import instruction_texts
 from recollate.agents.tool_index import word
 from recollate.curate.claims import Claim, claims_in, claims_of, overlap, wording
+from recollate.curate.instructions import instruction_texts
 from recollate.curate.reading import masked_document
-from recollate.curate.workspace import Workspace
 from recollate.errors import Refusal
 from recollate.files.document import Document
 from recollate.recall.quoting import listed_names
@@ -66,7 +65,7 @@ class Offer:
         others = {m.key: m for m in found if not (self.own and m.key == self.own.key)}
         return [(m, claims_of(m.description, self._body_of(m))) for m in others.values()]
 
-    def refuse_repeat(self, workspace: Workspace, scope: Scope) -> None:
+    def refuse_repeat(self, scope: Scope) -> None:
         """A project's memory does not make a user-wide copy needless: other projects lack it."""
         caller = self.reach.caller
         is_user_wide = scope.id == caller.user_wide.id
@@ -80,8 +79,8 @@ class Offer:
         if pasted := self._pasted_listing():
             raise self._repeats(pasted)
         unsaid, files = self.claims, []
-        folder = None if is_user_wide else caller.folder
-        for path, text in instruction_texts(workspace.machine, folder):
+        scope_ids = [scope.id] if is_user_wide else caller.scope_ids
+        for path, text in instruction_texts(self.reach.session, scope_ids):
             said = claims_in(Document(text, "").body)
             known = set(said)
             if (same := [c for c in unsaid if c in known]) and self._is_within(same, said):

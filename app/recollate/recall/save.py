@@ -46,9 +46,9 @@ def save(workspace: Workspace, caller: Caller, draft: Draft) -> str:
         # They are stored in lower case, in which the file's own scan would miss a secret.
         checked_note(plan.guard, " ".join(draft.kinds or ()), "list of kinds")
         if draft.revision:
-            step, offer = _update(workspace, plan, reach, draft)
+            step, offer = _update(plan, reach, draft)
         else:
-            step, offer = _create(workspace, plan, reach, draft)
+            step, offer = _create(plan, reach, draft)
         if draft.supersedes:
             _mark_superseded(plan, reach, step, draft.supersedes)
         similar[:] = offer.similar()
@@ -65,11 +65,11 @@ def save(workspace: Workspace, caller: Caller, draft: Draft) -> str:
     return _answer(workspace, caller, draft, outcome, similar)
 
 
-def _create(workspace: Workspace, plan: Plan, reach: Reach, draft: Draft) -> tuple[Step, Offer]:
+def _create(plan: Plan, reach: Reach, draft: Draft) -> tuple[Step, Offer]:
     caller, chosen = reach.caller, reach.scope(draft.scope)
     scope = chosen or caller.project or caller.user_wide
     offer = Offer(reach, draft.description, draft.body)
-    offer.refuse_repeat(workspace, scope)
+    offer.refuse_repeat(scope)
     refuse_forgotten(reach, draft.description, draft.body)
     for memory in reach.named(draft.name, chosen):
         if memory.status == Status.NORMAL and draft.name.strip().casefold() in (
@@ -86,7 +86,7 @@ def _create(workspace: Workspace, plan: Plan, reach: Reach, draft: Draft) -> tup
     return step, offer
 
 
-def _update(workspace: Workspace, plan: Plan, reach: Reach, draft: Draft) -> tuple[Step, Offer]:
+def _update(plan: Plan, reach: Reach, draft: Draft) -> tuple[Step, Offer]:
     plan.operation = Operation.EDIT
     step, memory = changeable(plan, reach, draft.name, draft.revision or 0, draft.scope)
     old = step.document
@@ -95,7 +95,7 @@ def _update(workspace: Workspace, plan: Plan, reach: Reach, draft: Draft) -> tup
         body += "\n"
     offer = Offer(reach, draft.description, body, memory)
     if wording(claims_in(body)) != wording(claims_in(old.body)):
-        offer.refuse_repeat(workspace, plan.session.get_one(Scope, memory.scope_id))
+        offer.refuse_repeat(plan.session.get_one(Scope, memory.scope_id))
     rewrite(plan, reach, step, Fields(None, draft.description, draft.type, body))
     step.document = new = draft.stamped(step.document, nest=plan.dialect(step).nests_type)
     since = new.value("valid_from")

@@ -81,8 +81,8 @@ class Source(SQLModel, table=True):
     # Until the first index is through, files older than this were found, not created.
     baseline: float | None = None
     problem: str | None = None
-    # For instruction files, which lie among other files: the folders below `path` that have some.
-    folders: list[str] | None = Field(default=None, sa_type=JSON)
+    # For instruction files, which lie among other files: globs, relative to `path`.
+    patterns: list[str] | None = Field(default=None, sa_type=JSON)
 
 
 class Memory(SQLModel, table=True):

@@ -1,16 +1,10 @@
 """Instruction files around a project that a loader never looked at, and why they do not load."""
 
 import os
-from collections import deque
-from collections.abc import Iterator
 
-from recollate.agents.agent import subfolders
-from recollate.agents.instructions import instruction_files_in
+from recollate.agents.instructions import below, instruction_files_in
 from recollate.agents.loading.context import Context, Fate, Loader
 from recollate.files.paths import is_within
-
-_MOST_FOLDERS = 1_000
-_NOT_SOURCE = ("node_modules", "vendor", "target", "dist", "build", "venv", "__pycache__")
 
 
 def skip_bystanders(context: Context, loader: Loader) -> None:
@@ -25,7 +19,7 @@ def skip_bystanders(context: Context, loader: Loader) -> None:
                 context.skip(
                     path, f"It lies above the project, and {loader.title} does not read it there."
                 )
-    for folder in _below(context.cwd):
+    for folder in below(context.cwd):
         for path in instruction_files_in(folder):
             if os.path.relpath(path, folder) in loader.reads_below:
                 cause = (
@@ -34,18 +28,3 @@ def skip_bystanders(context: Context, loader: Loader) -> None:
                 context.skip(path, cause, Fate.ON_DEMAND)
             else:
                 context.skip(path, "It lies below the working folder.")
-
-
-def _below(top: str) -> Iterator[str]:
-    """The nearest folders first."""
-    waiting = deque([top])
-    for _ in range(_MOST_FOLDERS):
-        if not waiting:
-            return
-        folder = waiting.popleft()
-        if folder != top:
-            yield folder
-        inside = (
-            os.path.join(folder, name) for name in subfolders(folder) if name not in _NOT_SOURCE
-        )
-        waiting += (path for path in inside if not os.path.islink(path))

@@ -4,21 +4,21 @@ import os
 import re
 
 from recollate.agents.agent import Project
-from recollate.agents.claude import NAME, config_folder, registry_file
+from recollate.agents.claude import NAME, config_folder, registry_file, settings_files
+from recollate.agents.configs import Settings, as_strings
 from recollate.agents.loading.claude_memory import load_memory
-from recollate.agents.loading.configs import Settings, as_strings
 from recollate.agents.loading.context import Context, Fate, Loader
 from recollate.agents.loading.text import (
     files_under,
     frontmatter_value,
     is_for_every_file,
-    matches_glob,
     trimmed,
     without_block_comments,
     without_code,
     without_frontmatter,
 )
 from recollate.files.paths import is_within
+from recollate.files.patterns import matches_glob
 
 _OWN = ("CLAUDE.md", ".claude/CLAUDE.md")
 _LOCAL = "CLAUDE.local.md"
@@ -32,9 +32,8 @@ _NOT_TEXT = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf", ".zip")
 
 def load(context: Context) -> None:
     config = config_folder(context.machine)
-    in_project = (os.path.join(context.cwd, ".claude", f"settings{x}.json") for x in ("", ".local"))
-    settings = Settings(context, os.path.join(config, "settings.json"), *in_project)
-    if context.is_set("CLAUDE_CODE_DISABLE_CLAUDE_MDS"):
+    settings = Settings(context.notes, *settings_files(context.machine, context.cwd))
+    if context.machine.is_set("CLAUDE_CODE_DISABLE_CLAUDE_MDS"):
         context.notes.append("CLAUDE_CODE_DISABLE_CLAUDE_MDS is set, so no file loads.")
         return
     files = _Files(context, settings)
@@ -51,7 +50,7 @@ class _Files:
         self._excludes = [g for each in settings.all("claudeMdExcludes") for g in as_strings(each)]
         self._wants_both = settings.get(*_BOTH_KINDS) == "claude-md-and-agents-md"
         self._project = Project.at(context.cwd)
-        registry = Settings(context, registry_file(context.machine))
+        registry = Settings(context.notes, registry_file(context.machine))
         approval = ("projects", self._project.main_root, "hasClaudeMdExternalIncludesApproved")
         self._may_import_outside = registry.get(*approval) is True
 

@@ -3,9 +3,9 @@
 import os
 
 from recollate.agents.agent import Project
-from recollate.agents.claude import config_folder, slug
+from recollate.agents.claude import chosen_folder, config_folder, slug
+from recollate.agents.configs import Settings
 from recollate.agents.dialect import INDEX_NAME
-from recollate.agents.loading.configs import Settings
 from recollate.agents.loading.context import Context
 from recollate.agents.loading.generated import claude_index
 from recollate.agents.loading.text import add_index, without_block_comments, without_frontmatter
@@ -30,15 +30,9 @@ def load_memory(context: Context, settings: Settings) -> None:
 
 
 def _folder(context: Context, settings: Settings) -> str:
-    for chosen in settings.strings("autoMemoryDirectory"):
-        if chosen.startswith("~/"):
-            return os.path.normpath(os.path.join(context.machine.home, chosen[2:]))
-        if os.path.isabs(chosen):
-            return os.path.normpath(chosen)
-    variables = context.machine.variables
-    name = variables.get("CLAUDE_CONFIG_DIR") and variables.get("CLAUDE_CODE_PROJECT_DIR_NAME")
-    name = name or slug(Project.at(context.cwd).main_root)
-    return os.path.join(config_folder(context.machine), "projects", name, "memory")
+    name = slug(Project.at(context.cwd).main_root)
+    own = os.path.join(config_folder(context.machine), "projects", name, "memory")
+    return chosen_folder(context.machine, settings) or own
 
 
 def _switched_off_by(context: Context, settings: Settings) -> str | None:

@@ -3,18 +3,18 @@
 import os
 
 from recollate.agents.agent import Project
-from recollate.agents.loading.configs import Settings
+from recollate.agents.codex import FILE_NAMES, config_folder
+from recollate.agents.configs import Settings
 from recollate.agents.loading.context import Context, Fate, Loader, Meter
 
-_NAMES = ("AGENTS.override.md", "AGENTS.md")
 _PROJECT_BYTES = 32 * 1024
 _SUMMARY_BYTES = 10_000
 
 
 def load(context: Context) -> None:
-    home = context.folder("CODEX_HOME", ".codex")
+    home = config_folder(context.machine)
     config = os.path.join(home, "config.toml")
-    settings = Settings(context, config)
+    settings = Settings(context.notes, config)
     is_chosen = settings.get("project_root_markers") is not None
     markers = settings.strings("project_root_markers") if is_chosen else [".git"]
     marked = (
@@ -34,11 +34,11 @@ def load(context: Context) -> None:
     )
     if trust == "trusted":
         settings = Settings(
-            context, config, *(os.path.join(f, ".codex", "config.toml") for f in folders)
+            context.notes, config, *(os.path.join(f, ".codex", "config.toml") for f in folders)
         )
     _load_summary(context, home, settings)
-    for path in (os.path.join(home, name) for name in _NAMES):
-        if context.has(override := os.path.join(home, _NAMES[0])):
+    for path in (os.path.join(home, name) for name in FILE_NAMES):
+        if context.has(override := os.path.join(home, FILE_NAMES[0])):
             context.skip(path, f"{override} stands in its place.")
         elif (text := context.read(path)) and text.strip():
             context.add(path, text.strip())
@@ -56,7 +56,7 @@ def load(context: Context) -> None:
 def _one_a_folder(context: Context, folders: list[str], fallbacks: list[str]) -> list[str]:
     chosen = []
     for folder in folders:
-        paths = [os.path.join(folder, name) for name in (*_NAMES, *fallbacks)]
+        paths = [os.path.join(folder, name) for name in (*FILE_NAMES, *fallbacks)]
         present = [path for path in dict.fromkeys(paths) if os.path.isfile(path)]
         chosen += present[:1]
         for path in present[1:]:

@@ -68,13 +68,6 @@ class Context:
             folders.append(parent)
         return folders
 
-    def folder(self, variable: str, *default: str) -> str:
-        chosen = self.machine.variables.get(variable) or os.path.join(self.machine.home, *default)
-        return os.path.abspath(os.path.expanduser(chosen))
-
-    def is_set(self, variable: str) -> bool:
-        return self.machine.variables.get(variable, "").lower() in ("1", "true", "yes", "on")
-
     def read(self, path: str) -> str | None:
         """As the agents read it: as UTF-8, whatever it is. None when there is nothing to show."""
         if not os.path.isfile(path):

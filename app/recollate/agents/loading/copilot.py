@@ -2,6 +2,7 @@
 
 import os
 
+from recollate.agents.copilot import config_folder, further_folders
 from recollate.agents.loading.context import Context, Fate, Loader
 from recollate.agents.loading.copilot_imports import Imports
 from recollate.agents.loading.text import (
@@ -16,7 +17,7 @@ _IN_BETWEEN = (_OWN, "AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md")
 
 
 def load(context: Context) -> None:
-    home = context.folder("COPILOT_HOME", ".copilot")
+    home = config_folder(context.machine)
     root = context.git_root or context.cwd
     ends = list(dict.fromkeys([root, context.cwd]))
     _load(context, os.path.join(home, "copilot-instructions.md"), home)
@@ -31,9 +32,8 @@ def load(context: Context) -> None:
     for folder in ends:
         _load_rules(context, os.path.join(folder, ".github", "instructions"))
         _load_rules(context, os.path.join(folder, ".claude", "rules"), ".md")
-    for folder in context.machine.variables.get("COPILOT_CUSTOM_INSTRUCTIONS_DIRS", "").split(","):
-        if folder.strip():
-            _load_rules(context, folder.strip())
+    for folder in further_folders(context.machine):
+        _load_rules(context, folder)
     context.notes.append(
         "Copilot Memory is stored on GitHub, where Recollate cannot read it. Your Copilot settings "
         "there, and the repository's, list and delete it."

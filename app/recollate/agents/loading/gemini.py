@@ -4,28 +4,28 @@ import os
 import re
 
 from recollate.agents.agent import subfolders
+from recollate.agents.configs import Settings
 from recollate.agents.dialect import INDEX_NAME
-from recollate.agents.loading.configs import Settings
+from recollate.agents.gemini import FILE_NAME, config_folder, project_folders
 from recollate.agents.loading.context import Context, Loader
 from recollate.agents.loading.imports import InPlace, marked_folder
 from recollate.agents.loading.text import trimmed
 from recollate.agents.loading.topics import skip_topics
 from recollate.files.prose import FILLER
 
-_NAME = "GEMINI.md"
 _CODE = re.compile(r"(`{1,20}).*?\1", re.DOTALL)
 
 
 def load(context: Context) -> None:
-    home = os.path.join(context.folder("GEMINI_CLI_HOME"), ".gemini")
+    home = config_folder(context.machine)
     files = [os.path.join(f, "settings.json") for f in (home, os.path.join(context.cwd, ".gemini"))]
-    settings = Settings(context, *files)
-    names = list(dict.fromkeys([*settings.file_names("context", "fileName"), _NAME]))
+    settings = Settings(context.notes, *files)
+    names = list(dict.fromkeys([*settings.file_names("context", "fileName"), FILE_NAME]))
     # The markers also bound imports, and a repository must not widen what Recollate reads.
-    markers = _markers(Settings(context, files[0]))
+    markers = _markers(Settings(context.notes, files[0]))
     for name in names:
         _load(context, os.path.join(home, name), markers)
-    if project := _project_folder(context, home):
+    if project := project_folders(context.machine, context.notes).get(context.cwd):
         _load_memory(context, os.path.join(project, "memory"), markers)
     for path in sorted(_extensions_files(context, os.path.join(home, "extensions"))):
         _load(context, path, markers)
@@ -40,32 +40,18 @@ def _markers(settings: Settings) -> list[str]:
     return [".git"] if settings.get(*key) is None else settings.strings(*key)
 
 
-def _project_folder(context: Context, home: str) -> str | None:
-    """The one that the registry names, else one that says it belongs to the working folder."""
-    registry, kept = (
-        Settings(context, os.path.join(home, "projects.json")),
-        os.path.join(home, "tmp"),
-    )
-    for name in registry.strings("projects", context.cwd):
-        return os.path.join(kept, os.path.basename(name))
-    for folder in (os.path.join(kept, name) for name in subfolders(kept)):
-        if (context.read(os.path.join(folder, ".project_root")) or "").strip() == context.cwd:
-            return folder
-    return None
-
-
 def _extensions_files(context: Context, extensions: str) -> list[str]:
     paths = []
     for folder in (os.path.join(extensions, name) for name in subfolders(extensions)):
-        manifest = Settings(context, os.path.join(folder, "gemini-extension.json"))
+        manifest = Settings(context.notes, os.path.join(folder, "gemini-extension.json"))
         if manifest.get("name"):
-            names = manifest.strings("contextFileName") or [_NAME]
+            names = manifest.strings("contextFileName") or [FILE_NAME]
             paths += [os.path.join(folder, name) for name in names]
     return paths
 
 
 def _load_memory(context: Context, folder: str, markers: list[str]) -> None:
-    index, legacy = os.path.join(folder, INDEX_NAME), os.path.join(folder, _NAME)
+    index, legacy = os.path.join(folder, INDEX_NAME), os.path.join(folder, FILE_NAME)
     if _load(context, index, markers):
         cause = f"This older file is ignored once {INDEX_NAME} exists."
         context.skip(legacy, cause, fix=f"Move its text to {INDEX_NAME}.")
@@ -93,4 +79,4 @@ def _missing(word: str, path: str) -> str:
     return f"<!-- Import failed: {word} - ENOENT: no such file or directory, access '{path}' -->"
 
 
-LOADER = Loader("gemini", "Gemini CLI", "0.72.0", "/memory show", load, (_NAME,))
+LOADER = Loader("gemini", "Gemini CLI", "0.72.0", "/memory show", load, (FILE_NAME,))

@@ -4,6 +4,7 @@ import os
 import re
 from urllib.parse import quote
 
+from recollate.agents import qwen
 from recollate.agents.claude import INDEX_LINES, INDEX_UNITS, utf16_units
 from recollate.agents.dialect import INDEX_NAME
 from recollate.agents.loading.context import Context
@@ -12,7 +13,6 @@ from recollate.files.walk import walk
 
 _LINE_UNITS = 150
 _QWEN_FIELD_UNITS = 120
-_QWEN_TYPES = ("user", "feedback", "project", "reference")
 _CLAUDE_SHARE = 0.7  # of each budget
 
 
@@ -38,7 +38,7 @@ def qwen_team_index(context: Context, folder: str) -> str:
     for path in sorted(files_under(folder)):
         text = context.read(path) or ""
         kind = frontmatter_value(text, "type")
-        if kind not in _QWEN_TYPES or os.path.basename(path) == INDEX_NAME:
+        if kind not in qwen.TYPES or os.path.basename(path) == INDEX_NAME:
             continue
         name, description = (_field(frontmatter_value(text, k)) for k in ("name", "description"))
         target = quote(_relative(path, folder))

@@ -3,29 +3,29 @@
 import os
 from glob import escape, glob
 
-from recollate.agents.loading.configs import Settings, as_strings
+from recollate.agents.configs import Settings, as_strings
 from recollate.agents.loading.context import Context, Loader
+from recollate.agents.opencode import CONFIG_NAMES, config_folder
 from recollate.files.paths import is_markdown, is_within
 
 _NAMES = ("AGENTS.md", "CLAUDE.md", "CONTEXT.md")
-_CONFIGS = ("opencode.json", "opencode.jsonc")
 
 
 def load(context: Context) -> None:
-    home = os.path.join(context.folder("XDG_CONFIG_HOME", ".config"), "opencode")
-    reads_claudes = not context.is_set("OPENCODE_DISABLE_CLAUDE_CODE")
+    home = config_folder(context.machine)
+    reads_claudes = not context.machine.is_set("OPENCODE_DISABLE_CLAUDE_CODE")
     claudes = [os.path.join(context.machine.home, ".claude", "CLAUDE.md")] * reads_claudes
     _load_first_kind(context, [[path] for path in (os.path.join(home, _NAMES[0]), *claudes)])
     folders = (
         []
-        if context.is_set("OPENCODE_DISABLE_PROJECT_CONFIG")
+        if context.machine.is_set("OPENCODE_DISABLE_PROJECT_CONFIG")
         else context.upward(context.git_root)
     )
     names = [name for name in _NAMES if reads_claudes or name != "CLAUDE.md"]
     _load_first_kind(context, [[os.path.join(f, name) for f in folders] for name in names])
     places = (home, *folders[::-1], *(os.path.join(folder, ".opencode") for folder in folders))
-    configs = (os.path.join(folder, name) for folder in places for name in _CONFIGS)
-    for listed in Settings(context, *configs).all("instructions"):
+    configs = (os.path.join(folder, name) for folder in places for name in CONFIG_NAMES)
+    for listed in Settings(context.notes, *configs).all("instructions"):
         for pattern in as_strings(listed):
             for path in _matching(context, pattern, folders):
                 if is_markdown(path) or is_within(path, context.git_root or context.cwd):

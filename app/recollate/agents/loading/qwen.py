@@ -3,9 +3,8 @@
 import os
 import re
 
-from recollate.agents.claude import utf16_units
+from recollate.agents.configs import Settings
 from recollate.agents.dialect import INDEX_NAME
-from recollate.agents.loading.configs import Settings
 from recollate.agents.loading.context import Context, Fate, Loader
 from recollate.agents.loading.generated import qwen_team_index
 from recollate.agents.loading.imports import InPlace, marked_folder
@@ -19,8 +18,8 @@ from recollate.agents.loading.text import (
     without_frontmatter,
 )
 from recollate.agents.loading.topics import skip_folder, skip_topics
+from recollate.agents.qwen import FILE_NAMES, config_folder, project_folder, user_folder
 
-_NAMES = ("QWEN.md", "AGENTS.md")
 _NAMES_A_LANGUAGE = re.compile(
     r"<!--\s*qwen-code:llm-output-language:\s*\w|^#.{0,200}CRITICAL:.{1,200}Output Language Rule",
     re.IGNORECASE | re.MULTILINE,
@@ -28,15 +27,15 @@ _NAMES_A_LANGUAGE = re.compile(
 
 
 def load(context: Context) -> None:
-    home = context.folder("QWEN_HOME", ".qwen")
+    home = config_folder(context.machine)
     root = context.git_root or context.cwd
     own = os.path.join(root, ".qwen")
     settings = Settings(
-        context,
+        context.notes,
         *(os.path.join(f, "settings.json") for f in (home, os.path.join(context.cwd, ".qwen"))),
     )
     top = os.path.dirname(context.git_root or context.machine.home)
-    for name in settings.file_names("context", "fileName") or _NAMES:
+    for name in settings.file_names("context", "fileName") or FILE_NAMES:
         for folder in (home, *context.upward(top)[::-1]):
             _load(context, os.path.join(folder, name))
     language = os.path.join(home, "output-language.md")
@@ -48,7 +47,7 @@ def load(context: Context) -> None:
         _load(context, os.path.join(own, "QWEN.local.md"))
     for folder in (home, own):
         _load_rules(context, os.path.join(folder, "rules"))
-    _load_indexes(context, home, root, settings)
+    _load_indexes(context, root, settings)
 
 
 def _load(context: Context, path: str) -> None:
@@ -71,19 +70,12 @@ def _load_rules(context: Context, folder: str) -> None:
             context.load(path, _rule)
 
 
-def _load_indexes(context: Context, home: str, root: str, settings: Settings) -> None:
-    variables = context.machine.variables
-    for moved in ("QWEN_RUNTIME_DIR", "QWEN_CODE_MEMORY_BASE_DIR"):
-        home = context.folder(moved) if variables.get(moved) else home
-    base = context.cwd if variables.get("QWEN_CODE_MEMORY_PROJECT_SCOPE") == "workspace" else root
-    slug = re.sub(r"[^A-Za-z0-9]", "-", "".join(map(chr, utf16_units(base))))
-    project = os.path.join(home, "projects", slug, "memory")
-    if context.is_set("QWEN_CODE_MEMORY_LOCAL"):
-        project = os.path.join(context.cwd, ".qwen", "memory")
+def _load_indexes(context: Context, root: str, settings: Settings) -> None:
+    project = project_folder(context.machine, root, context.cwd)
     is_managed = settings.get("memory", "enableManagedAutoMemory") is not False
     has_team = is_managed and settings.get("memory", "enableTeamMemory") is True
     for label, folder, is_on, switch in (
-        ("User", os.path.join(home, "memories"), is_managed, "enableManagedAutoMemory"),
+        ("User", user_folder(context.machine), is_managed, "enableManagedAutoMemory"),
         ("Project", project, is_managed, "enableManagedAutoMemory"),
         ("Team", os.path.join(root, ".qwen", "team-memory"), has_team, "enableTeamMemory"),
     ):

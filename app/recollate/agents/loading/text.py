@@ -2,7 +2,6 @@
 
 import os
 import re
-from fnmatch import fnmatchcase
 
 from markdown_it import MarkdownIt
 
@@ -29,17 +28,6 @@ def frontmatter_value(text: str, key: str) -> str:
 def is_for_every_file(patterns: str) -> bool:
     """For a rule's `paths` or `applyTo`."""
     return set(re.findall(r"""[^\s,"'\[\]]+""", patterns)) <= {"-", "**"}
-
-
-def matches_glob(path: str, pattern: str) -> bool:
-    """`*` stays within one name, and `**` stands for any number of folders."""
-    names, reached = path.replace(os.sep, "/").split("/"), {0}
-    for part in pattern.split("/"):
-        if part == "**":
-            reached = set(range(min(reached, default=len(names) + 1), len(names) + 1))
-        else:
-            reached = {n + 1 for n in reached if n < len(names) and fnmatchcase(names[n], part)}
-    return len(names) in reached
 
 
 def trimmed(text: str) -> str:

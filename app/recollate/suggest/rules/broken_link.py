@@ -19,7 +19,7 @@ _MOST_COMPARISONS = 200_000
 
 
 def find(scope: ScopeView) -> Iterator[Fault]:
-    readable = {view.source.id for view in scope.sources if view.dialect.has_links}
+    readable = {view.source.id for view in scope.sources}
     broken = [
         (origin, target)
         for origin, target, leads_to in scope.wiki_links

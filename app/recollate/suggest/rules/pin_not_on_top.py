@@ -16,7 +16,7 @@ from recollate.suggest.scope_view import ScopeView
 def find(scope: ScopeView) -> Iterator[Fault]:
     for view in scope.sources:
         pins = [memory for memory in view.memories if memory.pinned]
-        if view.own_index is None or not pins:
+        if view.own_index is None or not pins or view.dialect.rebuilds_index:
             continue
         index_file, index = view.own_index
         pinned = as_written(index, [path for memory in pins for path in scope.paths_of(memory)])

@@ -48,8 +48,8 @@ def forget_memory(
 
     Without it, the refusal has the code `confirm` and lists the `cautions`.
     """
-    confirmed = body is not None and body.confirmed
-    outcome = forget(workspace, author, [memory_id(workspace, ref)], confirmed=confirmed)
+    body, subjects = body or Confirmation(), [memory_id(workspace, ref)]
+    outcome = forget(workspace, author, subjects, confirmed=body.confirmed, passage=body.passage)
     return ChangedMemory.of(workspace, outcome)
 
 
@@ -111,7 +111,7 @@ def forget_memories(
     workspace: CurrentWorkspace, author: CurrentAuthor, body: ConfirmedSelection
 ) -> ChangedMemories:
     """If any of them needs `confirmed` and it is not given, none is forgotten."""
-    outcome = forget(workspace, author, body.ids, confirmed=body.confirmed)
+    outcome = forget(workspace, author, body.ids, confirmed=body.confirmed, passage=body.passage)
     return ChangedMemories.of(workspace, outcome)
 
 

@@ -59,6 +59,7 @@ class Edit(_Body):
 
 class Confirmation(_Body):
     confirmed: bool = Field(default=False, description="Go ahead in spite of any cautions.")
+    passage: Text = Field(default="", description="In Codex's store: ask it to forget just this.")
 
 
 class Selection(_Body):

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Response
 
-from recollate.curate.forget import NeedsConfirmation, forget
+from recollate.curate.forget import NeedsConfirmation, forget, verb_for
 from recollate.curate.move import move
 from recollate.curate.pin import pin, unpin
 from recollate.curate.unforget import SecretInOldText, unforget
@@ -27,14 +27,18 @@ def unpin_memories(workspace: CurrentWorkspace, author: BrowserAuthor, form: Pos
 
 @router.post("/forget")
 def forget_memories(workspace: CurrentWorkspace, author: BrowserAuthor, form: Posted) -> Response:
-    ids = form.all("id")
+    ids, is_confirmed = form.all("id"), bool(form.text("confirmed"))
     try:
-        outcome = forget(workspace, author, ids, confirmed=bool(form.text("confirmed")))
+        outcome = forget(
+            workspace, author, ids, confirmed=is_confirmed, passage=form.text("passage")
+        )
     except NeedsConfirmation as question:
         return dialog("forget.html", ids=ids, cautions=question.cautions)
     # A withheld memory's next step is a purge, which its own page offers.
     is_secret = len(ids) == 1 and outcome.memory.withheld
-    return acted("Forgot", outcome, open=f"/memories/{outcome.memory.id}" if is_secret else None)
+    return acted(
+        verb_for(outcome), outcome, open=f"/memories/{outcome.memory.id}" if is_secret else None
+    )
 
 
 @router.post("/unforget")

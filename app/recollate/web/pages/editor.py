@@ -6,6 +6,7 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
+from recollate.agents.registry import DIALECTS
 from recollate.curate import new
 from recollate.curate.edit import StaleRevision, edit
 from recollate.curate.guard import SecretFound
@@ -18,7 +19,7 @@ from recollate.files.document import Fields
 from recollate.secrets.mask import MASK
 from recollate.store.memories import get_memory
 from recollate.store.scopes import USER, find_scope
-from recollate.store.tables import Status
+from recollate.store.tables import Source, Status
 from recollate.web.access import BrowserAuthor, CurrentWorkspace
 from recollate.web.forms import Form, Posted
 from recollate.web.rendering import render
@@ -39,7 +40,14 @@ def new_form(request: Request, workspace: CurrentWorkspace, query: Asked) -> Res
         picker = home_picker(session, query.scope or USER)
         blank = Fields("", "", "", "")
         return split_page(
-            request, session, query, "editor", memory=None, fields=blank, picker=picker
+            request,
+            session,
+            query,
+            "editor",
+            memory=None,
+            has_fields=True,
+            fields=blank,
+            picker=picker,
         )
 
 
@@ -68,10 +76,15 @@ def edit_form(
     with workspace.reading() as session:
         memory, guard = get_memory(session, memory_id), workspace.guard(session)
         # An open editor is never swapped away, so its page must render even when saving cannot.
-        is_editable = memory.status == Status.NORMAL and not (memory.withheld or memory.problem)
+        dialect = DIALECTS[session.get_one(Source, memory.source_id).dialect]
+        is_editable = memory.status == Status.NORMAL and not (
+            memory.withheld or memory.problem or dialect.read_only
+        )
         pointer = pointer_to(session, guard, memory)
         context: dict[str, Any] = {
             "memory": memory,
+            "has_fields": dialect.has_fields and not memory.is_index,
+            "read_only": dialect.read_only,
             "fields": masked_document(session, guard, memory).fields if is_editable else None,
             "hook": pointer.hook if pointer and MASK not in pointer.hook else None,
         }

@@ -6,14 +6,17 @@ from sqlmodel import col, select
 
 from recollate.curate import secrecy, sources
 from recollate.curate.catch_up import catch_up_sources
+from recollate.curate.stranded import relocate, stranded_sources
 from recollate.curate.survey import FOLDER_MISSING
+from recollate.errors import NotFound
+from recollate.next_session.folders import known_folders
 from recollate.store.memories import IS_MEMORY, PRESENT
 from recollate.store.scopes import all_scopes, scope_title, tracked_sources
-from recollate.store.tables import Memory
+from recollate.store.tables import Memory, Scope, Source
 from recollate.web.access import BrowserAuthor, CurrentWorkspace
 from recollate.web.forms import Number, Posted
 from recollate.web.rendering import render
-from recollate.web.replies import finished
+from recollate.web.replies import acted, dialog, finished
 from recollate.web.views.frame import frame
 from recollate.web.views.welcome import discovery_problems
 
@@ -36,6 +39,7 @@ def settings_page(request: Request, workspace: CurrentWorkspace) -> Response:
                 shown, key=lambda s: (not s.problem, scopes[s.scope_id].name.casefold())
             ),
             counts=counts,
+            stranded={source.id for source in stranded_sources(session)},
             indexes=dict(session.exec(index_files.order_by(func.length(Memory.path).desc())).all()),
             scopes=scopes,
             folder_missing=FOLDER_MISSING,
@@ -70,3 +74,20 @@ def accept_missing(
 ) -> Response:
     sources.accept_missing_folder(workspace, author, source_id)
     return finished("Its memories are now listed as missing, under Forgotten.")
+
+
+@router.post("/sources/{source_id}/relocate-dialog")
+def ask_where_it_went(workspace: CurrentWorkspace, source_id: Number) -> Response:
+    with workspace.reading() as session:
+        if (source := session.get(Source, source_id)) is None:
+            raise NotFound("There is no such source.")
+        folders, path = known_folders(session), session.get_one(Scope, source.scope_id).path
+    likely = path if path in folders else ""
+    return dialog("relocate.html", source=source, folders=folders, likely=likely)
+
+
+@router.post("/sources/{source_id}/relocate")
+def relocate_source(
+    workspace: CurrentWorkspace, author: BrowserAuthor, source_id: Number, form: Posted
+) -> Response:
+    return acted("Moved", relocate(workspace, author, [source_id], form.text("folder").strip()))

@@ -64,7 +64,7 @@ class Detail:
 
 
 def detail(session: Session, guard: Guard, memory: Memory, *, raw: bool, changes: int) -> Detail:
-    source = session.get_one(Source, memory.source_id)
+    source, raw = session.get_one(Source, memory.source_id), raw or not is_markdown(memory.path)
     document = masked_document(session, guard, memory)
     is_present = memory.status == Status.NORMAL
     is_memory = is_present and not memory.is_index

@@ -8,7 +8,7 @@ down_revision = "0001"
 
 
 def upgrade() -> None:
-    op.add_column("source", sa.Column("folders", sa.JSON(), nullable=True))
+    op.add_column("source", sa.Column("patterns", sa.JSON(), nullable=True))
     _widen_suggestions()
     op.drop_table("stalescope")
     op.create_table(

@@ -1,0 +1,81 @@
+"""Agents' settings, as far as they decide where memory lies and what loads."""
+
+import json
+import os
+import re
+import tomllib
+from functools import lru_cache
+from typing import Any
+
+from recollate import limits
+from recollate.errors import Refusal
+from recollate.files import json_spans
+from recollate.files.disk import is_unchanged, read_file, signature
+from recollate.files.encoding import decode
+from recollate.files.paths import is_storable
+
+
+class Settings:
+    """Several files, of which the last that has a value wins."""
+
+    def __init__(self, problems: list[str], *paths: str) -> None:
+        """Adds to `problems` what it cannot read."""
+        self._layers = [_layer(problems, path) for path in paths]
+
+    def all(self, *keys: str) -> list[Any]:
+        values = []
+        for value in self._layers:
+            for key in keys:
+                value = value.get(key) if isinstance(value, dict) else None  # noqa: PLW2901
+            if value is not None:
+                values.append(value)
+        return values
+
+    def get(self, *keys: str) -> Any:
+        return next(reversed(self.all(*keys)), None)
+
+    def strings(self, *keys: str) -> list[str]:
+        return as_strings(self.get(*keys))
+
+    def file_names(self, *keys: str) -> list[str]:
+        """A repository's own settings must not lead us out of the folders that it names."""
+        names = self.strings(*keys)
+        return [n for n in names if not os.path.isabs(n) and ".." not in re.split(r"[/\\]", n)]
+
+    def folders(self, *keys: str) -> dict[str, Any]:
+        """Of a table whose keys are folders, such as an agent's list of projects."""
+        table = self.get(*keys)
+        return {k: v for k, v in table.items() if is_path(k)} if isinstance(table, dict) else {}
+
+
+def as_strings(value: object) -> list[str]:
+    listed = value if isinstance(value, list) else [value]
+    return [each for each in listed if isinstance(each, str) and each.isprintable() and each]
+
+
+def is_path(text: object) -> bool:
+    return isinstance(text, str) and os.path.isabs(text) and "\0" not in text and is_storable(text)
+
+
+def _layer(problems: list[str], path: str) -> Any:
+    try:
+        mark = signature(os.stat(path))
+    except (OSError, ValueError):
+        return {}
+    try:
+        return (_parsed if is_unchanged(mark, mark) else _parsed.__wrapped__)(path, mark)
+    except (Refusal, ValueError, RecursionError, json_spans.Malformed) as fault:
+        problem = f"{path} cannot be read, so its settings are left out: {fault}"
+        problems += [problem] * (problem not in problems)
+        return {}
+
+
+@lru_cache(maxsize=256)
+def _parsed(path: str, _signature: str) -> Any:
+    text = decode(read_file(path, limits.CONFIG_BYTES) or b"")[0]
+    if path.endswith(".toml"):
+        return tomllib.loads(text)
+    try:
+        return json.loads(text)
+    except ValueError:  # comments and trailing commas take a slower parser
+        return {} if json_spans.is_blank(text) else json_spans.parse(text).value(text)

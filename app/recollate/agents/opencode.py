@@ -1,0 +1,56 @@
+"""OpenCode, which has instruction files and no memory store."""
+
+import os
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+
+from recollate.agents.agent import Agent, Machine
+from recollate.agents.configs import Settings, as_strings, is_path
+
+NAME = "OpenCode"
+CONFIG_NAMES = ("opencode.json", "opencode.jsonc")
+
+
+class OpenCode(Agent):
+    def known_folders(self, machine: Machine, problems: list[str]) -> list[str]:
+        data = Path(machine.folder("XDG_DATA_HOME", ".local", "share"), "opencode")
+        records = map(str, sorted(data.glob("storage/project/*.json")))  # of older versions
+        folders = [*Settings(problems, *records).all("worktree"), *_in_database(data, problems)]
+        # It keeps every folder without git under the project "/".
+        return [each for each in folders if is_path(each) and each != os.path.dirname(each)]
+
+    def own_instructions(self, machine: Machine) -> Iterator[tuple[str, str, Sequence[str]]]:
+        home = config_folder(machine)
+        outside = (machine.expanded(each) for each in _instructions(home))
+        yield NAME, home, ("AGENTS.md", *filter(os.path.isabs, outside))
+
+    def named_instructions(self, machine: Machine, folder: str) -> list[str]:
+        listed = _instructions(config_folder(machine), folder, os.path.join(folder, ".opencode"))
+        return [each for each in listed if not os.path.isabs(machine.expanded(each))]
+
+
+def config_folder(machine: Machine) -> str:
+    return os.path.join(machine.folder("XDG_CONFIG_HOME", ".config"), "opencode")
+
+
+def _instructions(*folders: str) -> list[str]:
+    files = (os.path.join(folder, name) for folder in folders for name in CONFIG_NAMES)
+    listed = Settings([], *files).all("instructions")
+    return [each for some in listed for each in as_strings(some) if "://" not in each]
+
+
+def _in_database(data: Path, problems: list[str]) -> list[str]:
+    path = data / "opencode.db"
+    if not path.is_file():
+        return []
+    # Even a reader makes the journal's files where there are none, unless it expects no writer.
+    mode = "mode=ro" if os.path.exists(f"{path}-wal") else "immutable=1"
+    try:
+        with closing(sqlite3.connect(f"{path.as_uri()}?{mode}", timeout=1, uri=True)) as database:
+            query = "SELECT worktree FROM project UNION SELECT directory FROM session"
+            return [folder for (folder,) in database.execute(query)]
+    except sqlite3.Error as error:
+        problems.append(f"{path} cannot be read, so new projects may be missed ({error}).")
+        return []

@@ -1,0 +1,170 @@
+"""Qwen Code: user, project and team memory, whose indexes it rebuilds from the descriptions."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from recollate.agents.agent import (
+    Agent,
+    Machine,
+    Place,
+    Preference,
+    Project,
+    UnknownProject,
+    in_project,
+    subfolders,
+)
+from recollate.agents.claude import cut_at_limits, plain_slug
+from recollate.agents.configs import Settings
+from recollate.agents.dialect import Cut, Dialect, Writer
+from recollate.agents.transcripts import transcript_folders
+from recollate.errors import Invalid
+from recollate.files.document import Document
+from recollate.files.encoding import Encoding
+from recollate.files.lines import plain
+
+NAME = "Qwen Code"
+FILE_NAMES = ("QWEN.md", "AGENTS.md")
+TYPES = ("user", "feedback", "project", "reference")
+
+_INDEX_LINES = 200
+
+
+class QwenMemory(Dialect):
+    key = "qwen"
+    agent: str | None = NAME
+    agent_kind: str | None = "qwen"
+    reader = NAME
+    has_index = needs_index = rebuilds_index = True
+    reads_dot_files = True
+    pin_folder = "pinned"
+
+    def cut(self, index_text: str) -> Cut | None:
+        """Frontmatter and comments count."""
+        return cut_at_limits(_lines(index_text))
+
+    def excess_lines(self, index_text: str) -> int:
+        return max(0, len(_lines(index_text)) - _INDEX_LINES)
+
+    def conformed(self, document: Document, earlier: Document | None, writer: Writer) -> Document:
+        """It reads keys by a one-line pattern, keeps quotes, and lists only its own types."""
+        kind = document.type
+        if kind not in TYPES:
+            if kind and writer.chose_type:
+                raise Invalid(f"{NAME} lists only memories of the types {', '.join(TYPES)}.")
+            kind = "project"
+        values = {"name": document.name, "description": document.description, "type": kind}
+        if not document.front:
+            document = document.with_value("name", document.name)
+        for key, value in values.items():
+            assert document.front is not None
+            entry = document.front.find(key)
+            is_plain = entry and not entry.nested and entry.written.strip() == value
+            if value and not (is_plain and entry and entry.last == entry.first + 1):
+                document = document.with_frontmatter(document.front.with_line(key, value))
+        # Its pattern wants "---" as the first bytes, and reads UTF-8 alone.
+        text = re.sub(r"\A\s+", "", document.text)
+        is_utf8 = document.encoding.name == "utf-8"
+        return Document(text if is_utf8 else plain(text), document.stem, Encoding())
+
+
+DIALECT = QwenMemory()
+
+
+class QwenCode(Agent):
+    dialects = (DIALECT,)
+
+    def known_folders(self, machine: Machine, problems: list[str]) -> list[str]:
+        stores = {os.path.join(f, "projects") for f in (config_folder(machine), base(machine))}
+        return [
+            cwd
+            for store in sorted(stores)
+            for name in subfolders(store)
+            for cwd in transcript_folders(os.path.join(store, name, "chats"), name, plain_slug)
+        ]
+
+    def places(self, machine: Machine, projects: Sequence[Project]) -> Iterator[Place]:
+        is_installed = any(map(os.path.isdir, (config_folder(machine), base(machine))))
+        offer = Preference.FURTHER_AGENT if is_installed else None
+        audience = f"{NAME} loads its pointer in every session."
+        yield Place(user_folder(machine), DIALECT, NAME, audience, None, preference=offer)
+        audience = f"{NAME} loads its pointer in every session of this project."
+        owners: dict[str, dict[str, Project]] = {}
+        for project in projects:
+            folder = project_folder(machine, project.tree_root, project.folder)
+            owners.setdefault(folder, {}).setdefault(project.tree_root, project)
+            yield from _in_project(machine, project, audience)
+        store = os.path.join(base(machine), "projects")
+        for name in subfolders(store):
+            owners.setdefault(os.path.join(store, name, "memory"), {})
+        for folder, sharing in owners.items():
+            if len(sharing) == 1:
+                [project] = sharing.values()
+                label = project.labelled(NAME)
+                yield Place(folder, DIALECT, label, audience, project, preference=offer)
+            else:
+                name = os.path.basename(os.path.dirname(folder))
+                title = " or ".join(sorted(sharing)) or f"Unknown project ({name})"
+                yield Place(folder, DIALECT, NAME, audience, UnknownProject(folder, title))
+
+    def landmarks(self, machine: Machine, projects: Sequence[Project]) -> Iterator[str]:
+        yield os.path.join(base(machine), "projects")
+
+    def own_instructions(self, machine: Machine) -> Iterator[tuple[str, str, Sequence[str]]]:
+        names = _settings(machine).file_names("context", "fileName")
+        yield NAME, config_folder(machine), (*FILE_NAMES, *names, "rules/**/*.md")
+
+    def named_instructions(self, machine: Machine, folder: str) -> list[str]:
+        return _settings(machine, folder).file_names("context", "fileName")
+
+
+def config_folder(machine: Machine) -> str:
+    return machine.folder("QWEN_HOME", ".qwen")
+
+
+def base(machine: Machine) -> str:
+    """Of its user and project memory."""
+    for moved in ("QWEN_CODE_MEMORY_BASE_DIR", "QWEN_RUNTIME_DIR"):
+        if machine.variables.get(moved):
+            return machine.folder(moved)
+    return config_folder(machine)
+
+
+def user_folder(machine: Machine) -> str:
+    return os.path.join(base(machine), "memories")
+
+
+def project_folder(machine: Machine, root: str, cwd: str) -> str:
+    if machine.is_set("QWEN_CODE_MEMORY_LOCAL"):
+        return os.path.join(cwd, ".qwen", "memory")
+    by_cwd = machine.variables.get("QWEN_CODE_MEMORY_PROJECT_SCOPE") == "workspace"
+    return os.path.join(base(machine), "projects", plain_slug(cwd if by_cwd else root), "memory")
+
+
+def _in_project(machine: Machine, project: Project, audience: str) -> Iterator[Place]:
+    if not os.path.isdir(os.path.join(project.folder, ".qwen")) and not machine.is_set(
+        "QWEN_CODE_MEMORY_LOCAL"
+    ):
+        return
+    if machine.is_set("QWEN_CODE_MEMORY_LOCAL"):
+        place = in_project(project, ".qwen/memory", DIALECT, NAME, audience)
+        yield replace(place, preference=Preference.FURTHER_AGENT)
+    else:
+        unused = f"{NAME} loads it only with QWEN_CODE_MEMORY_LOCAL=1."
+        yield in_project(project, ".qwen/memory", DIALECT, f"{NAME} (local)", unused)
+    is_on = _settings(machine, project.folder).get("memory", "enableTeamMemory") is True
+    team = audience if is_on else f"{NAME} loads it only once memory.enableTeamMemory is true."
+    place = in_project(project, ".qwen/team-memory", DIALECT, f"{NAME} team", team)
+    is_loaded = is_on and project.folder == project.tree_root
+    yield replace(place, preference=Preference.FURTHER_AGENT) if is_loaded else place
+
+
+def _settings(machine: Machine, *folders: str) -> Settings:
+    homes = config_folder(machine), *(os.path.join(folder, ".qwen") for folder in folders)
+    return Settings([], *(os.path.join(home, "settings.json") for home in homes))
+
+
+def _lines(text: str) -> list[tuple[int, str]]:
+    skipped = text[: len(text) - len(text.lstrip())].count("\n")
+    return list(enumerate(text.strip().split("\n"), skipped))

@@ -1,0 +1,115 @@
+"""Which files belong to a source: those under its folder, or its instruction files."""
+
+import os
+import re
+from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
+
+from sqlmodel import Session, select
+
+from recollate.agents.dialect import Dialect
+from recollate.agents.registry import DIALECTS
+from recollate.files.disk import Unreadable, is_unchanged, read_file
+from recollate.files.encoding import text_of
+from recollate.files.paths import is_markdown, is_storable, is_within
+from recollate.files.patterns import matching
+from recollate.files.prose import prose_only
+from recollate.files.walk import Found, Listing, look_at, walk
+from recollate.store.memories import PRESENT
+from recollate.store.tables import Memory, Source
+
+_IMPORT = re.compile(r"(?<![^\s(])@((?:\\ |[^\s\\\0#]){1,1000}?\.md)\b", re.IGNORECASE)
+_LARGEST_STUB = 1024
+_MOST_FILES = 2_000  # of one source's instructions, however they import each other
+
+
+class Lister:
+    """For one look at several sources. No file is listed for two of them."""
+
+    def __init__(self, session: Session, sources: Sequence[Source], home: str) -> None:
+        self._session = session
+        self._home = home
+        folders = [source for source in sources if not DIALECTS[source.dialect].is_instructions]
+        self._roots = {source.real_path for source in folders}
+        self._folders = self._roots | {source.path for source in folders}
+        self._claimed: set[str] = set()
+
+    def files_of(self, source: Source, recorded: Collection[str]) -> Listing:
+        dialect = DIALECTS[source.dialect]
+        if dialect.is_instructions:
+            return self._instructions(source, recorded)
+        listing = walk(
+            source.path,
+            source.boundary,
+            self._roots,
+            dialect.endings,
+            dot_files=dialect.reads_dot_files,
+        )
+        start = len(source.path) + 1
+        listing.files = {
+            path: found
+            for path, found in listing.files.items()
+            if dialect.holds(path[start:].replace(os.sep, "/")) and not is_stub(dialect, path)
+        }
+        return listing
+
+    def _instructions(self, source: Source, recorded: Collection[str]) -> Listing:
+        """A file stays one for as long as it exists, even once nothing imports it."""
+        listing = Listing()
+        waiting = [*matching(source.path, source.patterns or ()), *recorded][::-1]
+        seen: set[str] = set()
+        while waiting and len(listing.files) < _MOST_FILES:
+            if (path := waiting.pop()) in seen:
+                continue
+            seen.add(path)
+            if self._may_list(source, path, recorded) and (found := look_at(path, source.boundary)):
+                self._claimed.add(path)
+                listing.files[path] = found
+                waiting += self._imports(found)
+        folders = {source.path, *map(os.path.dirname, listing.files)}
+        listing.folders = [os.path.realpath(folder) for folder in folders if os.path.isdir(folder)]
+        return listing
+
+    def _may_list(self, source: Source, path: str, recorded: Collection[str]) -> bool:
+        if path in self._claimed or not (is_storable(path) and os.path.isfile(path)):
+            return False
+        if source.boundary and not is_within(path, source.boundary):
+            return False
+        folder = path
+        while folder != (folder := os.path.dirname(folder)):
+            if folder in self._folders:
+                return False
+        if path in recorded:
+            return True
+        holder = select(Memory.key).where(Memory.path == path, PRESENT)
+        return is_markdown(path) and self._session.exec(holder).first() is None
+
+    def _imports(self, found: Found) -> Iterable[str]:
+        if found.problem:
+            return ()
+        is_settled = is_unchanged(found.signature, found.signature)
+        names = (_imported if is_settled else _imported.__wrapped__)(found.path, found.signature)
+        folder = os.path.dirname(found.path)
+        paths = (self._home + name[1:] if name.startswith("~/") else name for name in names)
+        return [os.path.normpath(os.path.join(folder, path)) for path in paths]
+
+
+def is_stub(dialect: Dialect, path: str) -> bool:
+    """Whether the file only stands in for one that was taken away."""
+    if dialect.stub is None:
+        return False
+    try:
+        return dialect.is_stub(read_file(path, _LARGEST_STUB) or b"")
+    except Unreadable:
+        return False
+
+
+@lru_cache(maxsize=8192)
+def _imported(path: str, _signature: str) -> list[str]:
+    """What any agent would import. The loaders know which agent does."""
+    try:
+        text = text_of(read_file(path))
+    except Unreadable:
+        return []
+    names = _IMPORT.findall(prose_only(text.replace("<!--", "<!.."))) if "@" in text else []
+    return [name.replace("\\ ", " ") for name in names]

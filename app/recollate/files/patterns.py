@@ -1,0 +1,53 @@
+"""Finding the files that some globs name, with few calls to the disk."""
+
+import os
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from functools import cache
+
+from recollate.files.paths import relative_link
+from recollate.files.walk import walk
+
+_WILD = frozenset("*?")
+
+
+def matching(folder: str, patterns: Iterable[str]) -> list[str]:
+    """In the patterns' order. A pattern may be absolute, and `[` in it is no wildcard."""
+    names_in = cache(_names_in)
+    found: dict[str, None] = {}
+    for pattern in patterns:
+        parts = pattern.replace(os.sep, "/").split("/")
+        fixed = next((at for at, part in enumerate(parts) if _WILD & set(part)), len(parts))
+        if not (os.path.isabs(pattern) or fixed == 0 or parts[0] in (".", "..")) and (
+            parts[0] not in names_in(folder)
+        ):
+            continue
+        top = os.path.normpath(os.path.join(folder, "/".join(parts[:fixed])))
+        rest = "/".join(parts[fixed:]).replace("[", "[[]")
+        if not rest:
+            paths = [top]
+        elif len(parts) == fixed + 1:
+            paths = [os.path.join(top, name) for name in names_in(top) if fnmatchcase(name, rest)]
+        else:
+            files = walk(top, None, dot_files=True).files
+            paths = [path for path in files if matches_glob(relative_link(top, path), rest)]
+        found |= dict.fromkeys(sorted(filter(os.path.isfile, paths)))
+    return list(found)
+
+
+def matches_glob(path: str, pattern: str) -> bool:
+    """`*` stays within one name, and `**` stands for any number of folders."""
+    names, reached = path.replace(os.sep, "/").split("/"), {0}
+    for part in pattern.split("/"):
+        if part == "**":
+            reached = set(range(min(reached, default=len(names) + 1), len(names) + 1))
+        else:
+            reached = {n + 1 for n in reached if n < len(names) and fnmatchcase(names[n], part)}
+    return len(names) in reached
+
+
+def _names_in(folder: str) -> frozenset[str]:
+    try:
+        return frozenset(os.listdir(folder))
+    except (OSError, ValueError):
+        return frozenset()
