@@ -17,6 +17,7 @@ from recollate.files.document import Fields
 from recollate.store import history, memories, scopes, search
 from recollate.store.database import migrate, open_database
 from recollate.suggest.decide import Choice, approve
+from recollate.suggest.failures import rule_failures
 from recollate.suggest.findings import refresh
 from recollate.suggest.listing import SuggestionFilter, list_suggestions
 
@@ -152,6 +153,7 @@ class Home:
     def suggestions(self, **wanted):
         refresh(self.workspace)
         with self.workspace.reading() as session:
+            assert rule_failures(session) == []
             return list_suggestions(session, SuggestionFilter(**wanted))
 
     def approve(self, *suggestions, **choice):

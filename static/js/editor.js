@@ -62,6 +62,20 @@ function begin(form) {
   const first = field(form, form.dataset.draft === "new" ? "name" : "text");
   first.focus({ preventScroll: true });
   first.setSelectionRange(0, 0);
+  if (form.dataset.line && !draft) goToLine(form, Number(form.dataset.line));
+}
+
+// A line before the text is in the frontmatter.
+function goToLine(form, number) {
+  const text = field(form, "text");
+  if (number < 0) return field(form, "description")?.focus();
+  const start = text.value.split("\n").slice(0, number).reduce((sum, line) => sum + line.length + 1, 0);
+  const end = text.value.indexOf("\n", start);
+  // Only a caret is scrolled into view, and only as the field gains focus.
+  text.blur();
+  text.setSelectionRange(start, start);
+  text.focus();
+  text.setSelectionRange(start, end < 0 ? text.value.length : end);
 }
 
 afterEachSwap(() => {

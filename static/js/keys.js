@@ -1,4 +1,5 @@
-// The keyboard. An element with data-key is clicked by that key; templates/parts/keys.html lists them.
+// The keyboard. An element with data-key is clicked by that key, and one with data-row-key
+// while its row has the focus; templates/parts/keys.html lists them.
 import { find, findAll } from "./dom.js";
 import { backToList, mayLeavePane, paneIsShown } from "./navigation.js";
 import { togglePalette } from "./palette.js";
@@ -20,12 +21,19 @@ function moveFocus(step) {
   next?.scrollIntoView({ block: "nearest" });
 }
 
+// With rows selected, the key is meant for them all.
+function rowKeyed(key) {
+  const within = find(".pick :checked") ? find("#bulk") : focusedRow();
+  return within && findAll("[data-row-key]", within).find((element) => element.dataset.rowKey === key);
+}
+
 function escape(target) {
   const menu = find(".menu[open]");
   if (menu) {
     menu.open = false;
     find("summary", menu).focus();
   } else if (target.matches("#search") && target.value) return false; // the browser clears it
+  else if (target.matches(TYPED_IN) && focusedRow()) focusedRow().focus();
   else if (target.matches(TYPED_IN)) target.blur();
   else if (find(".pick :checked")) selectAll(false);
   else if (location.pathname.startsWith("/memories/") && mayLeavePane()) backToList();
@@ -42,7 +50,7 @@ const PLAIN_KEYS = {
   Enter: (target) => target.matches("[data-row]:not(a)") && void find("a", target)?.click(),
 };
 
-function handle({ key, target, ctrlKey, metaKey, altKey, isComposing }) {
+function handle({ key, target, ctrlKey, metaKey, altKey, isComposing, repeat }) {
   if (isComposing || !key) return false;
   if ((ctrlKey || metaKey) && !altKey) {
     if (key.toLowerCase() === "k") return togglePalette();
@@ -55,6 +63,8 @@ function handle({ key, target, ctrlKey, metaKey, altKey, isComposing }) {
   if (target.matches(TYPED_IN) || altKey) return false;
   const sequence = performance.now() - goPressedAt < SEQUENCE_MILLISECONDS ? `g ${key}` : key;
   goPressedAt = -Infinity;
+  const own = rowKeyed(sequence);
+  if (own) return repeat ? undefined : own.click(); // a held key must not run down the list
   if (Object.hasOwn(PLAIN_KEYS, sequence)) return PLAIN_KEYS[sequence](target);
   const keyed = () => findAll("[data-key]").find((element) => element.dataset.key === sequence);
   if (!PANE_KEYS.includes(sequence)) return keyed() ? keyed().click() : false;

@@ -5,5 +5,6 @@ import "./live.js";
 import "./navigation.js";
 import "./palette.js";
 import "./selection.js";
+import "./suggestions.js";
 
 htmx.process(document.body); // left alone, htmx does this only after the first paint

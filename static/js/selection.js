@@ -1,7 +1,7 @@
 // Selecting many rows, for one action with one Undo.
 import { afterEachSwap, find, findAll, on } from "./dom.js";
 
-const boxes = () => findAll(".pick input");
+const boxes = (within) => findAll(".pick input", within);
 let lastClicked;
 
 function showCount() {
@@ -9,8 +9,8 @@ function showCount() {
   if (label) label.textContent = `${findAll(".pick :checked").length} selected`;
 }
 
-export function selectAll(checked) {
-  for (const box of boxes()) box.checked = checked;
+export function selectAll(checked, within) {
+  for (const box of boxes(within)) box.checked = checked;
   showCount();
 }
 

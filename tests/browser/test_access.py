@@ -125,7 +125,8 @@ def screens(home, tab):
     yield "There is later work"
     for path, words in [
         ("/changes/2", "All changes"),
-        ("/suggestions", "Dismiss"),
+        ("/suggestions", "Snooze"),
+        ("/settings/suggestions", "Retired terms"),
         ("/settings", "False alarms"),
         ("/next-session?phrase=about", "To ask the agent itself"),
         ("/checkpoints", "Compare with now"),

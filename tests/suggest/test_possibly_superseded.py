@@ -3,8 +3,11 @@ import pytest
 from recollate.curate.forget import forget
 from recollate.curate.pin import pin
 from recollate.curate.revert import revert
+from recollate.errors import Conflict
+from recollate.store.memories import find_memory
 from recollate.store.reasons import status_of
 from recollate.suggest.decide import reject
+from recollate.suggest.undo import undo
 from tests.agent import Agent
 
 
@@ -45,3 +48,26 @@ def test_applying_many_fixes_makes_a_checkpoint_first(home, agent):
     agent.save("newer", supersedes="older")
     home.approve(*home.suggestions())
     assert "Before applying 2 suggestions" in agent.checkpoints()
+
+
+def test_a_memory_pinned_after_the_finding_stays(home, agent):
+    [suggestion] = home.suggestions()
+    home.do(pin, home.ids("old"))
+    with pytest.raises(Conflict, match="pinned"):
+        home.approve(suggestion)
+
+
+def test_of_two_that_replace_each_other_one_survives(home, agent):
+    with home.workspace.writing() as session:
+        old, new = (find_memory(session, name) for name in ("old", "new"))
+        new.reasons = [old.reasons[0] | {"newer": old.id}]
+    assert len(found := home.suggestions()) == 2
+    home.approve(*found)
+    assert len(home.names()) == 1
+
+
+def test_undoing_a_rejection_brings_the_mark_back(home, agent):
+    [suggestion] = home.suggestions()
+    home.do(reject, [suggestion.id])
+    home.do(undo, [suggestion.id])
+    assert status_of(home.memory("old")) == "suspect" and len(home.suggestions()) == 1

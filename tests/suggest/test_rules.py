@@ -4,9 +4,10 @@ from recollate.curate.pin import pin
 from recollate.curate.revert import revert
 from recollate.errors import Conflict, Invalid, NotFound
 from recollate.suggest.check import scratch_workspace
-from recollate.suggest.decide import reject, reopen
+from recollate.suggest.decide import reject
 from recollate.suggest.findings import refresh
 from recollate.suggest.listing import Tray, list_suggestions
+from recollate.suggest.undo import undo
 from tests.home import TOKEN, append, note, read, write
 
 INDEX = "- [alpha](alpha.md) — About alpha\n- [beta](beta.md) — About beta\n"
@@ -71,7 +72,7 @@ def test_a_fault_is_found_can_be_rejected_and_has_a_revertible_fix(home, folder,
     home.do(reject, [found.id])
     home.edit("alpha", text="Unrelated\n")
     assert (home.suggestions(), len(home.suggestions(tray=Tray.DECIDED))) == ([], 1)
-    reopen(home.workspace, [found.id])
+    home.do(undo, [found.id])
 
     faulty, change = home.files(), home.approve(found).change_id
     assert mended in read(folder / file)

@@ -131,16 +131,26 @@ def test_many_memories_change_as_one_change_with_one_undo(home, call):
     assert home.files() == before
 
 
-def test_suggestions_are_fixed_or_dismissed(home, call):
+def test_suggestions_are_fixed_rejected_snoozed_and_reopened(home, call):
     folder = home.remember("a")
-    for name in ("b", "c"):
-        write(folder / f"{name}.md", note(name))
-    first, second = call("GET", "/suggestions")["suggestions"]
-    call("POST", f"/suggestions/{first['id']}/fix")
-    call("POST", f"/suggestions/{second['id']}/dismiss")
+    for name in "bcd":
+        write(folder / f"{name}.md", note(name, f"About {name}", f"The text of {name}.\n"))
+    first, second, third = call("GET", "/suggestions", rule="no-pointer")["suggestions"]
+    fix = f"/suggestions/{first['id']}/fix"
+    call("POST", fix, {"mark": "another"}, refused="conflict")
+    for body in {"fix": 2}, {"fix": 0}, {"text": "It has none."}:
+        call("POST", fix, body, refused="invalid")
+    call("POST", fix, {"mark": first["mark"]})
     assert len(read(folder / "MEMORY.md").splitlines()) == 2
+    assert call("POST", f"/suggestions/{second['id']}/reject")["state"] == "rejected"
+    call("POST", f"/suggestions/{third['id']}/snooze", {"days": 0}, refused="invalid")
+    assert call("POST", f"/suggestions/{third['id']}/snooze")["until"]
     assert call("GET", "/suggestions")["suggestions"] == []
-    assert call("GET", "/suggestions", all=True)["suggestions"] == [second | {"dismissed": True}]
+    decided = call("GET", "/suggestions", tray="decided")["suggestions"]
+    assert [each["state"] for each in decided] == ["snoozed", "rejected", "approved"]
+    call("POST", f"/suggestions/{second['id']}/reopen")
+    assert call("GET", "/suggestions")["suggestions"] == [second]
+    call("GET", "/suggestions", rule="absent", refused="invalid")
 
 
 def test_no_answer_holds_a_secret(home, call):

@@ -5,7 +5,7 @@ from tests.web.routes import filled, routes
 ODD = ["", "-1", "9" * 30, "²", "\0", "../..", '"* (', "%", "9999-12-31", "~nobody/x", "x" * 3000]
 FORM = (
     "id name description type text hook revision scope source false_alarm "
-    "fingerprint suggestion mode path kind"
+    "fingerprint suggestion choice value mode path kind"
 )
 
 
@@ -24,7 +24,9 @@ def test_no_odd_address_breaks_a_page(home, console):
         f"/memories/{id}/compare": "old new",
         "/changes": "author scope operation since until changes",
         "/changes/older": "before day",
-        "/suggestions": "scope dismissed most",
+        "/suggestions": "tray group scope rule memory doubtful page",
+        "/suggestions/fix": "suggestion fix whole",
+        f"/memories/{id}/edit": "line beside",
         "/palette": "q",
         "/sign-in": "code",
     }.items():

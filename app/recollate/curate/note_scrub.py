@@ -7,7 +7,7 @@ import re
 from collections.abc import Collection
 from typing import Any
 
-from sqlalchemy import delete, func, or_, true, update
+from sqlalchemy import Text, cast, delete, func, or_, true, update
 from sqlmodel import Session, col, select
 
 from recollate.secrets.mask import REDACTED
@@ -64,6 +64,8 @@ def scrub_suggestions(session: Session, memory: Memory) -> None:
         col(Suggestion.memory_key) == memory.key,
         col(Suggestion.revisions)[memory.id].as_integer().is_not(None),
         col(Suggestion.message).contains(memory.name, autoescape=True),
+        col(Suggestion.topic) == memory.name,
+        cast(Suggestion.quotes, Text).contains(memory.id),
     )
     execute(delete(Suggestion).where(cited))
     execute(delete(ReadTopic))

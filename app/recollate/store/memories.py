@@ -147,6 +147,14 @@ def by_keys(session: Session, keys: Collection[int]) -> dict[int, Memory]:
     }
 
 
+def by_ids(session: Session, ids: Collection[str]) -> dict[str, Memory]:
+    return {
+        memory.id: memory
+        for some in chunks(ids)
+        for memory in session.exec(select(Memory).where(col(Memory.id).in_(some)))
+    }
+
+
 def get_memory(session: Session, memory_id: str) -> Memory:
     memory = session.exec(select(Memory).where(Memory.id == memory_id)).first()
     if memory is None:

@@ -15,17 +15,17 @@ _RETRY_SECONDS = 30
 _WORTH_SHOWING_SECONDS = 0.7
 
 
-class _Stopped(Exception):
-    pass
+class _Stopped(BaseException):
+    """No `Exception`, which would pass for the failure of the rule that it interrupts."""
 
 
 class Checker:
     def __init__(self, workspace: Workspace) -> None:
-        self.progress: tuple[int, int] | None = None  # per cent and 100, in a run that takes long
+        self.progress: int | None = None  # per cent, in a run that takes long
         self.problem: str | None = None
         self._workspace = workspace
         self._started = 0.0
-        self._is_stopping = False
+        self._stopping = threading.Event()
         self._woken = threading.Event()
         self._thread = threading.Thread(target=self._run, name="rules", daemon=True)
 
@@ -33,7 +33,7 @@ class Checker:
         self._thread.start()
 
     def stop(self) -> None:
-        self._is_stopping = True
+        self._stopping.set()
         self._woken.set()
         self._thread.join()
 
@@ -41,13 +41,15 @@ class Checker:
         self._woken.set()
 
     def _run(self) -> None:
-        while not self._is_stopping:
+        while not self._stopping.is_set():
             self._woken.wait(_RETRY_SECONDS if self.problem else _LOOK_SECONDS)
             self._woken.clear()
             self._started = time.monotonic()
             try:
-                while self._has_work():
+                if self._has_work():
                     refresh(self._workspace, self._report)
+                if self._has_work():  # for it changed meanwhile
+                    self._woken.set()
                 self.problem = None
             except _Stopped:
                 return
@@ -56,13 +58,15 @@ class Checker:
                     log.exception("The rules failed")
                 self.problem = f"The rules cannot run: {error}"
             self.progress = None
+            # Under constant writes, the rules get at most half of the time.
+            self._stopping.wait(min(time.monotonic() - self._started, _RETRY_SECONDS))
 
     def _has_work(self) -> bool:
         with self._workspace.reading() as session:
-            return not self._is_stopping and is_behind(session)
+            return not self._stopping.is_set() and is_behind(session)
 
     def _report(self, done: int, total: int) -> None:
-        if self._is_stopping:
+        if self._stopping.is_set():
             raise _Stopped
         if time.monotonic() - self._started > _WORTH_SHOWING_SECONDS:
-            self.progress = (100 * (done - 1) // total, 100)
+            self.progress = 100 * (done - 1) // total

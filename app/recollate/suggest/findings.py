@@ -1,31 +1,51 @@
 """Running the rules over the scopes that changed, and storing what they found."""
 
+import logging
 import time
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import partial
 
-from sqlalchemy import delete
+from sqlalchemy import delete, func
 from sqlmodel import Session, col, select
 
 from recollate.curate.workspace import Workspace
-from recollate.store.database import chunks, insert_rows
-from recollate.store.memories import PRESENT
+from recollate.errors import Refusal
+from recollate.store.history import Operation
 from recollate.store.ranking import DAY
 from recollate.store.scopes import mark_all_stale
-from recollate.store.settings import announce, get_setting, put_setting
+from recollate.store.settings import get_setting, put_setting
 from recollate.store.suggestion_tables import StaleScope, State, Suggestion
-from recollate.store.tables import Memory, Scope
+from recollate.store.tables import Change, Scope
+from recollate.suggest.failures import note_failures
 from recollate.suggest.registry import RULES
 from recollate.suggest.rows import Row, rows_for
 from recollate.suggest.rule import Fault, Rule
 from recollate.suggest.scope_view import ScopeView
+from recollate.suggest.storing import merge_rows, store_rows
+
+log = logging.getLogger(__name__)
 
 Progress = Callable[[int, int], None]  # steps done, and their total
 
 KEPT_DAYS = 90  # once a suggestion is approved or has expired
 _LAST_RUN_DAY = "rules_day"
 _BATCH_SECONDS = 0.3  # scopes that take less are stored together
+
+
+class _Purged(Exception):
+    """The rules let go of the database, since a purge's wipe waits for every reader."""
+
+
+@dataclass
+class _Look:
+    """What the rules made of one scope."""
+
+    scope_id: str
+    mark: int | None
+    rows: dict[str, Row] = field(default_factory=dict)
+    failures: dict[str, str] = field(default_factory=dict)  # the cause, by rule
 
 
 def refresh(
@@ -39,39 +59,98 @@ def refresh(
     """Rules read without the write lock. A scope that changes meanwhile stays stale.
 
     With `only`, just those rules run, and the scopes stay stale for the rest. `models` overrides
-    the setting.
+    the setting, in every scope, stale or not.
     """
     _begin_the_day(workspace)
     rules = [rule for rule in RULES.values() if rule.find and (only is None or rule.name in only)]
     with workspace.reading() as session:
-        stale = session.exec(select(StaleScope.scope_id)).all()
-    waiting = [each for each in stale if scope_ids is None or each in scope_ids]
-    done, total = 0, len(waiting) * len(rules)
+        due = session.exec(select(StaleScope.scope_id if models is None else Scope.id)).all()
+    waiting = [each for each in due if scope_ids is None or each in scope_ids]
+    run = _Run(workspace, rules, waiting, progress, models, is_whole=only is None)
     while waiting:
-        batch: list[tuple[StaleScope, dict[str, Row]]] = []
-        deadline = time.monotonic() + _BATCH_SECONDS
-        with workspace.reading() as session:
-            guard = workspace.guard(session)
-            while waiting and not (batch and time.monotonic() > deadline):
-                if (mark := session.get(StaleScope, waiting.pop())) is None:
-                    continue  # another process has seen to it
-                scope = session.get_one(Scope, mark.scope_id)
-                view = ScopeView(session, guard, scope, workspace, models=models)
-                faults: list[tuple[Rule, Fault]] = []
-                for rule in rules:
-                    if progress:
-                        view.pulse = partial(progress, done := done + 1, total)
-                        view.pulse()
-                    assert rule.find is not None
-                    faults += ((rule, fault) for fault in rule.find(view))
-                batch.append((mark, rows_for(view, faults)))
-        with workspace.writing() as session:
-            for seen, rows in batch:
-                now = session.get(StaleScope, seen.scope_id)
-                if now and now.mark == seen.mark:
-                    _store(session, seen.scope_id, rows, {rule.name for rule in rules})
-                    if only is None:
-                        session.delete(now)
+        run.next_batch()
+
+
+@dataclass
+class _Run:
+    workspace: Workspace
+    rules: list[Rule]
+    waiting: list[str]
+    progress: Progress | None
+    models: bool | None
+    is_whole: bool
+
+    def __post_init__(self) -> None:
+        self._total = len(self.waiting) * len(self.rules)
+
+    def next_batch(self) -> None:
+        looks: list[_Look] = []
+        self._started = time.time()
+        with self.workspace.reading() as session:
+            self._last_change = session.exec(select(func.max(Change.id))).one() or 0
+            guard = self.workspace.guard(session)
+            while self.waiting and not (looks and self._has_taken_long()):
+                mark = session.get(StaleScope, scope_id := self.waiting.pop())
+                if mark or self.models is not None:  # else another process has seen to it
+                    scope = session.get_one(Scope, scope_id)
+                    looks.append(_Look(scope_id, mark.mark if mark else None))
+                    view = ScopeView(session, guard, scope, self.workspace, models=self.models)
+                    self._look(view, looks[-1])
+        if not looks:
+            return
+        with self.workspace.writing() as session:
+            if self._was_purged(session):  # what they found may quote what is gone now
+                self.waiting += (look.scope_id for look in looks)
+                return
+            for look in looks:
+                self._store(session, look)
+
+    def _look(self, view: ScopeView, look: _Look) -> None:
+        faults: list[tuple[Rule, Fault]] = []
+        done = self._total - (len(self.waiting) + 1) * len(self.rules)
+        for step, rule in enumerate(self.rules, done + 1):
+            view.pulse = partial(self._pulse, step)
+            assert rule.find is not None
+            try:
+                view.pulse()
+                faults += [(rule, fault) for fault in rule.find(view)]
+            except _Purged:
+                return
+            except Refusal as refusal:
+                if self.models:
+                    raise  # whoever asked for them must hear that they cannot be had
+                look.failures[rule.name] = str(refusal)
+            except Exception as error:
+                log.exception("The rule %s failed", rule.name)
+                # Its message may quote a memory, so it is not stored.
+                look.failures[rule.name] = f"{type(error).__name__}, a fault in Recollate."
+        look.rows = rows_for(view, faults)
+
+    def _pulse(self, step: int) -> None:
+        if self.progress:
+            self.progress(step, self._total)
+        if self._has_taken_long():
+            with self.workspace.reading() as today:
+                if self._was_purged(today):
+                    raise _Purged
+
+    def _store(self, session: Session, look: _Look) -> None:
+        """Also if the scope has changed since: one that never rests would never get any."""
+        now = session.get(StaleScope, look.scope_id)
+        if now is None and self.models is None:
+            return  # another process has stored a later look
+        tried = {rule.name for rule in self.rules}
+        store_rows(session, look.scope_id, look.rows, tried - look.failures.keys(), self._started)
+        note_failures(session, look.scope_id, tried, look.failures)
+        if now and now.mark == look.mark and self.is_whole:
+            session.delete(now)
+
+    def _has_taken_long(self) -> bool:
+        return time.time() - self._started > _BATCH_SECONDS
+
+    def _was_purged(self, session: Session) -> bool:
+        since = select(Change.id).where(Change.id > self._last_change)
+        return session.exec(since.where(Change.operation == Operation.PURGE)).first() is not None
 
 
 def look_at_everything_again(workspace: Workspace) -> None:
@@ -89,7 +168,7 @@ def hand_in(session: Session, scope: ScopeView, rule: Rule, faults: Sequence[Fau
     """For a rule with no `find`. Returns the ids of those that are new. Hold the write lock."""
     rows = rows_for(scope, [(rule, fault) for fault in faults])
     query = select(Suggestion).where(col(Suggestion.id).in_(rows))
-    return _merge(session, rows, {each.id: each for each in session.exec(query)})
+    return merge_rows(session, rows, {each.id: each for each in session.exec(query)})
 
 
 def _begin_the_day(workspace: Workspace) -> None:
@@ -106,58 +185,3 @@ def _begin_the_day(workspace: Workspace) -> None:
 
 def _today() -> str:
     return datetime.now(UTC).date().isoformat()
-
-
-def _store(session: Session, scope_id: str, found: dict[str, Row], ran: set[str]) -> None:
-    query = select(Suggestion).where(Suggestion.scope_id == scope_id)
-    stored = {each.id: each for each in session.exec(query)}
-    _merge(session, found, stored)
-    # A rejection outlasts its fault, which may be gone only until the next branch switch.
-    gone = [
-        each
-        for each in stored.values()
-        if each.id not in found and each.state in (State.PENDING, State.SNOOZED)
-    ]
-    handed_in = [each for each in gone if RULES[each.rule].find is None]
-    revisions = _revisions(session, {key for each in handed_in for key in each.revisions})
-    expired = [each for each in gone if each.rule in ran]
-    expired += (each for each in handed_in if not each.revisions.items() <= revisions.items())
-    for each in expired:
-        each.state, each.since, each.until = State.EXPIRED, time.time(), None
-    if expired:
-        announce(session)
-
-
-def _merge(session: Session, found: dict[str, Row], stored: dict[str, Suggestion]) -> list[str]:
-    """Returns the ids of those that have become pending."""
-    fresh: Row = {"state": State.PENDING, "since": time.time()}
-    fresh |= {"until": None, "decided_by": None, "change_id": None}
-    new = [row | fresh for key, row in found.items() if key not in stored]
-    insert_rows(session, Suggestion, new)
-    arrived, has_changed = [row["id"] for row in new], bool(new)
-    for key in found.keys() & stored.keys():
-        each, row = stored[key], found[key]
-        if each.state != State.PENDING and not _stays_put_off(each):
-            row = row | fresh
-            arrived.append(key)
-        if any(getattr(each, name) != value for name, value in row.items()):
-            each.sqlmodel_update(row)
-            has_changed = True
-    if has_changed:
-        announce(session)
-    return arrived
-
-
-def _stays_put_off(suggestion: Suggestion) -> bool:
-    """A rejection that cleared a reason is found again only once that change is reverted."""
-    is_rejected = suggestion.state == State.REJECTED and RULES[suggestion.rule].reject is None
-    return is_rejected or suggestion.state == State.SNOOZED
-
-
-def _revisions(session: Session, memory_ids: set[str]) -> dict[str, int]:
-    query = select(Memory.id, Memory.revision).where(PRESENT, ~col(Memory.withheld))
-    return {
-        memory_id: revision
-        for ids in chunks(memory_ids)
-        for memory_id, revision in session.exec(query.where(col(Memory.id).in_(ids)))
-    }

@@ -34,6 +34,13 @@ class Fix:
     def is_approvable(self) -> bool:
         return self.remedy not in (Remedy.OPEN, Remedy.REJECT)
 
+    @property
+    def retired_ids(self) -> list[str]:
+        """Of the memories that it takes away."""
+        if self.remedy in (Remedy.SUPERSEDE, Remedy.FORGET, Remedy.ARCHIVE):
+            return [self.arguments["memory"]]
+        return list(self.arguments["others"]) if self.remedy == Remedy.MERGE else []
+
 
 def own(label: str, text: str | None = None, **arguments: object) -> Fix:
     """`mend` gets the evidence with `arguments`, and with the edited `text` under that key."""

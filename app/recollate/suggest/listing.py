@@ -13,6 +13,7 @@ from sqlmodel import Session, col, select
 
 from recollate.store.suggestion_tables import State, Suggestion
 from recollate.suggest.fixes import Fix
+from recollate.suggest.registry import RULES
 
 
 class Tray(StrEnum):
@@ -27,7 +28,7 @@ class SuggestionFilter:
     doubtful: bool | None = False  # None for both
     scope_id: str | None = None
     memory_key: int | None = None
-    rules: Collection[str] = ()
+    rules: Collection[str] = ()  # empty for all
 
     def conditions(self) -> list[Any]:
         state = col(Suggestion.state)
@@ -45,28 +46,41 @@ class SuggestionFilter:
             conditions.append(Suggestion.scope_id == self.scope_id)
         if self.memory_key is not None:
             conditions.append(Suggestion.memory_key == self.memory_key)
-        if self.rules:
-            conditions.append(col(Suggestion.rule).in_(self.rules))
-        return conditions
+        return [*conditions, col(Suggestion.rule).in_(self.rules or list(RULES))]
 
 
 SURE_AND_PENDING = SuggestionFilter()
 
 
 def list_suggestions(
-    session: Session, wanted: SuggestionFilter = SURE_AND_PENDING, limit: int | None = None
+    session: Session,
+    wanted: SuggestionFilter = SURE_AND_PENDING,
+    limit: int | None = None,
+    offset: int = 0,
+    *,
+    by_topic: bool = False,
 ) -> Sequence[Suggestion]:
-    """The worst first or, once they are no longer pending, the latest."""
-    worst = col(Suggestion.is_doubtful), col(Suggestion.weight).desc()
-    first = worst if wanted.tray == Tray.PENDING else (col(Suggestion.since).desc(),)
-    order = *first, col(Suggestion.scope_id), col(Suggestion.message), col(Suggestion.id)
+    """The worst first or, once they are no longer pending, the latest.
+
+    `by_topic` keeps a topic's together, at the place of its worst.
+    """
+    weight, scope, topic = col(Suggestion.weight), col(Suggestion.scope_id), col(Suggestion.topic)
+    first: list[Any] = [col(Suggestion.is_doubtful), weight.desc()]
+    if wanted.tray != Tray.PENDING:
+        first = [col(Suggestion.since).desc()]
+    elif by_topic:
+        in_all = (total(weight).over(partition_by=[scope, topic]) for total in (func.max, func.sum))
+        first = [*(each.desc() for each in in_all), scope, topic, *first]
+    order = *first, scope, col(Suggestion.message), col(Suggestion.id)
     query = select(Suggestion).where(*wanted.conditions())
-    return session.exec(query.order_by(*order).limit(limit)).all()
+    return session.exec(query.order_by(*order).limit(limit).offset(offset)).all()
 
 
 def count_by_rule(session: Session, wanted: SuggestionFilter = SURE_AND_PENDING) -> dict[str, int]:
+    """The rule with the worst suggestion first."""
     query = select(Suggestion.rule, func.count()).where(*wanted.conditions())
-    return dict(session.exec(query.group_by(col(Suggestion.rule))).all())
+    order = func.max(Suggestion.weight).desc(), col(Suggestion.rule)
+    return dict(session.exec(query.group_by(col(Suggestion.rule)).order_by(*order)).all())
 
 
 def flagged_among(session: Session, keys: Sequence[int]) -> set[int]:
@@ -83,3 +97,9 @@ def mark_of(suggestion: Suggestion) -> str:
     """Differs whenever its fixes might, so that a person approves only what they saw."""
     shown = json.dumps([suggestion.revisions, suggestion.fixes], sort_keys=True)
     return hashlib.sha256(shown.encode()).hexdigest()[:12]
+
+
+def state_of(suggestion: Suggestion) -> State:
+    """A snooze ends without a write."""
+    is_awake = suggestion.state == State.SNOOZED and (suggestion.until or 0) <= time.time()
+    return State.PENDING if is_awake else State(suggestion.state)

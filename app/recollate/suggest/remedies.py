@@ -3,6 +3,7 @@
 from recollate.curate.authors import Author
 from recollate.curate.edit import change_fields
 from recollate.curate.forget import take_away
+from recollate.curate.indexes import as_written, line_for, paths_of
 from recollate.curate.notes import checked_note
 from recollate.curate.plan import Plan, require_present
 from recollate.curate.quiet import set_quiet
@@ -13,7 +14,10 @@ from recollate.curate.step import Step
 from recollate.errors import Conflict, Invalid
 from recollate.files.document import Fields
 from recollate.files.lines import plain, rewrite
+from recollate.files.links import replace_spans, wiki_links
+from recollate.secrets.mask import MASK
 from recollate.standing import Verdict
+from recollate.store.links import Resolver, reachable
 from recollate.store.memories import get_memory
 from recollate.store.reasons import Doubt
 from recollate.store.tables import Status
@@ -23,10 +27,9 @@ from recollate.suggest.fixes import Fix, Remedy
 def carry_out(plan: Plan, author: Author, fix: Fix) -> None:
     """Any remedy but a rule's own."""
     text = fix.text or ""
-    if fix.remedy == Remedy.MERGE:
-        _merge(plan, fix)
-        return
-    step = _living(plan, fix.arguments["memory"])
+    step = _living(plan, fix.arguments["survivor" if fix.remedy == Remedy.MERGE else "memory"])
+    if MASK in text and MASK not in step.document.text:
+        raise Invalid("The text holds a masked secret, which is never written back. Edit it.")
     memory = step.memory
     assert memory is not None
     match fix.remedy:
@@ -40,7 +43,9 @@ def carry_out(plan: Plan, author: Author, fix: Fix) -> None:
                 plan, step, Fields(description=description, text=_body(text)), description
             )
         case Remedy.SUPERSEDE:
-            _supersede(plan, [step], _living(plan, fix.arguments["survivor"]))
+            supersede(plan, [step], fix.arguments["survivor"])
+        case Remedy.MERGE:
+            _merge(plan, step, fix)
         case Remedy.FORGET:
             if fix.arguments["survivor"]:
                 _living(plan, fix.arguments["survivor"])
@@ -87,7 +92,7 @@ def _summarise(plan: Plan, step: Step, text: str) -> None:
 def _patch(step: Step, old: str, new: str, *, everywhere: bool) -> None:
     document = step.document
     text = plain(document.text)
-    if old not in text or (text.count(old) > 1 and not everywhere):
+    if not old or old not in text or (text.count(old) > 1 and not everywhere):
         raise Conflict("The passage to change no longer stands in the file exactly once.")
     step.document = document.with_text(rewrite(document.text, text.replace(old, plain(new))))
     step.is_authored = True
@@ -100,14 +105,49 @@ def _body(text: str) -> str:
     return text if text.endswith("\n") else text + "\n"
 
 
-def _merge(plan: Plan, fix: Fix) -> None:
-    survivor = _living(plan, fix.arguments["survivor"])
+def _merge(plan: Plan, survivor: Step, fix: Fix) -> None:
     if fix.text is not None:
         change_fields(plan, survivor, Fields(text=_body(fix.text)))
-    _supersede(plan, [_living(plan, each) for each in fix.arguments["others"]], survivor)
+    others = [_living(plan, each) for each in fix.arguments["others"]]
+    supersede(plan, others, fix.arguments["survivor"])
 
 
-def _supersede(plan: Plan, steps: list[Step], survivor: Step) -> None:
-    assert survivor.memory is not None
-    retire(plan, _retirable(plan, steps), Status.SUPERSEDED, "", survivor.memory.id)
+def supersede(plan: Plan, steps: list[Step], survivor_id: str) -> None:
+    """What led to those that leave, a link or a pointer, leads to the survivor."""
+    survivor = _living(plan, survivor_id)
+    was_listed = _has_pointer(plan, survivor, steps)
+    retire(plan, _retirable(plan, steps), Status.SUPERSEDED, "", survivor_id)
     redirect_links(plan, steps, survivor)
+    if plan.dialect(survivor).read_only:
+        return
+    _unlink(plan, survivor, steps)
+    source = plan.source(survivor.after.source_id)
+    if was_listed and not _has_pointer(plan, survivor, [survivor]):
+        assert survivor.memory is not None
+        if index_step := plan.own_index(source):
+            index_step.index = index_step.index.appended(line_for(source, survivor.memory))
+
+
+def _has_pointer(plan: Plan, beside: Step, steps: list[Step]) -> bool:
+    """Whether the index of the source of `beside` points to one of them."""
+    index_step = plan.own_index(plan.source(beside.after.source_id))
+    if index_step is None or not index_step.after.present:
+        return False
+    index = index_step.index
+    return bool(index.find(as_written(index, paths_of(plan, steps))))
+
+
+def _unlink(plan: Plan, survivor: Step, leaving: list[Step]) -> None:
+    """Its own links to them would lead nowhere, or to itself. Their words stay."""
+    assert survivor.memory is not None
+    document, keys = survivor.document, {step.memory.key for step in leaving if step.memory}
+    text, links = document.text, wiki_links(document.text)
+    targets = [link.target for link in links]
+    resolver = Resolver(reachable(plan.session, survivor.memory.scope_id, targets))
+    edits = [
+        ((link.start, link.end), text[slice(*link.title_span)] or link.target)
+        for link in links
+        if (leads_to := resolver.resolve(survivor.memory, link.target)) and leads_to.key in keys
+    ]
+    if edits:
+        survivor.document = document.with_text(replace_spans(text, edits))

@@ -11,6 +11,7 @@ from recollate.agents.registry import DIALECTS
 from recollate.files.lines import plain
 from recollate.store.reasons import is_name_only
 from recollate.store.tables import Memory
+from recollate.suggest.fixes import Remedy
 from recollate.suggest.rule import Fault, Quote, Rule
 from recollate.suggest.scope_view import ScopeView
 
@@ -30,8 +31,6 @@ def rows_for(scope: ScopeView, faults: Sequence[tuple[Rule, Fault]]) -> dict[str
 
 def _row(scope: ScopeView, rule: Rule, fault: Fault, topic: str) -> Row:
     identity = [rule.name, scope.scope.id, fault.memory.id, fault.evidence]
-    # An index changes with every save beside it, and its fixes work from today's text.
-    quoted = [quote.memory for quote in fault.quotes if not quote.memory.is_index]
     return {
         "id": hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()[:12],
         "rule": rule.name,
@@ -42,11 +41,28 @@ def _row(scope: ScopeView, rule: Rule, fault: Fault, topic: str) -> Row:
         "evidence": json.loads(json.dumps(fault.evidence)),
         "quotes": [_stored(quote) for quote in fault.quotes[:_MOST_QUOTES]],
         "fixes": [asdict(fix) | {"label": plain(fix.label)} for fix in fault.fixes],
-        "revisions": {memory.id: memory.revision for memory in quoted},
+        "revisions": {memory.id: memory.revision for memory in _relied_on(scope, fault)},
         "is_doubtful": fault.is_doubtful,
         "weight": rule.gravity * _exposure(scope, fault.memory),
         "topic": topic,
     }
+
+
+def _relied_on(scope: ScopeView, fault: Fault) -> list[Memory]:
+    """What it quotes and what its fixes name, for a big cluster is not quoted whole."""
+    memories = [quote.memory for quote in fault.quotes if quote.binds]
+    for fix in fault.fixes:
+        if fix.is_approvable and fix.remedy != Remedy.OWN:
+            named = [fix.arguments.get("memory"), fix.arguments.get("survivor"), *fix.retired_ids]
+            files = scope.once(_files_by_id)
+            memories += (files[each] for each in named if each in files)
+    # An index changes with every save beside it, and its fixes work from today's text.
+    return [memory for memory in memories if not memory.is_index]
+
+
+def _files_by_id(scope: ScopeView) -> dict[str, Memory]:
+    views = [scope, scope.user_wide] if scope.user_wide else [scope]
+    return {memory.id: memory for view in views for memory in view.files.values()}
 
 
 def _stored(quote: Quote) -> Row:

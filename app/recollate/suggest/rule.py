@@ -19,6 +19,7 @@ class Quote:
     line: int | None = None  # of the file, from 1
     label: str = ""  # such as "Its summary" or "Later"
     date: float | None = None  # when it was true, if that is not when the file was updated
+    binds: bool = True  # False where the fix works from today's text, whatever else has changed
 
 
 @dataclass(frozen=True)

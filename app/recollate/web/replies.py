@@ -10,9 +10,11 @@ from recollate.curate.commit import Outcome
 from recollate.web.rendering import render
 from recollate.web.wording import counted
 
+Undo = tuple[str, dict[str, str]]  # where to post, and what
+
 
 def toast(
-    message: str, *, status: int = 200, undo: int | None = None, warnings: Sequence[str] = ()
+    message: str, *, status: int = 200, undo: Undo | None = None, warnings: Sequence[str] = ()
 ) -> Response:
     context: dict[str, Any] = {"message": message, "undo": undo, "warnings": warnings}
     return _in_place(render("parts/toast.html", status=status, is_error=status >= 400, **context))
@@ -20,7 +22,14 @@ def toast(
 
 def finished(message: str, outcome: Outcome | None = None, **then: Any) -> Response:
     """`then` goes to the page's script: `open` names an address, `drop_draft` a draft."""
-    undo, warnings = (outcome.change_id, outcome.warnings) if outcome else (None, [])
+    change_id, warnings = (outcome.change_id, outcome.warnings) if outcome else (None, [])
+    undo: Undo | None = (f"/changes/{change_id}/revert", {}) if change_id else None
+    return undoable(message, warnings, undo, **then)
+
+
+def undoable(
+    message: str, warnings: Sequence[str], undo: Undo | None = None, **then: Any
+) -> Response:
     response = toast(message, undo=undo, warnings=warnings)
     response.headers["HX-Trigger"] = json.dumps({"finished": then})
     return response

@@ -11,10 +11,11 @@ from recollate.files.links import loose_key, replace_spans, wiki_links
 from recollate.files.paths import stem_of
 from recollate.store.tables import Json, Memory
 from recollate.suggest.fixes import own
-from recollate.suggest.rule import Fault, Rule
+from recollate.suggest.rule import Fault, Quote, Rule
 from recollate.suggest.scope_view import ScopeView
 
 _LEAST_LIKENESS = 0.88
+_AROUND = 160
 _MOST_COMPARISONS = 200_000
 
 
@@ -28,7 +29,10 @@ def find(scope: ScopeView) -> Iterator[Fault]:
     shown = [m for m in scope.files.values() if not (m.is_index or m.withheld)] if broken else []
     names = {key: memory for memory in shown for key in (memory.name_key, memory.stem_key)}
     may_guess = len(broken) * len(names) <= _MOST_COMPARISONS
+    quotes: dict[int, dict[str, list[Quote]]] = {}
     for origin, target in broken:
+        if origin.key not in quotes:
+            quotes[origin.key] = _quotes(scope, origin)
         meant = _likely_meant(target, names, origin) if may_guess else None
         yield Fault(
             origin,
@@ -36,7 +40,21 @@ def find(scope: ScopeView) -> Iterator[Fault]:
             f"“{origin.name}” links to [[{target}]], but no memory has that name.",
             [own(f"Link to {meant}" if meant else "Make it plain text")],
             {"target": target, "instead": meant},
+            quotes[origin.key].get(target, []),
         )
+
+
+def _quotes(scope: ScopeView, origin: Memory) -> dict[str, list[Quote]]:
+    """By target, the words around its first link."""
+    text = plain(scope.document(origin).text)
+    quotes: dict[str, list[Quote]] = {}
+    line, counted_to = 1, 0
+    for link in wiki_links(text):
+        line, counted_to = line + text.count("\n", counted_to, link.start), link.start
+        before = text[max(link.start - _AROUND, 0) : link.start].rpartition("\n")[2]
+        rest = text[link.start : link.end + _AROUND].partition("\n")[0]
+        quotes.setdefault(link.target, [Quote(origin, before + rest, line, binds=False)])
+    return quotes
 
 
 def mend(_plan: Plan, step: Step, evidence: Json) -> None:

@@ -10,7 +10,7 @@ from recollate.files.paths import fold, resolve_link
 from recollate.files.pointers import Pointer
 from recollate.store.tables import Json
 from recollate.suggest.fixes import own
-from recollate.suggest.rule import Fault, Rule
+from recollate.suggest.rule import Fault, Quote, Rule
 from recollate.suggest.scope_view import ScopeView
 
 
@@ -38,6 +38,7 @@ def find(scope: ScopeView) -> Iterator[Fault]:
                         )
                     ],
                     {"path": path, "instead": stray and stray.path},
+                    [Quote(index_file, index.lines[pointer.first], pointer.first + 1)],
                 )
 
 

@@ -5,14 +5,13 @@ from collections.abc import Iterator
 from sqlmodel import select
 
 from recollate.curate.plan import Plan
-from recollate.curate.status import retire
 from recollate.curate.step import Step
-from recollate.errors import Conflict
 from recollate.store.memories import PRESENT
 from recollate.store.reasons import Doubt
-from recollate.store.tables import Json, Memory, Status
+from recollate.store.tables import Json, Memory
 from recollate.suggest.fixes import own
-from recollate.suggest.rule import Fault, Rule
+from recollate.suggest.remedies import supersede
+from recollate.suggest.rule import Fault, Quote, Rule
 from recollate.suggest.scope_view import ScopeView
 
 
@@ -26,7 +25,7 @@ def find(scope: ScopeView) -> Iterator[Fault]:
             evidence = {"reason": reason["id"], "newer": reason["newer"]}
             if newer is None or newer.withheld:  # agents still see the doubt, so it needs settling
                 said = f"{reason['author']} says that “{memory.name}” is replaced"
-                message = f"{said}, by a memory that agents no longer get. Dismiss this to keep it."
+                message = f"{said}, by a memory that agents no longer get. Reject this to keep it."
                 yield Fault(memory, [memory.path], message, [], evidence)
                 continue
             # One project's memory is no successor for the agents of all the others.
@@ -38,13 +37,17 @@ def find(scope: ScopeView) -> Iterator[Fault]:
                 + (", which is pinned." if memory.pinned else "."),
                 [own("Supersede it")] if is_safe else [],
                 evidence,
+                [_quote(scope, memory, "Older"), _quote(scope, newer, "Newer")],
             )
 
 
+def _quote(scope: ScopeView, memory: Memory, label: str) -> Quote:
+    document = scope.document(memory)
+    return Quote(memory, document.body.strip() or document.description, label=label)
+
+
 def mend(plan: Plan, step: Step, evidence: Json) -> None:
-    if step.after.pinned:
-        raise Conflict("It has been pinned since. Unpin it first.")
-    retire(plan, [step], Status.SUPERSEDED, "", evidence["newer"])
+    supersede(plan, [step], evidence["newer"])
 
 
 def reject(_plan: Plan, step: Step, evidence: Json) -> None:

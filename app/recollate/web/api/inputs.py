@@ -104,3 +104,13 @@ class Restore(_Body):
         default=None, description="Refuse if there is a later change."
     )
     accept_secrets: bool = Field(default=False, description="Even if a secret goes back on disk.")
+
+
+class ChosenFix(_Body):
+    fix: int = Field(default=1, ge=1, description="Its number.")
+    text: Text | None = Field(default=None, description="In place of the fix's own text.")
+    mark: Text | None = Field(default=None, description="Refuse if the suggestion has another.")
+
+
+class Snooze(_Body):
+    days: int = limits.SNOOZE_DAYS

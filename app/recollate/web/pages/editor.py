@@ -19,9 +19,11 @@ from recollate.files.document import Fields
 from recollate.secrets.mask import MASK
 from recollate.store.memories import get_memory
 from recollate.store.scopes import USER, find_scope
+from recollate.store.suggestion_tables import Suggestion
 from recollate.store.tables import Source, Status
+from recollate.suggest.shown import shown
 from recollate.web.access import BrowserAuthor, CurrentWorkspace
-from recollate.web.forms import Form, Posted
+from recollate.web.forms import Form, OptionalNumber, Posted
 from recollate.web.rendering import render
 from recollate.web.replies import acted
 from recollate.web.status import status_of
@@ -71,7 +73,12 @@ def save_new(workspace: CurrentWorkspace, author: BrowserAuthor, form: Posted) -
 
 @router.get("/memories/{memory_id}/edit")
 def edit_form(
-    request: Request, workspace: CurrentWorkspace, memory_id: str, query: Asked
+    request: Request,
+    workspace: CurrentWorkspace,
+    memory_id: str,
+    query: Asked,
+    line: OptionalNumber = None,
+    beside: str = "",
 ) -> Response:
     with workspace.reading() as session:
         memory, guard = get_memory(session, memory_id), workspace.guard(session)
@@ -81,11 +88,16 @@ def edit_form(
             memory.withheld or memory.problem or dialect.read_only
         )
         pointer = pointer_to(session, guard, memory)
+        document = masked_document(session, guard, memory) if is_editable else None
+        suggestion = session.get(Suggestion, beside)
         context: dict[str, Any] = {
             "memory": memory,
             "has_fields": dialect.has_fields and not memory.is_index,
             "read_only": dialect.read_only,
-            "fields": masked_document(session, guard, memory).fields if is_editable else None,
+            "fields": document.fields if document else None,
+            # From 0, of the text. One before it is in the frontmatter.
+            "line": line - document.body_line if line and document else None,
+            "beside": shown(session, guard, [suggestion])[0] if suggestion else None,
             "hook": pointer.hook if pointer and MASK not in pointer.hook else None,
         }
         return split_page(request, session, query, "editor", open_id=memory.id, **context)

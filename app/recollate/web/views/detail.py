@@ -1,7 +1,6 @@
 """One memory, as the detail shows it."""
 
 import os
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from markupsafe import Markup
@@ -17,12 +16,12 @@ from recollate.files.links import wiki_links
 from recollate.files.paths import is_markdown, resolve_link
 from recollate.store import history, links, memories
 from recollate.store.history import ChangeFilter
-from recollate.store.suggestion_tables import Suggestion
 from recollate.store.tables import Memory, Scope, Source, Status
 from recollate.suggest.listing import SuggestionFilter, list_suggestions
 from recollate.web import markdown
 from recollate.web.views.change import ChangeView, change_views
 from recollate.web.views.standing import StandingView, standing
+from recollate.web.views.suggestions import Card, cards
 
 HISTORY_PAGE = 10
 _MOST_SUGGESTIONS = 5
@@ -57,7 +56,7 @@ class Detail:
     html: Markup | None
     sightings: list[Sighting]
     has_secret_past: bool
-    suggestions: Sequence[Suggestion]
+    suggestions: list[Card]
     backlinks: list[Memory]
     standing: StandingView
     history: History
@@ -71,6 +70,7 @@ def detail(session: Session, guard: Guard, memory: Memory, *, raw: bool, changes
     origins = {o.key: o for o, _ in links.inbound_links(session, memory)} if is_memory else {}
     own_index = memories.index_at(session, os.path.join(source.path, INDEX_NAME))
     data = history.version_data(session, memory.version_id) if memory.withheld else None
+    pending = list_suggestions(session, SuggestionFilter(memory_key=memory.key), _MOST_SUGGESTIONS)
     return Detail(
         memory=memory,
         scope=session.get_one(Scope, memory.scope_id),
@@ -85,9 +85,7 @@ def detail(session: Session, guard: Guard, memory: Memory, *, raw: bool, changes
         html=None if raw else _rendered(session, memory, document.body),
         sightings=guard.sightings(data),
         has_secret_past=has_secret_past(session, guard, memory),
-        suggestions=list_suggestions(
-            session, SuggestionFilter(memory_key=memory.key), _MOST_SUGGESTIONS
-        ),
+        suggestions=cards(session, guard, pending),
         backlinks=[o for o in origins.values() if not o.withheld and o.key != memory.key],
         standing=standing(session, guard, memory),
         history=history_page(session, guard, memory, changes),

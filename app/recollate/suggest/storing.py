@@ -1,0 +1,85 @@
+"""Bringing the stored suggestions in line with what was found, and keeping what people decided."""
+
+import time
+from collections.abc import Sequence
+
+from sqlmodel import Session, col, select
+
+from recollate.store.database import chunks, insert_rows
+from recollate.store.memories import PRESENT
+from recollate.store.settings import announce
+from recollate.store.suggestion_tables import State, Suggestion
+from recollate.store.tables import Memory
+from recollate.suggest.registry import RULES
+from recollate.suggest.rows import Row
+
+
+def store_rows(
+    session: Session, scope_id: str, found: dict[str, Row], ran: set[str], read_at: float
+) -> None:
+    """What was decided after the rules had read the scope is left for their next look."""
+    query = select(Suggestion).where(Suggestion.scope_id == scope_id)
+    stored = {each.id: each for each in session.exec(query)}
+    later = {key for key, each in stored.items() if read_at < each.since <= time.time()}
+    merge_rows(session, {key: row for key, row in found.items() if key not in later}, stored)
+    # A rejection outlasts its fault, which may be gone only until the next branch switch.
+    gone = [
+        each
+        for key, each in stored.items()
+        if key not in found and key not in later and each.state in (State.PENDING, State.SNOOZED)
+    ]
+    handed_in = [each for each in gone if each.rule in RULES and not RULES[each.rule].find]
+    revisions = _revisions(session, {key for each in handed_in for key in each.revisions})
+    expired = [each for each in gone if each.rule in ran]
+    expired += (each for each in handed_in if not each.revisions.items() <= revisions.items())
+    settle(session, expired, State.EXPIRED)
+
+
+def merge_rows(session: Session, found: dict[str, Row], stored: dict[str, Suggestion]) -> list[str]:
+    """Returns the ids of those that have become pending."""
+    fresh: Row = {"state": State.PENDING, "since": time.time()}
+    fresh |= {"until": None, "decided_by": None, "change_id": None}
+    new = [row | fresh for key, row in found.items() if key not in stored]
+    insert_rows(session, Suggestion, new)
+    arrived, has_changed = [row["id"] for row in new], bool(new)
+    for key in found.keys() & stored.keys():
+        each, row = stored[key], found[key]
+        if each.state != State.PENDING and not _stays_put_off(each):
+            row = row | fresh
+            arrived.append(key)
+        if any(getattr(each, name) != value for name, value in row.items()):
+            each.sqlmodel_update(row)
+            has_changed = True
+    if has_changed:
+        announce(session)
+    return arrived
+
+
+def settle(
+    session: Session,
+    suggestions: Sequence[Suggestion],
+    state: State,
+    decided_by: str | None = None,
+    change_id: int | None = None,
+    until: float | None = None,
+) -> None:
+    for each in suggestions:
+        each.state, each.since, each.until = state, time.time(), until
+        each.decided_by, each.change_id = decided_by, change_id
+    if suggestions:
+        announce(session)
+
+
+def _stays_put_off(suggestion: Suggestion) -> bool:
+    """A rejection that cleared a reason is found again only once that change is reverted."""
+    is_rejected = suggestion.state == State.REJECTED and suggestion.change_id is None
+    return is_rejected or suggestion.state == State.SNOOZED
+
+
+def _revisions(session: Session, memory_ids: set[str]) -> dict[str, int]:
+    query = select(Memory.id, Memory.revision).where(PRESENT, ~col(Memory.withheld))
+    return {
+        memory_id: revision
+        for ids in chunks(memory_ids)
+        for memory_id, revision in session.exec(query.where(col(Memory.id).in_(ids)))
+    }
