@@ -2,14 +2,17 @@ import subprocess
 import sys
 
 import pytest
+from alembic import command
 from alembic.autogenerate import compare_metadata
+from alembic.config import Config
 from alembic.migration import MigrationContext
 from sqlalchemy import text
-from sqlmodel import SQLModel
+from sqlmodel import Session, SQLModel, select
 
 from recollate.curate.workspace import Workspace
 from recollate.errors import Unavailable
-from recollate.store.database import FORMAT, stored_format
+from recollate.store.database import FORMAT, MIGRATIONS, migrate, open_database, stored_format
+from recollate.store.suggestion_tables import StaleScope, Suggestion
 from tests.home import write
 
 
@@ -25,8 +28,8 @@ def test_the_migrations_give_the_tables(home):
 
 def test_processes_that_start_together_share_one_private_workspace(home):
     script = "from recollate.curate.workspace import Workspace; print(Workspace().owner_id)"
-    command = [sys.executable, "-c", script]
-    starts = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True) for _ in range(2)]
+    arguments = [sys.executable, "-c", script]
+    starts = [subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True) for _ in range(2)]
     assert {start.communicate()[0].strip() for start in starts} == {home.workspace.owner_id}
     assert sys.platform == "win32" or home.workspace.folder.stat().st_mode & 0o077 == 0
 
@@ -42,3 +45,26 @@ def test_a_damaged_database_is_named(home):
     write(home.data / "workspaces/default/recollate.db", "Not a database. " * 99)
     with pytest.raises(Unavailable, match="cannot be used"):
         Workspace()
+
+
+def test_the_first_format_keeps_its_dismissals_as_rejections(tmp_path):
+    engine, config = open_database(tmp_path / "old.db"), Config()
+    config.set_main_option("script_location", str(MIGRATIONS))
+    with engine.begin() as connection:
+        config.attributes["connection"] = connection
+        command.upgrade(config, "0001")
+        for row in (
+            "scope (id, kind, name) VALUES ('s', 'user', 'user')",
+            "suggestion VALUES ('open', 'no-pointer', 's', 1, '[]', 'Why', NULL, '{}')",
+            "suggestion VALUES ('kept', 'no-pointer', 's', 2, '[\"/a\"]', 'Why', 'Add', '{}')",
+            "dismissal (suggestion_id, time) VALUES ('kept', 5)",
+            "dismissal (suggestion_id, time) VALUES ('mended', 6)",
+        ):
+            connection.exec_driver_sql(f"INSERT INTO {row}")
+    migrate(engine)
+    with Session(engine) as session:
+        [kept] = session.exec(select(Suggestion))
+        assert (kept.id, kept.state, kept.since, kept.paths) == ("kept", "rejected", 5, ["/a"])
+        assert session.exec(select(StaleScope.scope_id)).all() == ["s"]
+    assert stored_format(engine) == FORMAT
+    engine.dispose()

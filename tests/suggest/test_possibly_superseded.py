@@ -61,9 +61,9 @@ def test_of_two_that_replace_each_other_one_survives(home, agent):
     with home.workspace.writing() as session:
         old, new = (find_memory(session, name) for name in ("old", "new"))
         new.reasons = [old.reasons[0] | {"newer": old.id}]
-    assert len(found := home.suggestions()) == 2
-    home.approve(*found)
-    assert len(home.names()) == 1
+    one, other = home.suggestions()
+    home.approve(one, other)
+    assert {home.memory(name).status for name in ("old", "new")} == {"normal", "superseded"}
 
 
 def test_undoing_a_rejection_brings_the_mark_back(home, agent):

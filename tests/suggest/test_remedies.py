@@ -41,6 +41,10 @@ def folder(home):
     return folder
 
 
+def living(folder):
+    return sorted(path.stem for path in folder.iterdir() if path.name != "MEMORY.md")
+
+
 def suggested(home, monkeypatch, fix):
     offer(monkeypatch, lambda memories: [fix(memories)])
     [suggestion] = home.suggestions()
@@ -137,7 +141,7 @@ def test_a_cluster_of_800_merges_with_its_links_and_pointers(home, monkeypatch):
     before = home.files()
     merge = suggested(home, monkeypatch, lambda m: fixes.merge(m["a"], [m[c] for c in copies], "M"))
     outcome = home.approve(merge)
-    assert home.names() == ["a", "reader"] and read(folder / "MEMORY.md").count("\n") == 2
+    assert living(folder) == ["a", "reader"] and read(folder / "MEMORY.md").count("\n") == 2
     assert "See [[a]] and [[a]]." in read(folder / "reader.md")
     home.do(revert, outcome.change_id)
     assert home.files() == before
@@ -163,5 +167,5 @@ def test_accepting_everything_leaves_one_of_a_cycle(home, monkeypatch, remedy, a
                 home.approve(*some)
             except Conflict:
                 assert not at_once
-    survivor, _ = home.names()
+    survivor, _ = living(folder)
     assert remedy == "forget" or read(folder / "reader.md").count(f"[[{survivor}]]") == 5
