@@ -33,7 +33,7 @@ def test_suggestions_are_approved_rejected_and_taken_back(home, tab):
     append(folder / "MEMORY.md", "- [gone](gone.md) — Nothing\n")
     strays(folder, "stray", "loose")
     original, cards = home.files(), tab.find(".suggestion")
-    dead = cards.filter(has_text="gone.md")
+    dead = cards.filter(has_text="does not exist")
     tab.visit("/suggestions")
     expect(tab.find(".top nav [aria-current] .count")).to_have_text("3")
     expect(dead.locator(".line.removed")).to_contain_text("[gone](gone.md)")
