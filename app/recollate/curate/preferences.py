@@ -9,6 +9,7 @@ from sqlmodel import Session
 
 from recollate import limits
 from recollate.agents.registry import DIALECTS, SHARED
+from recollate.curate.retired_terms import parse_terms
 from recollate.curate.workspace import Workspace
 from recollate.errors import Invalid, NotFound, Unavailable
 from recollate.files.lines import plain
@@ -67,6 +68,11 @@ def _text(written: str) -> str:
     return plain(written).strip()
 
 
+def _terms(written: str) -> str:
+    parse_terms(text := _text(written))
+    return text
+
+
 @dataclass(frozen=True)
 class Preference:
     default: Value
@@ -82,7 +88,9 @@ PREFERENCES = {
         _number("bytes", LEAST_BUDGET, MOST_BUDGET),
     ),
     RETIRED_TERMS: Preference(
-        "", "Words that memory should no longer use: `old = new`, one a line or with commas.", _text
+        "",
+        "Words that memory should no longer use: `old = new`, one a line or with commas.",
+        _terms,
     ),
     FINDINGS_AS_REASONS: Preference(False, "Whether agents see sure suggestions as reasons."),
     USE_MODELS: Preference(

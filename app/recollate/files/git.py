@@ -78,6 +78,18 @@ def commit_time(path: str) -> float | None:
     return float(seconds) if seconds and not is_changed else None
 
 
+def git_command(folder: str, *arguments: str) -> list[str]:
+    quiet = ["-c", "core.fsmonitor=false", "-c", "log.showSignature=false", "--no-optional-locks"]
+    return ["git", "-C", folder, *quiet, *arguments]
+
+
+def git_environment() -> dict[str, str]:
+    # Inside a git hook, GIT_DIR and its kin would point us at another repository.
+    environment = {key: value for key, value in os.environ.items() if not key.startswith("GIT_")}
+    # A partial clone would fetch what it lacks.
+    return environment | {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
+
+
 def _paths(folder: str, names: str) -> list[str]:
     return [os.path.normpath(os.path.join(folder, name)) for name in names.split("\0") if name]
 
@@ -86,15 +98,12 @@ def _git(folder: str, *arguments: str) -> str:
     """Empty when git is absent or has no answer: what it tells is never essential."""
     if checkout_of(folder) is None:
         return ""
-    # Inside a git hook, GIT_DIR and its kin would point us at another repository.
-    environment = {key: value for key, value in os.environ.items() if not key.startswith("GIT_")}
-    quiet = ["-c", "core.fsmonitor=false", "-c", "log.showSignature=false", "--no-optional-locks"]
     try:
         done = subprocess.run(
-            ["git", "-C", folder, *quiet, *arguments],
+            git_command(folder, *arguments),
             capture_output=True,
             stdin=subprocess.DEVNULL,
-            env=environment,
+            env=git_environment(),
             timeout=_TIMEOUT_SECONDS,
             check=True,
         )
