@@ -148,7 +148,7 @@ def test_a_shallow_clone_tells_what_it_has_and_more_once_deepened(home, project)
 def test_a_worktree_is_judged_by_its_own_branch_and_a_copy_is_told_once(home, project):
     facts = "docs/project_notes/key_facts.md"
     commit(project, {facts: "- `scripts/deploy.sh`\n- `send_mail.py`\n"}, remove=["scripts"])
-    git(project, "worktree", "add", "-q", str(branch := project.with_name("branch")))
+    git(project, "worktree", "add", "-q", str(branch := home.project("branch")))
     commit(branch, remove=["src/shop/send_mail.py"])
     assert {each.paths[0]: each.evidence["names"] for each in found(home)} == {
         str(project / facts): ["scripts/deploy.sh"],

@@ -9,6 +9,7 @@ from recollate.curate.line_checks import check_line, line_digest, uncheck_line
 from recollate.curate.pin import pin
 from recollate.curate.revert import revert
 from recollate.suggest.decide import reject
+from recollate.suggest.findings import look_at_everything_again
 from tests.agent import Agent
 from tests.home import append, note, write
 
@@ -17,6 +18,7 @@ STATE = "---\nkind: state\nupdated: 2024-03-01\n---\n# Staging\n\n- Runs 4.2\n- 
 
 def names(home, rule, **wanted):
     home.catch_up()
+    look_at_everything_again(home.workspace)
     return sorted(each.quotes[0]["name"] for each in home.suggestions(rules=[rule], **wanted))
 
 

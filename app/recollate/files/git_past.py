@@ -167,6 +167,7 @@ def _run(root: str, arguments: Iterable[str], given: bytes = b"") -> tuple[bytes
             output = process.stdout.read(_MOST_BYTES)
             if len(output) == _MOST_BYTES:
                 process.kill()
+                return output, False
             return output, process.wait() == 0
         finally:
             timer.cancel()

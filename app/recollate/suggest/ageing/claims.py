@@ -61,7 +61,8 @@ _OVER = re.compile(
     r"\b(?:was|were|had|did|didn['\u2019]t|used to|lasted|ran|stayed|remained|took|went|met|missed"
     r"|passed|expired|ended|lifted|as of|war|waren|wurden?|étai(?:t|ent)|estuvo|fue|foi"
     r"|был[аио]?)\b|\[x\]|✅"
-    r"|(?:でした|ました|だった|ていた|[しっれ]た)(?:[。、が]|$)|済み|已经|已于|曾|[했었였았됐]"
+    r"|(?:でした|ました|だった|ていた|[しっれ]た)(?:[。、が]|$)"
+    r"|済み|已经|已于|曾|[했었였았됐]"
 )
 _DONE = re.compile(
     r"(?<!be )(?<!get )(?<!is )(?<!are )\b(?:done|shipped|fixed|merged|completed|finished|landed"
@@ -104,9 +105,12 @@ def _deadlines(text: str, lower: str) -> Iterator[Claim]:
         if _is_no_claim(passage, around) or _DONE.search(passage.before.lower()):
             continue
         is_obliged = bool(_OBLIGED.search(around) or _SHORT_LIVED.search(around))
-        if cue == "due" or is_obliged or not (cue == "by" or _OF_DATA.search(around)):
-            is_dated_data = cue == "by" and _OF_DATA.search(passage.before.lower())
-            yield Claim(start, end, day, is_clear=not is_dated_data)
+        if cue == "by":  # which also tells what is so of older things
+            is_deadline = is_obliged and not _OF_DATA.search(passage.before.lower())
+        else:
+            is_deadline = cue == "due" or is_obliged or not _OF_DATA.search(around)
+        if is_deadline:
+            yield Claim(start, end, day, is_clear=True)
 
 
 def _days_with_cues(lower: str) -> Iterator[tuple[str, int, int, NamedDay]]:

@@ -15,7 +15,7 @@ from recollate.suggest.mentions import Passage
 
 # In code any letter can be part of a name. In prose, CJK words touch it with no space between.
 _PATH = re.compile(
-    r"(?<=`)[\w./\\@+-]++(?=[`:#])|(?<![A-Za-z0-9_./\\@+~$}>*-])[A-Za-z0-9_.@/][A-Za-z0-9_./\\@+-]*+"
+    r"(?<=`)[\w./\\@+-]++(?=[`:#])|(?<![A-Za-z0-9_./\\@+~$}>-])[A-Za-z0-9_.@/][A-Za-z0-9_./\\@+-]*+"
 )
 _SHAPED = re.compile(r"[/\\]|\.\w")
 _ANY_PROJECT_HAS = re.compile(r"(?i)(?:index|main|utils?|config|package|readme|__init__)\.\w+")
