@@ -98,6 +98,12 @@ def test_a_deadline_that_had_passed_when_it_was_written_is_doubtful(home):
     assert expired(home, {"late": "Frozen until 2024-01-15."})["late"].is_doubtful
 
 
+def test_what_is_told_in_the_past_tense_is_never_sure(home):
+    told = ["The job skipped the cache until 2024-03-15.", "It held the lock until 2024-03-15."]
+    ordered = ["Ana said to wait until 2024-03-15.", "Deploys blocked until 2024-03-15."]
+    assert sure_among(home, told + ordered, doubtful=False) == ordered
+
+
 def test_it_is_archived_unless_pinned_or_mostly_about_something_else(home):
     freeze = "Frozen until 2024-03-15."
     expired(home, {"short": freeze, "pinned": freeze, "long": "A fact.\n\n" * 200 + freeze})

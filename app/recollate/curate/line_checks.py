@@ -85,8 +85,8 @@ def check_line(workspace: Workspace, author: Author, memory_id: str, digest: str
         document = masked_document(session, workspace.guard(session), memory)
         if not any(line.digest == digest for line in lines_of(document)):
             raise Conflict("That line has changed since it was shown. Look at it again.")
-        check = {"memory_key": memory.key, "digest": digest, "author": author.name}
-        session.merge(LineCheck(**check, time=time.time()))
+        now = time.time()
+        session.merge(LineCheck(memory_key=memory.key, digest=digest, author=author.name, time=now))
         mark_stale(session, [memory.scope_id])
         announce(session)
 

@@ -66,8 +66,15 @@ _OVER = re.compile(
 )
 _DONE = re.compile(
     r"(?<!be )(?<!get )(?<!is )(?<!are )\b(?:done|shipped|fixed|merged|completed|finished|landed"
-    r"|delivered|released|resolved|added|created|written|found|verified|confirmed|worked|used)\b"
+    r"|delivered|released|resolved|added|created|written|found|verified|confirmed"
+    r"|worked|used)\b"
 )
+# A verb in the past with its object, which "deploys blocked until" lacks.
+_NARRATED = re.compile(
+    r"\b(?:said|held|kept|wrote|sent|got|made|gave|told|thought|stood|came|broke|saw|sat|lay"
+    r"|(?<!has )(?<!have )[a-z]{2,}[^e\W]ed (?:the|an?|its?|no|every|all|this|these))\b"
+)
+_CLAUSE = re.compile(r'[:,;"“—]|\b(?:that|to|so|but|and|not)\b')
 _OBLIGED = re.compile(
     r"\b(?:must|needs?|should|ha(?:s|ve) to|will|wants?|aims?|goal|ship|finish|complete|submit"
     r"|deliver|renew|migrate|rotate|send|do not|don['\u2019]t|never|no|frozen|freeze|hold|avoid|valid"
@@ -110,7 +117,7 @@ def _deadlines(text: str, lower: str) -> Iterator[Claim]:
         else:
             is_deadline = cue == "due" or is_obliged or not _OF_DATA.search(around)
         if is_deadline:
-            yield Claim(start, end, day, is_clear=True)
+            yield Claim(start, end, day, is_clear=not _is_narrated(passage))
 
 
 def _days_with_cues(lower: str) -> Iterator[tuple[str, int, int, NamedDay]]:
@@ -139,6 +146,11 @@ def _passing_states(text: str, lower: str) -> Iterator[Claim]:
         # "Today" mostly means "as the code stands", and "tomorrow" "some day".
         if is_short_lived or (days > 3 and not _DONE.search(around)):
             yield Claim(*match.span(), days, is_short_lived or bool(_OBLIGED.search(around)))
+
+
+def _is_narrated(passage: Passage) -> bool:
+    clause = _CLAUSE.split(" ".join(passage.before.lower().split()))[-1]
+    return bool(_NARRATED.search(clause)) and not _OBLIGED.search(clause)
 
 
 def _is_no_claim(passage: Passage, around: str) -> bool:
