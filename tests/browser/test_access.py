@@ -119,6 +119,11 @@ def screens(home, tab):
     tab.visit_memory(folder / "MEMORY.md")
     yield "Rendered"
 
+    write(folder / "now.md", f"---\nkind: state\nupdated: 2020-01-01\n---\n{BODY}")
+    home.catch_up()
+    tab.visit_memory(folder / "now.md", "?view=ages")
+    yield "Still true"
+
     tab.visit("/changes")
     yield "in the last 30 days"
     tab.button("Revert this change", tab.changes.filter(has_text="First.").last).click()
@@ -127,6 +132,7 @@ def screens(home, tab):
         ("/changes/2", "All changes"),
         ("/suggestions", "Snooze"),
         ("/settings/suggestions", "Retired terms"),
+        ("/suggestions/health", "Open faults"),
         ("/settings", "False alarms"),
         ("/next-session?phrase=about", "To ask the agent itself"),
         ("/checkpoints", "Compare with now"),

@@ -19,7 +19,7 @@ def test_no_odd_address_breaks_a_page(home, console):
         "/memories/rows": "offset scope",
         "/memories/new": "scope",
         "/memories/homes": "scope",
-        f"/memories/{id}": "view changes",
+        f"/memories/{id}": "view changes start",
         f"/memories/{id}/history": "before",
         f"/memories/{id}/compare": "old new",
         "/changes": "author scope operation since until changes",
@@ -27,6 +27,7 @@ def test_no_odd_address_breaks_a_page(home, console):
         "/suggestions": "tray group scope rule memory doubtful page",
         "/suggestions/fix": "suggestion fix whole",
         f"/memories/{id}/edit": "line beside",
+        "/suggestions/health": "scope",
         "/palette": "q",
         "/sign-in": "code",
     }.items():

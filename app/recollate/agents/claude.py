@@ -20,7 +20,7 @@ from recollate.agents.agent import (
     subfolders,
 )
 from recollate.agents.configs import Settings, is_path
-from recollate.agents.dialect import INDEX_NAME, Cut, Dialect
+from recollate.agents.dialect import INDEX_NAME, Cut, Dialect, Load
 from recollate.agents.transcripts import transcript_folders
 from recollate.files.disk import cause_of
 from recollate.files.document import Document
@@ -46,6 +46,9 @@ class ClaudeMemory(Dialect):
 
     def cut(self, index_text: str) -> Cut | None:
         return cut_at_limits(_charged_lines(index_text))
+
+    def loads(self, index_text: str) -> list[Load]:
+        return loads_at_limits(_charged_lines(index_text))
 
     def excess_lines(self, index_text: str) -> int:
         return max(0, len(_charged_lines(index_text)) - INDEX_LINES)
@@ -147,6 +150,11 @@ def cut_at_limits(lines: Sequence[tuple[int, str]]) -> Cut | None:
         if units > INDEX_UNITS:
             return Cut(number, f"{INDEX_UNITS:,} characters")
     return None
+
+
+def loads_at_limits(lines: Sequence[tuple[int, str]]) -> list[Load]:
+    units = len(utf16_units("\n".join(line for _, line in lines)))
+    return [Load(len(lines), INDEX_LINES, "lines"), Load(units, INDEX_UNITS, "characters")]
 
 
 def _charged_lines(text: str) -> list[tuple[int, str]]:

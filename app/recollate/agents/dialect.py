@@ -1,6 +1,7 @@
 """How the files of a source are written, and what their reader loads."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from recollate.files.document import Document, Fields
 from recollate.files.frontmatter import empty_frontmatter
@@ -19,6 +20,12 @@ class Writer:
     name: str
     is_person: bool
     chose_type: bool  # else the file brought its type along
+
+
+class Load(NamedTuple):
+    used: int
+    limit: int
+    unit: str
 
 
 class Dialect:
@@ -90,6 +97,10 @@ class Dialect:
     def cut(self, index_text: str) -> Cut | None:
         """Where the agent stops reading an index."""
         return None
+
+    def loads(self, index_text: str) -> list[Load]:
+        """An index against each limit that `cut` goes by."""
+        return []
 
     def excess_lines(self, index_text: str) -> int:
         """How many lines an index has too many."""

@@ -15,9 +15,9 @@ from recollate.agents.agent import (
     in_project,
     subfolders,
 )
-from recollate.agents.claude import cut_at_limits, plain_slug
+from recollate.agents.claude import cut_at_limits, loads_at_limits, plain_slug
 from recollate.agents.configs import Settings
-from recollate.agents.dialect import Cut, Dialect, Writer
+from recollate.agents.dialect import Cut, Dialect, Load, Writer
 from recollate.agents.transcripts import transcript_folders
 from recollate.errors import Invalid
 from recollate.files.document import Document
@@ -43,6 +43,9 @@ class QwenMemory(Dialect):
     def cut(self, index_text: str) -> Cut | None:
         """Frontmatter and comments count."""
         return cut_at_limits(_lines(index_text))
+
+    def loads(self, index_text: str) -> list[Load]:
+        return loads_at_limits(_lines(index_text))
 
     def excess_lines(self, index_text: str) -> int:
         return max(0, len(_lines(index_text)) - _INDEX_LINES)

@@ -20,6 +20,7 @@ Mask = Callable[[str], str]
 _BARE_WORD = re.compile(r"[\w.+/@-]+")
 _USUAL_TYPES = ("user", "feedback", "project", "reference")
 _LAST_DATE = 32_000_000_000
+_LONGEST_FINDING = 240
 
 
 def word(text: str) -> str:
@@ -57,12 +58,28 @@ def reason_in_words(reason: Json, mask: Mask, *, names_newer: bool = True) -> st
 
 
 @dataclass(frozen=True)
+class Finding:
+    """What a rule holds against a memory, as far as one reader may be told."""
+
+    rule: str
+    message: str
+    other_id: str | None  # of the memory that it rests on
+
+    def in_words(self, mask: Mask) -> str:
+        message = rest_of_line(mask(self.message))
+        message = message[:_LONGEST_FINDING] + "…" * (len(message) > _LONGEST_FINDING)
+        said = f"flagged as {self.rule}" + f" beside id {self.other_id}" * bool(self.other_id)
+        return said + f": {_quoted(message)}" * bool(message)
+
+
+@dataclass(frozen=True)
 class Entry:
     memory: Memory
     scope: str
     mask: Mask = str
     needs_id: bool = False  # another memory in reach has its name
     can_read: Callable[[str], bool] = bool  # whether the reader reaches the memory with an id
+    findings: Sequence[Finding] = ()
 
     @property
     def reasons(self) -> list[str]:
@@ -71,7 +88,7 @@ class Entry:
                 r, self.mask, names_newer=bool(r["newer"]) and self.can_read(r["newer"])
             )
             for r in self.memory.reasons
-        ]
+        ] + [finding.in_words(self.mask) for finding in self.findings]
 
     @property
     def described(self) -> str:
@@ -92,7 +109,7 @@ class Entry:
     def _marks(self) -> list[str]:
         memory = self.memory
         marks = [f"id {memory.id}"] * self.needs_id + ["pinned"] * memory.pinned
-        if memory.reasons:
+        if memory.reasons or self.findings:
             marks.append(f"suspect: {'; '.join(self.reasons)}")
         return marks
 

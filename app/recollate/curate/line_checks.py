@@ -24,6 +24,7 @@ from recollate.store.suggestion_tables import LineCheck
 from recollate.store.tables import Memory, Source, Status
 
 STATE = "state"
+LONG_DAYS = 90  # after which a word on how things stand wants confirming
 _STATE_NAMES = ("keyfacts", "activecontext", "techcontext")
 _MARKER = re.compile(r"\A[\s\ufeff]*+(?:[-*+]\s)?")
 _SAYS_NOTHING = re.compile(r"\s*+(?:#{1,6}\s|```|~~~|[\W_]*+\Z)")

@@ -66,6 +66,7 @@ def build_index(
         room = max(0, limit_bytes - size(_HEADING) - size(_NAMES_HEADING) - _ROOM_FOR_COUNT)
         budget = min(budget, room * 4 // 5)
     own = {key for source in reach.sources for key in _loaded_by_caller(reach, source)}
+    own -= reach.findings.keys()  # its own index does not tell of them
     most = (budget + names_budget) // _SHORTEST_LINE + len(own)
     query = select(Memory).where(*reach.conditions, PRESENT).order_by(*_order()).limit(most)
     entries = reach.entries([m for m in reach.session.exec(query) if m.key not in own])

@@ -17,6 +17,7 @@ from recollate.recall.index import build_index
 from recollate.recall.quoting import QUOTE, TEXT_HEADING
 from recollate.recall.reach import Reach
 from recollate.recall.uses import count_use
+from recollate.standing import Standing
 from recollate.store.memories import IS_RETIRED, PRESENT, MemoryFilter
 from recollate.store.reasons import status_of
 from recollate.store.search import search_memories
@@ -86,10 +87,12 @@ def stub(reach: Reach, memory: Memory) -> str:
 
 
 def _facts(reach: Reach, memory: Memory) -> list[str]:
+    entry = reach.entry(memory)
+    status = Standing.SUSPECT if entry.findings else status_of(memory)
     facts = {
         "name": word(memory.name),
         "id": memory.id,
-        "scope": word(reach.entry(memory).scope),
+        "scope": word(entry.scope),
         "revision": str(memory.revision),
         "type": memory.type and word(memory.type),
         "kind": memory.kind and word(memory.kind),
@@ -97,11 +100,11 @@ def _facts(reach: Reach, memory: Memory) -> list[str]:
         "author": rest_of_line(memory.author),
         "date": date_of(memory),
         "confirmed": memory.confirmed and day(memory.confirmed),
-        "status": status_of(memory) + ", pinned" * memory.pinned,
+        "status": status + ", pinned" * memory.pinned,
     }
     return [
         *(f"{label}: {value}" for label, value in facts.items() if value),
-        *(f"reason: {reason}" for reason in reach.entry(memory).reasons),
+        *(f"reason: {reason}" for reason in entry.reasons),
         *[f"description: {rest_of_line(memory.description)}"] * bool(memory.description),
     ]
 

@@ -12,12 +12,13 @@ from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, select
 
 from recollate.agents.agent import Project
-from recollate.agents.tool_index import Entry, word
+from recollate.agents.tool_index import Entry, Finding, word
 from recollate.curate.guard import Guard
 from recollate.errors import Ambiguous, Invalid, NotFound
 from recollate.files.links import loose_key
 from recollate.files.paths import stem_of
 from recollate.recall.caller import Caller
+from recollate.recall.findings import findings_on
 from recollate.store.memories import IS_MEMORY, IS_RETIRED, PRESENT, WITHHELD
 from recollate.store.scopes import USER, tracked_sources
 from recollate.store.tables import RETIRED, Memory, Scope, Source, Status
@@ -120,11 +121,20 @@ class Reach:
     def entry(self, memory: Memory, *, needs_id: bool = False) -> Entry:
         project = self.caller.project
         scope = project.name if project and memory.scope_id == project.id else USER
-        return Entry(memory, scope, self.guard.masked, needs_id, self.has)
+        findings = self.findings.get(memory.key, ())
+        return Entry(memory, scope, self.guard.masked, needs_id, self.has, findings)
 
     def has(self, memory_id: str) -> bool:
-        query = select(Memory.key).where(Memory.id == memory_id, *self.conditions, PRESENT)
-        return self.session.exec(query).first() is not None
+        return memory_id in self._ids
+
+    @cached_property
+    def findings(self) -> dict[int, list[Finding]]:
+        """By memory key."""
+        return findings_on(self.session, self.caller.scope_ids, self.has)
+
+    @cached_property
+    def _ids(self) -> set[str]:
+        return set(self.session.exec(select(Memory.id).where(*self.conditions, PRESENT)))
 
     def entries(self, memories: Sequence[Memory]) -> list[Entry]:
         names = Counter(memory.name for memory in memories)

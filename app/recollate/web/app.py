@@ -22,6 +22,7 @@ from recollate.web.pages import (
     changes,
     checkpoints,
     editor,
+    health,
     memories,
     next_session,
     purge,
@@ -36,7 +37,7 @@ from recollate.web.rendering import STATIC
 # Those with fixed paths under /memories/ come before the one that takes an id there.
 _PAGES = (
     *(live, editor, withheld, actions, standing, purge, memories),
-    *(changes, checkpoints, suggestions, next_session, settings, agents),
+    *(changes, checkpoints, health, suggestions, next_session, settings, agents),
 )
 
 

@@ -77,8 +77,8 @@ _NARRATED = re.compile(
 _CLAUSE = re.compile(r'[:,;"“—]|\b(?:that|to|so|but|and|not)\b')
 _OBLIGED = re.compile(
     r"\b(?:must|needs?|should|ha(?:s|ve) to|will|wants?|aims?|goal|ship|finish|complete|submit"
-    r"|deliver|renew|migrate|rotate|send|do not|don['\u2019]t|never|no|frozen|freeze|hold|avoid|valid"
-    r"|away|leave|doit|faut|debe|hay que)\b"
+    r"|deliver|renew|migrate|rotate|send|do not|don['\u2019]t|never|no|frozen|freeze"
+    r"|hold|avoid|valid|away|leave|doit|faut|debe|hay que)\b"
 )
 _OF_DATA = re.compile(
     r"\b(?:data|rows|records|logs|events|entries|invoices|orders|history|covers?|from|between|since"

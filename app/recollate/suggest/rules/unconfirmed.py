@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 
 from recollate.agents.tool_index import day
-from recollate.curate.line_checks import STATE, lines_of, tells_of_today
+from recollate.curate.line_checks import LONG_DAYS, STATE, lines_of, tells_of_today
 from recollate.store.ranking import DAY
 from recollate.suggest import fixes
 from recollate.suggest.ageing.vouching import checks_in
@@ -13,7 +13,6 @@ from recollate.suggest.note import Note
 from recollate.suggest.rule import Fault, Quote, Rule
 from recollate.suggest.scope_view import ScopeView
 
-LONG_DAYS = 90
 _COUNTED_DAYS = 30  # before no reads mean anything
 _LASTING_TYPES = ("user", "feedback")
 _LASTING_KINDS = ("preference", "rule", "procedure", "decision")

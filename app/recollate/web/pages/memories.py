@@ -14,6 +14,7 @@ from recollate.web.rendering import render
 from recollate.web.views.change import ROWS_IN_FULL, masked_diff
 from recollate.web.views.detail import HISTORY_PAGE, detail, history_page
 from recollate.web.views.frame import frame
+from recollate.web.views.line_ages import aged_lines
 from recollate.web.views.listing import Asked, ListQuery, listing, resolved
 from recollate.web.views.split import split_page
 from recollate.web.views.versions import versions_of
@@ -59,7 +60,8 @@ def detail_page(
     workspace: CurrentWorkspace,
     memory_id: str,
     query: Asked,
-    view: Literal["text", "raw"] = "text",
+    view: Literal["text", "raw", "ages"] = "text",
+    start: OptionalNumber = None,
     changes: OptionalNumber = None,
 ) -> Response:
     with workspace.reading() as session:
@@ -68,8 +70,13 @@ def detail_page(
         except NotFound as gone:
             return split_page(request, session, query, "gone", 404, message=str(gone))
         count = rows_to_show(changes, HISTORY_PAGE)
-        shown = detail(session, workspace.guard(session), memory, raw=view == "raw", changes=count)
-        return split_page(request, session, query, "detail", detail=shown, open_id=memory.id)
+        guard = workspace.guard(session)
+        shown = detail(session, guard, memory, raw=view == "raw", changes=count)
+        wants_ages = view == "ages" and shown.has_line_ages
+        ages = aged_lines(session, guard, memory, start or 0) if wants_ages else None
+        return split_page(
+            request, session, query, "detail", detail=shown, ages=ages, open_id=memory.id
+        )
 
 
 @router.get("/memories/{memory_id}/history")

@@ -9,6 +9,7 @@ from sqlmodel import Session
 from recollate.agents.dialect import INDEX_NAME, Dialect
 from recollate.agents.registry import DIALECTS
 from recollate.curate.guard import Guard, Sighting
+from recollate.curate.line_checks import has_line_ages
 from recollate.curate.reading import ShownPointer, masked_document, pointer_to
 from recollate.curate.secrecy import has_secret_past
 from recollate.files.lines import plain
@@ -60,6 +61,10 @@ class Detail:
     backlinks: list[Memory]
     standing: StandingView
     history: History
+
+    @property
+    def has_line_ages(self) -> bool:
+        return has_line_ages(self.memory, self.dialect)
 
 
 def detail(session: Session, guard: Guard, memory: Memory, *, raw: bool, changes: int) -> Detail:
