@@ -3,11 +3,12 @@
 import argparse
 from pathlib import Path
 
-from bench.accuracy import real
+from bench.accuracy import real, topics
 
 # Each gets the command's options, and prints its own figures.
 SECTIONS = {
     "real": real.report,
+    "topics": topics.report,
 }
 
 

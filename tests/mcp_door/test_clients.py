@@ -30,6 +30,8 @@ ARGUMENTS = {
     "memory_feedback": "name verdict note",
     "memory_forget": "name revision",
     "memory_checkpoint": "action label",
+    "memory_topics": "cursor",
+    "memory_suggest": "topic action memory why quotes old new survivor doubtful",
 }
 DRAFT = {"name": "db", "description": "Resets", "body": "Staging is reset every Monday."}
 

@@ -12,7 +12,7 @@ from sqlmodel import Session, col, select
 
 from recollate.secrets.mask import REDACTED
 from recollate.store.scopes import mark_all_stale, user_scope
-from recollate.store.suggestion_tables import ReadTopic, State, Suggestion
+from recollate.store.suggestion_tables import State, Suggestion, TidyTopic
 from recollate.store.tables import Checkpoint, Json, Memory, Rating, Touch
 
 
@@ -68,7 +68,7 @@ def scrub_suggestions(session: Session, memory: Memory) -> None:
         cast(Suggestion.quotes, Text).contains(memory.id),
     )
     execute(delete(Suggestion).where(cited))
-    execute(delete(ReadTopic))
+    execute(delete(TidyTopic))
     mark_all_stale(session)
 
 

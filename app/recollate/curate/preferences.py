@@ -1,20 +1,24 @@
 """The settings that a person can change."""
 
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import Any
 
-from sqlmodel import Session
+from sqlalchemy import delete
+from sqlmodel import Session, col
 
 from recollate import limits
 from recollate.agents.registry import DIALECTS, SHARED
+from recollate.curate.endpoint_settings import parse_api, parse_model, parse_url
 from recollate.curate.retired_terms import parse_terms
 from recollate.curate.workspace import Workspace
 from recollate.errors import Invalid, NotFound, Unavailable
 from recollate.files.lines import plain
 from recollate.store.scopes import mark_all_stale
 from recollate.store.settings import announce, get_setting, put_setting
+from recollate.store.suggestion_tables import TidyTopic
 from recollate.store.tables import Source
 
 AGENTS_ENABLED = "agents.enabled"
@@ -23,6 +27,15 @@ RETIRED_TERMS = "suggestions.retired_terms"
 FINDINGS_AS_REASONS = "suggestions.as_reasons"
 USE_MODELS = "suggestions.models"
 MODELS_FOLDER = "suggestions.models_folder"
+TIDY_URL = "tidy.url"
+TIDY_API = "tidy.api"
+TIDY_MODEL = "tidy.model"
+TIDY_EVERY_HOURS = "tidy.every_hours"
+TIDY_TOKEN_BUDGET = "tidy.token_budget"
+TIDY_ANSWER_TOKENS = "tidy.answer_tokens"
+TIDY_TIMEOUT = "tidy.timeout"
+TIDY_TOPIC_BYTES = "tidy.topic_bytes"
+TIDY_SET_AT = "tidy_set_at"  # when one of those last changed
 LEAST_BUDGET, MOST_BUDGET = 256, 1024 * 1024
 _MODELS_EXTRA = ("huggingface_hub", "numpy", "safetensors", "tokenizers")
 _SWITCH = {"true": True, "on": True, "yes": True, "1": True}
@@ -97,6 +110,22 @@ PREFERENCES = {
         False, "Whether the small local models sharpen the rules.", _models_switch
     ),
     MODELS_FOLDER: Preference("", "A folder that holds those models. Empty to download.", _text),
+    TIDY_URL: Preference("", "The endpoint that a tidy-up sends memory to. Empty: off.", parse_url),
+    TIDY_API: Preference("openai", "The API that it speaks: openai or anthropic.", parse_api),
+    TIDY_MODEL: Preference("", "The model to ask there.", parse_model),
+    TIDY_EVERY_HOURS: Preference(
+        0, "Hours between the runs that the console starts. 0: none.", _number("hours", 0, 8_760)
+    ),
+    TIDY_TOKEN_BUDGET: Preference(
+        200_000, "Tokens that one run may use.", _number("tokens", 1_000, 100_000_000)
+    ),
+    TIDY_ANSWER_TOKENS: Preference(
+        4_096, "Tokens that one answer may take.", _number("tokens", 256, 128_000)
+    ),
+    TIDY_TIMEOUT: Preference(300, "Seconds to wait for one answer.", _number("seconds", 1, 7_200)),
+    TIDY_TOPIC_BYTES: Preference(
+        64_000, "Bytes of text in one topic.", _number("bytes", 12_000, 400_000)
+    ),
 }
 
 
@@ -110,14 +139,24 @@ def agents_enabled(session: Session) -> bool:
 
 
 def set_preference(workspace: Workspace, name: str, written: str) -> Value:
+    return set_preferences(workspace, {name: written})[name]
+
+
+def set_preferences(workspace: Workspace, written: Mapping[str, str]) -> dict[str, Value]:
+    """All of them, or none."""
     workspace.require_writable()
-    value = _known(name).parse(written)
+    values = {name: _known(name).parse(text) for name, text in written.items()}
     with workspace.writing() as session:
-        put_setting(session, name, value)
-        if name.startswith("suggestions."):
-            mark_all_stale(session)
+        for name, value in values.items():
+            if name.startswith("suggestions."):
+                mark_all_stale(session)
+            if name.startswith("tidy.") and value != get_preference(session, name):
+                put_setting(session, TIDY_SET_AT, time.time())
+                if name == TIDY_TOPIC_BYTES:  # they are gathered again, to the new size
+                    session.connection().execute(delete(TidyTopic).where(~col(TidyTopic.is_read)))
+            put_setting(session, name, value)
         announce(session)
-    return value
+    return values
 
 
 def share_source(workspace: Workspace, source_id: int, is_shared: bool) -> Source:

@@ -14,9 +14,10 @@ from recollate.curate.guard import SecretFound
 from recollate.curate.workspace import Workspace
 from recollate.errors import Refusal
 from recollate.mcp.schemas import compact
-from recollate.recall import change, checkpoints, look_up, save
+from recollate.recall import change, checkpoints, look_up, save, tidy
 from recollate.recall.caller import Caller
 from recollate.recall.draft import Draft, check_text
+from recollate.suggest.tidy import draft as tidy_draft
 
 Identify = Callable[[Context], Caller]
 
@@ -155,5 +156,45 @@ def build_server(workspace: Workspace, identify: Identify) -> MCPServer:
             if action == "list":
                 return checkpoints.listing(workspace, caller)
             return checkpoints.save(workspace, caller, label)
+
+    @tool(_READS)
+    def memory_topics(context: Context, cursor: str | None = None) -> str:
+        """For a tidy-up that the user asks for: the next related memories to review."""
+        with calling(context) as caller:
+            return tidy.next_page(workspace, caller, cursor)
+
+    @tool(_WRITES)
+    def memory_suggest(
+        context: Context,
+        topic: str,
+        action: tidy_draft.Action,
+        memory: Annotated[str, Field(description="Id of the one at fault")],
+        why: str,
+        quotes: list[tidy_draft.Citation],
+        old: Annotated[str | None, Field(description="patch: text that occurs once")] = None,
+        new: Annotated[
+            str | None, Field(description="patch: in its place; merge: the survivor's body")
+        ] = None,
+        survivor: Annotated[str | None, Field(description="merge, replace: id")] = None,
+        doubtful: bool = False,
+    ) -> str:
+        """Draft a change to a topic's memory for a person to approve. Quote each one it touches."""
+        with calling(context) as caller:
+            draft = tidy_draft.Draft(
+                action=action,
+                memory=memory,
+                why=why,
+                quotes=quotes,
+                old=old,
+                new=new,
+                survivor=survivor,
+                doubtful=doubtful,
+            )
+            return tidy.suggest(workspace, caller, topic, draft)
+
+    @server.prompt()
+    def tidy_up() -> str:
+        """Review the memory for outdated, contradicting and repeated notes, and draft fixes."""
+        return tidy.PROMPT
 
     return server

@@ -71,8 +71,13 @@ class TidyRun(SQLModel, table=True):
     problem: str | None = None
 
 
-class ReadTopic(SQLModel, table=True):
-    """A topic that a model has read, and need not read again until one of its memories changes."""
+class TidyTopic(SQLModel, table=True):
+    """Passages that a model reads together. It holds no text, only their digests."""
 
     id: str = Field(primary_key=True)
-    time: float
+    scope_id: str = Field(index=True)
+    place: int  # in the queue
+    passages: dict[str, str] = Field(sa_type=JSON, nullable=False)  # each one's memory id
+    # The passages that it is read for. The others were read before, and are there to compare with.
+    subjects: list[str] = Field(sa_type=JSON, nullable=False)
+    is_read: bool = False

@@ -52,9 +52,13 @@ def upgrade() -> None:
         sa.Column("problem", sa.String(), nullable=True),
     )
     op.create_table(
-        "readtopic",
+        "tidytopic",
         sa.Column("id", sa.String(), primary_key=True),
-        sa.Column("time", sa.Float(), nullable=False),
+        sa.Column("scope_id", sa.String(), nullable=False, index=True),
+        sa.Column("place", sa.Integer(), nullable=False),
+        sa.Column("passages", sa.JSON(), nullable=False),
+        sa.Column("subjects", sa.JSON(), nullable=False),
+        sa.Column("is_read", sa.Boolean(), nullable=False),
     )
 
 
