@@ -2,6 +2,7 @@ import pytest
 
 from tests.console import Console
 from tests.home import Home
+from tests.model import Model
 
 _AGENTS_VARIABLES = (
     "CLAUDE_CONFIG_DIR",
@@ -12,6 +13,7 @@ _AGENTS_VARIABLES = (
     "XDG_DATA_HOME",
     "XDG_CONFIG_HOME",
     "RECOLLATE_TOKEN",
+    "RECOLLATE_TIDY_KEY",
 )
 
 
@@ -31,3 +33,9 @@ def home(tmp_path_factory, monkeypatch):
 def console(home):
     with Console(home) as console:
         yield console
+
+
+@pytest.fixture
+def model():
+    with Model() as model:
+        yield model

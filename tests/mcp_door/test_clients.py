@@ -19,6 +19,7 @@ from recollate.standing import Standing
 from tests import console as server
 from tests.agent import Agent, listed, switch_on
 from tests.home import TOKEN
+from tests.model import deploy_notes, patch_draft
 
 CODEX = Implementation(name="codex-mcp-client", version="1")
 ARGUMENTS = {
@@ -189,3 +190,29 @@ def test_eight_processes_patching_one_memory_lose_no_accepted_edit(home):
     lines = re.findall(r"writer \d line \d", agent.read("list"))
     assert sorted(lines) == [f"writer {w} line {n}" for w in range(8) for n in range(2)]
     assert home.operations("list") == ["create"] + ["edit"] * 16
+
+
+@pytest.mark.parametrize("door", ["stdio", "http"])
+def test_an_agent_tidies_up_by_the_prompt(home, console, door):
+    async def walk(connecting):
+        async with connecting as client:
+            call = tools_of(client)
+            [message] = (await client.get_prompt("tidy_up")).messages
+            assert "memory_topics" in message.content.text
+            assert "agents.enabled" in await call("topics", refused=True)
+            switch_on(home)
+            topic, cursor = re.search(r'cursor "((\w+)\.end)"', await call("topics")).group(2, 1)
+            draft = patch_draft(home, topic=topic)
+            assert "misquoted" in await call("suggest", refused=True, **draft | {"old": "Mondays"})
+            await call("suggest", refused=True, **draft | {"action": "purge"})
+            assert "waits under Suggestions" in await call("suggest", **draft)
+            assert "No topic is left" in await call("topics", cursor=cursor)
+
+    home.remember("quokka", project="blog")
+    deploy_notes(home)
+    before = home.files()
+    asyncio.run(
+        walk(over_stdio(home) if door == "stdio" else over_http(console, query="?project=shop"))
+    )
+    assert (len(home.suggestions(rules=["tidy-up"])), home.memory("old").uses) == (1, 0)
+    assert home.files() == before

@@ -25,6 +25,7 @@ from recollate.cli import (
     settings,
     standing,
     suggestions,
+    tidy,
 )
 from recollate.cli.plumbing import answering_refusals
 from recollate.cli.terminal import say, tolerate_any_encoding
@@ -57,6 +58,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "snooze": suggestions.snooze,
     "reopen": suggestions.reopen,
     "models": models.models,
+    "tidy": tidy.tidy,
     "mcp": mcp.mcp,
     "connect": connect.connect,
     "hook": hook.hook,

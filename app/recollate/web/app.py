@@ -11,7 +11,9 @@ from starlette.routing import Route
 
 from recollate.curate.watcher import Watcher
 from recollate.curate.workspace import Workspace
+from recollate.recall.tidy import endpoint_reach
 from recollate.suggest.background import Checker
+from recollate.suggest.tidy.schedule import Scheduler
 from recollate.web import api, live, refusals
 from recollate.web.access import any_author, browser_author, refuse_writes_if_read_only
 from recollate.web.gate import LOOPBACK, Gate
@@ -30,12 +32,14 @@ from recollate.web.pages import (
     sign_in,
     standing,
     suggestions,
+    tidy,
     withheld,
 )
 from recollate.web.rendering import STATIC
 
 # Those with fixed paths under /memories/ come before the one that takes an id there.
 _PAGES = (
+    tidy,
     *(live, editor, withheld, actions, standing, purge, memories),
     *(changes, checkpoints, health, suggestions, next_session, settings, agents),
 )
@@ -61,6 +65,7 @@ def create_app(
     app.state.workspace = workspace
     app.state.watcher = watcher
     app.state.checker = checker
+    app.state.tidy = Scheduler(workspace, endpoint_reach)
     app.state.is_stopping = False
     app.add_middleware(Gate, hosts=hosts)
     refusals.install(app)

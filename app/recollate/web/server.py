@@ -46,6 +46,7 @@ def run(
 
     watcher.start()
     checker.start()
+    app.state.tidy.start()
     try:
         deadline = time.monotonic() + _HEAD_START_SECONDS
         while (
@@ -54,6 +55,7 @@ def run(
             time.sleep(0.02)
         _Server(app, announce).run([listener])
     finally:
+        app.state.tidy.stop()
         watcher.stop()
         checker.stop()
 

@@ -95,7 +95,9 @@ async def _post(wire: Wire, key: str, request: Json) -> tuple[httpx2.Response, b
                 if len(data) > _ANSWER_BYTES:
                     raise Unanswered("The answer is larger than 4 MiB, the limit.")
     except TimeoutError:
-        raise Unanswered(f"No whole answer came in {endpoint.timeout:,} s (tidy.timeout).") from None
+        raise Unanswered(
+            f"No whole answer came in {endpoint.timeout:,} s (tidy.timeout)."
+        ) from None
     except (httpx2.ConnectError, httpx2.ProxyError, httpx2.InvalidURL) as error:
         raise Hopeless(f"Cannot connect to {endpoint.url}: {error}.") from None
     except httpx2.HTTPError as error:  # its words may hold a header
@@ -112,7 +114,9 @@ def _failure(response: httpx2.Response, said: str) -> Failure:
         )
     if status in (401, 403):  # these tend to repeat a part of the key
         return Hopeless(f"The endpoint refuses access ({status}). Check {KEY_VARIABLE}.")
-    message = f"The endpoint answers {status}" + (f": “{said[:_SHOWN_CHARACTERS]}”." if said else ".")
+    message = f"The endpoint answers {status}" + (
+        f": “{said[:_SHOWN_CHARACTERS]}”." if said else "."
+    )
     if status in _BUSY:
         return Busy(message, _seconds(response.headers.get("retry-after", "")))
     if status in (404, 405):

@@ -18,8 +18,8 @@ class NotSetUp(Refusal):
 
     def __init__(self) -> None:
         super().__init__(
-            f"No endpoint is set up, so nothing is sent. Set {preferences.TIDY_URL} and "
-            f"{preferences.TIDY_MODEL}, under Suggestions → Tidy-up or with `recollate settings set`."
+            "No endpoint is set up, so nothing is sent. Set tidy.url and tidy.model, under "
+            "Suggestions → Tidy-up or with `recollate settings set`."
         )
 
 
@@ -67,6 +67,12 @@ class Endpoint:
 
 def has_key() -> bool:
     return bool(os.environ.get(KEY_VARIABLE, "").strip())
+
+
+def required_endpoint(session: Session) -> Endpoint:
+    if (endpoint := current_endpoint(session)) is None:
+        raise NotSetUp
+    return endpoint
 
 
 def current_endpoint(session: Session) -> Endpoint | None:

@@ -5,6 +5,7 @@ that passage back, with its nearest relatives, and no topic that was read is rea
 """
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -24,7 +25,7 @@ from recollate.suggest.tidy.passages import Passage, load_notes, passages_of
 from recollate.suggest.tidy.relations import relate
 from recollate.suggest.tidy.topic import FINDINGS_BYTES, findings_in
 
-# How often the topics that wait may read a scope over. With findings and headings it stays below 3.
+# How often one gathering may read a scope over. With findings and headings it stays below 3.
 _TIMES_OVER = 2.75
 _TIMES_OVER_BY_FILES = 2.95
 
@@ -55,15 +56,19 @@ def gather(workspace: Workspace, scope_id: str, reach: Sequence[Any]) -> list[Wa
             outdated = _outdated(session, scope_id, stored, passages)
             kept = [topic for topic in stored if set(topic.subjects) - outdated]
             new = _new_topics(session, scope_id, passages, kept)
+            absorbed = _absorb(new, kept, outdated)
         if new or outdated:
             with workspace.writing() as session:
                 for topic in _stored(session, scope_id):
-                    if outdated.intersection(topic.passages):
+                    if topic.id in absorbed:
+                        session.delete(topic)
+                    elif outdated.intersection(topic.passages):
                         keep_only(session, topic, topic.passages.keys() - outdated)
                 for place, topic in enumerate(new, last_place(session) + 1):
                     topic.place = place
                     session.merge(topic)
-    return [_waiting(topic, passages) for topic in (*kept, *new) if _waits(topic, passages)]
+    topics = [*(topic for topic in kept if topic.id not in absorbed), *new]
+    return [_waiting(topic, passages) for topic in topics if _waits(topic, passages)]
 
 
 def keep_only(session: Session, topic: TidyTopic, keys: set[str]) -> None:
@@ -108,18 +113,12 @@ def _new_topics(
         return []
     room = get_preference(session, TIDY_TOPIC_BYTES) - FINDINGS_BYTES
     notes = {passages[at].note for at in own}
-    waiting = [_waiting(topic, by_key) for topic in kept if _waits(topic, by_key)]
-    budget = _TIMES_OVER * sum(len(note.document.text.encode()) for note in notes)
+    store_bytes = sum(len(note.document.text.encode()) for note in notes)
+    budget = min(_TIMES_OVER * store_bytes, room * len(subjects))
     seats = _TIMES_OVER_BY_FILES * len(notes) + len(own) - len(notes)
     cited = [list(finding.revisions) for finding in findings_in(session, scope_id)]
-    groups = group(
-        [passage.size for passage in passages],
-        relate(passages, subjects, cited),
-        subjects,
-        room,
-        budget - sum(each.size for each in waiting),
-        seats - sum(len(each.paths) for each in waiting),
-    )
+    sizes = [passage.size for passage in passages]
+    groups = group(sizes, relate(passages, subjects, cited), subjects, room, budget, seats)
     # What an agent has reported comes first.
     groups.sort(key=lambda members: not any(passages[at].note.memory.reasons for at in members))
     topics = []
@@ -131,6 +130,21 @@ def _new_topics(
             TidyTopic(id=topic_id, scope_id=scope_id, place=0, passages=held, subjects=keys)
         )
     return topics
+
+
+def _absorb(new: Sequence[TidyTopic], kept: Sequence[TidyTopic], outdated: set[str]) -> set[str]:
+    """The ids of unread topics that a new one holds whole. It takes over their subjects."""
+    holders: dict[str, list[TidyTopic]] = defaultdict(list)
+    for topic in new:
+        for key in topic.passages:
+            holders[key].append(topic)
+    absorbed = set()
+    for old in (topic for topic in kept if not topic.is_read):
+        keys = old.passages.keys() - outdated
+        if heir := next((t for t in holders[min(keys)] if keys <= t.passages.keys()), None):
+            heir.subjects = sorted({*heir.subjects, *old.subjects} - outdated)
+            absorbed.add(old.id)
+    return absorbed
 
 
 def _waits(topic: TidyTopic, passages: dict[str, Passage]) -> bool:

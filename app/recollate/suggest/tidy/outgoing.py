@@ -11,7 +11,7 @@ from sqlmodel import Session
 from recollate.curate.workspace import Workspace
 from recollate.store.scopes import all_scopes
 from recollate.store.suggestion_tables import TidyTopic
-from recollate.suggest.tidy.endpoint import Endpoint, NotSetUp, current_endpoint
+from recollate.suggest.tidy.endpoint import Endpoint, required_endpoint
 from recollate.suggest.tidy.gathering import Waiting, gather
 from recollate.suggest.tidy.queue import unread
 from recollate.suggest.tidy.topic import Topic, open_topic
@@ -42,6 +42,11 @@ class Outgoing:
         shown = json.dumps([self.endpoint.destination, self.paths])
         return hashlib.sha256(shown.encode()).hexdigest()[:12]
 
+    def texts(self, workspace: Workspace, which: slice = slice(None)) -> list[str]:
+        with workspace.reading() as session:
+            topics = (self.opened(workspace, session, each) for each in self.topics[which])
+            return [topic.text for topic in topics if topic]
+
     def opened(self, workspace: Workspace, session: Session, waiting: Waiting) -> Topic | None:
         """Without what has been withheld or hidden since. None if it needs no reading now."""
         if (stored := session.get(TidyTopic, waiting.id)) is None:
@@ -54,8 +59,7 @@ class Outgoing:
 def prepare(workspace: Workspace, reach_of: ReachOf, scope_id: str | None = None) -> Outgoing:
     """It sends nothing."""
     with workspace.reading() as session:
-        if (endpoint := current_endpoint(session)) is None:
-            raise NotSetUp
+        endpoint = required_endpoint(session)
         scope_ids = [scope_id] if scope_id else [scope.id for scope in all_scopes(session)]
         reaches = {each: reach_of(workspace, session, each) for each in scope_ids}
     endpoint.key()  # refuses one that must not go there

@@ -111,7 +111,8 @@ class Reading:
                     run.topics -= 1
                 return
             try:
-                return self._file(waiting, topic, self._drafts_on(topic))
+                self._file(waiting, topic, self._drafts_on(topic))
+                return
             except Busy as busy:
                 if busy.wait and busy.wait > _LONGEST_WAIT:
                     raise Hopeless(f"{busy} It asks for {busy.wait:,.0f} s of patience.") from None
@@ -135,7 +136,9 @@ class Reading:
         if answer.is_cut_off and most < self._endpoint.answer_tokens:
             raise _BudgetSpent
         if answer.is_cut_off:
-            raise Failure("An answer was cut off. Raise tidy.answer_tokens, or the model's context.")
+            raise Failure(
+                "An answer was cut off. Raise tidy.answer_tokens, or the model's context."
+            )
         # Ollama drops what its context cannot hold, and says so only in its count.
         if _LEAST_CONTEXT <= (answer.tokens_in or 0) < estimate / 2.5:
             raise Failure(
@@ -147,7 +150,7 @@ class Reading:
         return drafts
 
     def _file(self, waiting: Waiting, sent: Topic, drafts: list[Any]) -> None:
-        """Against the memories as they are now. An answer with no well-formed draft is no reading."""
+        """Against the memories as they are now. Only malformed drafts make no reading."""
         shaped = list(filter(None, map(_shaped, drafts[:MOST_DRAFTS])))
         with self._recording() as (session, run):
             count_dropped(run, Cause.TOO_LARGE, len(drafts[MOST_DRAFTS:]))

@@ -103,7 +103,9 @@ def _links(passages: Sequence[Passage]) -> Iterator[tuple[int, str]]:
         memory = passage.note.memory
         ids[memory.name_key][memory.id] = ids[memory.stem_key][memory.id] = None
     for place, passage in enumerate(passages):
-        keys = dict.fromkeys(loose_key(link or stem) for link, stem in _LINKED.findall(passage.text))
+        keys = dict.fromkeys(
+            loose_key(link or stem) for link, stem in _LINKED.findall(passage.text)
+        )
         named = [key for key in keys if 0 < len(ids.get(key, ())) <= _MOST_HOLDERS]
         if len(named) <= _MOST_LINKS:
             yield from ((place, memory_id) for key in named for memory_id in ids[key])

@@ -19,7 +19,8 @@ from recollate.suggest.tidy.topic import Topic
 
 _LONGEST_QUOTE, _LONGEST_TEXT = 4_000, 20_000
 _SHORTEST_QUOTE_BYTES = 8
-_WHOLE_FILE = ("merge", "replace", "retire")
+_WITH_SURVIVOR = ("merge", "replace")
+_WHOLE_FILE = (*_WITH_SURVIVOR, "retire")
 
 
 def vet(draft: Draft, topic: Topic, guard: Guard, reader: str, user_scope_id: str) -> Fault:
@@ -27,7 +28,7 @@ def vet(draft: Draft, topic: Topic, guard: Guard, reader: str, user_scope_id: st
     _check_shape(draft)
     _check_secrets(guard, draft.why, draft.new or "", *(quote.text for quote in draft.quotes))
     note = _member(topic, draft.memory)
-    survivor = _member(topic, draft.survivor) if draft.survivor else None
+    survivor = _member(topic, draft.survivor or "") if draft.action in _WITH_SURVIVOR else None
     quotes = [_quote(_member(topic, each.memory), each) for each in draft.quotes]
     touched = [note, survivor] if survivor else [note]
     if any(all(quote.memory is not each.memory for quote in quotes) for each in touched):
@@ -69,16 +70,14 @@ def _check_shape(draft: Draft) -> None:
             f"The limits are {limits.NOTE_CHARACTERS} characters for why, {_LONGEST_TEXT:,} for "
             f"old and new, and {MOST_QUOTES} quotes of {_LONGEST_QUOTE:,}.",
         )
-    needs_survivor = draft.action in ("merge", "replace")
     faults = {
         "Say why, and give quotes.": not (draft.why.strip() and draft.quotes),
         "A patch needs old and new.": draft.action == "patch"
         and (not draft.old or draft.new is None),
         "A merge needs the survivor's whole text as new.": draft.action == "merge"
         and not (draft.new or "").strip(),
-        "Merge and replace, and only they, take another memory as the survivor.": (
-            needs_survivor != bool(draft.survivor and draft.survivor != draft.memory)
-        ),
+        "Give another memory's id as the survivor.": draft.action in _WITH_SURVIVOR
+        and (draft.survivor or "").strip() in ("", draft.memory.strip()),
         "Leave out invisible characters.": any(
             reveal(text) != text or "⟨U+" in text for text in (draft.why, draft.new or "")
         ),

@@ -97,7 +97,10 @@ class Wire:
                 tokens_in = _count(usage, "input_tokens", *cached)
             else:
                 choice = body["choices"][0]
-                text, ending = "".join(choice["message"]["content"] or ""), choice.get("finish_reason")
+                text, ending = (
+                    "".join(choice["message"]["content"] or ""),
+                    choice.get("finish_reason"),
+                )
                 tokens_in = _count(usage, "prompt_tokens")
                 tokens_out = _count(usage, "completion_tokens")
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):

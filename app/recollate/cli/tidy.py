@@ -1,0 +1,150 @@
+"""The command that has the endpoint's model read memory and draft suggestions."""
+
+from __future__ import annotations
+
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from recollate.cli.options import AsJson, InScope
+from recollate.cli.plumbing import answer, current_workspace, say_json
+from recollate.cli.terminal import can_ask, counted, remark, say
+
+if TYPE_CHECKING:
+    from recollate.curate.workspace import Workspace
+    from recollate.suggest.tidy.outgoing import Outgoing
+    from recollate.tidy_shapes import Run, Runs, Tidying
+
+
+def tidy(
+    scope: InScope = None,
+    yes: Annotated[bool, typer.Option("--yes", help="Send it without asking.")] = False,
+    show: Annotated[bool, typer.Option("--show", help="Print the text, and send none.")] = False,
+    status: Annotated[bool, typer.Option("--status", help="List the last runs.")] = False,
+    cancel: Annotated[bool, typer.Option("--cancel", help="Stop the run under way.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Say what a tidy-up would send to the endpoint and, once you agree, run it.
+
+    Exit status 1 when it fails or is cancelled, or reads none of the topics.
+    """
+    if yes + show + status + cancel > 1:
+        raise typer.BadParameter("give only one of --yes, --show, --status and --cancel")
+    with current_workspace() as workspace:
+        if status:
+            answer(_runs(workspace), as_json, _say_runs)
+        elif cancel:
+            _cancel(workspace, as_json)
+        else:
+            _offer(workspace, _prepare(workspace, scope), yes=yes, show=show, as_json=as_json)
+
+
+def _prepare(workspace: Workspace, scope: str | None) -> Outgoing:
+    from recollate.recall.tidy import endpoint_reach
+    from recollate.store.scopes import find_scope
+    from recollate.suggest.findings import refresh
+    from recollate.suggest.tidy.endpoint import required_endpoint
+    from recollate.suggest.tidy.outgoing import prepare
+
+    with workspace.reading() as session:
+        required_endpoint(session)
+        scope_id = find_scope(session, scope).id if scope else None
+    refresh(workspace, scope_ids=[scope_id] if scope_id else None)
+    return prepare(workspace, endpoint_reach, scope_id)
+
+
+def _offer(
+    workspace: Workspace, outgoing: Outgoing, *, yes: bool, show: bool, as_json: bool
+) -> None:
+    from recollate.tidy_shapes import Tidying
+
+    shape = Tidying.of(outgoing)
+    if show:
+        shape.texts = outgoing.texts(workspace)
+    if not as_json:
+        _say_plan(shape)
+    if outgoing.topics and not show:
+        if yes or (can_ask(as_json) and typer.confirm("Send it?", err=True)):
+            shape.run = _run(workspace, outgoing, is_quiet=as_json)
+        elif not as_json:
+            remark("Nothing was sent. --yes sends it, and --show prints the text.")
+    answer(shape, as_json, _say_outcome)
+    if (run := shape.run) and run.state != "finished":
+        raise typer.Exit(0 if run.state == "partial" and run.topics_read else 1)
+
+
+def _run(workspace: Workspace, outgoing: Outgoing, *, is_quiet: bool) -> Run:
+    from recollate.store.suggestion_tables import TidyRun
+    from recollate.suggest.tidy.reading import Reading
+    from recollate.tidy_shapes import Run
+
+    def progress(run: TidyRun) -> None:
+        if not is_quiet:
+            remark(f"Read {run.topics_read:,} of {run.topics:,}, with {run.tokens:,} tokens…")
+
+    return Run.of(Reading(workspace, outgoing).finish(progress))
+
+
+def _runs(workspace: Workspace) -> Runs:
+    from recollate.suggest.tidy.runs import recent_runs
+    from recollate.suggest.tidy.schedule import next_run
+    from recollate.tidy_shapes import Run, Runs
+
+    with workspace.reading() as session:
+        due = next_run(session)
+    runs = list(map(Run.of, recent_runs(workspace)))
+    return Runs(runs=runs, next_run=datetime.fromtimestamp(due, UTC) if due else None)
+
+
+def _cancel(workspace: Workspace, as_json: bool) -> None:
+    from recollate.suggest.tidy.runs import cancel
+
+    was_running = cancel(workspace)
+    if as_json:
+        say_json({"cancelled": was_running})
+    else:
+        say("Cancelled. Its drafts so far are kept." if was_running else "No tidy-up is running.")
+
+
+def _say_plan(shape: Tidying) -> None:
+    if not shape.topics:
+        say("No topic is left to read.")
+        return
+    say("\n".join(shape.texts or shape.paths))
+    remark(
+        f"The text of {counted(len(shape.paths), 'file', 'files')}, in "
+        f"{counted(shape.topics, 'topic', 'topics')}, would go to {shape.model} at {shape.url}: "
+        f"about {shape.estimated_tokens:,} tokens. A run stops at {shape.token_budget:,}."
+    )
+
+
+def _say_outcome(shape: Tidying) -> None:
+    if shape.run:
+        say(_in_words(shape.run))
+        if shape.run.drafts:
+            remark("`recollate check --all` lists the drafts.")
+
+
+def _say_runs(shape: Runs) -> None:
+    for run in shape.runs:
+        say(f"{run.started.astimezone():%Y-%m-%d %H:%M}  {run.reader}  {_in_words(run)}")
+    if not shape.runs:
+        say("No tidy-up has run yet.")
+    if shape.next_run:
+        say(f"Next: {shape.next_run.astimezone():%Y-%m-%d %H:%M}, if the console is running.")
+
+
+def _in_words(run: Run) -> str:
+    facts = [
+        f"{counted(run.topics_read, 'topic', 'topics')} read"
+        + f" of {run.topics:,}" * bool(run.topics),
+        *[counted(run.tokens, "token", "tokens")] * bool(run.tokens),
+        counted(run.drafts, "draft", "drafts"),
+    ]
+    dropped = ", ".join(f"{count:,} {cause}" for cause, count in run.dropped.items())
+    sentences = [
+        f"{run.state.capitalize()}: {', '.join(facts)}.",
+        dropped and f"Dropped: {dropped}.",
+    ]
+    return " ".join(filter(None, [*sentences, run.problem]))
