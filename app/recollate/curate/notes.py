@@ -13,9 +13,11 @@ from recollate.files.document import one_line
 from recollate.files.lines import plain
 
 
-def checked_note(guard: Guard, text: str | None, what: str = "note") -> str:
+def checked_note(
+    guard: Guard, text: str | None, what: str = "note", limit: int = limits.NOTE_CHARACTERS
+) -> str:
     note = one_line(plain(text or ""))
-    limits.check_length(what, note, limits.NOTE_CHARACTERS)
+    limits.check_length(what, note, limit)
     if sightings := guard.sightings(note.encode()):
         raise SecretFound([replace(s, place=f"the {what}") for s in sightings], "take it out.")
     return note

@@ -1,0 +1,1 @@
+"""Correcting a wrong claim in every copy, as one change."""

@@ -1,0 +1,129 @@
+"""Corrections as they are stored, and those of them that still stand."""
+
+import time
+from collections.abc import Collection
+from dataclasses import asdict, dataclass, replace
+
+from sqlmodel import Session, col, select
+
+from recollate.curate.correct.copies import says_wrong
+from recollate.curate.correct.coverage import Coverage
+from recollate.curate.correct.fact import Fact, Mode, parse_mode
+from recollate.curate.correct.rewording import with_right_fact
+from recollate.errors import NotFound
+from recollate.store.scopes import mark_all_stale
+from recollate.store.tables import Change, Correction
+
+
+@dataclass(frozen=True)
+class Correcting:
+    """A correction, be it one that is asked for or one that was made."""
+
+    fact: Fact
+    coverage: Coverage
+    mode: Mode | None = None
+    who: str = "the user"  # to an agent, "You" would be itself
+
+
+@dataclass(frozen=True)
+class Made(Correcting):
+    change_id: int = 0
+    time: float = 0
+    settled: frozenset[str] = frozenset()  # marks of edits that were left out, and of notes sent
+    corrected: frozenset[str] = frozenset()  # ids of the files that got the right fact
+    touched: frozenset[str] = frozenset()  # with the indexes in which only pointers changed
+
+
+def store(session: Session, made: Made, author: str) -> None:
+    fact = made.fact
+    details = {
+        "coverage": asdict(made.coverage),
+        "mode": made.mode,
+        "who": made.who,
+        "wordings": list(fact.wordings),
+        **{key: sorted(getattr(made, key)) for key in ("settled", "corrected", "touched")},
+    }
+    texts = {key: getattr(fact, key) for key in ("wrong", "right", "source", "summary")}
+    row = Correction(
+        change_id=made.change_id, author=author, time=time.time(), details=details, **texts
+    )
+    session.add(row)
+    mark_all_stale(session)
+
+
+def made_by(session: Session, change_id: int) -> Made:
+    row = session.exec(select(Correction).where(Correction.change_id == change_id)).first()
+    if row is None:
+        raise NotFound(f"Change {change_id} is no correction, or its words have been purged.")
+    return _read(row)
+
+
+def reverted_among(session: Session, change_ids: Collection[int]) -> set[int]:
+    """A revert that was itself reverted does not count."""
+    query = select(Change.id, Change.reverts).where(col(Change.reverts).is_not(None))
+    reverted: set[int] = set()
+    since = query.where(Change.id > min(change_ids, default=0))
+    for change_id, target in session.exec(since.order_by(col(Change.id).desc())):
+        if target and change_id not in reverted:
+            reverted.add(target)
+    return reverted.intersection(change_ids)
+
+
+def standing(session: Session) -> list[Made]:
+    """Oldest first, one for each claim in a project, as later corrections have left it."""
+    rows = session.exec(select(Correction).order_by(col(Correction.id))).all()
+    reverted = reverted_among(session, [row.change_id for row in rows]) if rows else set()
+    kept: list[Made] = []
+    for later in (_read(row) for row in rows if row.change_id not in reverted):
+        same = [each for each in kept if is_same_claim(each, later)]
+        others = (_after(each, later) for each in kept if each not in same)
+        kept = [*filter(None, others), _merged(same[0], later) if same else later]
+    return kept
+
+
+def is_same_claim(one: Correcting, other: Correcting) -> bool:
+    is_same = one.fact.claim.text.casefold() == other.fact.claim.text.casefold()
+    return is_same and one.coverage.project_id == other.coverage.project_id
+
+
+def _merged(earlier: Made, later: Made) -> Made:
+    is_same_fact = earlier.fact.right == later.fact.right
+    worded = (earlier.fact.summary, *earlier.fact.wordings) if is_same_fact else ()
+    wordings = tuple(dict.fromkeys(filter(None, (*worded, *later.fact.wordings))))
+    return replace(
+        later,
+        fact=replace(later.fact, wordings=wordings),
+        settled=earlier.settled | later.settled,
+        corrected=earlier.corrected | later.corrected,
+        touched=earlier.touched | later.touched,
+    )
+
+
+def _after(earlier: Made, later: Made) -> Made | None:
+    """A later correction may have corrected its right fact, or made its claim right again."""
+    projects = earlier.coverage.project_id, later.coverage.project_id
+    if projects[1] is not None and projects[0] != projects[1]:
+        return earlier
+    if says_wrong(earlier.fact, later.fact.right):
+        return None
+    if not (spans := later.fact.claim.spans(earlier.fact.right)):
+        return earlier
+    right = with_right_fact(earlier.fact.right, spans, later.fact.right)
+    if says_wrong(earlier.fact, right):
+        return None
+    fact = replace(later.fact, wrong=earlier.fact.wrong, right=right, wordings=(later.fact.right,))
+    return replace(earlier, fact=fact)
+
+
+def _read(row: Correction) -> Made:
+    details, stored = row.details, row.details["coverage"]
+    scope_ids = stored["scope_ids"] and tuple(stored["scope_ids"])
+    return Made(
+        Fact(row.wrong, row.right, row.source, row.summary, wordings=tuple(details["wordings"])),
+        Coverage(stored["folder"], stored["project_id"], scope_ids, tuple(stored["real_paths"])),
+        parse_mode(details["mode"]),
+        details["who"],
+        row.change_id,
+        row.time,
+        *(frozenset(details[key]) for key in ("settled", "corrected", "touched")),
+    )
