@@ -69,7 +69,9 @@ class CorrectionResult(BaseModel):
         return cls(
             change=check.made.change_id if check else None,
             edits=[CorrectionEdit.of(edit) for edit in proposal.edits],
-            not_corrected=[Leftover(u.memory.id, u.memory.path, u.cause) for u in proposal.unreached],
+            not_corrected=[
+                Leftover(u.memory.id, u.memory.path, u.cause) for u in proposal.unreached
+            ],
             followers=proposal.followers,
             seen=proposal.seen,
             warnings=warnings,

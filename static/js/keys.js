@@ -7,7 +7,7 @@ import { selectAll } from "./selection.js";
 
 const SEQUENCE_MILLISECONDS = 1500;
 const TYPED_IN = "input:not([type=checkbox], [type=radio]), textarea, select";
-const PANE_KEYS = ["e", "p", "#"];
+const PANE_KEYS = ["c", "e", "p", "#"];
 let goPressedAt = -Infinity;
 
 const focusedRow = () => document.activeElement.closest(".row, [data-row]:not(a)");

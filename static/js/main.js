@@ -1,4 +1,5 @@
 import "./actions.js";
+import "./correct.js";
 import "./editor.js";
 import "./keys.js";
 import "./live.js";

@@ -18,7 +18,7 @@ _Many = list[str] | None
 _INSERTING = ("correction", "new memory", "note", "addition")
 
 
-def correct(  # noqa: PLR0913
+def correct(
     wrong: Annotated[str, typer.Argument(metavar="WRONG", help="The claim, in its own words.")],
     *,
     right: Annotated[str, typer.Option(metavar="TEXT", help="What is right.")],
@@ -51,7 +51,8 @@ def correct(  # noqa: PLR0913
         _Many, typer.Option(metavar="AGENT", help="Put the right fact in its instruction file.")
     ] = None,
     seen: Annotated[
-        str | None, typer.Option(metavar="MARK", help="Refuse if a file changed since that preview.")
+        str | None,
+        typer.Option(metavar="MARK", help="Refuse if a file changed since that preview."),
     ] = None,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Make the edits.")] = False,
     as_json: AsJson = False,
@@ -108,9 +109,14 @@ def _say_edits(result: "CorrectionResult") -> None:
         say(path)
         for edit in edits:
             line = f", line {edit.line}" if edit.line else ""
-            say(f"  [{'x' if edit.ticked else ' '}] {edit.id}  {edit.part}{line}  {edit.doubt}".rstrip())
+            box = "[x]" if edit.ticked else "[ ]"
+            say(f"  {box} {edit.id}  {edit.part}{line}  {edit.doubt}".rstrip())
             if edit.before:
-                say(textwrap.indent(edit.before, "      " + ("  " if edit.part in _INSERTING else "- ")))
+                say(
+                    textwrap.indent(
+                        edit.before, "      " + ("  " if edit.part in _INSERTING else "- ")
+                    )
+                )
             say(textwrap.indent(edit.after, "      + "))
     for path in result.followers:
         say(f"{path}\n  Its links or pointers follow.")
@@ -126,7 +132,8 @@ def _say_result(result: "CorrectionResult") -> None:
         say("No ticked edit was left to make, so nothing was changed.")
         return
     paths = dict.fromkeys(edit.path for edit in result.edits if edit.ticked)
-    say(f"Corrected {counted(len(paths), 'file', 'files')}. To undo: recollate revert {result.change}")
+    files = counted(len(paths), "file", "files")
+    say(f"Corrected {files}. To undo: recollate revert {result.change}")
     say(textwrap.indent("\n".join(paths), "  "))
     _say_check(result.check)
     for warning in result.warnings:

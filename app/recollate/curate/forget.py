@@ -3,7 +3,7 @@
 import os
 import re
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cache
 
@@ -132,7 +132,7 @@ def _cautions(plan: Plan, steps: Sequence[Step]) -> tuple[list[Caution], list[st
             in tracked_in(os.path.dirname(step.after.path) if dialect.is_instructions else folder)
             and not dialect.stub
         ):
-            copies.append(_git_copies(step.memory.real_path))
+            copies.append(git_copies(step.memory.real_path))
             reasons.append(copies[-1])
         if os.path.islink(step.after.path):
             copies.append(f"Only the link was removed; {step.memory.real_path} stays.")
@@ -148,7 +148,7 @@ def _has_many_facts(step: Step) -> bool:
     return is_list or len(_SECTION.findall(body)) >= _MANY_SECTIONS
 
 
-def _git_copies(path: str) -> str:
+def git_copies(path: str, corrected: Container[str] = ()) -> str:
     sentence = "Git tracks it, so other branches and clones keep their copies."
     checkout = git.checkout_of(os.path.dirname(path))
     if checkout is None or not is_within(path, checkout.root):
@@ -156,4 +156,5 @@ def _git_copies(path: str) -> str:
     relative = os.path.relpath(path, checkout.root)
     others = [os.path.join(root, relative) for root in checkout.working_trees()]
     others = [other for other in others if other != path and os.path.exists(other)]
+    others = [other for other in others if other not in corrected]
     return f"{sentence} So do other worktrees: {', '.join(others)}." if others else sentence

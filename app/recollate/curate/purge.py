@@ -12,6 +12,7 @@ from recollate.curate.authors import Author
 from recollate.curate.catalogue import remove_from_catalogue
 from recollate.curate.catch_up import catch_up_sources
 from recollate.curate.commit import perform
+from recollate.curate.correct.scrub import scrub_corrections
 from recollate.curate.guard import Guard, Sighting
 from recollate.curate.index_scrub import IndexScrub, dead_paths, index_scrubs
 from recollate.curate.indexes import as_written
@@ -140,6 +141,7 @@ def _delete_history(
         execute(delete(Change).where(col(Change.id).in_(ids)))
     history.promote_followers(session, own - emptied)
     scrub_suggestions(session, memory)
+    scrub_corrections(session, memory, list(filter(is_distinctive, values)))
     versions = delete(Version).where(col(Version.memory_key) == memory.key)
     recorder = Recorder(session, guard)
     reason = f"{len(emptied - {dropping})} of the history's changes were deleted."

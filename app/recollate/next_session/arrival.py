@@ -80,7 +80,9 @@ def check_correction(workspace: Workspace, change_id: int, folder: str | None = 
         fact, holders, leftovers = made.fact, set[str](), dict[str, Leftover]()
         for file in recorded_files(session, guard):
             memory = file.memory
-            if any(truth.may_be_in(file.lower) for truth in fact.truths) and states(fact, file.text):
+            if any(truth.may_be_in(file.lower) for truth in fact.truths) and states(
+                fact, file.text
+            ):
                 holders.add(memory.real_path)
             is_wrong = fact.claim.may_be_in(file.lower) and says_wrong(fact, file.text)
             if is_wrong and not is_a_request_to_forget(file):

@@ -23,6 +23,7 @@ from recollate.web.pages import (
     agents,
     changes,
     checkpoints,
+    correct,
     editor,
     health,
     memories,
@@ -40,6 +41,7 @@ from recollate.web.rendering import STATIC
 # Those with fixed paths under /memories/ come before the one that takes an id there.
 _PAGES = (
     tidy,
+    correct,
     *(live, editor, withheld, actions, standing, purge, memories),
     *(changes, checkpoints, health, suggestions, next_session, settings, agents),
 )

@@ -26,6 +26,7 @@ _VERBS = {
     "restore": "Restored",
     "redact": "Redacted",
     "fix": "Fixed",
+    "correct": "Corrected",
     "revert": "Reverted",
     "purge": "Purged",
     "untrack": "Stopped tracking",

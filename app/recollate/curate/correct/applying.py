@@ -37,7 +37,9 @@ _OF_POINTERS = (Part.POINTER_TITLE, Part.HOOK)
 def apply_edits(plan: Plan, fact: Fact, edits: Sequence[Edit]) -> list[Step]:
     """Returns the steps of the files whose own text now gives the right fact."""
     operation = plan.operation
-    plan.need_whole(*{e.memory.source_id: plan.source(e.memory.source_id) for e in edits if e.memory}.values())
+    plan.need_whole(
+        *{e.memory.source_id: plan.source(e.memory.source_id) for e in edits if e.memory}.values()
+    )
     own = [(plan.step(e.memory), e) for e in edits if e.memory and e.part != Part.ADDITION]
     by_step: dict[Step, list[Edit]] = {}
     for step, edit in own:

@@ -20,7 +20,8 @@ _BLOCK = re.compile(
 )
 _PARTS = re.compile(
     r".*?\):[*_]*\s*(?P<right>.*?)"
-    rf"(?: This replaces (?P<quotes>“.*”)\.| {re.escape(_OVERRIDES)})?(?: Source: (?!.* Source: ).*)?"
+    rf"(?: This replaces (?P<quotes>“.*”)\.| {re.escape(_OVERRIDES)})?"
+    r"(?: Source: (?!.* Source: ).*)?"
 )
 _LONGEST_BLOCK = 20_000
 _QUOTE = re.compile("“([^“”]*)”")

@@ -25,7 +25,9 @@ class Choices:
     seen: str | None = None  # the preview's mark
 
 
-def as_chosen(guard: Guard, edits: Sequence[Edit], choices: Choices) -> tuple[list[Edit], list[str]]:
+def as_chosen(
+    guard: Guard, edits: Sequence[Edit], choices: Choices
+) -> tuple[list[Edit], list[str]]:
     """The edits, and the words that the person gave some of them."""
     ticked, left_out = _named(edits, choices.tick), _named(edits, choices.leave_out)
     if not choices.texts.keys() <= {edit.id for edit in edits}:

@@ -46,6 +46,8 @@ def coverage_for(
     folder, scope_id = os.path.realpath(folder), chosen.id if chosen else here
     if everywhere or scope_id == user_id:
         return Coverage(folder, None, None if everywhere else (user_id,))
-    contexts = [load_context(kind, workspace.machine, folder) for kind in LOADERS if here != user_id]
+    contexts = [
+        load_context(kind, workspace.machine, folder) for kind in LOADERS if here != user_id
+    ]
     loaded = sorted({path for context in contexts for path in context.seen})
     return Coverage(folder, scope_id, (scope_id, user_id), tuple(loaded))

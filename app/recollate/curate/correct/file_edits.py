@@ -128,7 +128,9 @@ class FileEdits:
             edit.part == Part.NAME and stem_for(edit.before) == stem_for(stem) for edit in others
         ):
             return []
-        return [Edit(Part.FILE_NAME, self.memory.path, self.memory, stem, stem_for(self.fact.short))]
+        return [
+            Edit(Part.FILE_NAME, self.memory.path, self.memory, stem, stem_for(self.fact.short))
+        ]
 
     def _pointers(self, found: Sequence[Copy]) -> Iterator[Edit]:
         if not self.memory.is_index:

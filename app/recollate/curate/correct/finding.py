@@ -10,6 +10,7 @@ from typing import Any
 from sqlmodel import Session, col, select
 
 from recollate import limits
+from recollate.agents import codex
 from recollate.agents.dialect import Dialect
 from recollate.agents.registry import DIALECTS
 from recollate.curate.correct.blocks import block_text
@@ -114,7 +115,7 @@ def _edits_of(wanted: Correcting, fact: Fact, file: File, unreached: list[Unreac
 
 def is_a_request_to_forget(file: File) -> bool:
     """Such a note quotes the claim only to have it deleted."""
-    return file.memory.type == "note" and file.text.startswith("# Forget\n")
+    return file.dialect is codex.NOTES and file.text.startswith("# Forget\n")
 
 
 def _note(wanted: Correcting, file: File) -> list[Edit]:

@@ -7,11 +7,19 @@ The server's watcher keeps up with the disk, so no request waits for that.
 from fastapi import APIRouter
 
 from recollate.shapes import Refused
-from recollate.web.api import actions, changes, checkpoints, context, memories, suggestions
+from recollate.web.api import (
+    actions,
+    changes,
+    checkpoints,
+    context,
+    corrections,
+    memories,
+    suggestions,
+)
 
 router = APIRouter(
     prefix="/api/v1",
     responses={"4XX": {"model": Refused, "description": "Refused. Nothing was changed."}},
 )
-for _part in (memories, actions, changes, checkpoints, context, suggestions):
+for _part in (memories, actions, changes, checkpoints, context, corrections, suggestions):
     router.include_router(_part.router)

@@ -14,7 +14,7 @@ from recollate.files.paths import shorten_home
 from recollate.store import history
 from recollate.store.history import NOT_REVERTIBLE, Operation
 from recollate.store.scopes import scope_title
-from recollate.store.tables import Change, Json, Memory, Scope, Status, Touch, Version
+from recollate.store.tables import Change, Correction, Json, Memory, Scope, Status, Touch, Version
 from recollate.web.views.standing import standing_notes
 from recollate.web.wording import day_title, local
 
@@ -43,6 +43,7 @@ class ChangeView:
     file_count: int
     subject_count: int
     reverted_by: int | None
+    has_check: bool = False  # it made a correction
 
     @property
     def can_revert(self) -> bool:
@@ -66,6 +67,8 @@ def change_views(
     reverts = dict(
         session.exec(select(Change.reverts, Change.id).where(col(Change.reverts).in_(ids))).all()
     )
+    checked = select(Correction.change_id).where(col(Correction.change_id).in_(ids))
+    corrections = set(session.exec(checked))
     views = []
     for change in changes:
         file_count, subject_count = counts.get(change.id, (0, 0))
@@ -80,9 +83,8 @@ def change_views(
             rows = 0 if is_found or is_aside else most_rows
             files.append(file_view(session, guard, touch, memory, rows))
         day = day_title(local(change.time).date())
-        views.append(
-            ChangeView(change, day, files, file_count, subject_count, reverts.get(change.id))
-        )
+        after = reverts.get(change.id), change.id in corrections
+        views.append(ChangeView(change, day, files, file_count, subject_count, *after))
     return views
 
 

@@ -1,0 +1,115 @@
+"""What a person forgot has been written again: at its old path or another, and in like words."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from sqlmodel import col, select
+
+from recollate.agents import codex
+from recollate.agents.registry import DIALECTS
+from recollate.agents.tool_index import day
+from recollate.curate.claims import Claim, brings_back, claims_of
+from recollate.curate.forget import take_away
+from recollate.curate.plan import Plan
+from recollate.curate.step import Step
+from recollate.files.document import Document
+from recollate.store import history
+from recollate.store.memories import IS_MEMORY, PRESENT, WITHHELD
+from recollate.store.search import holding_words
+from recollate.store.search_words import plain_words
+from recollate.store.tables import Change, Json, Memory, Status, Touch
+from recollate.suggest.fixes import open_editor, own
+from recollate.suggest.rule import Fault, Quote, Rule
+from recollate.suggest.scope_view import ScopeView
+
+_MOST_WATCHED = 1_000  # the latest
+_CANDIDATES = 8
+_QUERY_WORDS = 24
+_COMPARED_CHARACTERS = 50_000
+
+
+def find(scope: ScopeView) -> Iterator[Fault]:
+    reported = set()
+    latest = max((memory.changed for memory in scope.files.values()), default=0)
+    for touch, change in _forgettings(scope, before=latest):
+        data = history.version_data(scope.session, touch.after_version)
+        old = Document(scope.guard.masked_text_of(data), "")
+        for memory in _candidates(scope, touch, change, old):
+            new = scope.document(memory)
+            if memory.key in reported or not _says_again(new, old):
+                continue
+            earlier = history.data_before(scope.session, memory.key, change.id + 1)
+            was_a_twin = _says_again(Document(scope.guard.masked_text_of(earlier), ""), old)
+            last = history.recent_touches(scope.session, memory.key, 1)
+            if not was_a_twin and not any(by.person_id for _, by in last):
+                reported.add(memory.key)
+                yield _fault(scope, memory, new, old, change)
+
+
+def mend(plan: Plan, step: Step, _evidence: Json) -> None:
+    take_away(plan, [step])
+
+
+def _forgettings(scope: ScopeView, before: float) -> list[tuple[Touch, Change]]:
+    """By a person, who has not taken it back. What is user-wide loads in every project."""
+    was, became = (col(state)["status"].as_string() for state in (Touch.before, Touch.after))
+    query = select(Touch, Change).join(Change).where(col(Change.person_id).is_not(None))
+    query = query.where((was == Status.FORGOTTEN) != (became == Status.FORGOTTEN))
+    if scope.scope.id != scope.user_scope_id:
+        query = query.where(col(Touch.scope_id).in_([scope.scope.id, scope.user_scope_id]))
+    rows = scope.session.exec(query.order_by(col(Change.id).desc()).limit(_MOST_WATCHED)).all()
+    last = {touch.memory_key: (touch, change) for touch, change in reversed(rows)}
+    return [
+        (touch, change)
+        for touch, change in reversed(last.values())
+        if touch.after["status"] == Status.FORGOTTEN and change.time < before
+    ]
+
+
+def _candidates(scope: ScopeView, touch: Touch, change: Change, old: Document) -> list[Memory]:
+    words = dict.fromkeys(plain_words(f"{old.description} {old.body[:_COMPARED_CHARACTERS]}"))
+    newer = (PRESENT, IS_MEMORY, ~WITHHELD, Memory.scope_id == scope.scope.id)
+    query = select(Memory).where(*newer, Memory.changed > change.time)
+    found = list(scope.session.exec(query.limit(_CANDIDATES + 1)))
+    if len(found) > _CANDIDATES:
+        telling = sorted(words, key=len, reverse=True)[:_QUERY_WORDS]
+        conditions = (*newer, Memory.changed > change.time)
+        found = [
+            *scope.session.exec(query.where(Memory.path == touch.after["path"])),
+            *holding_words(scope.session, telling, conditions, _CANDIDATES),
+        ]
+    # A note that asks an agent to forget quotes what it is about.
+    notes = {view.source.id for view in scope.sources if view.dialect is codex.NOTES}
+    return [memory for memory in found if not (memory.problem or memory.source_id in notes)]
+
+
+def _says_again(new: Document, old: Document) -> bool:
+    return brings_back(_text(new), _claims(new), _text(old), _claims(old))
+
+
+def _text(document: Document) -> str:
+    return f"{document.description}\n\n{document.body[:_COMPARED_CHARACTERS]}"
+
+
+def _claims(document: Document) -> Sequence[Claim]:
+    return _cached_claims(document.description, document.body[:_COMPARED_CHARACTERS])
+
+
+_cached_claims = lru_cache(maxsize=512)(claims_of)
+
+
+def _fault(scope: ScopeView, memory: Memory, new: Document, old: Document, change: Change) -> Fault:
+    dialect = DIALECTS[scope.source(memory.source_id).dialect]
+    is_little_else = len(new.body) <= 2 * len(old.body) + 200 and _says_again(old, new)
+    can_go = is_little_else and not dialect.read_only
+    return Fault(
+        memory,
+        [memory.path],
+        f"“{memory.name}” brings back what was forgotten on {day(change.time)}.",
+        [own("Apply again: forget it")] * can_go + [open_editor(memory)] * (not dialect.read_only),
+        {"forgotten_by": change.id},
+        [Quote(memory, new.body or new.description, new.body_line, "Now")],
+    )
+
+
+RULE = Rule("forgotten-returned", "A forgotten memory is back", 4, find, mend)

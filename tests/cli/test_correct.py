@@ -1,0 +1,25 @@
+from tests.correcting import RIGHT, WRONG, plant
+from tests.home import read
+
+COMMAND = ("correct", WRONG, "--right", RIGHT, "--source", "the config")
+
+
+def test_correct_only_previews_without_yes_and_then_checks_each_agent(home, run, ask, monkeypatch):
+    folder, other = plant(home), plant(home, "blog")
+    monkeypatch.chdir(home.project())
+    before = home.files()
+    preview = run(*COMMAND)
+    assert f"+ {RIGHT}" in preview.out and "--yes" in preview.err
+    assert ask(*COMMAND, "--mode", "In_Place")["change"] is None
+    assert home.files() == before
+    done = run(*COMMAND, "--yes")
+    assert "Claude Code: the right fact loads" in done.out and "--add-to codex" in done.out
+    assert RIGHT in read(folder / "MEMORY.md") and WRONG in read(other / "MEMORY.md")
+    assert ask(*COMMAND, "--everywhere", "--yes")["check"]["left"] == []
+
+
+def test_correct_refuses_bad_usage(home, run, monkeypatch):
+    monkeypatch.chdir(home.project())
+    for wrong in (["--mode", "shred"], ["--scope", "user", "--everywhere"], ["--text", "x"]):
+        assert run(*COMMAND, *wrong).status == 2
+    assert run(*COMMAND, "--scope", "nowhere", "--json").refusal == "not_found"
