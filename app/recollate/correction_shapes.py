@@ -75,5 +75,5 @@ class CorrectionResult(BaseModel):
             followers=proposal.followers,
             seen=proposal.seen,
             warnings=warnings,
-            check=check and CorrectionCheck.of(check),
+            check=CorrectionCheck.of(check) if check else None,
         )

@@ -211,3 +211,15 @@ def test_statuses_ratings_and_checkpoints(home, call):
     call("POST", "/checkpoints/start/restore", {"previewed_at": 1}, refused="conflict")
     call("POST", "/checkpoints/start/restore", {"previewed_at": preview["previewed_at"]})
     assert call("GET", "/memories/a")["status"] == "normal"
+
+
+def test_a_correction_is_previewed_made_and_checked(home, call):
+    rules = write(home.project() / "CLAUDE.md", "Use npm.\n")
+    asked = {"wrong": "use npm", "right": "Use pnpm", "source": "the lockfile"}
+    call("POST", "/corrections", asked, refused="invalid")
+    preview = call("POST", "/corrections/preview", asked := {**asked, "scope": "shop"})
+    assert (preview["edits"][0]["after"], read(rules)) == ("Use pnpm.", "Use npm.\n")
+    change = call("POST", "/corrections", {**asked, "seen": preview["seen"]})["change"]
+    call("POST", f"/corrections/{change}/add/gemini")
+    loads = [a["agent"] for a in call("GET", f"/corrections/{change}")["agents"] if not a["add_to"]]
+    assert loads == ["claude", "gemini", "opencode", "copilot"]

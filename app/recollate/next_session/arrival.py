@@ -10,6 +10,7 @@ from recollate.agents.loading.context import Fate, Skipped
 from recollate.agents.loading.registry import LOADERS, load_context
 from recollate.curate.correct.additions import ON_GITHUB, instruction_file_for
 from recollate.curate.correct.copies import says_wrong, states
+from recollate.curate.correct.fact import Fact
 from recollate.curate.correct.finding import (
     ELSEWHERE,
     WITHHELD,
@@ -93,13 +94,13 @@ def check_correction(workspace: Workspace, change_id: int, folder: str | None = 
             for ids in chunks(made.touched)
             for path in session.exec(paths.where(col(Memory.id).in_(ids)))
         ]
-        texts = {key: guard.masked(getattr(fact, key)) for key in ("wrong", "right", "source")}
+        masked = Fact(guard.masked(fact.wrong), guard.masked(fact.right), guard.masked(fact.source))
     if folder is None:
         is_there = os.path.isdir(made.coverage.folder)
         folder = made.coverage.folder if is_there else workspace.machine.home
     arrivals = [_arrival(workspace, made, kind, folder, holders, leftovers) for kind in LOADERS]
     notes = [*_git_notes(sorted(touched)), _ELSEWHERE]
-    shown = replace(made, fact=replace(fact, **texts))
+    shown = replace(made, fact=masked)
     return Check(shown, folder, is_reverted, arrivals, list(leftovers.values()), notes)
 
 
