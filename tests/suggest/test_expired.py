@@ -8,7 +8,7 @@ from recollate.curate.rate import rate
 from recollate.standing import Verdict
 from recollate.suggest.ageing.claims import claims_in
 from recollate.suggest.ageing.days import day_at
-from tests.home import write
+from tests.home import git, write
 
 
 def expired(home, notes, updated="2024-03-01", doubtful=None):
@@ -118,6 +118,17 @@ def test_it_is_archived_unless_pinned_or_mostly_about_something_else(home):
     home.approve(found["short"])
     home.do(rate, home.memory("pinned").id, Verdict.CONFIRMED)
     assert home.memory("short").status == "archived" and list(expired(home, {})) == ["long"]
+
+
+def test_an_instruction_file_is_opened_and_its_copy_in_a_worktree_not_told_again(home):
+    write(home.project() / "CLAUDE.md", "Frozen until 2024-03-15.\n")
+    for command in ("init -q", "add -A", "commit -qm Rules"):
+        git(home.project(), *command.split())
+    git(home.project(), "worktree", "add", "-q", home.project("branch"))
+    home.catch_up()
+    [suggestion] = home.suggestions(rules=["expired"])
+    assert suggestion.paths == [str(home.project() / "CLAUDE.md")]
+    assert [fix["remedy"] for fix in suggestion.fixes] == ["open"]
 
 
 def test_one_endless_line_gives_a_bounded_number_of_claims():

@@ -145,6 +145,17 @@ def test_a_shallow_clone_tells_what_it_has_and_more_once_deepened(home, project)
     assert len(found(home)) == 1
 
 
+def test_a_partial_clone_is_read_without_fetching(home, project):
+    commit(project, {"src/new.py": "x = 1\n"}, remove=["scripts"])
+    origin = project.rename(project.with_name("origin"))
+    git(origin, "config", "uploadpack.allowFilter", "true")
+    git(origin, "clone", "-q", "--filter=blob:none", origin.as_uri(), str(project))
+    packs = set(project.glob(".git/objects/pack/*"))
+    write(project / "AGENTS.md", "Run `scripts/deploy.sh`.\n")
+    assert [each.paths for each in found(home)] == [[str(project / "AGENTS.md")]]
+    assert set(project.glob(".git/objects/pack/*")) == packs
+
+
 def test_a_worktree_is_judged_by_its_own_branch_and_a_copy_is_told_once(home, project):
     facts = "docs/project_notes/key_facts.md"
     commit(project, {facts: "- `scripts/deploy.sh`\n- `send_mail.py`\n"}, remove=["scripts"])

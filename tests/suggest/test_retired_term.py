@@ -64,6 +64,7 @@ def test_history_corrections_and_the_new_term_itself_are_left_alone(home):
     bodies = [
         "Hub has been renamed.",
         "> **Correction:** it is not Hub.\n\nUse Hub.",
+        "CORRECTION 2026-01-01 (Ana): Not so.\nIt is not Hub.\n\nUse Hub.",
         "~~Use Hub.~~",
         "Use Hub Cloud.",
     ]

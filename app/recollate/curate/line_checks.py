@@ -67,7 +67,7 @@ def tells_of_today(memory: Memory) -> bool:
 def has_line_ages(memory: Memory, dialect: Dialect) -> bool:
     """Whether each of its lines is meant to hold today."""
     is_kept_current = tells_of_today(memory) or dialect.holds_many_facts or dialect.is_instructions
-    is_readable = memory.status == Status.NORMAL and not memory.problem
+    is_readable = memory.status == Status.NORMAL and not (memory.problem or dialect.read_only)
     return is_kept_current and is_readable and not (is_log(memory) or memory.is_index)
 
 

@@ -78,11 +78,16 @@ def ignored_among(root: str, paths: Iterable[str]) -> set[str]:
 
 def removed_files(head: Head) -> list[Removal]:
     """Each deletion and rename, newest first."""
-    for likeness in ("-M", "-M100%"):  # a partial clone lacks the texts to compare
-        options = ("-z", "--name-status", "--diff-filter=DR", "--format=/%h %ct", likeness, "-l500")
-        output, is_whole = _run(head.root, (*_LOG, *options, head.commit, "--"))
-        if is_whole or b"\0\n" in output:
-            break
+    removals, is_whole = _removed_files(head, "-M")
+    if not is_whole:  # comparing texts takes long, and a partial clone lacks them
+        known = {removal.commit for removal in removals}
+        removals += (r for r in _removed_files(head, "-M100%")[0] if r.commit not in known)
+    return removals
+
+
+def _removed_files(head: Head, likeness: str) -> tuple[list[Removal], bool]:
+    options = ("-z", "--name-status", "--diff-filter=DR", "--format=/%h %ct", likeness, "-l500")
+    output, is_whole = _run(head.root, (*_LOG, *options, head.commit, "--"))
     removals, commit, time = [], "", 0.0
     fields = iter(_names(output))
     for field in fields:
@@ -91,7 +96,7 @@ def removed_files(head: Head) -> list[Removal]:
         elif path := next(fields, None):
             successor = next(fields, None) if field.strip().startswith("R") else None
             removals.append(Removal(commit, time, path, successor))
-    return removals
+    return removals, is_whole
 
 
 def removed_lines(head: Head, suffixes: Iterable[str]) -> Iterator[Hunk]:

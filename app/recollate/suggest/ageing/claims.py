@@ -3,21 +3,21 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 
 from recollate.files.prose import FILLER, prose_only
 from recollate.suggest.ageing.days import NamedDay, day_at, lowered
-from recollate.suggest.mentions import Passage
+from recollate.suggest.phrases import Phrase
 
 _MOST_CUES = 500  # in one text
 _WEEKDAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day"
 _DEADLINE = re.compile(
-    r"\b(?:(?P<until>until|till|bis|jusqu['\u2019](?:au|à|en)|hasta|até|fino al?|до)"
+    r"(?<!\w)(?:(?P<until>until|till|bis|jusqu['\u2019](?:au|à|en)|hasta|até|fino al?|до)"
     r"|(?P<due>deadlines?|due|expires?|expiry|no later than|ends|(?:scheduled|planned|slated) for"
     r"|target(?: date|ed for)|frist|date limite|d['\u2019]ici|fecha límite|prazo|entro|дедлайн)"
     r"|(?P<by>by|before|through|thru|avant|antes del?))\b"
-    r"|(?P<cjk>期限|締め?切り?|截止(?:日期|时间)?|마감일?|기한)"
 )
+_DEADLINE_UNSPACED = re.compile("期限|締め?切り?|截止(?:日期|时间)?|마감일?|기한")
 _BETWEEN = re.compile(
     r"(?:[\s:\uff1a*`,(]|[はが是为到至于은는]|(?:is|on|of|the|date|end|eod|at least"
     rf"|zum|am|le|el|il|o dia|{_WEEKDAY}|mon|tue|wed|thu|fri|sat|sun)\b){{0,14}}"
@@ -44,9 +44,8 @@ _WHILE_UNSPACED = {
     16: "来週|下周|下週|다음 ?주",
     31: "今月|本月|这个月|이번 ?달",
 }
-_PASSING = re.compile(
-    rf"\b(?:{'|'.join(_WHILE.values())})\b(?!['\u2019]s|-)|{'|'.join(_WHILE_UNSPACED.values())}"
-)
+_PASSING = re.compile(rf"(?<!\w)(?:{'|'.join(_WHILE.values())})\b(?!['\u2019]s|-)")
+_PASSING_UNSPACED = re.compile("|".join(_WHILE_UNSPACED.values()))
 _SHORT_LIVED = re.compile(
     r"\b(?:quota|credits|(?:short|low) on|(?:running|ran) out|(?:rate|usage)[ -]limit\w*|sick|away"
     r"|out of (?:the )?office|ooo|vacation|holiday|on leave|travell?ing|on[ -]call|(?:is|are) down"
@@ -107,24 +106,24 @@ def claims_in(text: str) -> tuple[Claim, ...]:
 
 def _deadlines(text: str, lower: str) -> Iterator[Claim]:
     for cue, start, end, day in islice(_days_with_cues(lower), _MOST_CUES):
-        passage = Passage(text, start, end)
-        around = passage.around.lower()
-        if _is_no_claim(passage, around) or _DONE.search(passage.before.lower()):
+        phrase = Phrase(text, start, end)
+        around = phrase.around.lower()
+        if _is_no_claim(phrase, around) or _DONE.search(phrase.before.lower()):
             continue
         is_obliged = bool(_OBLIGED.search(around) or _SHORT_LIVED.search(around))
         if cue == "by":  # which also tells what is so of older things
-            is_deadline = is_obliged and not _OF_DATA.search(passage.before.lower())
+            is_deadline = is_obliged and not _OF_DATA.search(phrase.before.lower())
         else:
             is_deadline = cue == "due" or is_obliged or not _OF_DATA.search(around)
         if is_deadline:
-            yield Claim(start, end, day, is_clear=not _is_narrated(passage))
+            yield Claim(start, end, day, is_clear=not _is_narrated(phrase))
 
 
 def _days_with_cues(lower: str) -> Iterator[tuple[str, int, int, NamedDay]]:
-    for cue in _DEADLINE.finditer(lower):
+    for cue in chain(_DEADLINE.finditer(lower), _DEADLINE_UNSPACED.finditer(lower)):
         between = _BETWEEN.match(lower, cue.end())
         if between and (day := day_at(lower, between.end())):
-            yield "due" if cue["cjk"] else cue.lastgroup or "", cue.start(), day.end, day
+            yield cue.lastgroup or "due", cue.start(), day.end, day
     for cue in () if lower.isascii() else _DEADLINE_AFTER.finditer(lower):
         for number in _NUMBER.finditer(lower, max(0, cue.start() - _LONGEST_DAY), cue.start()):
             day = day_at(lower, number.start())
@@ -134,24 +133,25 @@ def _days_with_cues(lower: str) -> Iterator[tuple[str, int, int, NamedDay]]:
 
 
 def _passing_states(text: str, lower: str) -> Iterator[Claim]:
-    for match in islice(_PASSING.finditer(lower), _MOST_CUES):
-        passage = Passage(text, *match.span())
-        around = passage.around.lower()
-        is_mentioned = passage.before[-1:] in _QUOTES and passage.after[:1] in _QUOTES
-        if (is_mentioned and passage.before) or _is_no_claim(passage, around):
+    matches = chain(_PASSING.finditer(lower), _PASSING_UNSPACED.finditer(lower))
+    for match in islice(matches, _MOST_CUES):
+        phrase = Phrase(text, *match.span())
+        around = phrase.around.lower()
+        is_mentioned = phrase.before[-1:] in _QUOTES and phrase.after[:1] in _QUOTES
+        if (is_mentioned and phrase.before) or _is_no_claim(phrase, around):
             continue
         spans = (*_WHILE.items(), *_WHILE_UNSPACED.items())
         days = next(days for days, words in spans if re.fullmatch(words, match[0]))
-        is_short_lived = bool(_SHORT_LIVED.search(passage.sentence.lower()))
+        is_short_lived = bool(_SHORT_LIVED.search(phrase.sentence.lower()))
         # "Today" mostly means "as the code stands", and "tomorrow" "some day".
         if is_short_lived or (days > 3 and not _DONE.search(around)):
             yield Claim(*match.span(), days, is_short_lived or bool(_OBLIGED.search(around)))
 
 
-def _is_narrated(passage: Passage) -> bool:
-    clause = _CLAUSE.split(" ".join(passage.before.lower().split()))[-1]
+def _is_narrated(phrase: Phrase) -> bool:
+    clause = _CLAUSE.split(" ".join(phrase.before.lower().split()))[-1]
     return bool(_NARRATED.search(clause)) and not _OBLIGED.search(clause)
 
 
-def _is_no_claim(passage: Passage, around: str) -> bool:
-    return passage.is_struck or bool(_OVER.search(around) or _EXAMPLE.search(around))
+def _is_no_claim(phrase: Phrase, around: str) -> bool:
+    return phrase.is_struck or bool(_OVER.search(around) or _EXAMPLE.search(around))

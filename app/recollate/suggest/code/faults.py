@@ -16,8 +16,8 @@ from recollate.store.tables import Json
 from recollate.suggest import fixes
 from recollate.suggest.code.gone import Gone
 from recollate.suggest.code.trees import Tree, trees_of
-from recollate.suggest.mentions import Passage, PerText, quote_of, replace_mentions, told_by
 from recollate.suggest.note import Note
+from recollate.suggest.phrases import PerText, Phrase, quote_of, replace_mentions, told_by
 from recollate.suggest.rule import Fault
 from recollate.suggest.scope_view import ScopeView
 
@@ -36,7 +36,7 @@ class Past(Protocol):
 
 @dataclass(frozen=True)
 class _Lapse:
-    passage: Passage
+    phrase: Phrase
     gone: Gone
 
 
@@ -44,7 +44,7 @@ class LostNames:
     """Finds and mends for one kind of name."""
 
     def __init__(
-        self, mentions: Callable[[str], Iterator[Passage]], past_of: Callable[[Tree], Past]
+        self, mentions: Callable[[str], Iterator[Phrase]], past_of: Callable[[Tree], Past]
     ) -> None:
         self._mentions = mentions
         self._past_of = past_of
@@ -54,7 +54,7 @@ class LostNames:
         memory_files = {os.path.basename(memory.path) for memory in scope.files.values()}
         told: set[tuple[str | None, str, str]] = set()  # a worktree's copy is not told again
         for tree in scope.once(trees_of):
-            if not (past := self._past_of(tree)):
+            if not any(map(self._names_in, tree.notes)) or not (past := self._past_of(tree)):
                 continue
             written = {name for note in tree.notes for name in self._names_in(note)}
             gone = past.look_up(written - memory_files)
@@ -66,8 +66,8 @@ class LostNames:
                     os.path.relpath(note.memory.path, tree.head.root),
                 )
                 lapses = self._lapses(note, gone)
-                lapses = [e for e in lapses if (digest, place, e.passage.words) not in told]
-                told.update((digest, place, each.passage.words) for each in lapses)
+                lapses = [e for e in lapses if (digest, place, e.phrase.words) not in told]
+                told.update((digest, place, each.phrase.words) for each in lapses)
                 # What is sure is not held back by what is not.
                 if chosen := [each for each in lapses if not each.gone.is_vague] or lapses:
                     yield _fault(scope, note, chosen)
@@ -76,12 +76,12 @@ class LostNames:
         replace_mentions(plan, step, self._mentions, evidence["renamed"])
 
     def _lapses(self, note: Note, gone: dict[str, Gone]) -> list[_Lapse]:
-        passages: dict[str, list[Passage]] = {}
-        for passage in self._mentions(told_by(note)):
-            if passage.words in gone:
-                passages.setdefault(passage.words, []).append(passage)
+        phrases: dict[str, list[Phrase]] = {}
+        for phrase in self._mentions(told_by(note)):
+            if phrase.words in gone:
+                phrases.setdefault(phrase.words, []).append(phrase)
         lapses, names = [], set(self._names_in(note))
-        for name, every in list(passages.items())[:_MOST_NAMES]:
+        for name, every in list(phrases.items())[:_MOST_NAMES]:
             lost, mentions = gone[name], every[:_MOST_READ]
             is_known = lost.today in names or any(each.is_of_the_past for each in mentions)
             if is_known or _is_doubted(note, name, lost):
@@ -106,11 +106,11 @@ def _fault(scope: ScopeView, note: Note, lapses: list[_Lapse]) -> Fault:
     more = f"; and {len(lapses) - _MOST_TOLD} more" * (len(lapses) > _MOST_TOLD)
     said = masked(f"the project no longer has: {fates}{more}.")
     renamed = {
-        each.passage.words: today
+        each.phrase.words: today
         for each in lapses
         if (today := each.gone.today) and today.isprintable() and masked(today) == today
     }
-    quotes = [quote_of(note, each.passage) for each in lapses[:_MOST_TOLD]]
+    quotes = [quote_of(note, each.phrase) for each in lapses[:_MOST_TOLD]]
     offered = [fixes.open_editor(memory, quotes[0].line)]
     if not note.dialect.is_instructions:  # their agents would never see the reason
         offered.insert(0, fixes.suspect(memory, f"It names what {said}"[: limits.NOTE_CHARACTERS]))
@@ -124,7 +124,7 @@ def _fault(scope: ScopeView, note: Note, lapses: list[_Lapse]) -> Fault:
         [memory.path],
         f"“{memory.name}” names what {said}",
         offered,
-        {"names": sorted(each.passage.words for each in lapses)},
+        {"names": sorted(each.phrase.words for each in lapses)},
         quotes,
         is_doubtful=lapses[0].gone.is_vague,
     )
@@ -133,4 +133,4 @@ def _fault(scope: ScopeView, note: Note, lapses: list[_Lapse]) -> Fault:
 def _fate(lapse: _Lapse) -> str:
     removal, today = lapse.gone.removal, lapse.gone.today
     fate = f"renamed to {today}" if today else "removed"
-    return f"{lapse.passage.words}, {fate} on {day(removal.time)} ({removal.commit})"
+    return f"{lapse.phrase.words}, {fate} on {day(removal.time)} ({removal.commit})"

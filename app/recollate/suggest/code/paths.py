@@ -11,7 +11,7 @@ from functools import cached_property, lru_cache
 from recollate.files.git_past import Head, Removal, ignored_among, removed_files
 from recollate.suggest.code.gone import Gone
 from recollate.suggest.code.trees import Tree
-from recollate.suggest.mentions import Passage
+from recollate.suggest.phrases import Phrase
 
 # In code any letter can be part of a name. In prose, CJK words touch it with no space between.
 _PATH = re.compile(
@@ -22,12 +22,12 @@ _ANY_PROJECT_HAS = re.compile(r"(?i)(?:index|main|utils?|config|package|readme|_
 _MOST_RENAMES = 20
 
 
-def path_mentions(text: str) -> Iterator[Passage]:
+def path_mentions(text: str) -> Iterator[Phrase]:
     for match in _PATH.finditer(text):
         if _SHAPED.search(written := match[0].rstrip(".")) and not written.startswith("//"):
             is_pattern = text.startswith(("*", "{", "<", "$"), match.end())
             if not is_pattern or text.startswith("**", match.end()):
-                yield Passage(text, match.start(), match.start() + len(written))
+                yield Phrase(text, match.start(), match.start() + len(written))
 
 
 class GonePaths:

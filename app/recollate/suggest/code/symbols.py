@@ -12,7 +12,7 @@ from recollate import limits
 from recollate.files.git_past import Head, Removal, removed_lines
 from recollate.suggest.code.gone import Gone
 from recollate.suggest.code.trees import Tree
-from recollate.suggest.mentions import Passage
+from recollate.suggest.phrases import Phrase
 
 _CODE = "py js jsx mjs cjs ts tsx vue svelte go rs java kt scala cs swift rb php ex dart lua sh"
 _SUFFIXES = (*_CODE.split(), "c", "h", "cc", "cpp", "hpp")
@@ -42,11 +42,11 @@ _SEARCH_SECONDS = 5
 _MOST_RENAMES = 10
 
 
-def symbol_mentions(text: str) -> Iterator[Passage]:
+def symbol_mentions(text: str) -> Iterator[Phrase]:
     for match in _NAME.finditer(text):
         suffix = re.match(r"\.(\w+)", text[match.end() : match.end() + 8])
         if not (suffix and suffix[1] in (*_SUFFIXES, "md")):  # that is a file
-            yield Passage(text, *match.span())
+            yield Phrase(text, *match.span())
 
 
 class GoneSymbols:

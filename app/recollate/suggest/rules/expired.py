@@ -11,8 +11,9 @@ from recollate.suggest import fixes
 from recollate.suggest.ageing.claims import Claim, claims_in
 from recollate.suggest.ageing.days import NamedDay, full_dates
 from recollate.suggest.ageing.vouching import checks_in
-from recollate.suggest.mentions import Passage, PerText, quote_of, told_by
 from recollate.suggest.note import Note
+from recollate.suggest.originals import originals
+from recollate.suggest.phrases import PerText, Phrase, quote_of, told_by
 from recollate.suggest.rule import Fault, Rule
 from recollate.suggest.scope_view import ScopeView
 
@@ -25,22 +26,22 @@ _claims_in = PerText(claims_in)
 
 @dataclass(frozen=True)
 class _Lapse:
-    passage: Passage
+    phrase: Phrase
     why: str
     is_sure: bool
 
 
 def find(scope: ScopeView) -> Iterator[Fault]:
     today = _date(time.time())
-    for note in (*scope.instructions, *scope.notes):
+    for note in scope.once(originals):
         if note.is_log or not (claims := _claims_in(note)):
             continue
         text = told_by(note)
         own_date = _own_date(note, text, today)
         lapses, running = [], set()
         for claim in claims:
-            passage = Passage(text, claim.start, claim.end)
-            stamps = [d for d in full_dates(f"{passage.heading} {passage.around}") if d <= today]
+            phrase = Phrase(text, claim.start, claim.end)
+            stamps = [d for d in full_dates(f"{phrase.heading} {phrase.around}") if d <= today]
             written = max(stamps, default=own_date)
             until = claim.until
             last = (
@@ -49,11 +50,11 @@ def find(scope: ScopeView) -> Iterator[Fault]:
                 else written + timedelta(days=until - 1)
             )
             if last >= today:
-                running.add(passage.sentence)
-            elif not _is_vouched_for(scope, note, passage, last):
-                lapses.append(_lapse(note, claim, passage, written, last))
+                running.add(phrase.sentence)
+            elif not _is_vouched_for(scope, note, phrase, last):
+                lapses.append(_lapse(note, claim, phrase, written, last))
         # One that was put off names both days.
-        if lapses := [each for each in lapses if each.passage.sentence not in running]:
+        if lapses := [each for each in lapses if each.phrase.sentence not in running]:
             yield _fault(note, [e for e in lapses if e.is_sure] or lapses, is_over=not running)
 
 
@@ -69,26 +70,26 @@ def _is_stated(note: Note) -> bool:
     return note.memory.updated_from == "frontmatter"
 
 
-def _lapse(note: Note, claim: Claim, passage: Passage, written: date, last: date) -> _Lapse:
-    words = " ".join(passage.words.replace("*", "").replace("`", "").split())
+def _lapse(note: Note, claim: Claim, phrase: Phrase, written: date, last: date) -> _Lapse:
+    words = " ".join(phrase.words.replace("*", "").replace("`", "").split())
     if isinstance(claim.until, NamedDay):
         # Whoever wrote it after that day was telling of the past.
         was_known = last < written and (_is_stated(note) or claim.until.year is None)
         why = f"says “{words}”, and {last} has passed"
-        return _Lapse(passage, why, claim.is_clear and not was_known)
+        return _Lapse(phrase, why, claim.is_clear and not was_known)
     why = f"says “{words}”, but dates from {written}, and agents still read it as now"
     is_standing = note.dialect.is_instructions or note.dialect.holds_many_facts
-    return _Lapse(passage, why, claim.is_clear and (is_standing or _is_its_point(note, passage)))
+    return _Lapse(phrase, why, claim.is_clear and (is_standing or _is_its_point(note, phrase)))
 
 
-def _is_its_point(note: Note, passage: Passage) -> bool:
+def _is_its_point(note: Note, phrase: Phrase) -> bool:
     opening = len(note.document.description) + _OPENING
-    return len(passage.text) <= _SHORT_NOTE or passage.start < opening
+    return len(phrase.text) <= _SHORT_NOTE or phrase.start < opening
 
 
-def _is_vouched_for(scope: ScopeView, note: Note, passage: Passage, last: date) -> bool:
+def _is_vouched_for(scope: ScopeView, note: Note, phrase: Phrase, last: date) -> bool:
     """A person has found the note, or that line, still true since."""
-    text, start = passage.text, passage.start
+    text, start = phrase.text, phrase.start
     head = text[max(0, start - _LONGEST_LINE) : start].rpartition("\n")[2]
     line = head + text[start : start + _LONGEST_LINE].partition("\n")[0]
     checked = scope.once(checks_in).get((note.memory.key, line_digest(line)), 0)
@@ -97,18 +98,18 @@ def _is_vouched_for(scope: ScopeView, note: Note, passage: Passage, last: date) 
 
 def _fault(note: Note, lapses: list[_Lapse], *, is_over: bool) -> Fault:
     memory, first = note.memory, lapses[0]
-    quotes = [quote_of(note, each.passage) for each in lapses[:_MOST_QUOTED]]
+    quotes = [quote_of(note, each.phrase) for each in lapses[:_MOST_QUOTED]]
     offered = [fixes.open_editor(memory, quotes[0].line)]
     if note.can_retire and not note.dialect.is_instructions:
         archive = fixes.archive(memory, f"It {first.why}.")
         # Where the rest of the note still holds, the sentence is better taken out.
-        offered.insert(0 if is_over and _is_its_point(note, first.passage) else 1, archive)
+        offered.insert(0 if is_over and _is_its_point(note, first.phrase) else 1, archive)
     return Fault(
         memory,
         [memory.path],
         f"“{memory.name}” {first.why}.",
         offered,
-        {"words": sorted({" ".join(each.passage.words.lower().split()) for each in lapses})},
+        {"words": sorted({" ".join(each.phrase.words.lower().split()) for each in lapses})},
         quotes,
         is_doubtful=not first.is_sure,
     )

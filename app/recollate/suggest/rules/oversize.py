@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from recollate.suggest.fixes import open_editor
+from recollate.suggest.originals import originals
 from recollate.suggest.rule import Fault, Quote, Rule
 from recollate.suggest.scope_view import ScopeView
 
@@ -13,7 +14,7 @@ _OPENING = 200
 
 
 def find(scope: ScopeView) -> Iterator[Fault]:
-    for note in (*scope.instructions, *scope.notes):
+    for note in scope.once(originals):
         memory, body = note.memory, note.document.body
         if len(body) > LONG_BODY:
             is_loaded = note.dialect.is_instructions

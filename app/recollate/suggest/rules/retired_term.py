@@ -11,8 +11,9 @@ from recollate.curate.retired_terms import RetiredTerm, parse_terms
 from recollate.curate.step import Step
 from recollate.store.tables import Json
 from recollate.suggest import fixes
-from recollate.suggest.mentions import Passage, PerText, quote_of, replace_mentions, told_by
 from recollate.suggest.note import Note
+from recollate.suggest.originals import originals
+from recollate.suggest.phrases import PerText, Phrase, quote_of, replace_mentions, told_by
 from recollate.suggest.rule import Fault, Quote, Rule
 from recollate.suggest.scope_view import ScopeView
 
@@ -22,7 +23,8 @@ _LETTER = rf"[^\W{_UNSPACED}]"
 # An address, or the target of a link, must stay as it is.
 _IN_ADDRESS = re.compile(r"(?:://|\]\(|www\.)[^\s)]*+\Z|\[\[[^\]|\n]*+\Z")
 _CORRECTION = re.compile(
-    r"^[ \t>#*_\[!⚠\ufe0f-]*+(?:correct(?:ion|ed)\b|訂正|更正|정정).*+(?:\n>.*+)*+",
+    r"^[ \t>#*_\[!⚠\ufe0f-]*+(?:correct(?:ion|ed)\b|訂正|更正|정정).*+"
+    r"(?:\n(?![ \t]*+(?:[#|]|[-*+] )).++)*+",
     re.IGNORECASE | re.MULTILINE,
 )
 _MOST_READ = 200  # uses of one term in one text
@@ -32,7 +34,7 @@ _MOST_QUOTED = 3
 def find(scope: ScopeView) -> Iterator[Fault]:
     if not (written := get_preference(scope.session, RETIRED_TERMS)):
         return
-    for note in (*scope.instructions, *scope.notes):
+    for note in scope.once(originals):
         if note.is_log:
             continue
         hook = note.pointer.hook if note.pointer else ""
@@ -75,15 +77,15 @@ def _fault(note: Note, term: RetiredTerm, hook: str) -> Fault | None:
     )
 
 
-def _uses(text: str, term: RetiredTerm) -> Iterator[Passage]:
+def _uses(text: str, term: RetiredTerm) -> Iterator[Phrase]:
     """A sentence that has the new word too sets the two apart, and knows of the change."""
     for match in islice(_pattern(term.old).finditer(text), _MOST_READ):
-        passage = Passage(text, *match.span())
-        if passage.is_struck or _IN_ADDRESS.search(passage.before):
+        phrase = Phrase(text, *match.span())
+        if phrase.is_struck or _IN_ADDRESS.search(phrase.before):
             continue
-        outside = passage.sentence if term.old.lower() in term.new.lower() else passage.around
-        if not (passage.is_of_the_past or (term.new and _pattern(term.new).search(outside))):
-            yield passage
+        outside = phrase.sentence if term.old.lower() in term.new.lower() else phrase.around
+        if not (phrase.is_of_the_past or (term.new and _pattern(term.new).search(outside))):
+            yield phrase
 
 
 def _terms_in(text: str, written: str) -> tuple[RetiredTerm, ...]:

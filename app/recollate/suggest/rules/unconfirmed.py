@@ -10,6 +10,7 @@ from recollate.store.ranking import DAY
 from recollate.suggest import fixes
 from recollate.suggest.ageing.vouching import checks_in
 from recollate.suggest.note import Note
+from recollate.suggest.originals import originals
 from recollate.suggest.rule import Fault, Quote, Rule
 from recollate.suggest.scope_view import ScopeView
 
@@ -26,7 +27,7 @@ _OF_NOW = re.compile(
 
 def find(scope: ScopeView) -> Iterator[Fault]:
     long_ago = time.time() - LONG_DAYS * DAY
-    for note in scope.notes:
+    for note in scope.once(originals):
         memory = note.memory
         since = max(memory.updated, memory.confirmed or 0)
         if max(since, memory.last_used or 0) > long_ago or not _tells_of_now(note):
@@ -64,7 +65,8 @@ def _tells_of_now(note: Note) -> bool:
     memory = note.memory
     if note.is_log or memory.pinned or memory.quiet or memory.kind in _LASTING_KINDS:
         return False
-    if memory.type in _LASTING_TYPES and memory.kind != STATE:
+    is_lasting = note.dialect.is_instructions or memory.type in _LASTING_TYPES
+    if is_lasting and memory.kind != STATE:
         return False
     # Its wording and a file's time are each too little, and together no more.
     return tells_of_today(memory) or (

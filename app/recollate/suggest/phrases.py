@@ -47,7 +47,7 @@ _PAST_AFTER = re.compile(r"\W*+(?:\w++\W++)?(?:was|were|had)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Passage:
+class Phrase:
     """Some words of a text, with what stands around them."""
 
     text: str
@@ -108,12 +108,12 @@ def told_by(note: Note) -> str:
     return f"{note.document.description}\n\n{note.document.body}"
 
 
-def quote_of(note: Note, passage: Passage) -> Quote:
-    """For a passage of `told_by`."""
-    offset = passage.start - len(note.document.description) - 2
+def quote_of(note: Note, phrase: Phrase) -> Quote:
+    """For a phrase of `told_by`."""
+    offset = phrase.start - len(note.document.description) - 2
     if offset < 0:
-        return Quote(note.memory, passage.sentence, label="Its summary")
-    return Quote(note.memory, passage.sentence, note.line_at(offset))
+        return Quote(note.memory, phrase.sentence, label="Its summary")
+    return Quote(note.memory, phrase.sentence, note.line_at(offset))
 
 
 class PerText(Generic[Result]):
@@ -135,7 +135,7 @@ class PerText(Generic[Result]):
 
 
 def replace_mentions(
-    plan: Plan, step: Step, find: Callable[[str], Iterable[Passage]], new: Mapping[str, str]
+    plan: Plan, step: Step, find: Callable[[str], Iterable[Phrase]], new: Mapping[str, str]
 ) -> None:
     """In a memory's description, body and hook. `new` goes by the words that `find` yields."""
 
