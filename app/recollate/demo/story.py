@@ -3,6 +3,7 @@
 import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from importlib.resources import files
 from typing import Any
 
@@ -64,6 +65,7 @@ def read_story() -> Story:
 
 def _note(folder: str, name: str, entry: dict[str, Any]) -> Note:
     text = entry["text"].replace("{made_up_token}", MADE_UP_TOKEN)
+    text = text.replace("{recently}", f"{datetime.now(UTC) - timedelta(days=12):%Y-%m-%d}")
     fields = Fields(name, entry.get("description"), entry.get("type"), text)
     return Note(folder, name, fields, entry.get("age"))
 

@@ -75,6 +75,7 @@ def _stored(quote: Quote) -> Row:
         "line": quote.line,
         "label": quote.label,
         "date": quote.date or memory.valid_from or memory.updated,
+        "is_file_time": not (quote.date or memory.valid_from) and memory.updated_from == "file",
     }
 
 

@@ -23,6 +23,7 @@ class ShownQuote:
     line: int | None
     label: str
     date: float
+    is_file_time: bool = False  # which a copy or a clone sets, so it says little
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from difflib import get_close_matches
 
 from recollate.curate.plan import Plan
 from recollate.curate.step import Step
+from recollate.files.document import Document
 from recollate.files.lines import plain
 from recollate.files.links import loose_key, replace_spans, wiki_links
 from recollate.files.paths import stem_of
@@ -29,10 +30,11 @@ def find(scope: ScopeView) -> Iterator[Fault]:
     shown = [m for m in scope.files.values() if not (m.is_index or m.withheld)] if broken else []
     names = {key: memory for memory in shown for key in (memory.name_key, memory.stem_key)}
     may_guess = len(broken) * len(names) <= _MOST_COMPARISONS
+    read = {note.memory.key: note.document for note in scope.all_notes} if broken else {}
     quotes: dict[int, dict[str, list[Quote]]] = {}
     for origin, target in broken:
         if origin.key not in quotes:
-            quotes[origin.key] = _quotes(scope, origin)
+            quotes[origin.key] = _quotes(origin, read.get(origin.key) or scope.document(origin))
         meant = _likely_meant(target, names, origin) if may_guess else None
         yield Fault(
             origin,
@@ -44,9 +46,9 @@ def find(scope: ScopeView) -> Iterator[Fault]:
         )
 
 
-def _quotes(scope: ScopeView, origin: Memory) -> dict[str, list[Quote]]:
+def _quotes(origin: Memory, document: Document) -> dict[str, list[Quote]]:
     """By target, the words around its first link."""
-    text = plain(scope.document(origin).text)
+    text = plain(document.text)
     quotes: dict[str, list[Quote]] = {}
     line, counted_to = 1, 0
     for link in wiki_links(text):
