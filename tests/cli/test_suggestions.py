@@ -66,6 +66,15 @@ def test_rules_are_chosen_and_skipped(stray, run):
         assert run("check", *options).status == 2
 
 
+def test_a_folder_is_checked_for_retired_terms_given_or_from_the_workspace(home, run, ask):
+    folder = write(home.path / "notes" / "ci.md", "Builds run on Jenkins.\n").parent
+    check = "check", folder, "--rule", "retired-term"
+    assert (run(*check).status, run(*check, "--retired", "Jenkins = Buildkite").status) == (0, 1)
+    assert run("check", "--retired", "Jenkins").status == 2
+    ask("settings", "set", "suggestions.retired_terms", "Jenkins")
+    assert run(*check).status == 1
+
+
 def test_annotations_are_escaped_and_placed_in_the_checkout(home, run):
     folder = home.path / "repo" / "a,b"
     write(folder / "odd.md", "Fine.\r\n")

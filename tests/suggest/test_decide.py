@@ -4,6 +4,7 @@ import pytest
 
 from recollate.curate.forget import forget
 from recollate.curate.purge import purge
+from recollate.curate.revert import revert
 from recollate.errors import Conflict
 from recollate.store.ranking import DAY
 from recollate.suggest import fixes
@@ -64,6 +65,13 @@ def test_an_approval_is_recorded_and_not_applied_twice(home, folder):
     assert (decided.change_id, decided.decided_by) == (outcome.change_id, home.author.name)
     with pytest.raises(Conflict, match="approved already"):
         home.approve(found)
+
+
+def test_an_approval_whose_change_was_reverted_can_still_be_reopened(home, folder):
+    [found] = home.suggestions()
+    home.do(revert, home.approve(found).change_id)
+    home.do(undo, [found.id])
+    assert home.approve(found).change_id
 
 
 @pytest.mark.parametrize("decide", [None, reject, snooze])

@@ -14,7 +14,7 @@ from recollate.store import history
 from recollate.store.memories import by_ids
 from recollate.store.scopes import mark_stale
 from recollate.store.suggestion_tables import State, Suggestion
-from recollate.store.tables import Memory, Rating
+from recollate.store.tables import Change, Memory, Rating
 from recollate.suggest.decide import get_suggestions
 from recollate.suggest.fixes import Remedy
 from recollate.suggest.listing import fixes_of
@@ -30,15 +30,20 @@ def undo(workspace: Workspace, author: Author, suggestion_ids: Sequence[str]) ->
     with workspace.locked():
         with workspace.reading() as session:
             decided = [s for s in get_suggestions(session, suggestion_ids) if s.state in _DECIDED]
+            change_ids = {each.change_id for each in decided if each.change_id}
+            together = select(Suggestion.id).where(col(Suggestion.change_id).in_(change_ids))
+            ids = {each.id for each in decided} | set(session.exec(together))
+            reverted = select(Change.reverts).where(col(Change.reverts).in_(change_ids))
+            change_ids.difference_update(session.exec(reverted))
             ratings = {key for each in decided for key in _confirmations(session, each)}
         if not decided:
             raise Conflict("There is no decision to take back.")
-        for change_id in sorted({s.change_id for s in decided if s.change_id}, reverse=True):
+        for change_id in sorted(change_ids, reverse=True):
             warnings += revert(workspace, author, change_id).warnings
         for rating_id in ratings:
             withdraw_rating(workspace, rating_id)
         with workspace.writing() as session:
-            reopened = get_suggestions(session, [each.id for each in decided])
+            reopened = get_suggestions(session, sorted(ids))
             for each in reopened:
                 each.revisions = _revisions_now(session, each)
             settle(session, reopened, State.PENDING)
