@@ -36,7 +36,10 @@ def test_the_demo_has_something_for_every_screen(demo):
     with demo.reading() as session:
         shelves = {shelf: list_memories(session, MemoryFilter(shelf)) for shelf in Shelf}
         labels = {session.get(Source, memory.source_id).label for memory in shelves[Shelf.ALL]}
-        assert count_by_rule(session) == {"broken-link": 1, "dead-pointer": 1, "no-pointer": 1}
+        assert set(count_by_rule(session)) >= {
+            *("stale-summary", "buried-correction", "summary-behind-log"),
+            *("broken-link", "dead-pointer", "no-pointer"),
+        }
     assert len(shelves[Shelf.ALL]) > 25
     assert labels == {"Claude Code", "Subagent code-reviewer", "Project notes", "Shared store"}
     assert len(shelves[Shelf.PINNED]) == 2
