@@ -3,12 +3,13 @@
 import argparse
 from pathlib import Path
 
-from bench.accuracy import real, topics
+from bench.accuracy import pairs, real, topics
 
 # Each gets the command's options, and prints its own figures.
 SECTIONS = {
     "real": real.report,
     "topics": topics.report,
+    "pairs": pairs.report,
 }
 
 

@@ -1,0 +1,92 @@
+"""Sentences that are the same but for a "not", a number, a rival or two words changing places."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from recollate.curate.vocabulary import PIVOTS, stem
+from recollate.suggest.pairs.entries import FEWEST_TERMS, Entry, entries_of
+from recollate.suggest.pairs.lexicon import ADDITIVE, LABELS, RIVALS
+from recollate.suggest.pairs.statement import Sentence, Statement, is_number
+from recollate.suggest.scope_view import ScopeView
+
+Frame = tuple[str | int, ...]  # a sentence's terms, with a slot for each value
+
+_MOST_VERSIONS = 4  # more are a list of cases
+_FEWEST_OUT_OF_CONTEXT = 4  # terms of a sentence from the midst of a long note
+_MOST_TERMS = 40
+_NUMBER = -1
+_NO_CLAIM = re.compile(r"^[#|`$]|[:?]$|~~")
+
+
+@dataclass(frozen=True)
+class Clash:
+    a: Entry
+    b: Entry
+    ours: Sentence
+    theirs: Sentence
+
+
+def clashes_in(scope: ScopeView) -> Iterator[Clash]:
+    """At most one for two texts. Sentences meet by their frame, so no pairs are searched."""
+    holders: defaultdict[Frame, list[tuple[Entry, Sentence]]] = defaultdict(list)
+    for entry in scope.once(entries_of):
+        for frame, sentence in _frames(entry.statement).items():
+            holders[frame].append((entry, sentence))
+    seen: set[tuple[Entry, Entry]] = set()
+    for held in (each for each in holders.values() if len(each) > 1):
+        versions = list({(s.terms, s.denied): (entry, s) for entry, s in held[::-1]}.values())
+        if len(versions) > _MOST_VERSIONS:
+            continue
+        versions.sort(key=lambda each: (not each[0].is_own, each[0].note.memory.path))
+        for at, (a, ours) in enumerate(versions):
+            for b, theirs in versions[at + 1 :]:
+                if a.is_own and (a, b) not in seen and _clash(ours, theirs):
+                    seen.add((a, b))
+                    yield Clash(a, b, ours, theirs)
+
+
+def clash_between(a: Statement, b: Statement) -> tuple[Sentence, Sentence] | None:
+    ours, theirs = _frames(a), _frames(b)
+    pairs = ((sentence, theirs[frame]) for frame, sentence in ours.items() if frame in theirs)
+    return next((pair for pair in pairs if _clash(*pair)), None)
+
+
+@lru_cache(12_000)
+def _frames(statement: Statement) -> dict[Frame, Sentence]:
+    """A frame that a text fills in two ways is a list of its own, and is left out."""
+    fewest = FEWEST_TERMS if statement.is_brief else _FEWEST_OUT_OF_CONTEXT
+    found: dict[Frame, Sentence] = {}
+    listed: set[Frame] = set()
+    for sentence in (*statement.sentences, statement.claims[0]):
+        if fewest <= len(sentence.terms) <= _MOST_TERMS and not _NO_CLAIM.search(sentence.text):
+            frame = _frame(sentence.terms)
+            if found.setdefault(frame, sentence).terms != sentence.terms:
+                listed.add(frame)
+    return {frame: sentence for frame, sentence in found.items() if frame not in listed}
+
+
+def _frame(terms: tuple[str, ...]) -> Frame:
+    return tuple(
+        RIVALS.get(term, term) if not is_number(term) else term if before in LABELS else _NUMBER
+        for before, term in zip(("", *terms), terms, strict=False)
+    )
+
+
+def _clash(ours: Sentence, theirs: Sentence) -> bool:
+    """Two differences are two cases, and so is another subject."""
+    changed = [at for at, term in enumerate(ours.terms) if term != theirs.terms[at]]
+    if not changed:
+        return ours.is_negative != theirs.is_negative
+    if sorted(ours.terms) == sorted(theirs.terms):
+        return ours.is_negative == theirs.is_negative and _has_pivot(ours.text.lower().split())
+    is_subject = changed[0] == 0 and ours.text.lower().startswith(ours.terms[0])
+    # "Never on Friday" and "never on Monday" go together.
+    has_room = ours.is_negative or theirs.is_negative or not ADDITIVE.isdisjoint(ours.terms)
+    return len(changed) == 1 and not (is_subject or has_room)
+
+
+def _has_pivot(words: Iterable[str]) -> bool:
+    return not PIVOTS.isdisjoint(map(stem, words))

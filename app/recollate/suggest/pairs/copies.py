@@ -1,0 +1,77 @@
+"""Telling by words alone that two texts are one, or cannot be."""
+
+from collections import defaultdict
+
+from recollate.curate.vocabulary import PLAIN
+from recollate.suggest.pairs.clashes import clash_between
+from recollate.suggest.pairs.entries import Entry, entries_of
+from recollate.suggest.pairs.lexicon import CIRCUMSTANCES, RIVALS, terms_of
+from recollate.suggest.pairs.statement import Sentence, Statement, Terms, is_number
+from recollate.suggest.scope_view import ScopeView
+
+_LOOSE = terms_of(" ".join(PLAIN)) | PLAIN
+_NARROWING = terms_of("only except unless wrong outdated obsolete correction")
+_LEAST_SHARED = 0.7
+_LEAST_SHARED_SENTENCES = 0.8
+_SERIES = 5  # texts that differ only in their numbers
+
+
+def is_near_copy(a: Statement, b: Statement) -> bool:
+    """One may say a little more, but never something else."""
+    if not (a.is_read_whole and b.is_read_whole and a.sentences and b.sentences):
+        return False
+    fewer, more = sorted((_body_terms(a), _body_terms(b)), key=len)
+    if not fewer or not fewer <= more or len(fewer) < _LEAST_SHARED * len(more):
+        return False
+    if cannot_be_one(a, b) or is_of_another(a, b):
+        return False
+    if a.is_brief and b.is_brief:
+        is_narrowed = any(is_telling(term) for term in more - fewer)
+        return not is_narrowed and _denied(a) & fewer == _denied(b) & fewer and _in_order(a, b)
+    ours, theirs = ({(s.terms, s.denied) for s in each.sentences} for each in (a, b))
+    return len(ours & theirs) >= _LEAST_SHARED_SENTENCES * max(len(ours), len(theirs))
+
+
+def cannot_be_one(a: Statement, b: Statement) -> bool:
+    return clash_between(a, b) is not None
+
+
+def series_in(scope: ScopeView) -> list[list[Entry]]:
+    """Notes written to one pattern, such as one for each run. They do not contradict each other."""
+    patterns: defaultdict[tuple[object, ...], list[Entry]] = defaultdict(list)
+    for entry in scope.once(entries_of):
+        if entry.is_own and entry.is_one_fact and entry.statement.is_read_whole:
+            words = tuple(term for term in entry.statement.words if not is_number(term))
+            patterns[words, bool(entry.statement.denied)].append(entry)
+    return [members for members in patterns.values() if len(members) >= _SERIES]
+
+
+def is_telling(term: str) -> bool:
+    """Whether a text that adds it says something else."""
+    return is_number(term) or term in RIVALS or term in CIRCUMSTANCES or term in _NARROWING
+
+
+def weighty(sentence: Sentence) -> Terms:
+    return frozenset(sentence.terms) - _LOOSE
+
+
+def _body_terms(statement: Statement) -> Terms:
+    return frozenset(term for each in statement.sentences for term in each.terms) - _LOOSE
+
+
+def _denied(statement: Statement) -> Terms:
+    return frozenset(term for each in statement.sentences for term in each.denied)
+
+
+def is_of_another(a: Statement, b: Statement) -> bool:
+    """As one body under "Orders API" and under "Billing API"."""
+    ours, theirs = weighty(a.claims[0]), weighty(b.claims[0])
+    own = ours - set(b.words), theirs - set(a.words)
+    is_one_word = all(len(each) == 1 and not is_number(min(each)) for each in own)
+    return is_one_word and bool(ours & theirs)
+
+
+def _in_order(a: Statement, b: Statement) -> bool:
+    """Order tells: "tabs over spaces" has the words of "spaces over tabs"."""
+    orders = {frozenset(each.terms): each.terms for each in a.sentences}
+    return all(orders.get(frozenset(each.terms), each.terms) == each.terms for each in b.sentences)

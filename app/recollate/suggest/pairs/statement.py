@@ -1,0 +1,181 @@
+"""A text as the comparisons read it: its sentences, and what each affirms and denies."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from sys import intern
+
+from recollate.suggest.pairs.lexicon import BANS, DENIALS, is_filler, term_of
+
+Terms = frozenset[str]
+
+_BRIEF = 600  # characters of a body that says one thing
+_LONGEST_LEAD = 320
+_LONGEST_READ = 64_000
+_CJK = r"\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_BREAK = re.compile(
+    r"(?<=[.!?])[*_\"')]{0,4}\s+|(?<=[。！？])"
+    r"|\n[ \t>]*+(?:\n|[-*+•] |\d{1,3}[.)] |(?=#{1,6} |\||\*\*|```))"
+)
+_HEADING = re.compile(r"^#{1,6} .*$", re.MULTILINE)
+_REASONS = re.compile(r"^\W{0,4}(?:why|how to apply|reason)\W{0,3}:", re.IGNORECASE | re.MULTILINE)
+_WORD = re.compile(
+    rf"[{_CJK}]+|\d+(?:[.:-]\d+)*|(?<![\w-])-\^?[a-z]\b|[^\W_{_CJK}]+[+#]*"
+    r"|[<>≤≥≠✅❌]|!=|[,;:(—、](?![a-z\d/])"
+)
+_PAUSES = frozenset((",", ";", ":", "(", "—", "、", "because", "so", "but", "since", "until"))
+_SPELLINGS = [
+    (re.compile(r"n['’]t\b|\bno longer\b"), " not"),
+    (re.compile(r"(?<=\d),(?=\d{3}\b)|(?<=\d):00\b"), ""),
+    (re.compile(r"(?<=front|.back)[- ](?=end)|(?<=pull) (?=request)|(?<=sign)-(?=off)"), ""),
+    (re.compile("end-to-end"), "e2e"),
+]
+_CAPITAL_OPTION = re.compile(r"(?<![\w-])-(?=[A-Z]\b)")  # `-D` is not `-d`
+_LIST_MARK = re.compile(r"\s*+(?:[-*+•] +)?")
+_DENIAL, _BAN = "¬", "⊘"
+_NONE: Terms = frozenset()
+_IS_CJK = re.compile(f"[{_CJK}]")
+# Chinese denies what follows. Japanese and Korean deny at the end of the clause.
+_CJK_DENIAL = re.compile("(不要|不能|不得|不|没有|没|勿|禁止|ない|ません|なく|않|금지|안 ?된|없)")
+_KANA_ONLY = re.compile(r"[\u3040-\u309f]+|[的了]")
+
+
+@dataclass(frozen=True)
+class Sentence:
+    text: str
+    offset: int
+    terms: tuple[str, ...]  # in order, without filler and without the words that deny
+    denied: Terms
+
+    @property
+    def is_negative(self) -> bool:
+        return bool(self.denied)
+
+
+@dataclass(frozen=True)
+class Statement:
+    name: str
+    description: str
+    body: str
+
+    @property
+    def is_brief(self) -> bool:
+        return len(self.body) <= _BRIEF
+
+    @cached_property
+    def lead(self) -> str:
+        """What it claims: its first paragraph, without the reasons."""
+        start = _HEADING.sub("", self.body[: 4 * _LONGEST_LEAD]).strip()
+        claim = _REASONS.split(start)[0].partition("\n\n")[0] or start
+        return " ".join(claim.replace("**", "").split())[:_LONGEST_LEAD] or self.description
+
+    @property
+    def summary(self) -> str:
+        return self.description[:_LONGEST_LEAD] or self.lead
+
+    @property
+    def gist(self) -> str:
+        return f"{self.summary.rstrip('.')}. {self.lead}" if self.description else self.lead
+
+    @cached_property
+    def sentences(self) -> list[Sentence]:
+        """Of its body, as far as that is read."""
+        return sentences_in(self.body[:_LONGEST_READ])
+
+    @property
+    def is_read_whole(self) -> bool:
+        return len(self.body) <= _LONGEST_READ
+
+    @cached_property
+    def claims(self) -> list[Sentence]:
+        """Its summary, then the sentences of its lead."""
+        return [read_sentence(self.summary), *sentences_in(self.lead)]
+
+    @cached_property
+    def words(self) -> list[str]:
+        """All its terms but those of its name."""
+        summary = read_sentence(self.description)
+        return [term for sentence in (summary, *self.sentences) for term in sentence.terms]
+
+    @cached_property
+    def named(self) -> tuple[str, ...]:
+        return read_sentence(self.name.replace("-", " ")).terms
+
+    @cached_property
+    def affirmed(self) -> Terms:
+        return frozenset(term for claim in self.claims for term in claim.terms) - self.denied
+
+    @cached_property
+    def denied(self) -> Terms:
+        """What its claims only ever deny."""
+        affirmed = {term for each in self.claims for term in each.terms if term not in each.denied}
+        return frozenset(term for claim in self.claims for term in claim.denied) - affirmed
+
+
+def sentences_in(text: str) -> list[Sentence]:
+    found = (read_sentence(piece, offset) for offset, piece in _pieces(text))
+    return [sentence for sentence in found if sentence.terms]
+
+
+def read_sentence(text: str, offset: int = 0) -> Sentence:
+    spelled = _CAPITAL_OPTION.sub("-^", unicodedata.normalize("NFKC", text)).casefold()
+    for pattern, replacement in _SPELLINGS:
+        spelled = pattern.sub(replacement, spelled)
+    terms: list[str] = []
+    denied: set[str] = set()
+    clause, is_denying = 0, False
+    for word in _WORD.findall(spelled):
+        for term in _terms_of(word):
+            if term in _PAUSES:
+                clause, is_denying = len(terms), False
+            elif term == _DENIAL:
+                is_denying = True
+            elif term == _BAN:
+                denied.update(terms[clause:])
+                is_denying = True
+            else:
+                terms.append(term)
+                if is_denying:
+                    denied.add(term)
+    if is_denying and not denied:  # as in "… but staging is not"
+        denied.update(terms[-1:])
+    return Sentence(text, offset, tuple(terms), frozenset(denied) if denied else _NONE)
+
+
+def is_number(term: str) -> bool:
+    return term[0].isdigit()
+
+
+@lru_cache(100_000)
+def _terms_of(word: str) -> tuple[str, ...]:
+    if word in _PAUSES:
+        return (word,)
+    if word in DENIALS or word in BANS:
+        return (_DENIAL if word in DENIALS else _BAN,)
+    if not _IS_CJK.match(word):
+        term = term_of(word.lstrip("0") or word if word.isdigit() else word)
+        return () if is_filler(word) else (intern(term),)
+    # Pairs of characters, made as if the denial were not there, so that both texts have the same.
+    plain, marks = "", {}
+    for at, part in enumerate(_CJK_DENIAL.split(word)):
+        if at % 2:
+            marks[len(plain)] = _DENIAL if part[0] in "不没勿" else _BAN
+        else:
+            plain += _KANA_ONLY.sub(" ", part)
+    terms = []
+    for at in range(len(plain) + 1):
+        terms += [marks[at]] if at in marks else []
+        pair = plain[at : at + 2].rstrip()
+        if pair[:1].strip() and (len(pair) == 2 or not plain[at - 1 : at].strip()):
+            terms.append(pair)
+    return tuple(terms)
+
+
+def _pieces(text: str) -> Iterator[tuple[int, str]]:
+    start = 0
+    for stop, following in [*(gap.span() for gap in _BREAK.finditer(text)), (len(text), 0)]:
+        piece = _LIST_MARK.sub("", text[start:stop], count=1)
+        yield stop - len(piece), piece.rstrip()
+        start = following
