@@ -33,6 +33,7 @@ def prompt(layout: Layout, release: str, cache: Path) -> str:
     if not kept.exists():
         places = ("--home", str(layout.home), "--cwd", str(layout.cwd))
         variables = (f"--env={name}={value}" for name, value in layout.variables.items())
-        command = [sys.executable, str(_CAPTURE), layout.agent, *places, *variables]
+        program = (layout.agent.removesuffix("2"), "--bin", layout.agent)  # opencode2 is opencode
+        command = [sys.executable, str(_CAPTURE), *program, *places, *variables]
         kept.write_bytes(subprocess.run(command, capture_output=True, check=True).stdout)
     return kept.read_bytes().decode()

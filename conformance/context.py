@@ -23,9 +23,10 @@ from pathlib import Path
 
 import capture_layout
 import marked
+import recipes
 from layouts import draw
-from recipes import AGENTS
 
+AGENTS = (*recipes.AGENTS, "opencode2")
 _AT_ONCE = 2
 _DIFF_LINES, _DIFF_WIDTH = 40, 160
 

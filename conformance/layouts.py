@@ -285,5 +285,6 @@ _AGENTS = {
     "gemini": _gemini,
     "qwen": _qwen,
     "opencode": _opencode,
+    "opencode2": _opencode,
     "copilot": _copilot,
 }
