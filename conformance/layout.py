@@ -40,7 +40,7 @@ class Layout:
 
     def unsorted(self) -> list[Path]:
         """The folders that the agent reads in the file system's own order."""
-        name = {"claude": "rules", "opencode": "guides"}.get(self.agent.removesuffix("2"))
+        name = {"claude": "rules", "opencode": "guides"}.get(self.agent)
         paths = (path.relative_to(self.root) for path in (*self.files, *self.links))
         folders = (folder for path in paths for folder in path.parents if name in folder.parts)
         return [self.root / folder for folder in dict.fromkeys(folders)]

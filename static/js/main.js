@@ -1,5 +1,6 @@
 import "./actions.js";
 import "./correct.js";
+import "./audience.js";
 import "./editor.js";
 import "./keys.js";
 import "./live.js";

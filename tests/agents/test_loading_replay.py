@@ -9,9 +9,10 @@ import marked
 import pytest
 from layouts import draw
 
-from recollate.agents.loading.registry import LOADERS
+from recollate.agents.loading.registry import LOADERS, loader_for
 
 LAYOUTS = 20
+AGENTS = (*LOADERS, "opencode2")
 
 
 @cache
@@ -32,13 +33,13 @@ def list_as_recorded(monkeypatch, orders):
     monkeypatch.setattr(os, "scandir", scan)
 
 
-@pytest.mark.parametrize("agent", LOADERS)
+@pytest.mark.parametrize("agent", AGENTS)
 def test_the_version_shown_is_the_one_recorded(agent):
-    assert LOADERS[agent].version == recording(agent)["version"]
+    assert loader_for(agent).version == recording(agent)["version"]
 
 
 @pytest.mark.parametrize("seed", range(LAYOUTS))
-@pytest.mark.parametrize("agent", LOADERS)
+@pytest.mark.parametrize("agent", AGENTS)
 def test_the_same_lines_load_in_the_same_order(agent, seed, tmp_path, monkeypatch):
     recorded = recording(agent)["layouts"][seed]
     layout = draw(agent, seed, tmp_path.resolve())
@@ -51,3 +52,12 @@ def test_the_same_lines_load_in_the_same_order(agent, seed, tmp_path, monkeypatc
 
     predicted = [marked.fingerprint(line) for line in marked.predicted_lines(layout, context)]
     assert predicted == marked.shown(recorded["sent"].split(), marked.withheld(layout, context))
+
+
+def test_copilot_keeps_one_of_two_files_whose_paths_differ_in_no_ascii_letter(tmp_path):
+    """As the real CLI did in this layout."""
+    layout = draw("copilot", 39, tmp_path.resolve())
+    layout.build()
+    context = marked.predict(layout)
+    assert context.lists(str(layout.top / "Core/模块/AGENTS.md"))
+    assert "same ASCII letters" in context.skipped[str(layout.top / "Core/AGENTS.md")].cause

@@ -1,6 +1,10 @@
 from playwright.sync_api import expect
 
-from tests.home import write
+from tests.home import note, read, write
+
+_NOTE_IF_EMPTIED = """line => new MutationObserver(() => {
+  window.wasEmptied ||= !line.isConnected || !line.textContent.trim();
+}).observe(document.body, {childList: true, subtree: true})"""
 
 
 def test_the_tab_shows_what_loads_where_it_is_cut_and_who_sees_a_phrase(home, tab):
@@ -26,3 +30,43 @@ def test_the_tab_shows_what_loads_where_it_is_cut_and_who_sees_a_phrase(home, ta
     tab.find("#below").fill("../..")
     tab.press("Enter")
     expect(tab.find("main")).to_contain_text("not a folder in a known project")
+
+
+def test_a_cause_is_fixed_with_a_click_and_the_page_follows_the_disk(home, tab):
+    agents = write(home.project() / "AGENTS.md", "Use pnpm.\n")
+    write(home.project() / "CLAUDE.md", "Ours.\n")
+    folder = home.remember("a")
+    for name in ("b", "c"):
+        write(folder / f"{name}.md", note(name))
+    tab.visit("/next-session")
+    tab.button("Import it").click()
+    expect(tab.find("#loads")).to_contain_text("Use pnpm.")
+    write(agents, "Use bun.\n")
+    expect(tab.find("#loads")).to_contain_text("Use bun.")
+    tab.button("Add 2 pointers").click()
+    expect(tab.find("#loads")).to_contain_text("(c.md)")
+    tab.button("Switch off for this project").click()
+    expect(tab.find("#not-loaded")).to_contain_text("switched off")
+    tab.button("Switch on").first.click()
+    expect(tab.find("#loads")).to_contain_text("(c.md)")
+    tab.find("#loads a").filter(has_text="AGENTS.md").click()
+    expect(tab.find(".audience")).to_contain_text("Claude Code, Codex")
+
+
+def test_a_details_line_stands_through_updates_and_a_save_past_the_cut_asks(home, tab):
+    folder = home.indexed("a", "b")
+    tab.visit_memory("b")
+    expect(tab.find(".audience")).to_contain_text("pointer loads, line 2 of 200")
+    tab.find(".audience").evaluate(_NOTE_IF_EMPTIED)
+    write(folder / "MEMORY.md", f"- [a](a.md) — A\n{'x' * 24_900}\n- [b](b.md) — B\n")
+    expect(tab.find(".audience")).to_contain_text("line 3 of 200")
+    assert not tab.page.evaluate("window.wasEmptied")
+
+    tab.visit_memory("a", "/edit")
+    tab.field("Pointer hook").fill("long " * 30)
+    tab.button("Save").first.click()
+    expect(tab.find(".editor-notice")).to_contain_text("The pointer to b.md will not load")
+    assert "long" not in read(folder / "MEMORY.md")
+    tab.button("Save anyway").click()
+    tab.says("Saved")
+    assert "long" in read(folder / "MEMORY.md")

@@ -182,7 +182,12 @@ def config_folder(machine: Machine) -> str:
 def settings_files(machine: Machine, cwd: str) -> list[str]:
     """The user's, the project's and its local one. The last that has a value wins."""
     in_project = (os.path.join(cwd, ".claude", f"settings{x}.json") for x in ("", ".local"))
-    return [os.path.join(config_folder(machine), "settings.json"), *in_project]
+    files = [os.path.join(config_folder(machine), "settings.json"), *in_project]
+    # The main checkout's local file also holds in sub-folders and worktrees, and beats their own.
+    main_root = Project.at(cwd).main_root if cwd else cwd
+    if main_root not in (cwd, machine.home):
+        files.append(os.path.join(main_root, ".claude", "settings.local.json"))
+    return files
 
 
 def chosen_folder(machine: Machine, settings: Settings) -> str | None:

@@ -10,7 +10,8 @@ from recollate.cli.terminal import counted, remark, say, say_table
 from recollate.standing import Standing
 
 if TYPE_CHECKING:
-    from recollate.shapes import Memory, MemoryList, MemoryWithText, SearchResult
+    from recollate.context_shapes import ShownMemory
+    from recollate.shapes import Memory, MemoryList, SearchResult
 
 
 def list_memories(
@@ -59,13 +60,16 @@ def search(
 
 def show(reference: Reference, as_json: AsJson = False) -> None:
     """Print a memory, with the revision that `edit` asks for."""
+    from recollate.context_shapes import ShownMemory
+    from recollate.next_session.audience import audience_of
     from recollate.shapes import MemoryWithText
     from recollate.store.memories import find_memory
 
     with current_workspace() as workspace, workspace.reading() as session:
         row = find_memory(session, reference)
         memory = MemoryWithText.of(session, workspace.guard(session), row)
-    answer(memory, as_json, _say_memory)
+        shown = ShownMemory(**vars(memory), next_session=audience_of(workspace, session, row))
+    answer(shown, as_json, _say_memory)
 
 
 def _say_list(listed: "MemoryList") -> None:
@@ -94,7 +98,16 @@ def _state(memory: "Memory") -> str:
     return memory.status if memory.status != "normal" else "pinned" if memory.pinned else ""
 
 
-def _say_memory(memory: "MemoryWithText") -> None:
+def _audience(memory: "ShownMemory") -> str:
+    groups = memory.next_session.grouped() if memory.next_session else []
+    lines = (
+        f"{', '.join(each.title for each in group)}: {group[0].words}. {group[0].cause}".strip()
+        for group in groups
+    )
+    return f"\n{'':<13}".join(lines)
+
+
+def _say_memory(memory: "ShownMemory") -> None:
     facts = {
         "Name": memory.name,
         "Description": memory.description,
@@ -106,6 +119,7 @@ def _say_memory(memory: "MemoryWithText") -> None:
         "Author": memory.author,
         "Updated": memory.updated,
         "Path": memory.path,
+        "Seen by": _audience(memory),
         "Id": memory.id,
         "Revision": str(memory.revision),
     }

@@ -1,6 +1,8 @@
 """Commands that change one memory."""
 
-from typing import Annotated
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -8,6 +10,9 @@ from recollate.cli.options import AsJson, Reference, ToScope, ToSource
 from recollate.cli.plumbing import author_in, current_workspace
 from recollate.cli.receipts import report_memory
 from recollate.cli.terminal import can_ask, require_consent
+
+if TYPE_CHECKING:
+    from recollate.curate.commit import Outcome
 
 _TEXT_FILE = typer.Option(metavar="F", help="The file that holds its text; - for standard input.")
 _DESCRIPTION = typer.Option(metavar="D", help="One line, by which an agent decides to read it.")
@@ -34,8 +39,8 @@ def new(
     fields = Fields(name, description, type, read_text(text_file))
     with current_workspace() as workspace:
         scope_id, source_id = destination(workspace, scope, source)
-        outcome = create(workspace, author_in(workspace), scope_id, fields, source_id)
-        report_memory(workspace, outcome, "Created", as_json)
+        save = partial(create, workspace, author_in(workspace), scope_id, fields, source_id)
+        report_memory(workspace, _asking_before_cut(save, as_json), "Created", as_json)
 
 
 def edit(
@@ -61,8 +66,18 @@ def edit(
     fields = Fields(name, description, type, None if text_file is None else read_text(text_file))
     with current_workspace() as workspace:
         subject = memory_id(workspace, reference)
-        outcome = edit(workspace, author_in(workspace), subject, revision, fields, hook)
-        report_memory(workspace, outcome, "Saved", as_json)
+        save = partial(edit, workspace, author_in(workspace), subject, revision, fields, hook)
+        report_memory(workspace, _asking_before_cut(save, as_json), "Saved", as_json)
+
+
+def _asking_before_cut(save: Callable[..., "Outcome"], as_json: bool) -> "Outcome":
+    from recollate.curate.load_limit import PastTheCut
+
+    try:
+        return save(asks_before_cut=can_ask(as_json))
+    except PastTheCut as question:
+        require_consent(str(question), "Save it anyway?")
+        return save()
 
 
 def pin(reference: Reference, as_json: AsJson = False) -> None:

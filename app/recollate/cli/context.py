@@ -1,5 +1,7 @@
-"""The command that shows what an agent's next session loads."""
+"""Commands on what an agent's next session loads."""
 
+import os
+from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -9,18 +11,27 @@ from recollate.cli.plumbing import answer, current_workspace
 from recollate.cli.terminal import counted, remark, say
 
 if TYPE_CHECKING:
+    from recollate.agents.loading.context import Skipped
     from recollate.context_shapes import SessionContext
 
+Agent = Annotated[
+    str, typer.Argument(metavar="AGENT", help="claude, codex, gemini, qwen, opencode or copilot.")
+]
+Folder = Annotated[str, typer.Option(metavar="DIR", help="Where the session starts.")]
 
-def context(
-    agent: Annotated[
-        str,
-        typer.Argument(metavar="AGENT", help="claude, codex, gemini, qwen, opencode or copilot."),
-    ],
-    cwd: Annotated[str, typer.Option(metavar="DIR", help="Where the session starts.")] = ".",
-    as_json: AsJson = False,
-) -> None:
-    """Print the text that an agent's next session loads, in order, with secrets masked."""
+_FILES_A_CAUSE = 5
+
+
+class State(StrEnum):
+    ON = "on"
+    OFF = "off"
+
+
+def context(agent: Agent, cwd: Folder = ".", as_json: AsJson = False) -> None:
+    """Print the text that an agent's next session loads, in order, with secrets masked.
+
+    For OpenCode it takes the version that is installed; opencode1 and opencode2 choose one.
+    """
     from recollate.context_shapes import SessionContext
     from recollate.next_session.foresee import foresee
 
@@ -29,18 +40,65 @@ def context(
     answer(shown, as_json, _say_context)
 
 
+def auto_memory(
+    agent: Agent,
+    state: Annotated[State | None, typer.Argument(help="Without it, nothing changes.")] = None,
+    cwd: Folder = ".",
+    as_json: AsJson = False,
+) -> None:
+    """Switch an agent's own memory off or on for a project, or say how it stands."""
+    from recollate.context_shapes import AutoMemory
+    from recollate.next_session.auto_memory import set_auto_memory, switch_of
+
+    cwd = os.path.abspath(os.path.expanduser(cwd))
+    with current_workspace() as workspace:
+        changes = set_auto_memory(workspace, agent, cwd, on=state == State.ON) if state else []
+        switch = switch_of(workspace.machine, agent, cwd)
+    word, other = ("on", "off") if switch.is_on else ("off", "on")
+    sentence = f"Its auto memory is {word} here. " * (switch.is_on is not None) + switch.why_not
+    if changes:
+        sentence += f"{switch.path} was {changes[0].action}d. "
+        sentence += f"{switch.note} " * (changes[0].action != "delete")
+        sentence += f"To undo: recollate auto-memory {agent} {other}"
+    shown = AutoMemory(
+        agent=agent,
+        on=switch.is_on,
+        why_not=switch.why_not,
+        path=switch.path,
+        changed=bool(changes),
+    )
+    answer(shown, as_json, lambda _: say(sentence.strip()))
+
+
 def _say_context(shown: "SessionContext") -> None:
     """Only what loads goes to standard output, so that a search of it tells the truth."""
     for file in shown.files:
-        remark(f"==> {file.path}")
+        remark(f"==> {file.path}" + f" ({file.note})" * bool(file.note))
         say(file.text.rstrip("\n"))
         if file.lost:
             remark(f"--- cut here, past {file.cut}")
         if file.tail:
             say(file.tail)
-    for skipped in shown.not_loaded:
-        if skipped.fate != "on demand":
-            remark(f"Not loaded: {skipped.path}. {skipped.cause}")
-    for note in shown.notes:
+    remark("")
+    _say_not_loaded(shown.not_loaded)
+    for note in (*shown.notes, *(f"{label}: {url}" for label, url in shown.links.items())):
         remark(note)
+    for meter in shown.meters:
+        remark(f"{meter.label}: {meter.used:,} of {meter.limit:,} {meter.unit}.")
     remark(f"{counted(len(shown.files), 'file', 'files')}, about {shown.tokens:,} tokens.")
+    remark(
+        f"Measured on {shown.title} {shown.measured_on}. "
+        + "A running session needs a restart to see a change. " * shown.needs_restart
+        + f"To ask the agent itself: {shown.own_check}"
+    )
+
+
+def _say_not_loaded(skipped: list["Skipped"]) -> None:
+    from recollate.next_session.foresee import by_cause
+
+    for group in by_cause(skipped):
+        remark(f"Not loaded ({group[0].fate}): {group[0].cause} {group[0].fix}".strip())
+        for each in group[:_FILES_A_CAUSE]:
+            remark(f"  {each.path}")
+        if len(group) > _FILES_A_CAUSE:
+            remark(f"  and {len(group) - _FILES_A_CAUSE:,} more, which --json lists")

@@ -54,6 +54,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "revert": history.revert,
     "context": context.context,
     "correct": correct.correct,
+    "auto-memory": context.auto_memory,
     "check": suggestions.check,
     "fix": suggestions.fix,
     "reject": suggestions.reject,

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import shutil
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -68,36 +69,32 @@ def preview(workspace: Workspace, kind: str, *, undo: bool = False) -> list[File
 
 
 def connect(workspace: Workspace, kind: str) -> list[FileChange]:
-    return _carry_out(workspace, kind, undo=False).changes
+    return carry_out(workspace, kind, lambda s: _plan(workspace, s, kind, undo=False)).changes
 
 
 def disconnect(workspace: Workspace, kind: str) -> list[FileChange]:
-    plan = _carry_out(workspace, kind, undo=True)
-    for path in sorted(plan.receipt.made, key=len, reverse=True):
-        with contextlib.suppress(OSError):  # it stays if anything has been put in it
-            os.rmdir(path)
-    return plan.changes
+    return carry_out(workspace, kind, lambda s: _plan(workspace, s, kind, undo=True)).changes
 
 
 def _plan(workspace: Workspace, session: Session, kind: str, undo: bool) -> Plan:
-    plan = Plan(Receipt.load(session, kind))
+    plan = Plan(Receipt.load(session, kind), undo)
     for config in connector_for(kind).configs(workspace.machine, Launch.of(workspace, kind)):
         (plan.disconnect if undo else plan.connect)(config)
     return plan
 
 
-def _carry_out(workspace: Workspace, kind: str, undo: bool) -> Plan:
+def carry_out(workspace: Workspace, receipt: str, build: Callable[[Session], Plan]) -> Plan:
     """A running agent rewrites its config at any time: then the plan is made anew."""
     workspace.require_writable()
     for _ in range(_ATTEMPTS - 1):
         with contextlib.suppress(FileMovedOn):
-            return _attempt(workspace, kind, undo)
-    return _attempt(workspace, kind, undo)
+            return _attempt(workspace, receipt, build)
+    return _attempt(workspace, receipt, build)
 
 
-def _attempt(workspace: Workspace, kind: str, undo: bool) -> Plan:
+def _attempt(workspace: Workspace, receipt: str, build: Callable[[Session], Plan]) -> Plan:
     with workspace.writing() as session:
-        plan = _plan(workspace, session, kind, undo)
+        plan = build(session)
         try:
             journal.carry_out(session, plan.writes)
         except BaseException as error:
@@ -107,8 +104,11 @@ def _attempt(workspace: Workspace, kind: str, undo: bool) -> Plan:
                 raise Unavailable(f"{paths} cannot be written: {cause_of(error)}.") from None
             raise
         if plan.writes:
-            (Receipt() if undo else plan.receipt).store(session, kind)
+            (Receipt() if plan.is_undo else plan.receipt).store(session, receipt)
             settings.announce(session)
     if plan.writes:
         empty_log(workspace.engine)  # the journal has held the configs, tokens and all
+    for path in sorted(plan.receipt.made if plan.is_undo else (), key=len, reverse=True):
+        with contextlib.suppress(OSError):  # it stays if anything has been put in it
+            os.rmdir(path)
     return plan

@@ -1,4 +1,4 @@
-"""Our entries in a JSON config: the server, and hooks."""
+"""Our entries in a JSON config: the server, hooks, and a flag."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -70,8 +70,21 @@ class Hook:
 
 
 @dataclass(frozen=True)
+class Flag:
+    path: Path
+    value: bool
+
+    def add(self, document: JsonText) -> None:
+        document.put(self.path, self.value)
+
+    def remove(self, document: JsonText) -> None:
+        if document.get(self.path) is not None:
+            document.remove(self.path)
+
+
+@dataclass(frozen=True)
 class JsonConfig(Config):
-    entries: Sequence[Server | Hook]
+    entries: Sequence[Server | Hook | Flag]
     skeleton: str = "{}\n"  # what a new file starts from
 
     def connected(self, text: str, traces: Traces) -> str:

@@ -51,6 +51,7 @@ class Receipt:
 @dataclass
 class Plan:
     receipt: Receipt
+    is_undo: bool = False
     writes: list[Write] = field(default_factory=list)
     changes: list[FileChange] = field(default_factory=list)
 

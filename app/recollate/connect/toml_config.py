@@ -52,7 +52,7 @@ class TomlConfig(Config):
             del servers[SERVER]
             return self._checked(text, document.as_string())
         kept: list[str] = []
-        for statement, path in _statements(text):
+        for statement, path in statements(text):
             if path[:2] != [self.section, SERVER]:
                 kept.append(statement)
                 continue
@@ -66,7 +66,7 @@ class TomlConfig(Config):
         pairs = [f"{key} = {_item(value).as_string()}" for key, value in self.values.items()]
         # An inline table is closed: no header can add to it.
         opening = rf"""(?m)^[ \t]*["']?{self.section}["']?[ \t]*=[ \t]*\{{"""
-        if self.section in _load(text) and (inline := re.search(opening, text)):
+        if self.section in load_toml(text) and (inline := re.search(opening, text)):
             traces[_INLINE] = f" {SERVER} = {{ {', '.join(pairs)} }}"
             traces[_INLINE] += "," if self._servers(text) else ""
             return text[: inline.end()] + traces[_INLINE] + text[inline.end() :]
@@ -77,7 +77,7 @@ class TomlConfig(Config):
         return text + newline + (table + newline if text.endswith("\n") else newline + table)
 
     def _servers(self, text: str) -> dict[str, Any]:
-        servers = _load(text).get(self.section, {})
+        servers = load_toml(text).get(self.section, {})
         if not isinstance(servers, dict):
             raise Malformed(f"“{self.section}” must be a table")
         return servers
@@ -99,7 +99,7 @@ class TomlConfig(Config):
         raise Malformed(f"“{self.section}” needs a [{self.section}.NAME] table for each server")
 
 
-def _load(text: str) -> dict[str, Any]:
+def load_toml(text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
@@ -130,7 +130,7 @@ def _update(table: MutableMapping[str, Any], values: Mapping[str, object]) -> bo
     return is_changed
 
 
-def _statements(text: str) -> Iterator[tuple[str, list[str]]]:
+def statements(text: str) -> Iterator[tuple[str, list[str]]]:
     """Each header, pair, comment and blank line of a valid text, with the keys it defines."""
     header: list[str] = []
     statement = ""

@@ -8,12 +8,13 @@ from dataclasses import dataclass, replace
 from sqlalchemy import delete
 from sqlmodel import col
 
+from recollate.agents.agent import Machine
 from recollate.curate import journal
 from recollate.curate.authors import Author, at_console
 from recollate.curate.catch_up import catch_up_sources
 from recollate.curate.conform import conform
 from recollate.curate.guard import SecretFound
-from recollate.curate.load_limit import cut_warnings
+from recollate.curate.load_limit import PastTheCut, cut_warnings
 from recollate.curate.plan import BehindTheDisk, Plan
 from recollate.curate.record import Recorder
 from recollate.curate.step import Step
@@ -61,7 +62,7 @@ def perform(workspace: Workspace, author: Author, operation: Operation, build: B
                 with workspace.reading() as session:
                     plan = Plan(session, workspace.guard(session), operation, caught_up)
                     build(plan)
-                    return _commit(plan, author)
+                    return _commit(plan, author, workspace.machine)
             except BehindTheDisk as behind:
                 retries += behind.source_ids <= caught_up
                 caught_up |= behind.source_ids
@@ -86,7 +87,7 @@ def preview(workspace: Workspace, operation: Operation, build: Build) -> Preview
                 build(plan)
                 conform(plan, at_console(workspace.owner_id))
                 steps = [step for step in plan.steps if step.changes]
-                _check(plan, steps)
+                _check(plan, steps, workspace.machine)
                 return Preview(steps, plan.warnings)
         except BehindTheDisk as behind:
             caught_up |= behind.source_ids
@@ -94,18 +95,20 @@ def preview(workspace: Workspace, operation: Operation, build: Build) -> Preview
     raise Conflict("Another program keeps changing these files. Try again.")
 
 
-def _check(plan: Plan, steps: list[Step]) -> None:
+def _check(plan: Plan, steps: list[Step], machine: Machine) -> None:
     _check_secrets(plan, steps)
-    plan.warnings += cut_warnings(plan)
+    if (warnings := cut_warnings(plan, machine)) and plan.asks_before_cut:
+        raise PastTheCut(warnings)
+    plan.warnings += warnings
 
 
-def _commit(plan: Plan, author: Author) -> Outcome:
+def _commit(plan: Plan, author: Author, machine: Machine) -> Outcome:
     session = plan.session
     conform(plan, author)
     steps = [step for step in plan.steps if step.changes]
     change_id = None
     if steps:
-        _check(plan, steps)
+        _check(plan, steps, machine)
         writes = writes_for(plan, steps)
         try:
             journal.carry_out(session, writes)

@@ -37,10 +37,13 @@ def edit(
     revision: int,
     fields: Fields,
     hook: str | None = None,
+    *,
+    asks_before_cut: bool = False,
 ) -> Outcome:
     """Without `hook`, the pointer's hook follows the description only if it was a copy of it."""
 
     def build(plan: Plan) -> None:
+        plan.asks_before_cut = asks_before_cut
         change_fields(plan, subject_at(plan, memory_id, revision), fields, hook)
 
     return perform(workspace, author, Operation.EDIT, build)

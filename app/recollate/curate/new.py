@@ -45,8 +45,11 @@ def create(
     scope_id: str,
     fields: Fields,
     source_id: int | None = None,
+    *,
+    asks_before_cut: bool = False,
 ) -> Outcome:
     def build(plan: Plan) -> None:
+        plan.asks_before_cut = asks_before_cut
         add_memory(plan, choose_home(plan.session, scope_id, source_id), fields)
 
     return perform(workspace, author, Operation.CREATE, build)

@@ -38,6 +38,7 @@ class Plan:
         self.checkpoint: str | None = None  # the label of one to make first
         self.warnings: list[str] = []
         self.accepts_secrets = False
+        self.asks_before_cut = False  # else text may be pushed past a load limit, with a warning
         self.secret_advice = "take it out, or have a person mark it as a false alarm."
         self.steps: list[Step] = []
         # For rows that must be stored with the change or not at all. Each gets the change's id.

@@ -10,10 +10,11 @@ from recollate.store.scopes import path_alias
 from recollate.store.tables import Alias
 
 
-def known_folders(session: Session) -> list[str]:
+def known_folders(session: Session, scope_id: str | None = None) -> list[str]:
     """Each project's worktrees, and the sub-folders in which an agent has worked."""
     prefix = path_alias("")
-    aliases = session.exec(select(Alias.value).where(col(Alias.value).startswith(prefix)))
+    query = select(Alias.value).where(col(Alias.value).startswith(prefix))
+    aliases = session.exec(query.where(Alias.scope_id == scope_id) if scope_id else query)
     return sorted(filter(os.path.isdir, (alias.removeprefix(prefix) for alias in aliases)))
 
 

@@ -5,21 +5,26 @@ from dataclasses import dataclass, replace
 
 from sqlmodel import Session
 
-from recollate.agents.loading.context import Context, Loaded, Loader, Meter, Skipped
+from recollate.agents.agent import Project
+from recollate.agents.loading.context import Context, Fate, Loaded, Loader, Meter, Remedy, Skipped
 from recollate.agents.loading.registry import load_context, loader_for
+from recollate.agents.registry import DIALECTS
 from recollate.connect.connections import State, connection
 from recollate.connect.registry import connector_for
 from recollate.curate.authors import mcp_client
 from recollate.curate.guard import Guard
 from recollate.curate.preferences import agents_enabled
+from recollate.curate.stranded import stranded_sources
 from recollate.curate.workspace import Workspace
 from recollate.files.lines import plain
 from recollate.recall.caller import Caller, project_at
-from recollate.recall.index import build_index
+from recollate.recall.index import AgentIndex, build_index
 from recollate.recall.reach import Reach
 from recollate.secrets.mask import mask
 from recollate.secrets.scan import Finding
-from recollate.store.scopes import user_scope
+from recollate.store.memories import present_in
+from recollate.store.scopes import scope_at, user_scope
+from recollate.store.tables import Scope, Source
 
 HOOK = "Recollate's start hook"
 _BYTES_A_TOKEN = 4
@@ -34,6 +39,7 @@ class Foresight:
     meters: list[Meter]
     notes: list[str]
     caller: Caller | None  # set when its tools reach the memory
+    links: dict[str, str]
 
     @property
     def tokens(self) -> int:
@@ -43,34 +49,72 @@ class Foresight:
 
 
 def foresee(workspace: Workspace, kind: str, cwd: str) -> Foresight:
+    """`kind` may also name a version, as `loader_for` takes it."""
+    loader = loader_for(kind, workspace.machine)
     context = load_context(kind, workspace.machine, os.path.abspath(os.path.expanduser(cwd)))
-    is_connected = connection(workspace, kind).state in (State.CONNECTED, State.OUTDATED)
     with workspace.reading() as session:
         guard = workspace.guard(session)
-        caller = _add_hook(workspace, session, guard, context, kind) if is_connected else None
+        if caller := connected_caller(workspace, session, loader.kind, context):
+            _add_hook(Reach(session, guard, caller), context, loader)
+        _skip_stranded(session, context, loader)
         return Foresight(
-            loader_for(kind),
+            loader,
             context.cwd,
             [_masked(guard, each) for each in context.loaded],
-            [
-                replace(s, path=plain(s.path), cause=guard.masked(plain(s.cause)))
-                for s in context.skipped.values()
-            ],
+            _masked_skips(guard, context),
             context.meters,
             [guard.masked(plain(note)) for note in context.notes],
             caller,
+            context.links,
         )
 
 
-def _add_hook(
-    workspace: Workspace, session: Session, guard: Guard, context: Context, kind: str
+def by_cause(skipped: list[Skipped]) -> list[list[Skipped]]:
+    """What can be mended first, and what waits to be asked for last."""
+    groups: dict[tuple[str, str], list[Skipped]] = {}
+    for each in sorted(skipped, key=lambda each: (each.fate == Fate.ON_DEMAND, not each.fix)):
+        groups.setdefault((each.cause, each.fix), []).append(each)
+    return list(groups.values())
+
+
+def connected_caller(
+    workspace: Workspace, session: Session, kind: str, context: Context
 ) -> Caller | None:
+    """The agent as Recollate's tools would meet it there, if it is connected."""
+    if connection(workspace, kind).state not in (State.CONNECTED, State.OUTDATED):
+        return None
     if not agents_enabled(session):
         context.notes.append("It is connected to Recollate, but memory for agents is switched off.")
         return None
     project = project_at(workspace, context.cwd)
-    caller = Caller(mcp_client(kind), kind, user_scope(session), project, context.cwd)
-    index = build_index(Reach(session, guard, caller), limit_bytes=connector_for(kind).start_limit)
+    return Caller(mcp_client(kind), kind, user_scope(session), project, context.cwd)
+
+
+def hook_index(reach: Reach) -> AgentIndex:
+    return build_index(reach, limit_bytes=connector_for(reach.caller.kind).start_limit)
+
+
+def stranded_for(session: Session, kind: str, cwd: str) -> list[Source]:
+    """The agent's folders that were left behind by this project, or by one of the same name."""
+    scope = scope_at(session, cwd)
+    name = os.path.basename(Project.at(cwd).main_root)
+
+    def is_ours(source: Source) -> bool:
+        owner = session.get_one(Scope, source.scope_id)
+        is_gone = owner.path is not None and not os.path.isdir(owner.path)
+        return owner is scope or (is_gone and os.path.basename(owner.path or "") == name)
+
+    its_own = (s for s in stranded_sources(session) if DIALECTS[s.dialect].agent_kind == kind)
+    return list(filter(is_ours, its_own))
+
+
+def _add_hook(reach: Reach, context: Context, loader: Loader) -> None:
+    if not loader.runs_our_hook:
+        context.notes.append(
+            f"{loader.title} does not run Recollate's plugin, so it gets no index."
+        )
+        return
+    index = hook_index(reach)
     note = (
         "The agent decides where in the session a hook's text goes, and may first ask to trust it."
     )
@@ -78,7 +122,22 @@ def _add_hook(
     context.meters.append(
         Meter("Recollate's index", index.filled.described_bytes, index.budget, "bytes")
     )
-    return caller
+
+
+def _skip_stranded(session: Session, context: Context, loader: Loader) -> None:
+    cause = f"{loader.title} keeps it under a folder that the project has left."
+    for source in stranded_for(session, loader.kind, context.cwd):
+        for memory in present_in(session, source.id):
+            context.skip(memory.path, cause, fix="Take it along.", remedy=Remedy.TAKE_ALONG)
+
+
+def _masked_skips(guard: Guard, context: Context) -> list[Skipped]:
+    """Thousands of files can share a cause, which is scanned once."""
+    skipped = context.skipped.values()
+    causes = {cause: guard.masked(plain(cause)) for cause in {each.cause for each in skipped}}
+    return [
+        replace(s, path=plain(s.path), into=plain(s.into), cause=causes[s.cause]) for s in skipped
+    ]
 
 
 def _masked(guard: Guard, loaded: Loaded) -> Loaded:

@@ -36,11 +36,12 @@ def who_sees(workspace: Workspace, cwd: str, phrase: str) -> list[Sight]:
     if not _folded(phrase):
         raise Invalid("Give a phrase with some words in it.")
     sights = []
-    for kind, loader in LOADERS.items():
-        copies = _copies(workspace, foresee(workspace, kind, cwd), phrase)
+    for kind in LOADERS:
+        foresight = foresee(workspace, kind, cwd)
+        copies = _copies(workspace, foresight, phrase)
         nowhere = (Fate.NEVER, None, "It is in no file that this agent reads.")
         best = min(copies, key=lambda copy: list(Fate).index(copy[0]), default=nowhere)
-        sights.append(Sight(kind, loader.title, *best))
+        sights.append(Sight(kind, foresight.loader.title, *best))
     return sights
 
 

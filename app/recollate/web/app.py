@@ -64,6 +64,7 @@ def create_app(
         # An OTEL_* variable meant for an agent must not send our addresses anywhere.
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
+    app.state.unrecordable = set()  # files that the Next session tab lists, but no source takes
     app.state.workspace = workspace
     app.state.watcher = watcher
     app.state.checker = checker

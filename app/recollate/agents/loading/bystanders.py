@@ -7,19 +7,21 @@ from recollate.agents.loading.context import Context, Fate, Loader
 from recollate.files.paths import is_within
 
 
+def not_read_here(loader: Loader) -> str:
+    return f"{loader.title} does not read a file of this name in this place."
+
+
 def skip_bystanders(context: Context, loader: Loader) -> None:
     root = context.git_root or context.cwd
     for folder in context.upward()[::-1]:
         for path in instruction_files_in(folder):
             if is_within(path, root):
-                context.skip(
-                    path, f"{loader.title} does not read a file of this name in this place."
-                )
+                context.skip(path, not_read_here(loader))
             elif folder != context.machine.home:
                 context.skip(
                     path, f"It lies above the project, and {loader.title} does not read it there."
                 )
-    for folder in below(context.cwd):
+    for folder in below(context.cwd) if context.only is None else ():
         for path in instruction_files_in(folder):
             if os.path.relpath(path, folder) in loader.reads_below:
                 cause = (

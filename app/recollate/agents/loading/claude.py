@@ -7,7 +7,7 @@ from recollate.agents.agent import Project
 from recollate.agents.claude import NAME, config_folder, registry_file, settings_files
 from recollate.agents.configs import Settings, as_strings
 from recollate.agents.loading.claude_memory import load_memory
-from recollate.agents.loading.context import Context, Fate, Loader
+from recollate.agents.loading.context import Context, Fate, Loader, Remedy
 from recollate.agents.loading.text import (
     files_under,
     frontmatter_value,
@@ -68,12 +68,7 @@ class _Files:
             self.add(local)
             for path in (os.path.join(folder, *name.split("/")) for name in _FALLBACKS):
                 if shadow and not self._wants_both:
-                    cause = (
-                        f"AGENTS.md loads only when there is no Claude file, and {shadow} is one."
-                    )
-                    context.skip(
-                        path, cause, fix="Import it from CLAUDE.md with a line `@AGENTS.md`."
-                    )
+                    self._skip_shadowed(path, shadow)
                 elif shared:
                     self.add(path)
 
@@ -105,6 +100,16 @@ class _Files:
                     context.skip(target, f"It is more than {_HOPS} imports deep.")
                 elif is_users or self._may_import(target, rules):
                     self.add(target, is_users=is_users, rules=rules, hops=hops + 1)
+
+    def _skip_shadowed(self, path: str, shadow: str) -> None:
+        context, into = self._context, os.path.join(os.path.dirname(path), "CLAUDE.md")
+        shown = context.machine.shortened(shadow)
+        cause = f"AGENTS.md loads only when there is no Claude file, and {shown} is one."
+        fix = "Import it from the CLAUDE.md beside it, with a line @AGENTS.md."
+        if is_within(path, context.cwd) or self._may_import_outside:
+            context.skip(path, cause, fix=fix, remedy=Remedy.IMPORT, into=into)
+        else:
+            context.skip(path, cause, fix=f"{fix} Claude Code will ask you to approve that.")
 
     def _own_files(self, folder: str) -> list[str]:
         """A worktree inside its main checkout has its own copy of what git tracks there."""

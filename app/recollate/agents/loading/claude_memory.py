@@ -2,23 +2,27 @@
 
 import os
 
-from recollate.agents.agent import Project
+from recollate.agents.agent import Machine, Project
 from recollate.agents.claude import chosen_folder, config_folder, slug
 from recollate.agents.configs import Settings
 from recollate.agents.dialect import INDEX_NAME
-from recollate.agents.loading.context import Context
+from recollate.agents.loading.context import Context, Remedy
 from recollate.agents.loading.generated import claude_index
 from recollate.agents.loading.text import add_index, without_block_comments, without_frontmatter
 from recollate.agents.loading.topics import skip_folder, skip_topics
 
-_SWITCH = "CLAUDE_CODE_DISABLE_AUTO_MEMORY"
+SWITCH = "CLAUDE_CODE_DISABLE_AUTO_MEMORY"
 
 
 def load_memory(context: Context, settings: Settings) -> None:
     folder = _folder(context, settings)
     path = os.path.join(folder, INDEX_NAME)
     if switch := _switched_off_by(context, settings):
-        skip_folder(context, folder, f"Auto memory is switched off by {switch}.")
+        cause = f"Auto memory is switched off by {switch}."
+        if switch == SWITCH:
+            skip_folder(context, folder, cause, "Unset that variable.")
+        else:
+            skip_folder(context, folder, cause, "Switch it on.", Remedy.SWITCH_ON)
     elif (written := context.read(path)) is not None:
         text = without_block_comments(without_frontmatter(written))
         skip_topics(
@@ -35,10 +39,14 @@ def _folder(context: Context, settings: Settings) -> str:
     return chosen_folder(context.machine, settings) or own
 
 
+def forced_state(machine: Machine, settings: Settings) -> bool | None:
+    """Whether the variable, which beats every setting, has auto memory on."""
+    value = str(settings.get("env", SWITCH) or machine.variables.get(SWITCH, "")).lower()
+    return value in ("0", "false", "no", "off") if value else None
+
+
 def _switched_off_by(context: Context, settings: Settings) -> str | None:
-    value = str(settings.get("env", _SWITCH) or context.machine.variables.get(_SWITCH, "")).lower()
-    if value:
-        return None if value in ("0", "false", "no", "off") else _SWITCH
-    return (
-        "autoMemoryEnabled in the settings" if settings.get("autoMemoryEnabled") is False else None
-    )
+    if (is_on := forced_state(context.machine, settings)) is not None:
+        return None if is_on else SWITCH
+    is_off = settings.get("autoMemoryEnabled") is False
+    return "autoMemoryEnabled in the settings" if is_off else None

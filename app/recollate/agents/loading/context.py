@@ -1,10 +1,11 @@
 """What loads, what does not and why, as a loader works it out."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
+from typing import Any
 
 from recollate.agents.agent import Machine
 from recollate.files.disk import Unreadable, read_file
@@ -18,6 +19,19 @@ class Fate(StrEnum):
     ON_DEMAND = "on demand"
     CUT_OFF = "cut off"
     NEVER = "never"
+
+
+class Remedy(StrEnum):
+    """A fix that Recollate can make itself."""
+
+    POINT = "point"
+    LIFT = "lift"
+    PIN = "pin"
+    IMPORT = "import"
+    COPY_TEXT = "copy_text"
+    MOVE_TEXT = "move_text"
+    TAKE_ALONG = "take_along"
+    SWITCH_ON = "switch_on"
 
 
 @dataclass(frozen=True)
@@ -36,6 +50,9 @@ class Skipped:
     cause: str
     fate: Fate = Fate.NEVER
     fix: str = ""
+    remedy: Remedy | None = None
+    into: str = ""  # the file that the remedy writes to
+    pointer_line: int | None = None  # among the lines of the index that its agent counts
 
 
 @dataclass(frozen=True)
@@ -50,10 +67,13 @@ class Meter:
 class Context:
     machine: Machine
     cwd: str
+    only: str | None = None  # the one file asked about, which spares looking for the others
+    planned: Mapping[str, bytes | None] = field(default_factory=dict)  # by real path, over the disk
     loaded: list[Loaded] = field(default_factory=list)
     skipped: dict[str, Skipped] = field(default_factory=dict)
     meters: list[Meter] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    links: dict[str, str] = field(default_factory=dict)  # from a label to a web address
     seen: set[str] = field(default_factory=set)  # real paths that load, imports among them
     withheld: set[str] = field(default_factory=set)  # may load, but lie outside the repository
 
@@ -68,9 +88,14 @@ class Context:
             folders.append(parent)
         return folders
 
+    def exists(self, path: str) -> bool:
+        if self.planned and (real := os.path.realpath(path)) in self.planned:
+            return self.planned[real] is not None
+        return os.path.isfile(path)
+
     def read(self, path: str) -> str | None:
         """As the agents read it: as UTF-8, whatever it is. None when there is nothing to show."""
-        if not os.path.isfile(path):
+        if not self.exists(path):
             return None
         root = self.git_root
         if (
@@ -87,7 +112,8 @@ class Context:
             self.withheld.add(path)
             return None
         try:
-            return (read_file(path) or b"").decode("utf-8", "replace")
+            data = self.planned.get(os.path.realpath(path)) if self.planned else None
+            return (read_file(path) or b"" if data is None else data).decode("utf-8", "replace")
         except Unreadable as unreadable:
             self.skip(path, str(unreadable))
             return None
@@ -112,10 +138,12 @@ class Context:
     def has(self, path: str) -> bool:
         return os.path.realpath(path) in self.seen
 
-    def skip(self, path: str, cause: str, fate: Fate = Fate.NEVER, fix: str = "") -> None:
+    def skip(
+        self, path: str, cause: str, fate: Fate = Fate.NEVER, fix: str = "", **more: Any
+    ) -> None:
         """The first cause given for a file stands."""
-        if os.path.isfile(path):
-            self.skipped.setdefault(path, Skipped(path, cause, fate, fix))
+        if self.exists(path):
+            self.skipped.setdefault(path, Skipped(path, cause, fate, fix, **more))
 
 
 @dataclass(frozen=True)
@@ -126,3 +154,5 @@ class Loader:
     own_check: str  # how to ask the agent itself
     load: Callable[[Context], None]
     reads_below: tuple[str, ...] = ()  # names that load once it works in their folder
+    needs_restart: bool = True  # to see a change
+    runs_our_hook: bool = True

@@ -7,7 +7,7 @@ from recollate.agents.agent import subfolders
 from recollate.agents.configs import Settings
 from recollate.agents.dialect import INDEX_NAME
 from recollate.agents.gemini import FILE_NAME, config_folder, project_folders
-from recollate.agents.loading.context import Context, Loader
+from recollate.agents.loading.context import Context, Loader, Remedy
 from recollate.agents.loading.imports import InPlace, marked_folder
 from recollate.agents.loading.text import trimmed
 from recollate.agents.loading.topics import skip_topics
@@ -33,6 +33,11 @@ def load(context: Context) -> None:
     # As plain strings, so a folder named Api comes before its parent's file.
     for path in sorted(os.path.join(folder, name) for folder in folders for name in names):
         _load(context, path, markers)
+    cause = "Gemini CLI reads AGENTS.md only if it is imported, or named in context.fileName."
+    fix = f"Import it from the {FILE_NAME} beside it, with a line @AGENTS.md."
+    for folder in folders:
+        path, into = os.path.join(folder, "AGENTS.md"), os.path.join(folder, FILE_NAME)
+        context.skip(path, cause, fix=fix, remedy=Remedy.IMPORT, into=into)
 
 
 def _markers(settings: Settings) -> list[str]:
@@ -54,11 +59,17 @@ def _load_memory(context: Context, folder: str, markers: list[str]) -> None:
     index, legacy = os.path.join(folder, INDEX_NAME), os.path.join(folder, FILE_NAME)
     if _load(context, index, markers):
         cause = f"This older file is ignored once {INDEX_NAME} exists."
-        context.skip(legacy, cause, fix=f"Move its text to {INDEX_NAME}.")
+        context.skip(
+            legacy,
+            cause,
+            fix=f"Move its text to {INDEX_NAME}.",
+            remedy=Remedy.MOVE_TEXT,
+            into=index,
+        )
     else:
         _load(context, legacy, markers)
     text = "\n".join(each.text for each in context.loaded if each.path in (index, legacy))
-    skip_topics(context, folder, text, text)
+    skip_topics(context, folder, text, text, by_name=True)
 
 
 def _load(context: Context, path: str, markers: list[str]) -> bool:

@@ -1,6 +1,8 @@
-"""OpenCode 1: the user's file, one kind of file nearest first, then `instructions`."""
+"""OpenCode: the user's file, the project's nearest first, then `instructions`."""
 
 import os
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from glob import escape, glob
 
 from recollate.agents.configs import Settings, as_strings
@@ -24,15 +26,43 @@ def load(context: Context) -> None:
     names = [name for name in _NAMES if reads_claudes or name != "CLAUDE.md"]
     _load_first_kind(context, [[os.path.join(f, name) for f in folders] for name in names])
     places = (home, *folders[::-1], *(os.path.join(folder, ".opencode") for folder in folders))
+    # Not sorted: the directory's own order, backwards.
+    for path in _instructions(context, places, folders, lambda paths: paths[::-1]):
+        _load(context, path)
+
+
+def load_2(context: Context) -> None:
+    """AGENTS.md alone, as far up as the home folder. A link and its target load once."""
+    machine, home = context.machine, config_folder(context.machine)
+    root = context.git_root or context.cwd
+    chain = context.upward(machine.home if is_within(context.cwd, machine.home) else root)
+    configured, bases = context.upward()[::-1], context.upward(root)
+    if machine.is_set("OPENCODE_DISABLE_PROJECT_CONFIG"):
+        chain, configured, bases = [], [], [home]
+    places = (home, *configured, *(os.path.join(folder, ".opencode") for folder in configured))
+    found = [os.path.join(folder, _NAMES[0]) for folder in (home, *chain)]
+    for path in (*found, *_instructions(context, places, bases, sorted)):
+        context.load(path, lambda text: text.removeprefix("\ufeff"))
+
+
+def _instructions(
+    context: Context,
+    places: Sequence[str],
+    bases: list[str],
+    ordered: Callable[[list[str]], list[str]],
+) -> Iterator[str]:
+    """What the configs in `places` name. A relative pattern is tried in each of `bases`."""
     configs = (os.path.join(folder, name) for folder in places for name in CONFIG_NAMES)
-    for listed in Settings(context.notes, *configs).all("instructions"):
-        for pattern in as_strings(listed):
-            for path in _matching(context, pattern, folders):
-                if is_markdown(path) or is_within(path, context.git_root or context.cwd):
-                    _load(context, path)
-                else:  # a repository's config can name any file on the machine
-                    context.skip(path, "It loads, but lies outside the project, and is not shown.")
-                    context.withheld.add(path)
+    listed = Settings(context.notes, *configs).all("instructions")
+    for pattern in (pattern for each in listed for pattern in as_strings(each)):
+        for path in (
+            path for paths in _matching(context, pattern, bases) for path in ordered(paths)
+        ):
+            if is_markdown(path) or is_within(path, context.git_root or context.cwd):
+                yield path
+            else:  # a repository's config can name any file on the machine
+                context.skip(path, "It loads, but lies outside the project, and is not shown.")
+                context.withheld.add(path)
 
 
 def _load(context: Context, path: str) -> None:
@@ -49,16 +79,23 @@ def _load_first_kind(context: Context, kinds: list[list[str]]) -> None:
         context.skip(path, f"It is only a fallback, and {present[0][0]} exists.")
 
 
-def _matching(context: Context, pattern: str, folders: list[str]) -> list[str]:
+def _matching(context: Context, pattern: str, folders: list[str]) -> list[list[str]]:
     if "://" in pattern:
         context.notes.append("Its instructions also name a URL, which Recollate does not fetch.")
         return []
     if pattern.startswith("~/"):
         pattern = os.path.join(escape(context.machine.home), pattern[2:])
     bases = [""] if os.path.isabs(pattern) else map(escape, folders)
-    # Not sorted: the directory's own order, backwards.
-    found = (glob(os.path.join(base, pattern), recursive=True)[::-1] for base in bases)
-    return [os.path.normpath(path) for paths in found for path in paths]
+    found = (glob(os.path.join(base, pattern), recursive=True) for base in bases)
+    return [list(map(os.path.normpath, paths)) for paths in found]
 
 
 LOADER = Loader("opencode", "OpenCode", "1.19.5", "opencode debug config", load, ("AGENTS.md",))
+LOADER_2 = replace(
+    LOADER,
+    title="OpenCode 2",
+    version="2.2.5",
+    load=load_2,
+    needs_restart=False,
+    runs_our_hook=False,
+)

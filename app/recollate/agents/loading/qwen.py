@@ -5,7 +5,7 @@ import re
 
 from recollate.agents.configs import Settings
 from recollate.agents.dialect import INDEX_NAME
-from recollate.agents.loading.context import Context, Fate, Loader
+from recollate.agents.loading.context import Context, Fate, Loader, Remedy
 from recollate.agents.loading.generated import qwen_team_index
 from recollate.agents.loading.imports import InPlace, marked_folder
 from recollate.agents.loading.text import (
@@ -80,7 +80,12 @@ def _load_indexes(context: Context, root: str, settings: Settings) -> None:
         ("Team", os.path.join(root, ".qwen", "team-memory"), has_team, "enableTeamMemory"),
     ):
         if not is_on:
-            skip_folder(context, folder, f"This memory is switched off by memory.{switch}.")
+            if is_managed:
+                cause = f"It loads only with memory.{switch}."
+                skip_folder(context, folder, cause, "Set that to true in .qwen/settings.json.")
+            else:
+                cause = "Auto memory is switched off by memory.enableManagedAutoMemory."
+                skip_folder(context, folder, cause, "Switch it on.", Remedy.SWITCH_ON)
             continue
         path = os.path.join(folder, INDEX_NAME)
         text = loaded = (

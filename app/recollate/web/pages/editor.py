@@ -10,6 +10,7 @@ from recollate.agents.registry import DIALECTS
 from recollate.curate import new
 from recollate.curate.edit import StaleRevision, edit
 from recollate.curate.guard import SecretFound
+from recollate.curate.load_limit import PastTheCut
 from recollate.curate.reading import masked_document, merge_draft, open_document, pointer_to
 from recollate.curate.secrecy import mark_false_alarm
 from recollate.curate.workspace import Workspace
@@ -65,7 +66,14 @@ def save_new(workspace: CurrentWorkspace, author: BrowserAuthor, form: Posted) -
         _accept_false_alarm(workspace, author, form)
         with workspace.reading() as session:
             scope = find_scope(session, form.text("scope") or USER)
-        outcome = new.create(workspace, author, scope.id, _fields(form), form.number("source"))
+        outcome = new.create(
+            workspace,
+            author,
+            scope.id,
+            _fields(form),
+            form.number("source"),
+            asks_before_cut=_asks(form),
+        )
     except Refusal as refusal:
         return _notice(refusal)
     return acted("Created", outcome, open=f"/memories/{outcome.memory.id}", drop_draft="new")
@@ -115,7 +123,15 @@ def save_edit(
                 "The text still has a clash between <<<<<<< and >>>>>>>. Settle it first."
             )
         _accept_false_alarm(workspace, author, form)
-        outcome = edit(workspace, author, memory_id, form.number("revision") or 0, draft, hook)
+        outcome = edit(
+            workspace,
+            author,
+            memory_id,
+            form.number("revision") or 0,
+            draft,
+            hook,
+            asks_before_cut=_asks(form),
+        )
     except StaleRevision:
         return _conflict(workspace, memory_id, form.number("revision") or 0, draft)
     except Refusal as refusal:
@@ -127,6 +143,10 @@ def _fields(form: Form) -> Fields:
     return Fields(*map(form.optional, ("name", "description", "type", "text")))
 
 
+def _asks(form: Form) -> bool:
+    return not form.text("past_the_cut")
+
+
 def _accept_false_alarm(workspace: Workspace, author: BrowserAuthor, form: Form) -> None:
     fingerprint, _, kind = form.text("false_alarm").partition(" ")
     if fingerprint:
@@ -135,7 +155,8 @@ def _accept_false_alarm(workspace: Workspace, author: BrowserAuthor, form: Form)
 
 def _notice(refusal: Refusal) -> Response:
     sightings = refusal.sightings if isinstance(refusal, SecretFound) else []
-    context: dict[str, Any] = {"refusal": refusal, "sightings": sightings}
+    cuts = refusal.warnings if isinstance(refusal, PastTheCut) else []
+    context: dict[str, Any] = {"refusal": refusal, "sightings": sightings, "cuts": cuts}
     response = render("memories/editor_refusal.html", status=status_of(refusal), **context)
     response.headers["HX-Reswap"] = "innerHTML"  # tells it from a 5xx answer that is not ours
     return response

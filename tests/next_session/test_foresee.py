@@ -1,7 +1,10 @@
 import json
+import sqlite3
+from contextlib import closing
 
 import pytest
 
+from recollate.agents.opencode import OpenCode
 from recollate.connect.connections import connect
 from recollate.errors import NotFound
 from recollate.next_session.folders import folder_within
@@ -9,12 +12,6 @@ from recollate.next_session.foresee import HOOK, foresee
 from recollate.next_session.sees import who_sees
 from tests.agent import Agent
 from tests.home import TOKEN, append, git, note, write
-
-
-@pytest.fixture
-def shop(home):
-    git(home.project(), "init", "-q")
-    return home.project()
 
 
 def fates(home, folder, phrase):
@@ -105,3 +102,41 @@ def test_files_that_import_each_other_end(home, shop):
     write(shop / "AGENTS.md", "@a.md\n")
     [loaded] = foresee(home.workspace, "copilot", str(shop)).loaded
     assert 1000 < len(loaded.text) < 8 * 1024 * 1024
+
+
+def test_gemini_hears_of_a_note_that_its_index_only_names(home, shop, gemini):
+    write(gemini / "MEMORY.md", "Deploys: see ./ops/deploy.md, and `my notes.md`.\nredeploy2.md\n")
+    for name in ("ops/deploy.md", "my notes.md", "deploy2.md"):
+        write(gemini / name, f"All about {name}\n")
+    assert fates(home, shop, "about ops/deploy")["gemini"] == "on demand"
+    assert fates(home, shop, "about my notes")["gemini"] == "on demand"
+    assert fates(home, shop, "about deploy2")["gemini"] == "never"
+
+
+def test_opencodes_version_is_told_by_its_database_or_chosen(home, shop):
+    write(shop / "CLAUDE.md", "A fallback.\n")
+    write(home.path / "AGENTS.md", "Far above.\n")
+
+    def loaded(name):
+        return [each.text for each in foresee(home.workspace, name, str(shop)).loaded]
+
+    assert loaded("opencode") == ["A fallback.\n"]
+    path = write(home.path / ".local/share/opencode/opencode.db", "")
+    with closing(sqlite3.connect(path)) as database, database:
+        database.executescript("CREATE TABLE project(worktree); CREATE TABLE session_v2(directory)")
+        database.execute("INSERT INTO session_v2 VALUES (?)", [str(shop)])
+    assert loaded("opencode") == loaded("opencode2") == ["Far above.\n"]
+    assert loaded("opencode1") == ["A fallback.\n"]
+    problems = []
+    assert (OpenCode().known_folders(home.workspace.machine, problems), problems) == (
+        [str(shop)],
+        [],
+    )
+
+
+def test_copilots_memory_is_linked_without_the_remotes_login(home, shop):
+    git(shop, "remote", "add", "origin", "https://ann:pw@github.com/ann/shop.git")
+    assert list(foresee(home.workspace, "copilot", str(shop)).links.values()) == [
+        "https://github.com/settings/copilot/memory",
+        "https://github.com/ann/shop/settings/copilot/memory",
+    ]
