@@ -114,6 +114,16 @@ def test_a_file_above_the_project_is_user_wide(home):
     assert home.memory(path).scope_id == home.scope("user").id
 
 
+def test_a_committed_file_is_dated_by_git_and_a_changed_one_by_the_disk(home):
+    project = home.project()
+    paths = [write(project / name, "Text\n") for name in ("CLAUDE.md", "AGENTS.md")]
+    for command in (["init"], ["add", "."], ["commit", "-m", "First"]):
+        git(project, *command)
+    paths += [write(project / name, "Other\n") for name in ("AGENTS.md", "GEMINI.md")][1:]
+    home.catch_up()
+    assert [home.memory(path).updated_from for path in paths] == ["git", "file", "file"]
+
+
 def test_a_link_out_of_the_repository_is_not_read(home):
     (home.project() / "CLAUDE.md").symlink_to(write(home.path / "diary.md", "Private\n"))
     assert listed(home) == ["CLAUDE.md"] and home.search("private") == []

@@ -154,6 +154,14 @@ def test_a_memory_that_moves_to_qwen_is_put_in_its_dialect_and_goes_back_as_it_w
     assert home.files() == before
 
 
+def test_an_edit_to_qwens_own_file_changes_only_what_was_edited(home, qwen):
+    before = b'\xef\xbb\xbf---\r\nname: "a"\r\ndescription: "Old"\r\ntype: odd\r\n---\r\nText\r\n'
+    write(qwen / "a.md", before)
+    home.catch_up()
+    home.edit("a", description="New: better")
+    assert (qwen / "a.md").read_bytes() == before.replace(b'"Old"', b"New: better")
+
+
 def test_qwens_pointer_always_follows_the_description(home, qwen):
     home.edit("a", description="New")
     assert read(qwen / "MEMORY.md").startswith("- [a](a.md) — New\n")

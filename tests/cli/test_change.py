@@ -116,3 +116,9 @@ def test_move_keeps_the_id_and_takes_the_file_along(home, ask):
     before, moved = ask("show", "a"), ask("move", "a", "--scope", "user")
     assert (moved["id"], moved["scope"]) == (before["id"], "user")
     assert not (folder / "a.md").exists()
+
+
+def test_a_script_has_to_mean_it_to_forget_an_instruction_file(home, run, ask):
+    path = write(home.project() / "CLAUDE.md", "Use tabs.\n")
+    assert run("forget", path, "--json").refusal == "confirm" and path.exists()
+    assert ask("forget", path, "--yes")["status"] == "forgotten" and not path.exists()

@@ -22,3 +22,12 @@ def test_as_overrules_the_guess_of_what_a_folder_is(home, ask):
 def test_a_folder_that_is_not_there_is_refused(home, run):
     assert run("add", home.path / "absent", "--json").refusal == "not_found"
     assert run("remove", home.path, "--json").refusal == "not_found"
+
+
+def test_relocate_takes_a_moved_projects_memory_along(home, run, ask):
+    home.indexed("a")
+    old = home.project()
+    new = old.rename(home.path / "moved")
+    [moved] = ask("relocate", old, new)["memories"]
+    assert (moved["name"], moved["scope"]) == ("a", "moved")
+    assert run("relocate", old, new, "--json").refusal == "not_found"

@@ -38,9 +38,7 @@ class Settings:
         return as_strings(self.get(*keys))
 
     def file_names(self, *keys: str) -> list[str]:
-        """A repository's own settings must not lead us out of the folders that it names."""
-        names = self.strings(*keys)
-        return [n for n in names if not os.path.isabs(n) and ".." not in re.split(r"[/\\]", n)]
+        return staying_inside(self.strings(*keys))
 
     def folders(self, *keys: str) -> dict[str, Any]:
         """Of a table whose keys are folders, such as an agent's list of projects."""
@@ -51,6 +49,11 @@ class Settings:
 def as_strings(value: object) -> list[str]:
     listed = value if isinstance(value, list) else [value]
     return [each for each in listed if isinstance(each, str) and each.isprintable() and each]
+
+
+def staying_inside(names: list[str]) -> list[str]:
+    """A repository's own settings must not lead us out of the folders that it names."""
+    return [n for n in names if not os.path.isabs(n) and ".." not in re.split(r"[/\\]", n)]
 
 
 def is_path(text: object) -> bool:

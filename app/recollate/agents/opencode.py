@@ -8,7 +8,7 @@ from contextlib import closing
 from pathlib import Path
 
 from recollate.agents.agent import Agent, Machine
-from recollate.agents.configs import Settings, as_strings, is_path
+from recollate.agents.configs import Settings, as_strings, is_path, staying_inside
 
 NAME = "OpenCode"
 CONFIG_NAMES = ("opencode.json", "opencode.jsonc")
@@ -33,7 +33,7 @@ class OpenCode(Agent):
 
     def named_instructions(self, machine: Machine, folder: str) -> list[str]:
         listed = _instructions(config_folder(machine), folder, os.path.join(folder, ".opencode"))
-        return [each for each in listed if not os.path.isabs(machine.expanded(each))]
+        return staying_inside([machine.expanded(each) for each in listed])
 
 
 def config_folder(machine: Machine) -> str:

@@ -1,7 +1,6 @@
 """Qwen Code: user, project and team memory, whose indexes it rebuilds from the descriptions."""
 
 import os
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -21,7 +20,6 @@ from recollate.agents.dialect import Cut, Dialect, Load, Writer
 from recollate.agents.transcripts import transcript_folders
 from recollate.errors import Invalid
 from recollate.files.document import Document
-from recollate.files.encoding import Encoding
 from recollate.files.lines import plain
 
 NAME = "Qwen Code"
@@ -51,25 +49,28 @@ class QwenMemory(Dialect):
         return max(0, len(_lines(index_text)) - _INDEX_LINES)
 
     def conformed(self, document: Document, earlier: Document | None, writer: Writer) -> Document:
-        """It reads keys by a one-line pattern, keeps quotes, and lists only its own types."""
-        kind = document.type
-        if kind not in TYPES:
-            if kind and writer.chose_type:
-                raise Invalid(f"{NAME} lists only memories of the types {', '.join(TYPES)}.")
-            kind = "project"
-        values = {"name": document.name, "description": document.description, "type": kind}
-        if not document.front:
-            document = document.with_value("name", document.name)
+        """It reads keys by a one-line pattern, keeps quotes, and lists only its own types.
+
+        A file that is its own already changes only in the values that were edited.
+        """
+        if document.type and document.type not in TYPES and writer.chose_type:
+            raise Invalid(f"{NAME} lists only memories of the types {', '.join(TYPES)}.")
+        values = {key: getattr(document, key) for key in ("name", "description", "type")}
+        if earlier:
+            values = {k: value for k, value in values.items() if value != getattr(earlier, k)}
+            values = values if document.front else {}
+        else:
+            values["type"] = document.type if document.type in TYPES else "project"
+            # Its pattern wants "---" as the first bytes, and it reads UTF-8 alone.
+            is_utf8 = document.encoding.name == "utf-8"
+            text = document.text if is_utf8 else plain(document.text)
+            document = Document(text.lstrip() if document.front else text, document.stem)
+            document = document if document.front else document.with_value("name", document.name)
         for key, value in values.items():
             assert document.front is not None
-            entry = document.front.find(key)
-            is_plain = entry and not entry.nested and entry.written.strip() == value
-            if value and not (is_plain and entry and entry.last == entry.first + 1):
+            if value:
                 document = document.with_frontmatter(document.front.with_line(key, value))
-        # Its pattern wants "---" as the first bytes, and reads UTF-8 alone.
-        text = re.sub(r"\A\s+", "", document.text)
-        is_utf8 = document.encoding.name == "utf-8"
-        return Document(text if is_utf8 else plain(text), document.stem, Encoding())
+        return document
 
 
 DIALECT = QwenMemory()

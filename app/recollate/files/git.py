@@ -73,9 +73,11 @@ def commit_time(path: str) -> float | None:
     """When one file was last committed, if it is unchanged since."""
     folder, name = os.path.split(path)
     only = "--", f":(literal){name}"
+    # A modified file is listed twice. For an untracked one, git would search its whole log.
+    if _git(folder, "ls-files", "-z", "--cached", "--modified", *only).count("\0") != 1:
+        return None
     seconds = _git(folder, "log", "-1", "--format=%at", *only).strip()
-    is_changed = seconds and _git(folder, "ls-files", "--modified", *only)
-    return float(seconds) if seconds and not is_changed else None
+    return float(seconds) if seconds else None
 
 
 def git_command(folder: str, *arguments: str) -> list[str]:
