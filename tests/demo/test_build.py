@@ -37,7 +37,7 @@ def test_the_demo_has_something_for_every_screen(demo):
         shelves = {shelf: list_memories(session, MemoryFilter(shelf)) for shelf in Shelf}
         labels = {session.get(Source, memory.source_id).label for memory in shelves[Shelf.ALL]}
         assert set(count_by_rule(session)) >= {
-            *("stale-summary", "buried-correction", "summary-behind-log"),
+            *("stale-summary", "buried-correction", "summary-behind-log", "conflict", "duplicate"),
             *("broken-link", "dead-pointer", "no-pointer"),
         }
     assert len(shelves[Shelf.ALL]) > 25
