@@ -45,26 +45,33 @@ def cosine(first: Vector, second: Vector) -> float:
     return sum(first[term] * second[term] for term in first.keys() & second.keys())
 
 
-def neighbours(all_vectors: Sequence[Vector], count: int) -> list[list[tuple[int, float]]]:
-    """For each text, the places and cosines of its nearest others, the nearest first."""
+def neighbours(
+    all_vectors: Sequence[Vector], count: int, *, effort: float = 1
+) -> list[list[tuple[int, float]]]:
+    """For each text, the places and cosines of its nearest others, the nearest first.
+
+    Less `effort` looks at fewer terms and holders, which will do for finding close likenesses.
+    """
+    most_terms, most_holders = round(effort * _TERMS_ASKED), round(effort * _HOLDERS_KEPT)
     holders: dict[str, list[tuple[int, float]]] = defaultdict(list)
     for place, vector in enumerate(all_vectors):
         for term, weight in vector.items():
             holders[term].append((place, weight))
     kept = {
-        term: heapq.nlargest(_HOLDERS_KEPT, held, key=itemgetter(1))
+        term: sorted(held, key=itemgetter(1), reverse=True)[:most_holders]
         for term, held in holders.items()
         if len(held) > 1
     }
     result = []
     for place, vector in enumerate(all_vectors):
         rough: dict[int, float] = defaultdict(float)
-        shared = (item for item in vector.items() if item[0] in kept)
-        for term, weight in heapq.nlargest(_TERMS_ASKED, shared, key=itemgetter(1)):
+        shared = filter(kept.__contains__, vector)
+        for term in sorted(shared, key=vector.__getitem__, reverse=True)[:most_terms]:
+            weight = vector[term]
             for other, its_weight in kept[term]:
                 rough[other] += weight * its_weight
         rough.pop(place, None)
-        near = heapq.nlargest(count * _RESCORED, rough, key=rough.__getitem__)
+        near = sorted(rough, key=rough.__getitem__, reverse=True)[: count * _RESCORED]
         exact = ((other, cosine(vector, all_vectors[other])) for other in near)
         result.append(heapq.nlargest(count, exact, key=itemgetter(1)))
     return result

@@ -24,7 +24,7 @@ def find_models(folder: str = "") -> Shelf:
     require_models_extra()
     if folder:
         return Shelf(_in_folder(EMBEDDING, folder), _in_folder(NLI, folder))
-    return Shelf(_cached(EMBEDDING) or _download(EMBEDDING), _cached(NLI) or _download(NLI))
+    return Shelf(cached(EMBEDDING) or _download(EMBEDDING), cached(NLI) or _download(NLI))
 
 
 def download_models(folder: str = "") -> Shelf:
@@ -53,7 +53,7 @@ def _in_folder(name: str, folder: str) -> Path:
     return place
 
 
-def _cached(name: str) -> Path | None:
+def cached(name: str) -> Path | None:
     """This asks nobody: once the files are here, no request is made."""
     from huggingface_hub import try_to_load_from_cache
 

@@ -10,7 +10,7 @@ from recollate.suggest.pairs.statement import Sentence, Statement, Terms, is_num
 from recollate.suggest.scope_view import ScopeView
 
 _LOOSE = terms_of(" ".join(PLAIN)) | PLAIN
-_NARROWING = terms_of("only except unless wrong outdated obsolete correction")
+_NARROWING = terms_of("or some only except unless wrong outdated obsolete correction")
 _LEAST_SHARED = 0.7
 _LEAST_SHARED_SENTENCES = 0.8
 _SERIES = 5  # texts that differ only in their numbers
@@ -23,7 +23,7 @@ def is_near_copy(a: Statement, b: Statement) -> bool:
     fewer, more = sorted((_body_terms(a), _body_terms(b)), key=len)
     if not fewer or not fewer <= more or len(fewer) < _LEAST_SHARED * len(more):
         return False
-    if cannot_be_one(a, b) or is_of_another(a, b):
+    if cannot_be_one(a, b) or is_of_another(a, b) or (a.code - b.code and b.code - a.code):
         return False
     if a.is_brief and b.is_brief:
         is_narrowed = any(is_telling(term) for term in more - fewer)
@@ -41,8 +41,7 @@ def series_in(scope: ScopeView) -> list[list[Entry]]:
     patterns: defaultdict[tuple[object, ...], list[Entry]] = defaultdict(list)
     for entry in scope.once(entries_of):
         if entry.is_own and entry.is_one_fact and entry.statement.is_read_whole:
-            words = tuple(term for term in entry.statement.words if not is_number(term))
-            patterns[words, bool(entry.statement.denied)].append(entry)
+            patterns[entry.statement.pattern].append(entry)
     return [members for members in patterns.values() if len(members) >= _SERIES]
 
 

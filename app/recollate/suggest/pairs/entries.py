@@ -1,4 +1,4 @@
-"""The notes of a scope that are compared, with word-for-word copies gathered."""
+"""The notes of a scope that are compared, with plain copies gathered."""
 
 import os
 from dataclasses import dataclass, field
@@ -9,7 +9,6 @@ from recollate.suggest.pairs.statement import Statement
 from recollate.suggest.scope_view import ScopeView
 
 FEWEST_TERMS = 2
-_SPEAKS_FOR_ITSELF = 6  # terms of a body whose description cannot turn it into another fact
 
 
 @dataclass(eq=False)
@@ -36,7 +35,7 @@ def entries_of(scope: ScopeView) -> list[Entry]:
         for note in view.once(distinct_notes):
             statement = statement_of(note)
             if len(set(statement.words)) >= FEWEST_TERMS:
-                key = note if note.dialect.holds_many_facts else _wording(statement)
+                key = note if note.dialect.holds_many_facts else statement.wording
                 entries.setdefault(key, Entry(statement, [], view is scope)).notes.append(note)
     return list(entries.values())
 
@@ -65,10 +64,3 @@ def _statement(name: str, description: str, body: str) -> Statement:
 def _remoteness(scope: ScopeView, note: Note) -> tuple[bool, int]:
     path = note.memory.path
     return not path.startswith(f"{scope.scope.path}{os.sep}"), len(path)
-
-
-def _wording(statement: Statement) -> tuple[str, str]:
-    """A body such as "Port 80" may be two facts under two descriptions."""
-    is_plain = sum(len(each.terms) for each in statement.sentences) >= _SPEAKS_FOR_ITSELF
-    text = " ".join(statement.body.split())
-    return text, "" if is_plain else " ".join(statement.description.casefold().split())

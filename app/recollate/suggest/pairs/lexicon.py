@@ -19,7 +19,7 @@ documentation docs doc
 configuration config settings
 dependency deps package library
 directory folder
-pr pullrequest
+pr prs
 delete remove erase drop wipe removal deletion
 deploy deployment release ship publish rollout
 reply answer response respond
@@ -202,7 +202,7 @@ DENIALS = _words(
 # These deny their whole clause.
 BANS = _words("banned forbidden prohibited disallowed dislikes verboten interdit prohibido")
 _FILLER = _words(
-    "or but if some their they them he she his her what who where how why apply about into than "
+    "but if their they them he she his her what who where how why apply about into than "
     "may might could up out other such like via per both s t ll ve re e g anything something "
     "el la los las un una de del en que se por para con al es y o lo su hay "
     "der die das den dem ein eine und ist sind im mit für auf zu von wird werden "

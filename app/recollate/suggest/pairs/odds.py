@@ -9,12 +9,13 @@ import json
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from operator import mul
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from recollate.suggest.pairs.signals import Pair, Signals, model_signals, word_signals
+from recollate.suggest.pairs.statement import Statement
 
 if TYPE_CHECKING:
     from recollate.suggest.models.judge import Judge
@@ -33,11 +34,16 @@ class Odds:
 
 def odds_of(pairs: Sequence[Pair], judge: Judge | None) -> list[Odds]:
     if judge is None:
-        return [_weigh("words", word_signals(*pair), []) for pair in pairs]
+        return [_by_words(*pair) for pair in pairs]
     return [
         _weigh("models", word_signals(*pair) | signals, state)
         for pair, (signals, state) in zip(pairs, model_signals(pairs, judge), strict=True)
     ]
+
+
+@lru_cache(20_000)
+def _by_words(a: Statement, b: Statement) -> Odds:
+    return _weigh("words", word_signals(a, b), [])
 
 
 def _weigh(kind: str, signals: Signals, state: list[float]) -> Odds:

@@ -10,7 +10,8 @@ from recollate.suggest.pairs.entries import Entry, entries_of
 from recollate.suggest.pairs.odds import Odds, odds_of
 from recollate.suggest.scope_view import ScopeView
 
-_NEIGHBOURS = 3
+_NEIGHBOURS = 2
+_EFFORT = 0.25
 _LEAST_COSINE = 0.07
 _LEAST_LONG_COSINE = 0.3  # long notes of one project share many words
 _LEAST_MEANING = 0.4
@@ -43,16 +44,17 @@ def related_in(scope: ScopeView) -> list[Related]:
         return []
     statements = [entry.statement for entry in entries]
     weighted = vectors([[*each.named, *each.words[:_TERMS_READ]] for each in statements])
-    by_words = neighbours(weighted, _NEIGHBOURS)
+    by_words = neighbours(weighted, _NEIGHBOURS, effort=_EFFORT)
     copies = {
         (min(at, other), max(at, other))
         for at, near in enumerate(by_words)
-        for other, _ in near
+        for other, value in near
+        if statements[at].is_brief or value >= _LEAST_LONG_COSINE
         if entries[min(at, other)].is_own and is_near_copy(statements[at], statements[other])
     }
     near = dict(_close(entries, by_words, _LEAST_COSINE, _LEAST_LONG_COSINE))
     if judge:
-        by_meaning = judge.neighbours([each.gist for each in statements], _NEIGHBOURS)
+        by_meaning = judge.neighbours([each.gist for each in statements], 1)
         # The models are slow, and their neighbours the better ones.
         near = {places: True for places, is_closest in near.items() if is_closest}
         near = dict(_close(entries, by_meaning, _LEAST_MEANING, _LEAST_LONG_MEANING)) | near

@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 Pair = tuple[Statement, Statement]
 Signals = dict[str, float]
 
-_CODE = re.compile(r"`([^`\n]{2,80})`")
 _NAME = re.compile(r"(?<=[^.!?\n] )[A-Z][a-z]\w+|\b[A-Z][a-z]+[A-Z]\w*")
 _ABSOLUTE = re.compile(r"\b(?:all|every|each|always|any|must|only|never)\b", re.IGNORECASE)
 _MOST_TERMS = 120
@@ -29,7 +28,6 @@ def word_signals(a: Statement, b: Statement) -> Signals:
     summaries, firsts = (a.claims[0], b.claims[0]), (_first(a), _first(b))
     opposed = a.affirmed & b.denied | a.denied & b.affirmed
     numbers = [frozenset(filter(is_number, each)) for each in claimed]
-    code = [frozenset(_CODE.findall(each.body[:2000])) for each in (a, b)]
     names = [_proper_names(each) for each in (a, b)]
     # A name says what its note is about. Two that each bring a word of their own are two cases.
     own_topics = [set(a.named) & set(firsts[0]) - theirs, set(b.named) & set(firsts[1]) - ours]
@@ -64,7 +62,7 @@ def word_signals(a: Statement, b: Statement) -> Signals:
         "both deny": _denies(a) and _denies(b),
         "other numbers": bool(numbers[0] - theirs and numbers[1] - ours),
         "same numbers": bool(numbers[0] & numbers[1] - {"1"}),
-        "same code": bool(code[0] & code[1]),
+        "same code": bool(a.code & b.code),
         "other names": bool(names[0] - theirs and names[1] - ours),
         "same names": bool(names[0] & names[1]),
         "rivals": differ_in(RIVALS, a.affirmed, b.affirmed),

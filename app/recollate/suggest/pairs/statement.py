@@ -12,6 +12,7 @@ from recollate.suggest.pairs.lexicon import BANS, DENIALS, is_filler, term_of
 Terms = frozenset[str]
 
 _BRIEF = 600  # characters of a body that says one thing
+_SPEAKS_FOR_ITSELF = 6  # terms
 _LONGEST_LEAD = 320
 _LONGEST_READ = 64_000
 _CJK = r"\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
@@ -26,13 +27,12 @@ _WORD = re.compile(
     r"|[<>≤≥≠✅❌]|!=|[,;:(—、](?![a-z\d/])"
 )
 _PAUSES = frozenset((",", ";", ":", "(", "—", "、", "because", "so", "but", "since", "until"))
-_SPELLINGS = [
-    (re.compile(r"n['’]t\b|\bno longer\b"), " not"),
-    (re.compile(r"(?<=\d),(?=\d{3}\b)|(?<=\d):00\b"), ""),
-    (re.compile(r"(?<=front|.back)[- ](?=end)|(?<=pull) (?=request)|(?<=sign)-(?=off)"), ""),
-    (re.compile("end-to-end"), "e2e"),
-]
-_CAPITAL_OPTION = re.compile(r"(?<![\w-])-(?=[A-Z]\b)")  # `-D` is not `-d`
+_SPELLINGS = {"n't": " not", "n’t": " not", "no longer": "not", "end-to-end": "e2e"}
+_SPELLINGS |= {f"{side}{gap}end": f"{side}end" for side in ("front", "back") for gap in "- "}
+_SPELLINGS |= {"pull request": "pr", "sign-off": "signoff"}
+_IN_NUMBER = re.compile(r",(?<=\d,)(?=\d{3}\b)|:00\b")
+_CODE = re.compile(r"`([^`\n]{2,80})`")
+_CAPITAL_OPTION = re.compile(r"-(?<![\w-]-)(?=[A-Z]\b)")  # `-D` is not `-d`
 _LIST_MARK = re.compile(r"\s*+(?:[-*+•] +)?")
 _DENIAL, _BAN = "¬", "⊘"
 _NONE: Terms = frozenset()
@@ -42,7 +42,7 @@ _CJK_DENIAL = re.compile("(不要|不能|不得|不|没有|没|勿|禁止|ない
 _KANA_ONLY = re.compile(r"[\u3040-\u309f]+|[的了]")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Sentence:
     text: str
     offset: int
@@ -100,6 +100,25 @@ class Statement:
         return [term for sentence in (summary, *self.sentences) for term in sentence.terms]
 
     @cached_property
+    def code(self) -> Terms:
+        return frozenset(_CODE.findall(self.body[:_LONGEST_READ]))
+
+    @cached_property
+    def wording(self) -> object:
+        """Equal for bodies that differ only in case, layout, filler and word endings."""
+        if not self.is_read_whole:
+            return self.body
+        said = tuple((each.terms, each.denied) for each in self.sentences)
+        # A body such as "Port 80" may be two facts under two descriptions.
+        is_plain = sum(len(terms) for terms, _ in said) >= _SPEAKS_FOR_ITSELF
+        return said, self.code, is_plain or (self.claims[0].terms, self.claims[0].denied)
+
+    @cached_property
+    def pattern(self) -> tuple[object, ...]:
+        """Equal for texts that differ only in their numbers."""
+        return bool(self.denied), *(term for term in self.words if not is_number(term))
+
+    @cached_property
     def named(self) -> tuple[str, ...]:
         return read_sentence(self.name.replace("-", " ")).terms
 
@@ -121,12 +140,12 @@ def sentences_in(text: str) -> list[Sentence]:
 
 def read_sentence(text: str, offset: int = 0) -> Sentence:
     spelled = _CAPITAL_OPTION.sub("-^", unicodedata.normalize("NFKC", text)).casefold()
-    for pattern, replacement in _SPELLINGS:
-        spelled = pattern.sub(replacement, spelled)
+    for written, meant in _SPELLINGS.items():
+        spelled = spelled.replace(written, meant)
     terms: list[str] = []
     denied: set[str] = set()
     clause, is_denying = 0, False
-    for word in _WORD.findall(spelled):
+    for word in _WORD.findall(_IN_NUMBER.sub("", spelled)):
         for term in _terms_of(word):
             if term in _PAUSES:
                 clause, is_denying = len(terms), False
