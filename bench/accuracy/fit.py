@@ -14,12 +14,14 @@ from recollate.store.model_results import ModelResults
 from recollate.suggest.models.judge import Judge
 from recollate.suggest.models.shelf import find_models
 from recollate.suggest.pairs.odds import RELATIONS, WEIGHTS
-from recollate.suggest.pairs.signals import Signals, model_signals, word_signals
+from recollate.suggest.pairs.signals import Pair, Signals, model_signals, word_signals
 
 # Chosen by cross-validation within the pairs that are fitted.
 _PENALTY = 6.0
 _STATE_SCALE = 0.3  # 384 numbers must be held back more than 50 signals
 _STEPS = 600
+_STRANGERS = 110
+_LOOSELY = 0.45, 0.6  # closer ones may truly repeat each other
 
 
 def main() -> None:
@@ -30,17 +32,31 @@ def main() -> None:
     statements = [pair.statements for pair in pairs]
     with tempfile.TemporaryDirectory() as scratch:
         judge = Judge(find_models(), ModelResults(cache or Path(scratch)))
-        measured = model_signals(statements, judge)
-    words = [word_signals(*pair) for pair in statements]
+        strangers = _strangers(statements, judge)
+        measured = model_signals(statements + strangers, judge)
+    words = [word_signals(*pair) for pair in statements + strangers]
     both = [own | more for own, (more, _) in zip(words, measured, strict=True)]
-    truth = np.eye(len(RELATIONS))[[RELATIONS.index(pair.relation) for pair in pairs]]
+    relations = [pair.relation for pair in pairs] + ["unrelated"] * len(strangers)
+    truth = np.eye(len(RELATIONS))[list(map(RELATIONS.index, relations))]
     weights = {
-        "words": _fitted(words, [[] for _ in pairs], truth),
+        "words": _fitted(words[: len(pairs)], [[] for _ in pairs], truth[: len(pairs)]),
         "models": _fitted(both, [state for _, state in measured], truth),
     }
     text = json.dumps(weights, indent=1)
     WEIGHTS.write_text(re.sub(r"\s+(?=-?\d)|(?<=\d)\s+(?=\])", " ", text) + "\n", "utf-8")
     print(f"Fitted on {len(pairs)} pairs: {WEIGHTS}")
+
+
+def _strangers(pairs: list[Pair], judge: Judge) -> list[Pair]:
+    """Notes of two pairs that are loosely alike, as most neighbours in a store are."""
+    notes = [note for pair in pairs for note in pair]
+    places = dict.fromkeys(
+        (min(at, other), max(at, other))
+        for at, near in enumerate(judge.neighbours([note.gist for note in notes], 2))
+        for other, meaning in near
+        if other != at ^ 1 and _LOOSELY[0] <= meaning < _LOOSELY[1]
+    )
+    return [(notes[a], notes[b]) for a, b in list(places)[:_STRANGERS]]
 
 
 def _fitted(signals: list[Signals], states: list[list[float]], truth: Any) -> dict[str, Any]:

@@ -30,6 +30,7 @@ class Odds:
 
     duplicate: float
     conflict: float
+    meaning: float = 0  # how alike they are to the embedding model, if it was asked
 
 
 def odds_of(pairs: Sequence[Pair], judge: Judge | None) -> list[Odds]:
@@ -56,7 +57,7 @@ def _weigh(kind: str, signals: Signals, state: list[float]) -> Odds:
         )
         for at in range(len(RELATIONS))
     ]
-    return Odds(powers[0] / sum(powers), powers[1] / sum(powers))
+    return Odds(powers[0] / sum(powers), powers[1] / sum(powers), signals.get("meaning", 0))
 
 
 @cache

@@ -1,7 +1,7 @@
 """The pairs of notes that are near enough to be weighed, with their odds."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from recollate.suggest.likeness import cosine, neighbours, vectors
 from recollate.suggest.models.use import judge_of
@@ -16,6 +16,7 @@ _LEAST_COSINE = 0.07
 _LEAST_LONG_COSINE = 0.3  # long notes of one project share many words
 _LEAST_MEANING = 0.4
 _LEAST_LONG_MEANING = 0.7
+_SURE, _SURE_MEANING = 0.95, 0.65
 _TERMS_READ = 400
 _FEWEST_WEIGHED = 3  # terms
 
@@ -30,6 +31,13 @@ class Related:
     is_closest: bool  # neither has a nearer neighbour
     is_copy: bool
     odds: Odds
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether the models are sure enough for the likelier relation to be unfolded."""
+        odds = self.odds
+        is_plain = self.is_brief and self.is_closest and odds.meaning >= _SURE_MEANING
+        return is_plain and max(odds.duplicate, odds.conflict) >= _SURE
 
     @property
     def is_brief(self) -> bool:
@@ -72,7 +80,7 @@ def related_in(scope: ScopeView) -> list[Related]:
             cosine(weighted[a], weighted[b]),
             near.get((a, b), False),
             (a, b) in copies,
-            Odds(0, each.conflict) if cannot_be_one(statements[a], statements[b]) else each,
+            replace(each, duplicate=0) if cannot_be_one(statements[a], statements[b]) else each,
         )
         for (a, b), each in found.items()
     ]

@@ -17,7 +17,7 @@ from recollate.suggest.pairs.timing import Timeline, dating_of, timeline_of
 from recollate.suggest.rule import Fault, Quote, Rule
 from recollate.suggest.scope_view import ScopeView
 
-_LIKELY, _LIKELY_FURTHER_OFF, _SURE = 0.35, 0.6, 0.95
+_LIKELY, _LIKELY_FURTHER_OFF = 0.35, 0.6
 _LIKELY_IF_LONG = 0.95
 _TRAIT = re.compile(
     r"\b(?:prefer\w*|(?:dis)?likes|loves|hates|wants|enjoys|favou?rite|expert|beginner|fluent"
@@ -46,8 +46,7 @@ def find(scope: ScopeView) -> Iterator[Fault]:
         yield _fault(scope, a, b, is_sure=_is_plain(clash))
     for pair in scope.once(related_in):
         if frozenset((pair.a, pair.b)) not in clashes and _is_likely(pair):
-            is_sure = scope.uses_models and pair.is_brief and pair.odds.conflict >= _SURE
-            yield _fault(scope, _whole(pair.a), _whole(pair.b), is_sure=is_sure)
+            yield _fault(scope, _whole(pair.a), _whole(pair.b), is_sure=pair.is_clear)
 
 
 def _is_likely(pair: Related) -> bool:

@@ -13,7 +13,7 @@ from recollate.suggest.pairs.related import Related, related_in
 from recollate.suggest.rule import Fault, Quote, Rule
 from recollate.suggest.scope_view import ScopeView
 
-_LIKELY, _LIKELY_FURTHER_OFF, _SURE = 0.3, 0.6, 0.95
+_LIKELY, _LIKELY_FURTHER_OFF = 0.3, 0.6
 _LONG_COSINE = 0.5
 _SAID_ALREADY = 0.6  # of a sentence's terms
 _MOST_ADDED = 40  # sentences
@@ -22,7 +22,7 @@ _MOST_ADDED = 40  # sentences
 def find(scope: ScopeView) -> Iterator[Fault]:
     related = scope.once(related_in)
     entries = [entry for entry in scope.once(entries_of) if entry.is_one_fact]
-    sure = _clusters(entries, ((p.a, p.b) for p in related if _is_sure(scope, p)))
+    sure = _clusters(entries, ((p.a, p.b) for p in related if _is_sure(p)))
     for cluster in sure:
         if len(notes := [note for entry in cluster for note in entry.notes]) > 1:
             yield from _faults(scope, notes, is_sure=True)
@@ -34,8 +34,8 @@ def find(scope: ScopeView) -> Iterator[Fault]:
             yield from _faults(scope, [entry.note for entry in cluster], is_sure=False)
 
 
-def _is_sure(scope: ScopeView, pair: Related) -> bool:
-    return pair.is_copy or (scope.uses_models and pair.is_brief and pair.odds.duplicate >= _SURE)
+def _is_sure(pair: Related) -> bool:
+    return pair.is_copy or (pair.is_clear and pair.odds.duplicate > pair.odds.conflict)
 
 
 def _is_likely(pair: Related) -> bool:
