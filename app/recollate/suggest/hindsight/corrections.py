@@ -9,6 +9,7 @@ from recollate.files.prose import FILLER
 from recollate.suggest.hindsight import cues
 from recollate.suggest.hindsight.progress import is_done
 from recollate.suggest.hindsight.prose import DATE, TEXTS_CACHED, Passage, blocks, date_in
+from recollate.suggest.hindsight.quoted_claims import retracted_in
 
 _LABEL = re.compile(
     r"(?:[\W_](?<![*\0])|\d{1,2}[.)]\s|\*\s)*+"
@@ -20,9 +21,13 @@ _WORD = re.compile(r"[A-Za-zÀ-ÿа-я\0]+|[\u3040-\u9fff\uac00-\ud7af]{1,3}")
 _NOT_OF_THIS_TEXT = cues.Cue("""
     user, user's, owner, why, mistake, error, course, used to say, previously said, used to read,
     originally said, earlier version, earlier draft, previous version, ユーザー, 用户, 사용자""")
+_OWN_WORDS = re.compile(
+    r"(?i)\b(?:my|I first)\b.{0,40}\b(?:was|were) (?:wrong|false|incorrect|mistaken)"
+)
+_THRESHOLD = re.compile(r"(?i)\babove\s(?=(?:the|an?|it|its|this|that)\b|[\d~\0])|[以向]上の")
 _BELOW = cues.Cue("below, unten, ci-dessous, abajo, abaixo, ниже, 以下, 下記, 下文, 아래")
 _MOST_READ = 3_000  # of a block
-_ANY_LABEL = (cues.CORRECTION, cues.RETRACTED, cues.UPDATE, cues.DONE)
+_ANY = (cues.CORRECTION, cues.RETRACTED, cues.UPDATE, cues.DONE, cues.TAKEN_BACK)
 
 
 class Kind(Enum):
@@ -39,6 +44,7 @@ class Correction:
     is_clear: bool  # that it is about the text before it
     is_in_list: bool
     is_paragraph: bool  # a whole one, which can be moved
+    claim: str = ""  # the words that it takes back, if it quotes them
 
     @property
     def words(self) -> str:
@@ -49,51 +55,72 @@ class Correction:
         return rest[0] if rest and rest[0] and is_bare else text
 
 
+@dataclass(frozen=True)
+class _Place:
+    block: Passage
+    follows: Passage
+    top: int  # where the first block under the title starts
+    opens_section: bool
+
+
 @lru_cache(maxsize=TEXTS_CACHED)
 def corrections(body: str) -> tuple[Correction, ...]:
-    if not any(cue.may_be_in(body) for cue in (*_ANY_LABEL, cues.TAKEN_BACK)):
+    """At most one a block."""
+    if not (present := [cue for cue in _ANY if cue.may_be_in(body)]):
         return ()
-    found, all_blocks = [], blocks(body)
+    all_blocks = blocks(body)
     top = next((block.start for block in all_blocks if not block.is_heading), 0)
+    found = []
     for at, block in enumerate(all_blocks):
-        follows = all_blocks[min(at + 1, len(all_blocks) - 1)]
-        for sentence in block.sentences:
-            if not any(cue.may_be_in(sentence.prose) for cue in (*_ANY_LABEL, cues.TAKEN_BACK)):
-                continue
-            offset = sentence.start - block.start
-            said = block.part(offset, offset + _MOST_READ)
-            label = sentence.prose if block.is_heading else _label(sentence)
-            if follows is not block and (block.is_heading or len(said.text) < len(label) + 12):
-                said = _joined(said, follows)
-            if not (judged := _judge(label, sentence, said)):
-                continue
-            if "~~" in body[max(sentence.start - 120, 0) : sentence.start + 4]:
-                break  # it stands beside what it has struck out
-            is_on_top = sentence.start <= top or (block.start <= top and offset < 80)
-            is_alone = body[max(block.start - 2, 0) : block.start] == "\n\n" and not block.is_item
-            is_whole = said == block and not body[block.end : block.end + 2].strip()
-            kind, is_clear = judged
-            date = date_in(label) or date_in(sentence.text[:120])
-            found.append(
-                Correction(
-                    kind, said, date, is_on_top, is_clear, block.is_item, is_alone and is_whole
-                )
-            )
-            break
+        before, after = all_blocks[max(at - 1, 0)], all_blocks[min(at + 1, len(all_blocks) - 1)]
+        place = _Place(block, after, top, before.is_heading and before is not block)
+        sentences = (s for s in block.sentences if any(c.may_be_in(s.prose) for c in present))
+        if each := next(filter(None, (_correction(body, place, s) for s in sentences)), None):
+            found.append(each)
     return tuple(found)
 
 
-def _judge(label: str, sentence: Passage, said: Passage) -> tuple[Kind, bool] | None:
+def _correction(body: str, place: _Place, sentence: Passage) -> Correction | None:
+    block = place.block
+    offset = sentence.start - block.start
+    said = block.part(offset, offset + _MOST_READ)
+    label = sentence.prose if block.is_heading else _label(sentence)
+    if place.follows is not block and (block.is_heading or len(said.text) < len(label) + 12):
+        said = _joined(said, place.follows)
+    claim = retracted_in(sentence)
+    judged = _judge(label, sentence, said, opens_section=place.opens_section and not offset)
+    if not (judged or claim) or "~~" in body[max(sentence.start - 120, 0) : sentence.start + 4]:
+        return None  # beside what it has struck out, it is already right
+    kind, is_clear = judged or (Kind.CORRECTS, False)
+    is_alone = body[max(block.start - 2, 0) : block.start] == "\n\n" and not block.is_item
+    return Correction(
+        kind,
+        said,
+        date_in(label) or date_in(sentence.text[:120]),
+        is_on_top=sentence.start <= place.top + (80 if block.start <= place.top else 0),
+        is_clear=is_clear,
+        is_in_list=block.is_item,
+        is_paragraph=is_alone and said == block and not body[block.end : block.end + 2].strip(),
+        claim=claim,
+    )
+
+
+def _judge(
+    label: str, sentence: Passage, said: Passage, *, opens_section: bool
+) -> tuple[Kind, bool] | None:
     takes_back = bool(cues.TAKEN_BACK.search(said.prose))
     is_dated = bool(DATE.search(label))
     if _leads(cues.CORRECTION, label) and not _NOT_OF_THIS_TEXT.search(_plain(label)):
         is_alone = len(_WORD.findall(_plain(label))) <= 1
         is_worked_in = bool(_NOT_OF_THIS_TEXT.search(said.prose[len(label) :])) and not takes_back
         looks_back = takes_back or bool(cues.ABOVE.search(said.prose))
-        return Kind.CORRECTS, (is_alone or looks_back) and not is_worked_in
+        if is_alone or looks_back or is_dated:
+            return Kind.CORRECTS, (is_alone or looks_back) and not is_worked_in
     if _leads(cues.RETRACTED, label, 0) and len(_WORD.findall(_plain(label))) <= 4:
         has_occasion = is_dated or bool(re.search(rf"\d|{FILLER}", label))
-        return Kind.CORRECTS, has_occasion and not _BELOW.search(sentence.prose)
+        is_about_what_follows = opens_section or _BELOW.search(sentence.prose)
+        if has_occasion or len(_WORD.findall(_plain(label))) == 1:
+            return Kind.CORRECTS, has_occasion and not is_about_what_follows
     is_update = _leads(cues.UPDATE, label, 1)
     is_shouted = bool(re.search("[A-Z]{4}", _plain(label))) or is_dated
     if (_leads(cues.DONE, label, 1) and is_done(label) and is_shouted) or (
@@ -104,9 +131,9 @@ def _judge(label: str, sentence: Passage, said: Passage) -> tuple[Kind, bool] | 
         return Kind.CORRECTS, True
     for clause in sentence.clauses:
         if cues.TAKEN_BACK.search(clause.prose) and not _NOT_OF_THIS_TEXT.search(clause.prose):
-            if _near(cues.ABOVE, cues.TAKEN_BACK, clause.prose):
+            if _near(cues.ABOVE, cues.TAKEN_BACK, _THRESHOLD.sub("", clause.prose)):
                 return Kind.CORRECTS, not re.search(r"(?i)\b(?:if|when|unless)\b", clause.prose)
-            if cues.OWN_EARLIER.search(clause.prose):
+            if cues.OWN_EARLIER.search(clause.prose) or _OWN_WORDS.search(clause.prose):
                 return Kind.CORRECTS, False
     return None
 

@@ -61,13 +61,14 @@ UPDATE = Cue("""
 TAKEN_BACK = Cue("""
     was wrong, were wrong, is wrong, are wrong, itself wrong, now wrong, proved wrong, was false,
     is false, now false, was incorrect, is incorrect, was mistaken, was a mistake, misdiagnosed,
+    was half, was incomplete, was overstated, was too strong,
     misdiagnosis, red herring, is stale, are stale, now stale, went stale, outdated, out of date,
     obsolete, superseded, supersedes, retracted, retract, withdrawn, withdraw, overturned, reversed,
-    reverted, refuted, disproven, disproved, no longer, anymore, not true, does not hold, disregard,
+    reverted, refuted, disproven, disproved, no longer, anymore, not true, disregard,
     war falsch, ist falsch, nicht mehr, veraltet, überholt, était faux, est faux, n'est plus,
     obsolète, era incorrecto, ya no, obsoleto, obsoleta, estava errado, não é mais, já não,
     era sbagliato, non è più, больше не, неверно, устарело, устарел,
-    誤りだった, は誤り, 間違いだった, 間違っていた, は古い, 撤回, 廃止, もはや, 不要になった,
+    誤りだった, は間違い, は誤り, 間違いだった, 間違っていた, は古い, 撤回, 廃止, もはや, 不要になった,
     是错的, 是错误的, 有误, 不再, 过时, 過時, 作废, 推翻,
     틀렸, 잘못된, 더 이상, 폐기, 철회, 대체됐""")
 ABOVE = Cue("""
@@ -84,22 +85,26 @@ GONE = Cue("""
     eliminado, eliminada, removido, removida, rimosso, удалён, удален,
     削除済, 削除した, 削除され, 廃止, 已删除, 已移除, 已废弃,
     삭제됨, 제거됨, 삭제했, 제거했, 폐기""")
-OPEN = Cue("""
-    todo, todos, to-do, pending, not yet, in progress, in-progress, in flight, wip, awaiting,
-    waiting on, waiting for, blocked on, blocked by, unresolved, unfixed, unmerged, uncommitted,
-    unimplemented, still open, is open, remains open, left open, open issue, open issues, open bug,
+_STILL_OPEN = """
+    todo, todos, to-do, not yet, in progress, in-progress, wip, awaiting, unresolved, unfixed,
+    unmerged, unimplemented, still open, remains open, open issue, open issues, open bug,
     open question, open questions, open item, open items, open pr, not started, not implemented,
-    not merged, not fixed, not done, not built, yet to be, planned, deferred, outstanding,
-    still needs, next up, up next, is next, under review, in review,
+    not merged, not built, yet to be, is planned, still needs, still pending, next up, up next,
+    is next, under review,
     noch nicht, noch offen, ausstehend, in arbeit, geplant, pas encore, en cours, en attente,
     à faire, pendiente, todavía no, aún no, en curso, pendente, ainda não, em andamento,
     non ancora, in corso, da fare, ещё не, еще не, в работе,
-    未対応, 未実装, 未完了, 未着手, 未解決, 未修正, 未マージ, 保留, 対応中, 作業中, 進行中, 予定,
+    未対応, 未実装, 未完了, 未着手, 未解決, 未修正, 未マージ, 保留, 対応中, 作業中, 進行中,
     待办, 尚未, 未完成, 未实现, 未修复, 进行中, 待修复, 待实现,
-    미구현, 미완료, 미해결, 미착수, 진행 중, 진행중, 예정, 보류, 대기 중""")
+    미구현, 미완료, 미해결, 미착수, 진행 중, 진행중, 보류"""
+STILL_OPEN = Cue(_STILL_OPEN)
+# The rest are also said of jobs, locks and requests.
+OPEN = Cue(f"""{_STILL_OPEN},
+    pending, in flight, waiting on, waiting for, blocked on, blocked by, uncommitted, is open,
+    left open, not fixed, not done, planned, deferred, outstanding, in review, 予定, 예정, 대기 중""")
 DONE = Cue("""
     done, resolved, fixed, shipped, merged, landed, completed, complete, implemented, closed,
-    finished, released, deployed, solved, delivered,
+    finished, released, deployed, solved, delivered, decided, settled, ruled, declined,
     erledigt, behoben, abgeschlossen, umgesetzt, terminé, terminée, résolu, corrigé, livré,
     resuelto, completado, completada, terminado, implementado, resolvido, concluído, concluída,
     corrigido, risolto, completato, исправлено, готово, завершено, решено,

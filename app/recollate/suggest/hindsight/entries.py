@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from recollate.suggest.hindsight.prose import Passage, blocks, date_in
+from recollate.suggest.hindsight.prose import DATE, Passage, blocks, date_in
 from recollate.suggest.note import Note
 
 _MOST_READ = 8_000  # of an entry or a list
@@ -74,7 +74,7 @@ def lines_of(note: Note) -> list[Line]:
         if block.is_heading:
             heading, is_list = block.bare, False
             continue
-        if "~~" in block.text:
+        if "~~" in block.text or DATE.match(block.bare.lstrip("[(")):  # history, not state
             continue
         is_member = block.is_item and not _LABEL.match(block.bare)
         if is_list and is_member and len(lines[-1].passage.text) < _MOST_READ:

@@ -140,7 +140,7 @@ def _gap(cue: cues.Cue, before: str) -> str | None:
     """The words from the cue to the name, if the name is the cue's object."""
     for match in cue.matches(before)[-1:]:
         gap, lead = before[match.end() :], " ".join(before[: match.start()].split()[-3:])
-        is_aside = _ASIDE.search(gap) or re.search(r"[;(（]|\s[—–]\s", gap)
+        is_aside = _ASIDE.search(gap) or re.search(r"[;(（]|\s[—–]\s|^\W*+(?:and|or|but)\b", gap)
         if len(gap) < _REACH and not is_aside and not cues.HEDGE.search(lead):
             return gap
     return None

@@ -5,18 +5,27 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from recollate.suggest.hindsight import cues
 from recollate.suggest.hindsight.corrections import Kind, corrections
 from recollate.suggest.hindsight.mentions import Verdict, mentions, names_in
-from recollate.suggest.hindsight.names import pieces_of_work, telling_words
-from recollate.suggest.hindsight.progress import Standing, is_open, mentions_done, standings
-from recollate.suggest.hindsight.prose import Passage, is_later, last_written, passage
+from recollate.suggest.hindsight.names import telling_words
+from recollate.suggest.hindsight.progress import Standing, mentions_done, standings
+from recollate.suggest.hindsight.prose import (
+    Passage,
+    is_later,
+    last_written,
+    passage,
+    sentences_with,
+)
+from recollate.suggest.hindsight.quoted_claims import stating
 from recollate.suggest.hindsight.quoting import nearest_sentence, said_by, summary_of
-from recollate.suggest.likeness import neighbours, vectors
+from recollate.suggest.hindsight.settled import settled_matters
 from recollate.suggest.note import Note
 from recollate.suggest.scope_view import ScopeView
 
+_NOTICE = 300  # characters from a word such as "revised" to the link that it leads to
 _MOST_WITNESSES = 8  # of one subject
-_SAME_MATTER = 0.5  # the cosine of two summaries
+_FEWEST_QUOTED = 3  # telling words
 _NOT_ITS_MATTER = telling_words("project feedback reference status todo plan pending done")
 
 
@@ -76,28 +85,33 @@ def by_subject(scope: ScopeView) -> Iterator[Overtaken]:
 
 
 def by_summary(scope: ScopeView) -> Iterator[Overtaken]:
-    """Two summaries of one matter, of which one is open and the other done."""
-    summaries = {note: passage(note.document.description) for note in scope.notes}
-    done = {note for note, summary in summaries.items() if mentions_done(summary)}
-    waiting = {n for n, summary in summaries.items() if is_open(summary.prose) and n not in done}
-    if not (done and waiting):
-        return
-    notes = list(summaries)
-    matters = [
-        telling_words(f"{n.memory.name} {summaries[n].text}") - _NOT_ITS_MATTER for n in notes
+    """One leaves a matter open, and the other's summary calls it done."""
+    for each in settled_matters(scope.notes):
+        if _may_overtake(each.newer, each.older):
+            found = each.older, each.newer, Verdict.SETTLED, each.claim, each.news
+            yield Overtaken(*found, each.is_clear)
+
+
+def by_quotation(scope: ScopeView) -> Iterator[Overtaken]:
+    """One quotes the other's words, and calls them wrong."""
+    retractions = [
+        (note, each, words)
+        for note in scope.notes
+        for each in corrections(note.document.body)
+        if len(words := telling_words(each.claim)) >= _FEWEST_QUOTED
     ]
-    weighed = dict(zip(notes, vectors([sorted(matter) for matter in matters]), strict=True))
-    notes = [note for note in notes if note in done or note in waiting]
-    for note, near in zip(notes, neighbours([weighed[each] for each in notes], 3), strict=True):
-        for newer, cosine in ((notes[at], cosine) for at, cosine in near):
-            if note not in waiting or newer not in done or cosine < _SAME_MATTER * 0.6:
-                continue
-            ours, theirs = (pieces_of_work(summaries[each].text) for each in (note, newer))
-            if (ours and theirs and not ours & theirs) or note.is_log:
-                continue
-            if _may_overtake(newer, note):
-                claim, news = _off_body(summaries[note]), _off_body(summaries[newer])
-                yield Overtaken(note, newer, Verdict.SETTLED, claim, news, cosine >= _SAME_MATTER)
+    wanted = {word for _, _, words in retractions for word in words}
+    holders: dict[str, set[Note]] = defaultdict(set)
+    for note in scope.notes if retractions else ():
+        for word in () if note.is_log else telling_words(said_by(note)) & wanted:
+            holders[word].add(note)
+    for newer, each, words in retractions:
+        suspects = set.intersection(*sorted((holders[word] for word in words), key=len))
+        for older in sorted(suspects, key=lambda note: note.memory.path)[:_MOST_WITNESSES]:
+            claim = stating(said_by(older), each.claim, whole=True)
+            if claim and _may_overtake(newer, older):
+                news = each.passage.sentences[0]
+                yield Overtaken(older, newer, Verdict.CORRECTED, claim, news, is_clear=True)
 
 
 def _meant(candidates: list[Note], origin: Note) -> Note | None:
@@ -119,6 +133,10 @@ def _knows_of(older: Note, newer: Note) -> bool:
     """Whether it already tells its reader."""
     keys = {newer.memory.name_key, newer.memory.stem_key}
     if any(m.key in keys and m.verdict == Verdict.SUCCESSOR for m in mentions(said_by(older))):
+        return True
+    revisions = sentences_with(older.document.body, cues.RETRACTED, cues.CORRECTION)
+    starts = [each.start for each in revisions]
+    if any(keys & names_in(older.document.body[at : at + _NOTICE]) for at in starts[:20]):
         return True
     for each in corrections(older.document.body):
         named = f"({newer.memory.name})" in each.passage.text or keys & names_in(each.passage.text)

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from recollate.suggest.hindsight import cues
-from recollate.suggest.hindsight.names import code_names, pieces_of_work
+from recollate.suggest.hindsight.names import is_code_like, pieces_of_work, telling_words, tokens
 from recollate.suggest.hindsight.prose import TEXTS_CACHED, Passage, sentences_with
 
-_SHOUTED_OPEN = re.compile(r"\bOPEN\b|\bNEXT\b|\(open\)|\b[Nn]o\b.{1,50}\byet\b")
+_SHOUTED_OPEN = re.compile(r"\bOPEN\b|\bNEXT\b|\(open\)|\b[Nn]ot?\b.{1,50}\byet\b")
 # "A fixed seed" and "the merged list" are not news of progress.
 _ADJECTIVE = re.compile(r"(?i)\b(?:a|an|the|of|with|to|for|its|in|on|as|full|by)[\s*]++\Z")
+# A rule or a story about open things, not a report of one.
+_IS_GENERAL = re.compile(r"(?i)\b(?:if|when|whenever|any|every|never|always|was|were)\b|[\"“]")
 _YET = cues.Cue("yet, open, next")
 _ABSENT = re.compile(
     r"(?i)\bnot yet (?:been )?(?:implemented|built|wired|written|created|added|exist|supported)"
@@ -43,6 +45,23 @@ def mentions_done(text: Passage) -> bool:
 
 
 @lru_cache(maxsize=TEXTS_CACHED)
+def open_matters(text: str) -> tuple[tuple[Passage, Passage], ...]:
+    """Each sentence that leaves something open, with the words that say what."""
+    found = []
+    for sentence in sentences_with(text, cues.STILL_OPEN, _YET):
+        clauses = sentence.clauses
+        for at, clause in enumerate(clauses):
+            is_left = cues.STILL_OPEN.search(clause.prose) or _SHOUTED_OPEN.search(clause.prose)
+            if is_left and not _IS_GENERAL.search(clause.prose):
+                # "Still open, and it is the cache" names its matter in the next clause.
+                is_bare = len(telling_words(cues.OPEN.without(clause.text))) < 1
+                end = clauses[min(at + is_bare, len(clauses) - 1)].end
+                said = sentence.part(clause.start - sentence.start, end - sentence.start)
+                found.append((sentence, said))
+    return tuple(found)
+
+
+@lru_cache(maxsize=TEXTS_CACHED)
 def standings(text: str) -> tuple[Standing, ...]:
     """What each clause calls open or done, where it leaves no doubt about its subject."""
     found: list[Standing] = []
@@ -52,13 +71,23 @@ def standings(text: str) -> tuple[Standing, ...]:
             if is_open(clause.prose):
                 if cues.DONE.search(cues.OPEN.without(clause.prose)):
                     continue
-                names = code_names(clause.text) if _ABSENT.search(clause.prose) else set()
+                names = _beside(_ABSENT.search(clause.prose), clause)
                 subjects, done = work | names, False
             elif not cues.HEDGE.search(clause.prose):
-                names = code_names(clause.text) if _BUILT.search(clause.prose) else set()
+                names = _beside(_BUILT.search(clause.prose), clause)
                 subjects, done = (work if is_done(clause.prose) else set()) | names, True
             else:
                 continue
             if len(subjects) <= (4 if done else 2):
                 found += (Standing(subject, done, sentence) for subject in sorted(subjects))
     return tuple(found)
+
+
+def _beside(cue: re.Match[str] | None, clause: Passage) -> set[str]:
+    """The code names with hardly a word between them and the cue."""
+    if cue is None:
+        return set()
+    before, after = clause.text[: cue.start()].split()[-2:], clause.text[cue.end() :].split()[:1]
+    return set(
+        filter(is_code_like, tokens(" ".join([*before, clause.text[slice(*cue.span())], *after])))
+    )

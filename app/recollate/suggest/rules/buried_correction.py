@@ -10,12 +10,14 @@ from recollate.suggest.hindsight import cues
 from recollate.suggest.hindsight.banner import banner, put_on_top
 from recollate.suggest.hindsight.corrections import Correction, Kind, corrections
 from recollate.suggest.hindsight.progress import is_open, mentions_done
-from recollate.suggest.hindsight.prose import is_later, passage
+from recollate.suggest.hindsight.prose import Passage, is_later, passage
+from recollate.suggest.hindsight.quoted_claims import stating
 from recollate.suggest.hindsight.quoting import nearest_sentence, quote
 from recollate.suggest.note import Note
 from recollate.suggest.rule import Fault, Rule
 from recollate.suggest.scope_view import ScopeView
 
+_MOST_WEIGHED = 20
 _MOST_LIFTED = 3
 _MOST_SETTLED = 2  # with more, the file is a list of matters, each with its own state
 _LONGEST_MOVED = 900
@@ -32,6 +34,7 @@ def _buried(note: Note) -> list[Correction]:
     found = corrections(note.document.body)
     on_top = [each for each in found if each.is_on_top]
     below = [each for each in found if not each.is_on_top]
+    below = below[-_MOST_WEIGHED:]
     if sum(each.kind == Kind.SETTLES for each in below) > _MOST_SETTLED:
         below = [each for each in below if each.kind != Kind.SETTLES]
     return [
@@ -54,10 +57,15 @@ def _is_clear(note: Note, found: Correction) -> bool:
     """A summary that already gives the news is read first."""
     summary = passage(note.document.description)
     if found.kind == Kind.CORRECTS:
-        return found.is_clear
+        return found.is_clear or _quoted_claim(note, found) is not None
     said_before = passage(note.document.body[: found.passage.start][:4_000])
     overturns = cues.TAKEN_BACK.search(found.passage.prose) or is_open(said_before.prose)
     return not mentions_done(summary) and bool(found.date or overturns)
+
+
+def _quoted_claim(note: Note, found: Correction) -> Passage | None:
+    above = note.document.body[: found.passage.start].rpartition("\n\n")[0]
+    return stating(above, found.claim) if found.claim else None
 
 
 def _fault(note: Note, buried: list[Correction], *, is_doubtful: bool) -> Fault:
@@ -68,7 +76,9 @@ def _fault(note: Note, buried: list[Correction], *, is_doubtful: bool) -> Fault:
         for each in reversed(buried)
     ]
     spans = [(each.passage.start, each.passage.end) for each in moved]
-    claim = nearest_sentence(note, latest.passage.text, before=latest.passage.start)
+    claim = _quoted_claim(note, latest) or nearest_sentence(
+        note, latest.passage.text, before=latest.passage.start
+    )
     quotes = [quote(note, each.passage, "Further down") for each in reversed(buried)]
     return Fault(
         memory,

@@ -18,7 +18,13 @@ from recollate.suggest.hindsight.changes import How
 from recollate.suggest.hindsight.leftovers import Leftover, leftovers
 from recollate.suggest.hindsight.mentions import Verdict
 from recollate.suggest.hindsight.names import whole
-from recollate.suggest.hindsight.overtaken import Overtaken, by_name, by_subject, by_summary
+from recollate.suggest.hindsight.overtaken import (
+    Overtaken,
+    by_name,
+    by_quotation,
+    by_subject,
+    by_summary,
+)
 from recollate.suggest.hindsight.prose import last_written
 from recollate.suggest.hindsight.quoting import quote
 from recollate.suggest.note import Note
@@ -40,7 +46,7 @@ _BECAME = {
 def find(scope: ScopeView) -> Iterator[Fault]:
     best: dict[tuple[Note, Note | str], Overtaken] = {}
     pairs = set()
-    found = chain(by_name(scope), by_subject(scope), by_summary(scope))
+    found = chain(by_name(scope), by_subject(scope), by_summary(scope), by_quotation(scope))
     for each in sorted(found, key=lambda each: not each.is_clear):
         if (each.older, each.newer) not in pairs:
             pairs.add((each.older, each.newer))

@@ -11,12 +11,14 @@ from recollate.suggest.hindsight.corrections import Kind, corrections
 from recollate.suggest.hindsight.names import code_names, pieces_of_work, telling_words, tokens
 from recollate.suggest.hindsight.progress import is_open, mentions_done, standings
 from recollate.suggest.hindsight.prose import DATE, Passage, gist, passage, sentences_with
+from recollate.suggest.hindsight.quoted_claims import states
 from recollate.suggest.hindsight.quoting import quote
 from recollate.suggest.note import Note
 from recollate.suggest.rule import Fault, Quote, Rule
 from recollate.suggest.scope_view import ScopeView
 
 _LONGEST = 200
+_MOST_READ = 50_000
 _COUNT = re.compile(r"(?<![\w.#/-])(\d{1,6}) ([a-z]{4,20}s)\b")
 _TOOK_BACK = (cues.CORRECTION, cues.RETRACTED, cues.TAKEN_BACK, cues.GONE)
 
@@ -74,6 +76,12 @@ def _settled(note: Note, summary: Passage) -> Iterator[Retraction]:
     for subject in sorted(pieces_of_work(waiting)):
         if subject in latest and latest[subject].is_done:
             yield Retraction(latest[subject].sentence, is_clear=True, is_settled=True)
+    matter = telling_words(cues.OPEN.without(waiting))
+    for sentence in sentences_with(body, cues.DONE) if len(matter) >= 2 else ():
+        is_stressed = sentence.is_heading or sentence.text.lstrip("-> ").startswith("**")
+        is_about_it = len(matter & telling_words(sentence.text)) >= max(2, 0.75 * len(matter))
+        if is_about_it and mentions_done(sentence) and not is_open(sentence.prose):
+            yield Retraction(sentence, is_stressed, is_settled=True)
     for each in corrections(body):
         if each.kind != Kind.SETTLES or gist(each.words, _LONGEST) in summary.text:
             continue
@@ -96,11 +104,17 @@ def _corrected(note: Note, summary: Passage) -> Iterator[Retraction]:
         if each.kind != Kind.CORRECTS or gist(each.words, _LONGEST) in summary.text:
             continue
         said = each.passage
-        shared = words & telling_words(gist(said.text, 400))
+        if each.claim and states(summary.text, each.claim):
+            yield Retraction(said, is_clear=True)
+        if not each.is_clear:
+            continue
+        told = telling_words(gist(said.text, 400))
         rest = body[said.end :] if each.is_on_top else body[: said.start]
-        is_rewritten = len(words & telling_words(said.text) - telling_words(rest)) >= 2
-        if len(shared) >= 2 and not is_rewritten:
-            yield Retraction(said, each.is_clear and len(shared) >= 0.4 * len(words))
+        is_rewritten = len(words & told - telling_words(rest[:_MOST_READ])) >= 2
+        if len(words & told) >= 2 and not is_rewritten:
+            clauses = [telling_words(clause.text) for clause in summary.clauses]
+            is_one_hit = any(len(c & told) >= max(4, 0.6 * len(c)) for c in clauses)
+            yield Retraction(said, is_one_hit or len(words & told) >= 0.4 * len(words))
     names = code_names(summary.text)
     for sentence in sentences_with(body, cues.OWN_EARLIER) if names else ():
         after = sentence.part(cues.OWN_EARLIER.matches(sentence.prose)[0].end(), len(sentence.text))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from recollate.suggest import fixes
 from recollate.suggest.hindsight import cues
-from recollate.suggest.hindsight.changes import How, changes
+from recollate.suggest.hindsight.changes import How, changes, is_name
 from recollate.suggest.hindsight.entries import Entry, Line, entries_of, lines_of
 from recollate.suggest.hindsight.leftovers import leftovers
 from recollate.suggest.hindsight.names import code_names, telling_words, tokens
@@ -115,7 +115,8 @@ def _relation(line: Line, shape: str, about: set[str], entry: Entry) -> int:
 
 def _changed(entry: Entry, holding: dict[str, list[Line]]) -> Iterator[Lag]:
     for change in changes(entry.text):
-        if not change.new or change.how == How.RENAMED:
+        are_values = all(is_name(v) or re.search(r"\d", v) for v in (change.old, change.new))
+        if not are_values or change.how == How.RENAMED:
             continue
         values = telling_words(f"{change.old} {change.new}")
         about = telling_words(change.sentence.text) - values - _SAYS_LITTLE
