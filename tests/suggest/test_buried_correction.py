@@ -19,6 +19,8 @@ CLAIM = "The export is slow because of the\nPDF renderer.\n\n**Why:** It tops th
         "UPDATE: that was wrong, it is the missing index.",
         "- **RETRACTED 2026-05-02** — it is the missing index.",
         "The diagnosis above was wrong. It is the missing index.",
+        '"Slow because of the PDF renderer" was wrong: an index is missing.',
+        "**Corrected 2026-05-02: it is the missing index, and nothing else.**",
         "**RESOLVED 2026-05-02:** an index mended it.",
         "**訂正（2026年5月2日）**: 原因はインデックスの欠落だった。",
         "**追記 2026-05-02:** レンダラーが原因という見立ては誤りだった。",
@@ -46,6 +48,8 @@ def test_a_correction_below_its_claim_is_lifted_and_then_leaves(home, correction
         f"{CLAIM}The cached total is stale, and the header is wrong.\n",
         f"{CLAIM}```\nCORRECTION: a sample\n```\n",
         f"{CLAIM}**Update 2026-05-02:** invoices are exported too.\n",
+        f"{CLAIM}Any estimate above the cap is wrong.\n",
+        f'{CLAIM}The ticket\'s "only on Mondays" was wrong.\n',
         f"{CLAIM}## Superseded designs\n\nA queue.\n",
     ],
 )

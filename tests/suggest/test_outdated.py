@@ -136,6 +136,28 @@ def test_a_plan_is_outdated_by_the_summary_of_its_outcome(home):
     assert [each.paths[0] for each in found_by(home, RULE)] == [str(plan)]
 
 
+def test_an_open_matter_is_settled_by_a_linked_summary_but_not_by_a_sibling(home):
+    remember(home, "billing-webhooks", "Notes.\n", "Billing webhooks shipped")
+    remember(home, "billing", "Billing refunds are not built yet. [[billing-webhooks]]\n")
+    for name in ("login", "search", "mail", "cache"):
+        remember(home, name, "Notes.\n")
+    assert found_by(home, RULE) == []
+    late = remember(home, "launch", "Wait, as webhooks are not built yet. [[billing-webhooks]]\n")
+    assert [each.paths[0] for each in found_by(home, RULE)] == [str(late)]
+
+
+def test_words_that_another_memory_quotes_as_wrong_are_outdated(home):
+    older = remember(home, "orders", "Note that every order has one invoice.\n")
+    remember(home, "splits", '"Every order has one invoice" is false for split payments.\n')
+    assert [each.paths[0] for each in found_by(home, RULE)] == [str(older)]
+
+
+def test_a_reversal_that_only_shares_words_is_folded_away(home):
+    older = remember(home, "mail", "The worker sends receipts through `smtp_relay`.\n")
+    remember(home, "relay", "The worker no longer sends receipts through `smtp_relay`.\n")
+    assert [each.paths[0] for each in found_by(home, RULE, doubtful=True)] == [str(older)]
+
+
 def test_the_old_entries_of_a_log_are_never_outdated(home):
     write(home.project() / "docs/project_notes/issues.md", "- #41 is still open. Set `APP_ENV`.\n")
     remember(home, "since", "PR #41 merged. We renamed `APP_ENV` to `SHOP_ENV`.\n")

@@ -21,6 +21,8 @@ BLAME = "The checkout test fails on clock skew.\n\n"
             "Checkout test fails on clock skew",
             f"CORRECTION 2026-05-02 (Ana): clock skew is innocent; a port is shared.\n\n{BLAME}",
         ),
+        ("Why totals are cached per user", 'Totals. "Cached per user" was wrong: per shop.\n'),
+        ("Exports, and the archive format still open", "Text.\n\n## Archive format: decided\n"),
         ("Retry with `RetryPolicy`", "Use backoff. My earlier `RetryPolicy` was wrong.\n"),
         ("The API listens on 8080", "On 2026-05-02 the port changed from 8080 to 9090.\n"),
         ("請求書キューは未実装", "**状態:** 実装済み（2026-05-02）\n"),
@@ -45,6 +47,10 @@ def test_a_summary_that_the_body_took_back_is_replaced_in_file_and_index(home, s
         ("TODO: move invoices to the queue", "Once it is done, tell Ana.\n"),
         ("TODO: move invoices to the queue", "**Status:** not done.\n"),
         ("TODO: invoices", "Steps:\n\n- **DONE:** the schema\n- the worker\n"),
+        (
+            "Releases ship Thursday",
+            "Releases ship Tuesday.\n\nCorrection: releases ship Thursday.\n",
+        ),
         ("Phase 1 done; phase 2 pending", "Phase 1 shipped. Phase 2 needs a budget.\n"),
         ("Invoices go through a queue", "A plan.\n\n**SHIPPED 2026-05-02:** it runs nightly.\n"),
         (

@@ -10,11 +10,16 @@ from recollate.files.document import Fields
 from recollate.suggest.hindsight.prose import gist
 
 _LONGEST = 600
+_LONGEST_AUTHOR = 80
 
 
 def banner(date: float, who: str, words: str, *, is_whole: bool = False) -> str:
     day = datetime.fromtimestamp(date, UTC).date().isoformat()
-    return f"CORRECTION {day} ({who}): {words if is_whole else gist(words, _LONGEST)}"
+    return f"CORRECTION {day} ({author(who)}): {words if is_whole else gist(words, _LONGEST)}"
+
+
+def author(who: str) -> str:
+    return who[:_LONGEST_AUTHOR]
 
 
 def put_on_top(plan: Plan, step: Step, text: str, body: str) -> None:

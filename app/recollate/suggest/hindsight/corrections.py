@@ -15,6 +15,7 @@ _LABEL = re.compile(
     r"(?:[\W_](?<![*\0])|\d{1,2}[.)]\s|\*\s)*+"
     r"(?:\*\*(?P<bold>[^*]{2,160}+)\*\*|(?P<plain>[^:：*]{2,90}?)(?:[:：](?!\d)|\s[—–]\s))"
 )
+_COLON = re.compile(r"[:：](?![\d/])(?![^()]{0,80}+\))")
 _ASIDE = re.compile(r"[(（][^()（）]*+[)）]")
 _WORD = re.compile(r"[A-Za-zÀ-ÿа-я\0]+|[\u3040-\u9fff\uac00-\ud7af]{1,3}")
 # A lesson's origin, or words about a correction that has already been worked in.
@@ -140,7 +141,7 @@ def _judge(
 
 def _label(sentence: Passage) -> str:
     match = _LABEL.match(sentence.prose)
-    return (match["bold"] or match["plain"]) if match else ""
+    return _COLON.split(match["bold"] or match["plain"], maxsplit=1)[0] if match else ""
 
 
 def _plain(label: str) -> str:

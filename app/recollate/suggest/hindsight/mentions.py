@@ -55,6 +55,7 @@ _REACH = 90  # characters between a name and the words about it
 class Verdict(Enum):
     REPLACED = auto()  # as a whole
     CORRECTED = auto()
+    REVERSED = auto()
     SETTLED = auto()
     SUCCESSOR = auto()  # the named memory outdates this text
 

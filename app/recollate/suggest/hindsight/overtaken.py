@@ -4,8 +4,10 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from recollate.suggest.hindsight import cues
+from recollate.suggest.hindsight.banner import author
 from recollate.suggest.hindsight.corrections import Kind, corrections
 from recollate.suggest.hindsight.mentions import Verdict, mentions, names_in
 from recollate.suggest.hindsight.names import telling_words
@@ -19,12 +21,15 @@ from recollate.suggest.hindsight.prose import (
 )
 from recollate.suggest.hindsight.quoted_claims import stating
 from recollate.suggest.hindsight.quoting import nearest_sentence, said_by, summary_of
+from recollate.suggest.hindsight.reversals import reversals
 from recollate.suggest.hindsight.settled import settled_matters
+from recollate.suggest.models.use import judge_of
 from recollate.suggest.note import Note
 from recollate.suggest.scope_view import ScopeView
 
 _NOTICE = 300  # characters from a word such as "revised" to the link that it leads to
 _MOST_WITNESSES = 8  # of one subject
+_SAME_WORDS, _SAME_MEANING = 0.34, 0.6  # cosines of two sentences
 _FEWEST_QUOTED = 3  # telling words
 _NOT_ITS_MATTER = telling_words("project feedback reference status todo plan pending done")
 
@@ -114,6 +119,27 @@ def by_quotation(scope: ScopeView) -> Iterator[Overtaken]:
                 yield Overtaken(older, newer, Verdict.CORRECTED, claim, news, is_clear=True)
 
 
+def by_reversal(scope: ScopeView) -> Iterator[Overtaken]:
+    """One says "no longer" of what the other states. Shared words alone leave that in doubt.
+
+    The NLI model is not asked: on sentences full of code names it does no better than chance.
+    """
+    found = [
+        each
+        for each in reversals(scope.notes)
+        if each.overlap >= _SAME_WORDS and _may_overtake(each.newer, each.older)
+    ]
+    judge = judge_of(scope) if found else None
+    meanings = (
+        judge.likeness([(each.news.bare, each.claim.bare) for each in found]) if judge else ()
+    )
+    for each, meaning in zip_longest(found, meanings):
+        if meaning is None or meaning >= _SAME_MEANING:
+            is_summary = each.news.start >= len(each.newer.document.body)
+            pair = each.older, each.newer, Verdict.REVERSED, each.claim, each.news
+            yield Overtaken(*pair, is_clear=meaning is not None and is_summary)
+
+
 def _meant(candidates: list[Note], origin: Note) -> Note | None:
     """Its own folder's memory of that name, or else the only one."""
     folder = os.path.dirname(origin.memory.path)
@@ -139,7 +165,9 @@ def _knows_of(older: Note, newer: Note) -> bool:
     if any(keys & names_in(older.document.body[at : at + _NOTICE]) for at in starts[:20]):
         return True
     for each in corrections(older.document.body):
-        named = f"({newer.memory.name})" in each.passage.text or keys & names_in(each.passage.text)
+        named = f"({author(newer.memory.name)})" in each.passage.text or keys & names_in(
+            each.passage.text
+        )
         if named and (each.kind == Kind.CORRECTS or each.is_clear):
             return True
     return False
@@ -164,3 +192,6 @@ def _is_same_work(claim: Standing, news: Standing, older: Note, newer: Note) -> 
 
 def _off_body(said: Passage) -> Passage:
     return Passage(-1, said.text, said.prose)
+
+
+SIGNS = by_name, by_subject, by_summary, by_quotation, by_reversal

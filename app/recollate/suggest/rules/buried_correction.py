@@ -54,10 +54,11 @@ def _settles_the_note(note: Note, found: Correction) -> bool:
 
 
 def _is_clear(note: Note, found: Correction) -> bool:
-    """A summary that already gives the news is read first."""
+    """A claim that is quoted must still stand, and a summary with the news is read first."""
     summary = passage(note.document.description)
     if found.kind == Kind.CORRECTS:
-        return found.is_clear or _quoted_claim(note, found) is not None
+        is_labelled = found.is_clear and (found.date is not None or not found.claim)
+        return is_labelled or _quoted_claim(note, found) is not None
     said_before = passage(note.document.body[: found.passage.start][:4_000])
     overturns = cues.TAKEN_BACK.search(found.passage.prose) or is_open(said_before.prose)
     return not mentions_done(summary) and bool(found.date or overturns)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain
 
 from recollate.curate.edit import change_fields
 from recollate.curate.indexes import as_written, indexes_for, paths_of
@@ -18,13 +17,7 @@ from recollate.suggest.hindsight.changes import How
 from recollate.suggest.hindsight.leftovers import Leftover, leftovers
 from recollate.suggest.hindsight.mentions import Verdict
 from recollate.suggest.hindsight.names import whole
-from recollate.suggest.hindsight.overtaken import (
-    Overtaken,
-    by_name,
-    by_quotation,
-    by_subject,
-    by_summary,
-)
+from recollate.suggest.hindsight.overtaken import SIGNS, Overtaken
 from recollate.suggest.hindsight.prose import last_written
 from recollate.suggest.hindsight.quoting import quote
 from recollate.suggest.note import Note
@@ -34,6 +27,7 @@ from recollate.suggest.scope_view import ScopeView
 _SAYS = {
     Verdict.REPLACED: "“{newer}” says that it replaces “{older}”, which still reads as current.",
     Verdict.CORRECTED: "“{newer}” corrects “{older}”, whose text does not say so.",
+    Verdict.REVERSED: "“{newer}” reports a change to something that “{older}” still states.",
     Verdict.SETTLED: "“{older}” treats {subject} as open, but “{newer}” says that it is settled.",
 }
 _BECAME = {
@@ -46,7 +40,7 @@ _BECAME = {
 def find(scope: ScopeView) -> Iterator[Fault]:
     best: dict[tuple[Note, Note | str], Overtaken] = {}
     pairs = set()
-    found = chain(by_name(scope), by_subject(scope), by_summary(scope), by_quotation(scope))
+    found = (each for sign in SIGNS for each in sign(scope))
     for each in sorted(found, key=lambda each: not each.is_clear):
         if (each.older, each.newer) not in pairs:
             pairs.add((each.older, each.newer))

@@ -20,6 +20,7 @@ from recollate.suggest.scope_view import ScopeView
 _LONGEST = 200
 _MOST_READ = 50_000
 _COUNT = re.compile(r"(?<![\w.#/-])(\d{1,6}) ([a-z]{4,20}s)\b")
+_WRITTEN_BY_CORRECT = re.compile(r"\. This replaces “")
 _TOOK_BACK = (cues.CORRECTION, cues.RETRACTED, cues.TAKEN_BACK, cues.GONE)
 
 
@@ -35,6 +36,8 @@ def find(scope: ScopeView) -> Iterator[Fault]:
     for note in scope.notes:
         description, hook = note.document.description, note.pointer.hook if note.pointer else ""
         heading = listed_as_open.get(note.memory.path, "")
+        if heading and cues.DONE.search(hook):
+            heading = ""
         in_description = _retraction(note, description) if description else None
         in_hook = None
         if hook and (heading or hook != description):
@@ -106,19 +109,21 @@ def _corrected(note: Note, summary: Passage) -> Iterator[Retraction]:
         said = each.passage
         if each.claim and states(summary.text, each.claim):
             yield Retraction(said, is_clear=True)
-        if not each.is_clear:
+        # Correct lists the words that it replaces, and has its own watch on them.
+        if not each.is_clear or _WRITTEN_BY_CORRECT.search(said.text):
             continue
-        told = telling_words(gist(said.text, 400))
+        told = telling_words(gist(said.text, 600))
         rest = body[said.end :] if each.is_on_top else body[: said.start]
-        is_rewritten = len(words & told - telling_words(rest[:_MOST_READ])) >= 2
+        taken_over = words & told - telling_words(rest[:_MOST_READ])
+        is_rewritten = len(taken_over) >= max(1, len(words) // 6)
         if len(words & told) >= 2 and not is_rewritten:
             clauses = [telling_words(clause.text) for clause in summary.clauses]
             is_one_hit = any(len(c & told) >= max(4, 0.6 * len(c)) for c in clauses)
             yield Retraction(said, is_one_hit or len(words & told) >= 0.4 * len(words))
-    names = code_names(summary.text)
-    for sentence in sentences_with(body, cues.OWN_EARLIER) if names else ():
+    for sentence in sentences_with(body, cues.OWN_EARLIER):
         after = sentence.part(cues.OWN_EARLIER.matches(sentence.prose)[0].end(), len(sentence.text))
-        if names & tokens(after.text[:60]) and any(c.search(after.prose) for c in _TOOK_BACK):
+        is_its_name = code_names(summary.text) & tokens(after.text[:60])
+        if is_its_name and any(c.search(after.prose) for c in _TOOK_BACK):
             yield Retraction(sentence, is_clear=True)
 
 
