@@ -1,5 +1,6 @@
 """A correction above the text that it corrects, in the form that Correct writes."""
 
+import re
 from datetime import UTC, datetime
 
 from recollate.curate.edit import change_fields
@@ -11,6 +12,7 @@ from recollate.suggest.hindsight.prose import gist
 
 _LONGEST = 600
 _LONGEST_AUTHOR = 80
+_AUTHOR = re.compile(rf"CORRECTION \S++ \((.{{1,{_LONGEST_AUTHOR}}}?)\):")
 
 
 def banner(date: float, who: str, words: str, *, is_whole: bool = False) -> str:
@@ -20,6 +22,11 @@ def banner(date: float, who: str, words: str, *, is_whole: bool = False) -> str:
 
 def author(who: str) -> str:
     return who[:_LONGEST_AUTHOR]
+
+
+def author_of(text: str) -> str:
+    match = _AUTHOR.match(text)
+    return match[1] if match else ""
 
 
 def put_on_top(plan: Plan, step: Step, text: str, body: str) -> None:

@@ -73,6 +73,8 @@ def corrections(body: str) -> tuple[Correction, ...]:
     top = next((block.start for block in all_blocks if not block.is_heading), 0)
     found = []
     for at, block in enumerate(all_blocks):
+        if not any(cue.may_be_in(block.prose) for cue in present):
+            continue
         before, after = all_blocks[max(at - 1, 0)], all_blocks[min(at + 1, len(all_blocks) - 1)]
         place = _Place(block, after, top, before.is_heading and before is not block)
         sentences = (s for s in block.sentences if any(c.may_be_in(s.prose) for c in present))

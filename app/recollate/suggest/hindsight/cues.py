@@ -37,7 +37,7 @@ class Cue:
         return self._regex.sub(" ", text)
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=128)
 def _words_of(text: str) -> tuple[frozenset[str], bool]:
     return frozenset(_WORD.findall(text.lower())), not text.isascii() and bool(_CJK.search(text))
 
@@ -68,8 +68,8 @@ TAKEN_BACK = Cue("""
     war falsch, ist falsch, nicht mehr, veraltet, überholt, était faux, est faux, n'est plus,
     obsolète, era incorrecto, ya no, obsoleto, obsoleta, estava errado, não é mais, já não,
     era sbagliato, non è più, больше не, неверно, устарело, устарел,
-    誤りだった, は間違い, は誤り, 間違いだった, 間違っていた, は古い, 撤回, 廃止, もはや, 不要になった,
-    是错的, 是错误的, 有误, 不再, 过时, 過時, 作废, 推翻,
+    誤りだった, は間違い, は誤り, 間違いだった, 間違っていた, は古い, 撤回, 廃止, もはや,
+    不要になった, 是错的, 是错误的, 有误, 不再, 过时, 過時, 作废, 推翻,
     틀렸, 잘못된, 더 이상, 폐기, 철회, 대체됐""")
 ABOVE = Cue("""
     above, this note, this memory, this entry, oben, obige, ci-dessus, arriba, acima, sopra, выше,
@@ -101,7 +101,8 @@ STILL_OPEN = Cue(_STILL_OPEN)
 # The rest are also said of jobs, locks and requests.
 OPEN = Cue(f"""{_STILL_OPEN},
     pending, in flight, waiting on, waiting for, blocked on, blocked by, uncommitted, is open,
-    left open, not fixed, not done, planned, deferred, outstanding, in review, 予定, 예정, 대기 중""")
+    left open, not fixed, not done, planned, deferred, outstanding, in review,
+    予定, 예정, 대기 중""")
 DONE = Cue("""
     done, resolved, fixed, shipped, merged, landed, completed, complete, implemented, closed,
     finished, released, deployed, solved, delivered, decided, settled, ruled, declined,

@@ -4,25 +4,28 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import zip_longest
+from functools import lru_cache
+from itertools import islice, zip_longest
 
 from recollate.suggest.hindsight import cues
-from recollate.suggest.hindsight.banner import author
+from recollate.suggest.hindsight.banner import author, author_of
+from recollate.suggest.hindsight.changes import changes
 from recollate.suggest.hindsight.corrections import Kind, corrections
-from recollate.suggest.hindsight.mentions import Verdict, mentions, names_in
 from recollate.suggest.hindsight.names import telling_words
-from recollate.suggest.hindsight.progress import Standing, mentions_done, standings
+from recollate.suggest.hindsight.progress import Standing, mentions_done, open_matters, standings
 from recollate.suggest.hindsight.prose import (
+    TEXTS_CACHED,
     Passage,
     is_later,
     last_written,
     passage,
     sentences_with,
 )
-from recollate.suggest.hindsight.quoted_claims import stating
+from recollate.suggest.hindsight.quoted_claims import stating, words_in
 from recollate.suggest.hindsight.quoting import nearest_sentence, said_by, summary_of
-from recollate.suggest.hindsight.reversals import reversals
+from recollate.suggest.hindsight.reversals import reversals, reversing
 from recollate.suggest.hindsight.settled import settled_matters
+from recollate.suggest.hindsight.verdicts import Verdict, mentions, names_in
 from recollate.suggest.models.use import judge_of
 from recollate.suggest.note import Note
 from recollate.suggest.scope_view import ScopeView
@@ -45,7 +48,16 @@ class Overtaken:
     subject: str = ""
 
 
-def by_name(scope: ScopeView) -> Iterator[Overtaken]:
+def overtaken(scope: ScopeView) -> Iterator[Overtaken]:
+    # Each reader keeps its results, and all share a text's blocks if they come in a row.
+    for text in map(said_by, scope.notes):
+        for read in (mentions, standings, open_matters, changes, reversing):
+            read(text)
+    for sign in (_by_name, _by_subject, _by_summary, _by_quotation, _by_reversal):
+        yield from sign(scope)
+
+
+def _by_name(scope: ScopeView) -> Iterator[Overtaken]:
     """One names the other, or an index says it of both."""
     named: dict[str, list[Note]] = defaultdict(list)
     for note in scope.notes:
@@ -71,25 +83,26 @@ def by_name(scope: ScopeView) -> Iterator[Overtaken]:
                     yield Overtaken(note, other, Verdict.CORRECTED, claim, news, is_clear=True)
 
 
-def by_subject(scope: ScopeView) -> Iterator[Overtaken]:
+def _by_subject(scope: ScopeView) -> Iterator[Overtaken]:
     """One calls a piece of work open, and the other calls it done."""
     said = [(note, each) for note in scope.notes for each in standings(said_by(note))]
     done: dict[str, dict[Note, Standing]] = defaultdict(dict)
     for note, each in said:
         if each.is_done:
             done[each.subject].setdefault(note, each)
-    for note, each in said:
+    waiting = {(note, each.subject): each for note, each in reversed(said) if not each.is_done}
+    for (note, _), each in reversed(waiting.items()):
         witnesses = done.get(each.subject, {})
-        if each.is_done or note.is_log or note in witnesses:
+        if note.is_log or note in witnesses:
             continue
-        for newer, news in list(witnesses.items())[:_MOST_WITNESSES]:
+        for newer, news in islice(witnesses.items(), _MOST_WITNESSES):
             if _may_overtake(newer, note):
                 is_clear = _is_same_work(each, news, note, newer)
                 found = note, newer, Verdict.SETTLED, each.sentence, news.sentence
                 yield Overtaken(*found, is_clear, each.subject)
 
 
-def by_summary(scope: ScopeView) -> Iterator[Overtaken]:
+def _by_summary(scope: ScopeView) -> Iterator[Overtaken]:
     """One leaves a matter open, and the other's summary calls it done."""
     for each in settled_matters(scope.notes):
         if _may_overtake(each.newer, each.older):
@@ -97,18 +110,18 @@ def by_summary(scope: ScopeView) -> Iterator[Overtaken]:
             yield Overtaken(*found, each.is_clear)
 
 
-def by_quotation(scope: ScopeView) -> Iterator[Overtaken]:
+def _by_quotation(scope: ScopeView) -> Iterator[Overtaken]:
     """One quotes the other's words, and calls them wrong."""
     retractions = [
-        (note, each, words)
+        (note, each, words_in(each.claim))
         for note in scope.notes
         for each in corrections(note.document.body)
-        if len(words := telling_words(each.claim)) >= _FEWEST_QUOTED
+        if each.claim and len(telling_words(each.claim)) >= _FEWEST_QUOTED
     ]
     wanted = {word for _, _, words in retractions for word in words}
     holders: dict[str, set[Note]] = defaultdict(set)
     for note in scope.notes if retractions else ():
-        for word in () if note.is_log else telling_words(said_by(note)) & wanted:
+        for word in () if note.is_log else wanted.intersection(words_in(said_by(note))):
             holders[word].add(note)
     for newer, each, words in retractions:
         suspects = set.intersection(*sorted((holders[word] for word in words), key=len))
@@ -119,7 +132,7 @@ def by_quotation(scope: ScopeView) -> Iterator[Overtaken]:
                 yield Overtaken(older, newer, Verdict.CORRECTED, claim, news, is_clear=True)
 
 
-def by_reversal(scope: ScopeView) -> Iterator[Overtaken]:
+def _by_reversal(scope: ScopeView) -> Iterator[Overtaken]:
     """One says "no longer" of what the other states. Shared words alone leave that in doubt.
 
     The NLI model is not asked: on sentences full of code names it does no better than chance.
@@ -157,20 +170,19 @@ def _may_overtake(newer: Note, older: Note) -> bool:
 
 def _knows_of(older: Note, newer: Note) -> bool:
     """Whether it already tells its reader."""
-    keys = {newer.memory.name_key, newer.memory.stem_key}
-    if any(m.key in keys and m.verdict == Verdict.SUCCESSOR for m in mentions(said_by(older))):
-        return True
-    revisions = sentences_with(older.document.body, cues.RETRACTED, cues.CORRECTION)
-    starts = [each.start for each in revisions]
-    if any(keys & names_in(older.document.body[at : at + _NOTICE]) for at in starts[:20]):
-        return True
-    for each in corrections(older.document.body):
-        named = f"({author(newer.memory.name)})" in each.passage.text or keys & names_in(
-            each.passage.text
-        )
-        if named and (each.kind == Kind.CORRECTS or each.is_clear):
-            return True
-    return False
+    names = newer.memory.name_key, newer.memory.stem_key, author(newer.memory.name)
+    return not _successors(older.document.body).isdisjoint(names)
+
+
+@lru_cache(maxsize=TEXTS_CACHED)
+def _successors(body: str) -> frozenset[str]:
+    names = {each.key for each in mentions(body) if each.verdict == Verdict.SUCCESSOR}
+    for each in sentences_with(body, cues.RETRACTED, cues.CORRECTION):
+        names |= names_in(body[each.start : each.start + _NOTICE])
+    for found in corrections(body):
+        if found.kind == Kind.CORRECTS or found.is_clear:
+            names |= names_in(found.passage.text) | {author_of(found.passage.text)}
+    return frozenset(names)
 
 
 def _is_settled(note: Note) -> bool:
@@ -192,6 +204,3 @@ def _is_same_work(claim: Standing, news: Standing, older: Note, newer: Note) -> 
 
 def _off_body(said: Passage) -> Passage:
     return Passage(-1, said.text, said.prose)
-
-
-SIGNS = by_name, by_subject, by_summary, by_quotation, by_reversal

@@ -13,6 +13,7 @@ _SHOUTED_OPEN = re.compile(r"\bOPEN\b|\bNEXT\b|\(open\)|\b[Nn]ot?\b.{1,50}\byet\
 _ADJECTIVE = re.compile(r"(?i)\b(?:a|an|the|of|with|to|for|its|in|on|as|full|by)[\s*]++\Z")
 # A rule or a story about open things, not a report of one.
 _IS_GENERAL = re.compile(r"(?i)\b(?:if|when|whenever|any|every|never|always|was|were)\b|[\"“]")
+_MOST_MATTERS = 100  # of one text
 _YET = cues.Cue("yet, open, next")
 _ABSENT = re.compile(
     r"(?i)\bnot yet (?:been )?(?:implemented|built|wired|written|created|added|exist|supported)"
@@ -58,7 +59,7 @@ def open_matters(text: str) -> tuple[tuple[Passage, Passage], ...]:
                 end = clauses[min(at + is_bare, len(clauses) - 1)].end
                 said = sentence.part(clause.start - sentence.start, end - sentence.start)
                 found.append((sentence, said))
-    return tuple(found)
+    return tuple(found[-_MOST_MATTERS:])
 
 
 @lru_cache(maxsize=TEXTS_CACHED)

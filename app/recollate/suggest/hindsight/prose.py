@@ -13,14 +13,15 @@ from recollate.suggest.hindsight.cues import Cue
 from recollate.suggest.note import Note
 
 TEXTS_CACHED = 16_384
+_MOST_READ = 500_000  # characters: more than the largest real memory
 _LONGEST = 700  # a longer sentence is read in pieces, which bounds every search
 _HEADING = re.compile(r"[ >]*+#{1,6}\s")
 _STARTS_BLOCK = re.compile(r"[ \t>]*+(?:\||\*\*[^*]{1,120}+(?:(?<=[:：])\*\*|\*\*[:：])|[A-Z]{5})")
 _UNSPOKEN = re.compile(r"\[\[[^\[\]]{1,200}+\]\]|\]\([^()\s]{1,300}+\)|https?://\S++")
 _STRUCK = re.compile(r"~~[^~]{1,2000}+~~")
 _END = re.compile(
-    r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bcf)(?<!^\d)(?<!\s\d)[.!?][*_)\"”]{0,4}+\s++(?![a-z])"
-    r"|(?<=\d)\.\s++(?=[A-Z])(?<!^\d\.\s)|[。！？]"
+    r"[.!?。！？](?:(?<=[。！？])|(?<!\be\.g.)(?<!\bi\.e.)(?<!\bvs.)(?<!\bcf.)(?<!^\d.)"
+    r"[*_)\"”]{0,4}+\s++(?![a-z]))"
 )
 _CLAUSE_END = re.compile(r"[;；]|\s[—–·|]\s|[,，、]|\s(?:but|while|whereas)\s")
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
@@ -84,6 +85,7 @@ def passage(line: str) -> Passage:
 @lru_cache(maxsize=8)
 def blocks(body: str) -> list[Passage]:
     """Paragraphs, headings, list items and table rows. Fenced code is left out."""
+    body = body[:_MOST_READ]
     whole = passage(body)
     whole = Passage(0, body.replace("\n", " "), whole.prose.replace("\n", " "))
     spans: list[list[int]] = []
@@ -120,9 +122,12 @@ def date_in(text: str) -> float | None:
     return max(dates, default=None)
 
 
+_latest_date = lru_cache(maxsize=TEXTS_CACHED)(date_in)
+
+
 def last_written(note: Note) -> float | None:
     """By what the file itself says, since a clone sets every file's time."""
-    return note.when if note.is_dated else date_in(note.document.text)
+    return note.when if note.is_dated else _latest_date(note.document.text)
 
 
 def is_later(first: float | None, second: float | None) -> bool:

@@ -11,7 +11,7 @@ _QUOTED = re.compile(
 )
 _VERDICT_REACH = 45
 _BREAK = re.compile(r"[;:,—\"“]|\b(?:and|but|because|which|when|if)\b")
-_WORD = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]|[^\W_]+")
+_WORD = re.compile(r"[^\W_\u3040-\u9fff\uac00-\ud7af]++|[^\W_]")
 _MOST_READ = 50_000
 _RUN = 3  # words
 
@@ -23,6 +23,10 @@ def retracted_in(sentence: Passage) -> str:
         if sentence.prose[match.start()] != "\0" and cues.TAKEN_BACK.search(after):
             return match[match.lastindex or 0]
     return ""
+
+
+def words_in(text: str) -> list[str]:
+    return _WORD.findall(text.lower())
 
 
 def stating(text: str, claim: str, *, whole: bool = False) -> Passage | None:
@@ -37,7 +41,7 @@ def stating(text: str, claim: str, *, whole: bool = False) -> Passage | None:
 def states(text: str, claim: str, *, whole: bool = False) -> bool:
     """Whether `text` says it in its own voice, word for word or, unless `whole`, nearly so."""
     own = _QUOTED.sub(" ", text)
-    words, spoken = _WORD.findall(claim.lower()), f" {' '.join(_WORD.findall(own.lower()))} "
+    words, spoken = words_in(claim), f" {' '.join(words_in(own))} "
     if len(words) < 2:
         return False
     if whole:

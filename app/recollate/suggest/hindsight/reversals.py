@@ -33,7 +33,7 @@ class Reversal:
 
 
 def reversals(notes: list[Note]) -> Iterator[Reversal]:
-    said = [(note, *each) for note in notes for each in _reversing(said_by(note))]
+    said = [(note, *each) for note in notes for each in reversing(said_by(note))]
     wanted = {name for _, _, names in said for name in names}
     holders: dict[str, list[Note]] = defaultdict(list)
     for note in notes if said else ():
@@ -65,6 +65,6 @@ def _knows(sentence: Passage) -> bool:
 
 
 @lru_cache(maxsize=TEXTS_CACHED)
-def _reversing(text: str) -> tuple[tuple[Passage, frozenset[str]], ...]:
+def reversing(text: str) -> tuple[tuple[Passage, frozenset[str]], ...]:
     sentences = islice(sentences_with(text, _REVERSES), _MOST_SENTENCES)
     return tuple((s, frozenset(code_names(s.text))) for s in sentences if "~~" not in s.text)

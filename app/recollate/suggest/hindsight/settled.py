@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from recollate.suggest.hindsight import cues
-from recollate.suggest.hindsight.mentions import names_in
 from recollate.suggest.hindsight.names import pieces_of_work, telling_words
 from recollate.suggest.hindsight.progress import is_done, is_open, open_matters
 from recollate.suggest.hindsight.prose import TEXTS_CACHED, Passage, passage
 from recollate.suggest.hindsight.quoting import said_by
+from recollate.suggest.hindsight.verdicts import names_in
 from recollate.suggest.note import Note
 
 _MOST_WITNESSES = 16  # of one word

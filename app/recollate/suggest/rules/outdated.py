@@ -3,23 +3,22 @@
 import re
 from collections.abc import Iterator
 
-from recollate.curate.edit import change_fields
-from recollate.curate.indexes import as_written, indexes_for, paths_of
 from recollate.curate.plan import Plan, require_present
 from recollate.curate.step import Step
 from recollate.errors import Invalid
-from recollate.files.document import Fields, one_line
+from recollate.files.document import one_line
 from recollate.store.memories import get_memory
 from recollate.store.tables import Json
 from recollate.suggest import fixes
 from recollate.suggest.hindsight.banner import banner, put_on_top
 from recollate.suggest.hindsight.changes import How
 from recollate.suggest.hindsight.leftovers import Leftover, leftovers
-from recollate.suggest.hindsight.mentions import Verdict
 from recollate.suggest.hindsight.names import whole
-from recollate.suggest.hindsight.overtaken import SIGNS, Overtaken
+from recollate.suggest.hindsight.overtaken import Overtaken, overtaken
 from recollate.suggest.hindsight.prose import last_written
 from recollate.suggest.hindsight.quoting import quote
+from recollate.suggest.hindsight.verdicts import Verdict
+from recollate.suggest.mentions import Passage, replace_mentions
 from recollate.suggest.note import Note
 from recollate.suggest.rule import Fault, Rule
 from recollate.suggest.scope_view import ScopeView
@@ -40,16 +39,15 @@ _BECAME = {
 def find(scope: ScopeView) -> Iterator[Fault]:
     best: dict[tuple[Note, Note | str], Overtaken] = {}
     pairs = set()
-    found = (each for sign in SIGNS for each in sign(scope))
-    for each in sorted(found, key=lambda each: not each.is_clear):
+    for each in sorted(overtaken(scope), key=lambda each: not each.is_clear):
         if (each.older, each.newer) not in pairs:
             pairs.add((each.older, each.newer))
             best.setdefault((each.older, each.subject or each.newer), each)
-    yield from map(_overtaken, best.values())
+    yield from map(_pair, best.values())
     yield from (_left_over(each) for each in scope.once(leftovers) if not each.witness.is_log)
 
 
-def _overtaken(found: Overtaken) -> Fault:
+def _pair(found: Overtaken) -> Fault:
     older, newer = found.older, found.newer
     # The words are to stand in the older memory, where a link to itself would be noise.
     words = re.sub(r"\[\[([^\[\]]++)\]\]", r"“\1”", found.news.bare)
@@ -105,22 +103,14 @@ def mend(plan: Plan, step: Step, evidence: Json) -> None:
         raise Invalid("Give the new name.")
     steps = [plan.step(get_memory(plan.session, each)) for each in evidence["users"]]
     require_present(steps)
+    old = whole(evidence["old"])
+
+    def uses(text: str) -> Iterator[Passage]:
+        found = (Passage(text, *match.span()) for match in old.finditer(text))
+        return (each for each in found if not each.is_struck)
+
     for each in steps:
-        _rename(plan, each, evidence["old"], new)
-
-
-def _rename(plan: Plan, step: Step, old: str, new: str) -> None:
-    def renamed(text: str) -> str:
-        return whole(old).sub(lambda _: new, text)
-
-    hooks = [
-        pointer.hook
-        for index_step in indexes_for(plan, [step])[:1]
-        for pointer in index_step.index.find(as_written(index_step.index, paths_of(plan, [step])))
-    ]
-    document = step.document
-    fields = Fields(description=renamed(document.description), text=renamed(document.body))
-    change_fields(plan, step, fields, renamed(hooks[0]) if hooks else None)
+        replace_mentions(plan, each, uses, {evidence["old"]: new})
 
 
 RULE = Rule("outdated", "Outdated by another memory", 5, find, mend)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from recollate.suggest import fixes
 from recollate.suggest.hindsight import cues
@@ -10,7 +11,14 @@ from recollate.suggest.hindsight.changes import changes
 from recollate.suggest.hindsight.corrections import Kind, corrections
 from recollate.suggest.hindsight.names import code_names, pieces_of_work, telling_words, tokens
 from recollate.suggest.hindsight.progress import is_open, mentions_done, standings
-from recollate.suggest.hindsight.prose import DATE, Passage, gist, passage, sentences_with
+from recollate.suggest.hindsight.prose import (
+    DATE,
+    TEXTS_CACHED,
+    Passage,
+    gist,
+    passage,
+    sentences_with,
+)
 from recollate.suggest.hindsight.quoted_claims import states
 from recollate.suggest.hindsight.quoting import quote
 from recollate.suggest.note import Note
@@ -38,10 +46,12 @@ def find(scope: ScopeView) -> Iterator[Fault]:
         heading = listed_as_open.get(note.memory.path, "")
         if heading and cues.DONE.search(hook):
             heading = ""
-        in_description = _retraction(note, description) if description else None
+        in_description = _retraction(note.document.body, description) if description else None
         in_hook = None
         if hook and (heading or hook != description):
-            in_hook = _against_description(note, hook) or _retraction(note, heading + hook)
+            in_hook = _against_description(note, hook) or _retraction(
+                note.document.body, heading + hook
+            )
         if in_description and (in_description.is_clear or not in_hook):
             yield _fault(note, in_description, Quote(note.memory, description, None, "Its summary"))
         elif in_hook and note.index and note.pointer:
@@ -63,17 +73,17 @@ def _listed_as_open(scope: ScopeView) -> dict[str, str]:
     return found
 
 
-def _retraction(note: Note, text: str) -> Retraction | None:
+@lru_cache(maxsize=2 * TEXTS_CACHED)
+def _retraction(body: str, text: str) -> Retraction | None:
     summary = passage(text[:2_000])
-    found = [*_settled(note, summary), *_corrected(note, summary), *_changed(note, summary)]
+    found = [*_settled(body, summary), *_corrected(body, summary), *_changed(body, summary)]
     return max(reversed(found), key=lambda each: each.is_clear, default=None)
 
 
-def _settled(note: Note, summary: Passage) -> Iterator[Retraction]:
+def _settled(body: str, summary: Passage) -> Iterator[Retraction]:
     """The summary calls open what the body calls done."""
     if not is_open(summary.prose):
         return
-    body = note.document.body
     waiting = " ".join(each.text for each in summary.clauses if is_open(each.prose))
     latest = {each.subject: each for each in standings(body)}
     for subject in sorted(pieces_of_work(waiting)):
@@ -98,11 +108,11 @@ def _settled(note: Note, summary: Passage) -> Iterator[Retraction]:
             yield Retraction(each.passage, is_clear, is_settled=True)
 
 
-def _corrected(note: Note, summary: Passage) -> Iterator[Retraction]:
+def _corrected(body: str, summary: Passage) -> Iterator[Retraction]:
     """A correction is about the summary's words, and the summary has none of the correction's."""
     if any(cue.search(summary.prose) for cue in _TOOK_BACK):
         return
-    body, words = note.document.body, telling_words(summary.text)
+    words = telling_words(summary.text)
     for each in corrections(body)[-8:]:
         if each.kind != Kind.CORRECTS or gist(each.words, _LONGEST) in summary.text:
             continue
@@ -127,10 +137,10 @@ def _corrected(note: Note, summary: Passage) -> Iterator[Retraction]:
             yield Retraction(sentence, is_clear=True)
 
 
-def _changed(note: Note, summary: Passage) -> Iterator[Retraction]:
+def _changed(body: str, summary: Passage) -> Iterator[Retraction]:
     """The summary has the old name or value of something, and not the new."""
     held = tokens(summary.text)
-    for each in changes(note.document.body):
+    for each in changes(body):
         if each.old in held and each.new and each.new not in summary.text:
             is_aware = any(c.search(summary.prose) for c in (*_TOOK_BACK, cues.RENAME, cues.MOVE))
             is_value = any(map(str.isdigit, each.old)) or each.old in code_names(summary.text)

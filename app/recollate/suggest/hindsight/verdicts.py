@@ -73,10 +73,12 @@ def names_in(text: str) -> set[str]:
 
 @lru_cache(maxsize=TEXTS_CACHED)
 def mentions(text: str) -> tuple[Mention, ...]:
-    if not any(cue.may_be_in(text) for cue in (*_ANY, _OTHER_WORDS)) or not _NAME.search(text):
+    if not (present := [cue for cue in (*_ANY, _OTHER_WORDS) if cue.may_be_in(text)]):
         return ()
-    found: list[Mention] = []
+    found: dict[tuple[str, Verdict], Mention] = {}
     for block in blocks(text):
+        if not (any(cue.may_be_in(block.prose) for cue in present) and _NAME.search(block.text)):
+            continue
         for at, sentence in enumerate(block.sentences):
             for keys, before, after in _named(sentence):
                 said = sentence
@@ -89,8 +91,9 @@ def mentions(text: str) -> tuple[Mention, ...]:
                             said = block.part(said.start - block.start, later.end - block.start)
                             break
                 if verdict:
-                    found += (Mention(key, verdict, said) for key in keys)
-    return tuple(found)
+                    for key in keys:
+                        found.setdefault((key, verdict), Mention(key, verdict, said))
+    return tuple(found.values())
 
 
 def _key(match: re.Match[str]) -> str:
