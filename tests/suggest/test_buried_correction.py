@@ -41,6 +41,7 @@ def test_a_correction_below_its_claim_is_lifted_and_then_leaves(home, correction
     "body",
     [
         f"CORRECTION 2026-05-02 (Ana): it is the index.\n\n{CLAIM}",
+        f"CORRECTION 2026-05-02 (Ana): a.\n\nCORRECTION 2026-06-02 (Bo): b.\n\n{CLAIM}",
         f"# Export\n\n**Correction:** it is the index.\n\n{CLAIM}",
         "Export.\n\n~~It is the renderer.~~ **Correction:** it is the index.\n",
         f"{CLAIM}**Why:** User correction (2026-05-02): measure first.\n",

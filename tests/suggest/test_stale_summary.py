@@ -23,6 +23,10 @@ BLAME = "The checkout test fails on clock skew.\n\n"
         ),
         ("Why totals are cached per user", 'Totals. "Cached per user" was wrong: per shop.\n'),
         ("Exports, and the archive format still open", "Text.\n\n## Archive format: decided\n"),
+        (
+            "Checkout is flaky from clock skew",
+            f"{BLAME}Correction: it is flaky, but not from skew.\n",
+        ),
         ("Retry with `RetryPolicy`", "Use backoff. My earlier `RetryPolicy` was wrong.\n"),
         ("The API listens on 8080", "On 2026-05-02 the port changed from 8080 to 9090.\n"),
         ("請求書キューは未実装", "**状態:** 実装済み（2026-05-02）\n"),

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
+from itertools import takewhile
 
 from recollate.files.prose import FILLER
 from recollate.suggest.hindsight import cues
@@ -60,7 +61,7 @@ class Correction:
 class _Place:
     block: Passage
     follows: Passage
-    top: int  # where the first block under the title starts
+    top: int  # where the first block under the title starts, or the last of the banners there
     opens_section: bool
 
 
@@ -70,7 +71,9 @@ def corrections(body: str) -> tuple[Correction, ...]:
     if not (present := [cue for cue in _ANY if cue.may_be_in(body)]):
         return ()
     all_blocks = blocks(body)
-    top = next((block.start for block in all_blocks if not block.is_heading), 0)
+    prose = [block for block in all_blocks if not block.is_heading]
+    banners = list(takewhile(lambda block: block.text.startswith("CORRECTION "), prose))
+    top = next((block.start for block in banners[-1:] or prose), 0)
     found = []
     for at, block in enumerate(all_blocks):
         if not any(cue.may_be_in(block.prose) for cue in present):

@@ -111,6 +111,9 @@ DONE = Cue("""
     corrigido, risolto, completato, исправлено, готово, завершено, решено,
     完了, 解決済, 対応済, 実装済, 修正済, マージ済, 解消, 已完成, 已修复, 已解决, 已实现, 已合并,
     已上线, 완료, 해결됨, 수정됨, 구현됨, 머지됨, ✅""")
+DENIAL = Cue("""
+    not, never, isn't, wasn't, doesn't, no longer, nicht, kein, pas, não, не,
+    ではな, 不是, 并非, 아니""")
 # What makes a statement a wish, a condition or its own opposite.
 HEDGE = Cue("""
     not, never, nothing, neither, nor, isn't, wasn't, hasn't, doesn't, don't, didn't, won't,

@@ -18,8 +18,8 @@ from recollate.suggest.hindsight.overtaken import Overtaken, overtaken
 from recollate.suggest.hindsight.prose import last_written
 from recollate.suggest.hindsight.quoting import quote
 from recollate.suggest.hindsight.verdicts import Verdict
-from recollate.suggest.mentions import Passage, replace_mentions
 from recollate.suggest.note import Note
+from recollate.suggest.phrases import Phrase, replace_mentions
 from recollate.suggest.rule import Fault, Rule
 from recollate.suggest.scope_view import ScopeView
 
@@ -105,8 +105,8 @@ def mend(plan: Plan, step: Step, evidence: Json) -> None:
     require_present(steps)
     old = whole(evidence["old"])
 
-    def uses(text: str) -> Iterator[Passage]:
-        found = (Passage(text, *match.span()) for match in old.finditer(text))
+    def uses(text: str) -> Iterator[Phrase]:
+        found = (Phrase(text, *match.span()) for match in old.finditer(text))
         return (each for each in found if not each.is_struck)
 
     for each in steps:

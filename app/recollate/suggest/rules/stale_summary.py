@@ -120,12 +120,20 @@ def _corrected(body: str, summary: Passage) -> Iterator[Retraction]:
         if each.claim and states(summary.text, each.claim):
             yield Retraction(said, is_clear=True)
         # Correct lists the words that it replaces, and has its own watch on them.
-        if not each.is_clear or _WRITTEN_BY_CORRECT.search(said.text):
+        if (
+            not each.is_clear
+            or (each.claim and not each.date)
+            or _WRITTEN_BY_CORRECT.search(said.text)
+        ):
             continue
         told = telling_words(gist(said.text, 600))
         rest = body[said.end :] if each.is_on_top else body[: said.start]
-        taken_over = words & told - telling_words(rest[:_MOST_READ])
-        is_rewritten = len(taken_over) >= max(1, len(words) // 6)
+        original = telling_words(rest[:_MOST_READ])
+        denials = " ".join(c.text for c in said.clauses if cues.DENIAL.search(c.prose))
+        denied = telling_words(denials) & original
+        # One new word is chance, if the summary still has all that the correction denies.
+        fewest = 2 if denied and denied <= words else 1
+        is_rewritten = len(words & told - original) >= max(fewest, len(words) // 6)
         if len(words & told) >= 2 and not is_rewritten:
             clauses = [telling_words(clause.text) for clause in summary.clauses]
             is_one_hit = any(len(c & told) >= max(4, 0.6 * len(c)) for c in clauses)
