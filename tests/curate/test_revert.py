@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from recollate.curate.forget import forget
@@ -140,3 +142,10 @@ def test_undoing_a_change_alone_leaves_one_true_pointer(home, first, later):
     pointers = b"".join(data for path, data in home.files().items() if "MEMORY" in path).decode()
     assert pointers.count(f"- [{memory.name}]({memory.name}.md) — {memory.description}\n") == 1
     assert (pointers.count("\n"), home.suggestions()) == (5, [])
+
+
+def test_text_that_comes_back_is_as_old_as_it_was(home):
+    os.utime(home.remember("a") / "a.md", (1_600_000_000, 1_600_000_000))
+    home.catch_up()
+    home.do(revert, home.edit("a", text="Newer\n").change_id)
+    assert (home.memory("a").updated, home.memory("a").updated_from) == (1_600_000_000, "file")

@@ -108,7 +108,8 @@ def test_forgetting_a_pinned_memory_needs_confirmation(home, call):
     folder = home.remember("a")
     call("POST", "/memories/a/pin")
     refusal = call("POST", "/memories/a/forget", refused="confirm")
-    assert refusal["error"]["cautions"] == [{"name": "a", "reasons": ["It is pinned."]}]
+    caution = {"name": "a", "reasons": ["It is pinned."], "is_grave": False, "takes_passage": False}
+    assert refusal["error"]["cautions"] == [caution]
     assert (folder / "a.md").exists()
     assert call("POST", "/memories/a/forget", {"confirmed": True})["status"] == "forgotten"
     assert call("POST", "/memories/a/unforget")["status"] == "normal"

@@ -22,10 +22,10 @@ from recollate.curate.workspace import Workspace
 from recollate.curate.writes import writes_for
 from recollate.errors import Conflict, Unavailable
 from recollate.files.atomic import FileMovedOn
-from recollate.files.disk import cause_of
+from recollate.files.disk import cause_of, digest
 from recollate.files.walk import Found
 from recollate.store.checkpoints import add_checkpoint
-from recollate.store.history import Operation
+from recollate.store.history import GOING_BACK, Operation, date_of_text
 from recollate.store.memories import by_keys
 from recollate.store.tables import Memory, SecondPath
 
@@ -159,6 +159,9 @@ def _record(plan: Plan, steps: list[Step], author: Author) -> int:
     change = recorder.open(plan.operation, author, time.time(), plan.reason, reverts=plan.reverts)
     has_subject = any(step.is_subject for step in steps)
     for step in steps:
+        if plan.operation in GOING_BACK and step.memory and step.after.data is not None:
+            # Old words that come back are no newer than they were.
+            step.dated = date_of_text(plan.session, step.memory.key, digest(step.after.data))
         if step.after.present:
             # With no signature, the next catch-up reads the file and sees any write since ours.
             step.found = Found(step.after.path, os.path.realpath(step.after.path), "", 0)

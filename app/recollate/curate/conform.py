@@ -10,16 +10,13 @@ from recollate.curate.plan import Plan
 from recollate.curate.step import Step, document_of
 from recollate.errors import Invalid
 from recollate.files.encoding import text_of
-from recollate.store.history import Operation
-
-# These put back the very bytes that were there.
-_GOING_BACK = (Operation.REVERT, Operation.RESTORE, Operation.UNFORGET)
+from recollate.store.history import GOING_BACK
 
 
 def conform(plan: Plan, author: Author) -> None:
     for step in [step for step in plan.steps if step.changes]:
         _refuse_read_only(plan, step)
-        if plan.operation not in _GOING_BACK and _is_written(step):
+        if plan.operation not in GOING_BACK and _is_written(step):
             is_at_home = step.before and step.before.source_id == step.after.source_id
             earlier = document_of(step.before) if step.before and is_at_home else None
             document = step.document

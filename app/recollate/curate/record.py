@@ -66,11 +66,12 @@ class Recorder:
         columns["revision"] = (memory.revision if memory else 0) + _is_revision(step)
         columns["problem"] = step.problem or columns["problem"]
         is_rewritten = before is None or before.data != after.data
-        if is_rewritten:
-            columns |= self._new_version(step, description)
         if before is None or (is_rewritten and (step.is_subject or step.is_index)):
             columns["author"] = author or change.author
             columns["updated"], columns["updated_from"] = _date(step, description, change.time)
+        if is_rewritten:
+            now = (vars(memory) if memory else {}) | columns
+            columns |= self._new_version(step, description, [now["updated"], now["updated_from"]])
         if memory is None:
             fixed = {"key": step.key, "id": step.new_id, "is_index": step.is_index}
             self._rows[Memory].append(_UNRANKED | columns | fixed | {"born": columns["updated"]})
@@ -123,7 +124,7 @@ class Recorder:
             columns["last_used"] = 0 if DIALECTS[source.dialect].counts_uses else None
         return columns
 
-    def _new_version(self, step: Step, description: Description) -> Row:
+    def _new_version(self, step: Step, description: Description, dated: list[Any]) -> Row:
         data = step.after.data
         if data is None:
             return {"version_id": None, "digest": None}
@@ -139,6 +140,7 @@ class Recorder:
             "digest": digest(data),
             "packed": history.pack(data),
             "secret": bool(values),
+            "dated": dated,
         }
         self._rows[Version].append(version)
         return {"version_id": version["id"], "digest": version["digest"]}

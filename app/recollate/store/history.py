@@ -39,6 +39,8 @@ class Operation(StrEnum):
 
 # These changed no file, so there is nothing to revert.
 NOT_REVERTIBLE = (Operation.FOUND, Operation.PURGE, Operation.UNTRACK)
+# These put back the very bytes that were there.
+GOING_BACK = (Operation.REVERT, Operation.RESTORE, Operation.UNFORGET)
 
 
 @dataclass(frozen=True)
@@ -116,6 +118,13 @@ def each_version(session: Session, *conditions: Any) -> Iterator[tuple[int, int,
         query.order_by(col(Version.id)).execution_options(yield_per=200)
     ):
         yield version_id, key, zlib.decompress(packed)
+
+
+def date_of_text(session: Session, memory_key: int, digest: str) -> tuple[float, str] | None:
+    """As a file was dated when it last held this text."""
+    query = select(Version.dated).where(Version.memory_key == memory_key, Version.digest == digest)
+    dated = session.exec(query.order_by(col(Version.id).desc()).limit(1)).first()
+    return (dated[0], dated[1]) if dated else None
 
 
 def text_problem(session: Session, memory: Memory) -> str | None:

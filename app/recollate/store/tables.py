@@ -200,6 +200,7 @@ class Version(SQLModel, table=True):
     secret: bool  # it brings a finding, be it a false alarm, that the version before lacked
     # Start, end and kind of secrets that only a purged version told for what they are.
     marks: list[Any] | None = Field(default=None, sa_type=JSON)
+    dated: list[Any] | None = Field(default=None, sa_type=JSON)  # its `updated`, and from what
 
 
 class Change(SQLModel, table=True):

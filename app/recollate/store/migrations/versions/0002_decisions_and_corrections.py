@@ -9,6 +9,11 @@ down_revision = "0001"
 
 def upgrade() -> None:
     op.add_column("source", sa.Column("patterns", sa.JSON(), nullable=True))
+    op.add_column("version", sa.Column("dated", sa.JSON(), nullable=True))
+    op.execute(
+        "UPDATE version SET dated = json_array(updated, updated_from) "
+        "FROM memory WHERE version_id = version.id"
+    )
     _widen_suggestions()
     op.drop_table("stalescope")
     op.create_table(
