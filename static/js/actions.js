@@ -63,6 +63,11 @@ document.addEventListener("htmx:error", ({ detail }) => detail.ctx && showFailur
 
 on("click", "[data-dismiss]", (button) => button.closest(".toast").remove());
 on("click", "[data-close]", (button) => button.closest("dialog").close());
+on("click", "[data-scroll-to]", ({ dataset }) => {
+  const part = find(`#${dataset.scrollTo}`);
+  part.focus({ preventScroll: true });
+  part.scrollIntoView();
+});
 on("click", "[data-open]", (button) => find(`#${button.dataset.open}`).showModal());
 document.addEventListener("click", ({ target }) => {
   const menu = find(".menu[open]");

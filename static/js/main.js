@@ -1,6 +1,6 @@
 import "./actions.js";
-import "./correct.js";
 import "./audience.js";
+import "./correct.js";
 import "./editor.js";
 import "./keys.js";
 import "./live.js";

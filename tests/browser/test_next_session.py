@@ -39,6 +39,8 @@ def test_a_cause_is_fixed_with_a_click_and_the_page_follows_the_disk(home, tab):
     for name in ("b", "c"):
         write(folder / f"{name}.md", note(name))
     tab.visit("/next-session")
+    tab.button("See why 3 files do not load").click()
+    expect(tab.find("#not-loaded")).to_be_focused()
     tab.button("Import it").click()
     expect(tab.find("#loads")).to_contain_text("Use pnpm.")
     write(agents, "Use bun.\n")

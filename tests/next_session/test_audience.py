@@ -21,6 +21,10 @@ def test_a_pointers_line_is_counted_as_its_agent_counts(home, shop):
     assert seen(home, folder / "late.md")["claude"].startswith("pointer cut off, line 203 of 200")
     assert seen(home, folder / "stray.md")["claude"].startswith("never. No pointer")
     assert seen(home, folder / "MEMORY.md")["claude"].startswith("cut off. It loads only in part")
+    write(folder / "MEMORY.md", "x" * 24_999 + "\n- [late](late.md)\n")
+    assert seen(home, folder / "late.md")["claude"] == (
+        "pointer cut off, line 2. Its pointer lies past the index's cut at 25,000 characters."
+    )
 
 
 def test_another_agent_sees_a_memory_once_it_is_connected(home, shop):

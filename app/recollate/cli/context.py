@@ -1,6 +1,7 @@
 """Commands on what an agent's next session loads."""
 
 import os
+import shlex
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
 
@@ -59,7 +60,7 @@ def auto_memory(
     if changes:
         sentence += f"{switch.path} was {changes[0].action}d. "
         sentence += f"{switch.note} " * (changes[0].action != "delete")
-        sentence += f"To undo: recollate auto-memory {agent} {other}"
+        sentence += f"To undo: recollate auto-memory {agent} {other} --cwd {shlex.quote(cwd)}"
     shown = AutoMemory(
         agent=agent,
         on=switch.is_on,
@@ -85,7 +86,8 @@ def _say_context(shown: "SessionContext") -> None:
         remark(note)
     for meter in shown.meters:
         remark(f"{meter.label}: {meter.used:,} of {meter.limit:,} {meter.unit}.")
-    remark(f"{counted(len(shown.files), 'file', 'files')}, about {shown.tokens:,} tokens.")
+    tokens = counted(shown.tokens, "token", "tokens")
+    remark(f"{counted(len(shown.files), 'file', 'files')}, about {tokens}.")
     remark(
         f"Measured on {shown.title} {shown.measured_on}. "
         + "A running session needs a restart to see a change. " * shown.needs_restart

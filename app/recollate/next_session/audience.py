@@ -40,7 +40,11 @@ class Verdict:
         if self.line is None:
             return self.fate
         lead = "pointer cut off" if self.fate == Fate.CUT_OFF else "pointer loads"
-        return f"{lead}, line {self.line:,}" + f" of {self.line_limit}" * bool(self.line_limit)
+        # Another limit can cut above the last line, and "of 200" would then mislead.
+        is_by_lines = self.line_limit and (self.line > self.line_limit) == (
+            self.fate == Fate.CUT_OFF
+        )
+        return f"{lead}, line {self.line:,}" + f" of {self.line_limit}" * bool(is_by_lines)
 
 
 @dataclass(frozen=True)

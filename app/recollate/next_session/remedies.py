@@ -9,7 +9,7 @@ from recollate.agents.loading.registry import load_context, loader_for
 from recollate.connect.config import newline_of
 from recollate.curate.authors import Author
 from recollate.curate.commit import Outcome, perform
-from recollate.curate.indexes import index_to_write, line_for
+from recollate.curate.indexes import by_source, index_to_write, line_for, pointers_by_step
 from recollate.curate.instructions import instruction_file, look_into
 from recollate.curate.pin import lift_pointers, pin
 from recollate.curate.plan import Plan
@@ -51,8 +51,8 @@ def apply_remedy(
         elif remedy == Remedy.POINT:
             _point_to(plan, steps)
         else:
-            for step, file in zip(steps, files, strict=False):
-                _carry_over(plan, step, file)
+            for memory, file in zip(memories, files, strict=True):
+                _carry_over(plan, plan.subject(memory.id), file)
             if remedy == Remedy.IMPORT:
                 _require_loading(plan, workspace.machine, agent, cwd, files)
 
@@ -67,17 +67,18 @@ def _recorded(memory: Memory | None, file: Skipped) -> Memory:
 
 def _point_to(plan: Plan, steps: list[Step]) -> None:
     """At the end of the index, or at its top when the end does not load."""
-    for step in steps:
-        assert step.memory is not None
-        source = plan.source(step.after.source_id)
+    for source_id, group in by_source(steps).items():
+        source = plan.source(source_id)
         if (index_step := index_to_write(plan, source)) is None:
             raise Invalid(f"{source.path} has no index that can be written.")
-        if not index_step.index.find({step.after.path}):
-            longer = index_step.index.appended(line_for(source, step.memory))
-            if plan.dialect(step).cut(longer.text):
-                lift_pointers(plan, [step])
-            else:
-                index_step.index = longer
+        index = index_step.index
+        pointed = pointers_by_step(plan, index, group)  # by an index that was just made
+        lines = [line_for(source, s.memory) for s in group if s.memory and s not in pointed]
+        longer = index.appended("\n".join(lines)) if lines else index
+        if plan.dialect(index_step).cut(longer.text):
+            lift_pointers(plan, group)
+        else:
+            index_step.index = longer
 
 
 def _carry_over(plan: Plan, step: Step, file: Skipped) -> None:

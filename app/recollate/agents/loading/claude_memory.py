@@ -30,7 +30,8 @@ def load_memory(context: Context, settings: Settings) -> None:
         )
     elif text := claude_index(context, folder):
         note = "This file is missing. Claude Code writes it like this when it starts."
-        skip_topics(context, folder, text, add_index(context, path, text, INDEX_NAME, note))
+        loaded = add_index(context, path, text, INDEX_NAME, note)
+        skip_topics(context, folder, text, loaded, is_generated=True)
 
 
 def _folder(context: Context, settings: Settings) -> str:

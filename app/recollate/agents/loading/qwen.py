@@ -95,7 +95,7 @@ def _load_indexes(context: Context, root: str, settings: Settings) -> None:
             note = "Qwen Code writes this anew from the memories' descriptions at every start."
             loaded = add_index(context, path, text, f"{label} index", note * (label == "Team"))
         # It can recall any note by its description, whether or not the index lists it.
-        skip_topics(context, folder, text, loaded, unlisted=Fate.ON_DEMAND)
+        skip_topics(context, folder, text, loaded, Fate.ON_DEMAND, is_generated=label == "Team")
 
 
 LOADER = Loader("qwen", "Qwen Code", "0.24.4", "/memory", load)

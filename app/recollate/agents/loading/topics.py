@@ -21,22 +21,30 @@ def skip_topics(
     unlisted: Fate = Fate.NEVER,
     *,
     by_name: bool = False,
+    is_generated: bool = False,
 ) -> None:
-    """`by_name` is for an agent that prescribes no form of pointer: naming the file will do."""
+    """`by_name` is for an agent that prescribes no form of pointer: naming the file will do.
+
+    An index that `is_generated` at the start cannot be mended by editing it.
+    """
     if not (paths := _files(context, folder)):
         return
     heard_of, listed = (_pointer_lines(text, folder, by_name) for text in (loaded, whole))
+    index = os.path.join(folder, INDEX_NAME)
+    limit = next((each.cut for each in context.loaded if each.path == index), "")
+    lift, point = (None, None) if is_generated else (Remedy.LIFT, Remedy.POINT)
     for path in paths:
         if line := heard_of(path):
             cause = "Only its pointer loads. The agent reads it if that looks useful."
             context.skip(path, cause, Fate.ON_DEMAND, pointer_line=line)
         elif line := listed(path):
-            cause, fix = "Its pointer lies past the index's cut.", "Pin it, or shorten the index."
-            context.skip(path, cause, Fate.CUT_OFF, fix, remedy=Remedy.LIFT, pointer_line=line)
+            cause = f"Its pointer lies past the index's cut at {limit}."
+            fix = "Pin it, or shorten the index." if lift else "Forget or merge some memories."
+            context.skip(path, cause, Fate.CUT_OFF, fix, remedy=lift, pointer_line=line)
         elif os.path.basename(path) != INDEX_NAME:
             cause = "No pointer in the index leads to it."
-            context.skip(path, cause, unlisted, "Add a pointer.", remedy=Remedy.POINT)
-        elif path != os.path.join(folder, INDEX_NAME):
+            context.skip(path, cause, unlisted, "Add a pointer." if point else "", remedy=point)
+        elif path != index:
             context.skip(path, "Only the index at the top of the memory folder loads.")
 
 
