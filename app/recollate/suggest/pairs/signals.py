@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Collection, Sequence
 from difflib import SequenceMatcher
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from recollate.suggest.pairs.lexicon import CHANGE, CIRCUMSTANCES, RIVALS
@@ -38,6 +39,7 @@ def word_signals(a: Statement, b: Statement) -> Signals:
         "shared in summaries": _overlap(summaries[0].terms, summaries[1].terms),
         "shared in first sentences": _overlap(*firsts),
         "shared in names": _overlap(a.named, b.named),
+        "shared phrases": math.log1p(min(len(_phrases(a) & _phrases(b)), 4)),
         "shared letters": _overlap(_letters(a), _letters(b)),
         "shared in reasons": math.log1p(min(len(aside), 4)),
         "shared late": _overlap(_late(a, firsts[0]), theirs) + _overlap(_late(b, firsts[1]), ours),
@@ -133,6 +135,10 @@ def _opens_anew(terms: tuple[str, ...], other: Terms) -> bool:
 def _proper_names(statement: Statement) -> Terms:
     found = _NAME.findall(f"{statement.summary}\n{statement.lead}")
     return frozenset(read_sentence(" ".join(found)).terms)
+
+
+def _phrases(statement: Statement) -> set[tuple[str, str]]:
+    return set(pairwise(statement.words[:_MOST_TERMS]))
 
 
 def _letters(statement: Statement) -> set[str]:
