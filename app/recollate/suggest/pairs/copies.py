@@ -4,13 +4,13 @@ from collections import defaultdict
 
 from recollate.curate.vocabulary import PLAIN
 from recollate.suggest.pairs.clashes import clash_between
-from recollate.suggest.pairs.entries import Entry, entries_of
+from recollate.suggest.pairs.entries import FEWEST_TERMS, Entry, entries_of
 from recollate.suggest.pairs.lexicon import CIRCUMSTANCES, RIVALS, terms_of
 from recollate.suggest.pairs.statement import Sentence, Statement, Terms, is_number
 from recollate.suggest.scope_view import ScopeView
 
 _LOOSE = terms_of(" ".join(PLAIN)) | PLAIN
-_NARROWING = terms_of("or some only except unless wrong outdated obsolete correction")
+_NARROWING = terms_of("or only except unless wrong outdated obsolete correction")
 _LEAST_SHARED = 0.7
 _LEAST_SHARED_SENTENCES = 0.8
 _SERIES = 5  # texts that differ only in their numbers
@@ -21,7 +21,7 @@ def is_near_copy(a: Statement, b: Statement) -> bool:
     if not (a.is_read_whole and b.is_read_whole and a.sentences and b.sentences):
         return False
     fewer, more = sorted((_body_terms(a), _body_terms(b)), key=len)
-    if not fewer or not fewer <= more or len(fewer) < _LEAST_SHARED * len(more):
+    if not fewer <= more or len(fewer) < max(FEWEST_TERMS, _LEAST_SHARED * len(more)):
         return False
     if cannot_be_one(a, b) or is_of_another(a, b) or (a.code - b.code and b.code - a.code):
         return False
