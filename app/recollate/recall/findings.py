@@ -9,16 +9,11 @@ from recollate.curate.preferences import FINDINGS_AS_REASONS, get_preference
 from recollate.store.memories import PRESENT
 from recollate.store.suggestion_tables import Suggestion
 from recollate.store.tables import Memory
-from recollate.suggest.listing import SURE_AND_PENDING
+from recollate.suggest.listing import SURE_AND_PENDING, TOLD_IN_FULL
 
 _MOST_FINDINGS = 2  # on one memory: each is in every session's index
 _REASONS_ALREADY = ("reported", "possibly-superseded")
-# Their messages hold words of the memories that they quote, and of no others. Any other rule is
-# told by its name alone: a model's draft or a correction can hold anybody's words.
-_TOLD_IN_FULL = (
-    *("expired", "unconfirmed", "retired-term", "missing-path", "missing-symbol"),
-    *("stale-summary", "buried-correction", "outdated", "summary-behind-log", "conflict"),
-)
+_DRAFTED = "tidy-up"  # a model's word reaches no agent before a person has approved it
 
 
 def findings_on(
@@ -31,7 +26,7 @@ def findings_on(
         select(Suggestion, Memory.id, Memory.path)
         .join(Memory, col(Memory.key) == Suggestion.memory_key)
         .where(*SURE_AND_PENDING.conditions(), col(Suggestion.scope_id).in_(scope_ids))
-        .where(col(Suggestion.rule).not_in(_REASONS_ALREADY))
+        .where(col(Suggestion.rule).not_in([*_REASONS_ALREADY, _DRAFTED]))
         .order_by(col(Suggestion.weight).desc(), col(Suggestion.id))
     )
     living = select(Memory.id, Memory.revision).where(col(Memory.scope_id).in_(scope_ids), PRESENT)
@@ -40,10 +35,10 @@ def findings_on(
     for suggestion, memory_id, path in session.exec(query):
         cited = suggestion.revisions
         has_moved_on = not cited.items() <= revisions.items()
-        is_of_its_index = suggestion.rule not in _TOLD_IN_FULL and suggestion.paths[0] != path
+        is_of_its_index = suggestion.rule not in TOLD_IN_FULL and suggestion.paths[0] != path
         if has_moved_on or is_of_its_index:
             continue
-        may_tell = suggestion.rule in _TOLD_IN_FULL and all(map(can_read, cited))
+        may_tell = suggestion.rule in TOLD_IN_FULL and all(map(can_read, cited))
         other = next((key for key in cited if key != memory_id and can_read(key)), None)
         finding = Finding(suggestion.rule, suggestion.message * may_tell, other)
         if len(known := findings.setdefault(suggestion.memory_key, [])) < _MOST_FINDINGS:

@@ -50,6 +50,12 @@ class SuggestionFilter:
 
 
 SURE_AND_PENDING = SuggestionFilter()
+# Their messages hold words of the memories that they quote, and of no others. A model is told of
+# any other rule by its name alone: a correction, say, can hold anybody's words.
+TOLD_IN_FULL = (
+    *("expired", "unconfirmed", "retired-term", "missing-path", "missing-symbol"),
+    *("stale-summary", "buried-correction", "outdated", "summary-behind-log", "conflict"),
+)
 
 
 def list_suggestions(

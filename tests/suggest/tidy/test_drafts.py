@@ -3,6 +3,7 @@ import re
 import pytest
 
 from recollate.curate.pin import pin
+from recollate.curate.preferences import FINDINGS_AS_REASONS, set_preference
 from recollate.curate.revert import revert
 from recollate.errors import TooLarge
 from recollate.recall import tidy
@@ -174,6 +175,12 @@ def test_a_rejected_replacement_does_not_return_as_a_merge_the_other_way(home, d
     old, new = home.ids("old", "new")
     home.do(reject, [drafter.send(action="replace", survivor=new).id])
     assert drafter.cause(action="merge", memory=new, survivor=old) == Cause.REJECTED
+
+
+def test_no_other_agent_hears_of_a_draft(home, drafter):
+    set_preference(home.workspace, FINDINGS_AS_REASONS, "true")
+    drafter.send()
+    assert "tidy-up" not in drafter.agent.read("old") + drafter.agent.index()
 
 
 def test_a_draft_expires_when_a_memory_that_it_quotes_changes(home, drafter):

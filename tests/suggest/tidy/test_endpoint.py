@@ -194,6 +194,14 @@ def test_a_memory_that_changes_while_the_model_reads_gets_no_draft_and_comes_aga
     assert len(outgoing(home).topics) == 1
 
 
+def test_a_draft_is_not_lost_to_an_edit_that_leaves_the_text_as_it_was(home, model):
+    reply = Reply.of(patch_draft(home))
+    model.replies = [lambda: home.edit("old", type="reference") and reply]
+    assert run(home).dropped == {"on another revision": 1}
+    model.replies = [Reply.of(patch_draft(home))]
+    assert run(home).drafts == 1
+
+
 @pytest.mark.parametrize("reply", [HANG, Reply("Busy", 429, {"Retry-After": 200})])
 @pytest.mark.parametrize("how", ["cancel", "turn off"])
 def test_a_run_can_be_stopped_in_a_request_or_a_wait(home, model, reply, how):

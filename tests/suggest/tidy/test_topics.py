@@ -100,8 +100,11 @@ def test_a_topic_stays_unread_until_its_last_cursor_comes_back(home, agent):
 
 
 def test_reports_and_findings_come_with_their_memory(home, agent):
-    append(deploy_notes(home) / "old.md", "See [[nowhere]].\n")
-    assert "(broken-link): “old” links to [[nowhere]]" in pages(agent)[0]
+    append(deploy_notes(home) / "old.md", "See [[nowhere]], and ask Zed.\n")
+    set_preference(home.workspace, "suggestions.retired_terms", "Zed = Ada")
+    [page] = pages(agent)
+    assert re.search(r"(?m)^finding \(retired-term\) on \w+: .*Ada", page)
+    assert re.search(r"(?m)^finding \(broken-link\) on \w+$", page)
     agent.feedback("old", "stale", "It moved in May")
     assert re.search(r'report: reported stale by codex.*"It moved in May"', pages(agent)[0])
 

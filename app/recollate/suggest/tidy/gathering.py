@@ -18,7 +18,7 @@ from recollate.curate.preferences import TIDY_TOPIC_BYTES, get_preference
 from recollate.curate.workspace import Workspace
 from recollate.store.memories import PRESENT
 from recollate.store.scopes import user_scope
-from recollate.store.suggestion_tables import TidyTopic
+from recollate.store.suggestion_tables import Suggestion, TidyTopic
 from recollate.store.tables import Memory
 from recollate.suggest.tidy.grouping import group
 from recollate.suggest.tidy.passages import Passage, load_notes, passages_of
@@ -116,7 +116,7 @@ def _new_topics(
     store_bytes = sum(len(note.document.text.encode()) for note in notes)
     budget = min(_TIMES_OVER * store_bytes, room * len(subjects))
     seats = _TIMES_OVER_BY_FILES * len(notes) + len(own) - len(notes)
-    cited = [list(finding.revisions) for finding in findings_in(session, scope_id)]
+    cited = [list(each.revisions) for each in findings_in(session, Suggestion.scope_id == scope_id)]
     sizes = [passage.size for passage in passages]
     groups = group(sizes, relate(passages, subjects, cited), subjects, room, budget, seats)
     # What an agent has reported comes first.

@@ -155,11 +155,13 @@ class Reading:
         with self._recording() as (session, run):
             count_dropped(run, Cause.TOO_LARGE, len(drafts[MOST_DRAFTS:]))
             count_dropped(run, Cause.MALFORMED, len(drafts[:MOST_DRAFTS]) - len(shaped))
-            if topic := self._outgoing.opened(self._workspace, session, waiting):
-                for draft in shaped:
-                    file_draft(self._workspace, session, run, topic, draft)
-            else:
+            topic = self._outgoing.opened(self._workspace, session, waiting)
+            if topic is None:
                 count_dropped(run, Cause.MOVED_ON, len(shaped))
+                return
+            drops = [file_draft(self._workspace, session, run, topic, each) for each in shaped]
+            if any(drops) and topic.revisions != sent.revisions:
+                return  # that may be the edit's fault and not the model's, so it is read again
             if shaped or not drafts:
                 queue.mark_read(session, sent)
                 run.topics_read += 1

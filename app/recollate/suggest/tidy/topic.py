@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlmodel import Session, col
+from sqlmodel import Session, col, select
 
 from recollate.agents.tool_index import rest_of_line
 from recollate.curate.guard import Guard
 from recollate.store.suggestion_tables import Suggestion, TidyTopic
 from recollate.store.tables import Memory
-from recollate.suggest.listing import SuggestionFilter, list_suggestions
+from recollate.suggest.listing import TOLD_IN_FULL, SuggestionFilter
 from recollate.suggest.rules.tidy_up import RULE
 from recollate.suggest.tidy.passages import Passage, clip, load_notes, passages_of
 
@@ -29,6 +29,10 @@ class Topic:
     blocks: dict[str, str]  # what the reader gets, in order, by key
 
     @property
+    def revisions(self) -> dict[str, int]:
+        return {each.note.memory.id: each.note.memory.revision for each in self.passages}
+
+    @property
     def text(self) -> str:
         return "\n\n".join(self.blocks.values())
 
@@ -39,32 +43,30 @@ def open_topic(session: Session, guard: Guard, stored: TidyTopic, reach: Sequenc
     current = passages_of(notes)
     passages = [current[key] for key in stored.passages if key in current]
     blocks = {passage.key: passage.shown(guard.masked) for passage in passages}
-    if findings := _findings_on(session, stored.scope_id, passages):
+    if findings := _findings_on(session, passages):
         blocks[_FINDINGS_KEY] = guard.masked(findings)
     has_news = not stored.is_read and any(key in current for key in stored.subjects)
     memory_ids = frozenset(note.memory.id for note in notes)
     return Topic(stored.id, stored.scope_id, memory_ids, passages, has_news, blocks)
 
 
-def findings_in(session: Session, scope_id: str) -> list[Suggestion]:
-    """What the rules found, the doubtful too: a reader can settle those."""
-    pending = list_suggestions(session, SuggestionFilter(doubtful=None, scope_id=scope_id))
-    return [each for each in pending if each.rule != RULE.name]
+def findings_in(session: Session, *conditions: Any) -> Sequence[Suggestion]:
+    """What the rules found, the worst first. The doubtful too: a reader can settle those."""
+    pending = SuggestionFilter(doubtful=None).conditions()
+    query = select(Suggestion).where(*pending, Suggestion.rule != RULE.name, *conditions)
+    return session.exec(query.order_by(col(Suggestion.weight).desc(), col(Suggestion.id))).all()
 
 
-def _findings_on(session: Session, scope_id: str, passages: Sequence[Passage]) -> str:
+def _findings_on(session: Session, passages: Sequence[Passage]) -> str:
     """Only those that rest on nothing else, since a message may quote any file that it cites."""
     memories = {passage.note.memory.key: passage.note.memory for passage in passages}
     paths = {memory.path for memory in memories.values()}
     revisions = {memory.id: memory.revision for memory in memories.values()}
-    lines = [
-        f"finding on {memories[each.memory_key].id} ({each.rule}{', doubtful' * each.is_doubtful})"
-        f": {rest_of_line(each.message)}"
-        for each in findings_in(session, scope_id)
-        if each.memory_key in memories
-        and paths.issuperset([*each.paths, *(quote["path"] for quote in each.quotes)])
-        and each.revisions.items() <= revisions.items()
-    ]
-    return "\n".join(
-        clip(line, FINDINGS_BYTES // _MOST_FINDINGS - 1) for line in lines[:_MOST_FINDINGS]
-    )
+    lines = []
+    for each in findings_in(session, col(Suggestion.memory_key).in_(memories)):
+        if paths.issuperset(each.paths) and each.revisions.items() <= revisions.items():
+            cited = ", ".join(dict.fromkeys([memories[each.memory_key].id, *each.revisions]))
+            lead = f"finding ({each.rule}{', doubtful' * each.is_doubtful}) on {cited}"
+            lines.append(lead + f": {rest_of_line(each.message)}" * (each.rule in TOLD_IN_FULL))
+    most_bytes = FINDINGS_BYTES // _MOST_FINDINGS - 1
+    return "\n".join(clip(line, most_bytes) for line in lines[:_MOST_FINDINGS])
