@@ -12,7 +12,7 @@ def test_a_person_sets_up_an_endpoint_sees_what_goes_cancels_and_runs(home, mode
     tab.visit("/suggestions/tidy-up")
     expect(endpoint).to_contain_text("Nothing is sent anywhere")
     address.fill("localhost")
-    tab.page.get_by_label("Model", exact=True).fill("mock-1")
+    tab.page.get_by_label("tidy.model").fill("mock-1")
     tab.button("Save the settings").click()
     tab.says("starts with http")
     address.fill(model.url)

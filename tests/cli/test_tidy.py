@@ -18,6 +18,6 @@ def test_nothing_is_sent_before_a_person_has_agreed(home, model, run, ask):
     assert run("tidy", "--yes").status == 1
     assert "1 draft. Dropped: 1 malformed." in run("tidy", typed="y\n").out
     assert "tidy-up" in [each["rule"] for each in run("check", "--json").json["suggestions"]]
-    assert [each["state"] for each in ask("tidy", "--status")["runs"]] == ["finished", "partial"]
+    assert [each["state"] for each in ask("tidy", "--status")["runs"]] == ["finished", "failed"]
     assert "No topic is left" in run("tidy", "--yes").out
     assert ask("tidy", "--cancel") == {"cancelled": False}

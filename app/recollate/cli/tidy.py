@@ -27,7 +27,7 @@ def tidy(
 ) -> None:
     """Say what a tidy-up would send to the endpoint and, once you agree, run it.
 
-    Exit status 1 when it fails or is cancelled, or reads none of the topics.
+    Exit status 1 when it fails or is cancelled.
     """
     if yes + show + status + cancel > 1:
         raise typer.BadParameter("give only one of --yes, --show, --status and --cancel")
@@ -70,8 +70,8 @@ def _offer(
         elif not as_json:
             remark("Nothing was sent. --yes sends it, and --show prints the text.")
     answer(shape, as_json, _say_outcome)
-    if (run := shape.run) and run.state != "finished":
-        raise typer.Exit(0 if run.state == "partial" and run.topics_read else 1)
+    if shape.run and shape.run.state not in ("finished", "partial"):
+        raise typer.Exit(1)
 
 
 def _run(workspace: Workspace, outgoing: Outgoing, *, is_quiet: bool) -> Run:

@@ -117,7 +117,7 @@ def test_after_a_failure_the_topic_stays_unread(home, model, reply, words):
     model.set_up(home, timeout=1 if reply in (HANG, TRICKLE) else 60)
     model.replies = [reply, Reply.of(patch_draft(home))]
     failed = run(home)
-    assert failed.state in ("partial", "failed") and failed.topics_read == 0
+    assert (failed.state, failed.topics_read) == ("failed", 0)
     assert words in failed.problem
     assert KEY[:15] not in failed.problem and TOKEN[4:] not in failed.problem
     model.set_up(home, timeout=60)

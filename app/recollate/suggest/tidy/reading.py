@@ -58,7 +58,8 @@ class Reading:
         state, problem = RunState.INTERRUPTED, None
         try:
             problem = self._read_all(progress)
-            state = RunState.PARTIAL if problem else RunState.FINISHED
+            unfinished = RunState.PARTIAL if self._run.topics_read else RunState.FAILED
+            state = unfinished if problem else RunState.FINISHED
         except KeyboardInterrupt:
             state = RunState.CANCELLED
         except Cancelled:
