@@ -15,7 +15,7 @@ from recollate.suggest.tidy.passages import Passage
 Relations = list[dict[int, float]]
 
 _NEIGHBOURS = 16
-_MANY_PASSAGES, _NEIGHBOURS_AMONG_MANY = 1_000, 6  # an agent waits while they are found
+_MANY_PASSAGES = 1_000  # past this the search takes half the trouble, since an agent waits for it
 _LEAST_LIKENESS = 0.03
 _FEW_SUBJECTS = 40  # up to here, comparing each with every passage is the cheaper way
 _MOST_HOLDERS = 4  # of an identifier that counts as rare
@@ -69,8 +69,9 @@ def _alike(
     vectors: Sequence[likeness.Vector], subjects: Collection[int]
 ) -> Iterator[tuple[int, int, float]]:
     if len(subjects) > _FEW_SUBJECTS:
-        count = _NEIGHBOURS if len(vectors) <= _MANY_PASSAGES else _NEIGHBOURS_AMONG_MANY
-        nearest = dict(enumerate(likeness.neighbours(vectors, count)))
+        effort = 1 if len(vectors) <= _MANY_PASSAGES else 0.5
+        found = likeness.neighbours(vectors, round(_NEIGHBOURS * effort), effort=effort)
+        nearest = dict(enumerate(found))
     else:
         nearest = {place: _nearest_of_all(vectors, place) for place in sorted(subjects)}
     for place, others in nearest.items():
