@@ -26,13 +26,11 @@ def test_a_selection_is_corrected_with_edited_words_and_then_checked(home, tab):
     assert faults_on_screen(tab) == []
     tab.page.get_by_label("New text: Rewrite the line").fill(f"- {RIGHT}, always")
     tab.find(".edit", has_text="hook").first.get_by_role("checkbox").uncheck()
-    tab.page.screenshot(path=f"/tmp/correct/p{tab.is_phone}.png")
     tab.button("Make the ticked edits").click()
 
     expect(tab.find("#arrival-claude")).to_contain_text("It was left out")
     assert read(rules) == f"- {RIGHT}, always\n" and RIGHT not in read(other / "api.md")
     assert faults_on_screen(tab) == []
-    tab.page.screenshot(path=f"/tmp/correct/c{tab.is_phone}.png")
     tab.find("#arrival-gemini").get_by_role("button").click()
     expect(tab.find("#arrival-gemini .tag")).to_have_text("arrived")
     tab.visit("/changes")
