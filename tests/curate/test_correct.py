@@ -198,6 +198,12 @@ def test_bad_input_and_a_file_that_moved_on_are_refused(home):
     assert home.files() == before
 
 
+def test_many_copies_on_one_long_line_are_all_replaced(home):
+    path = write(home.project() / "AGENTS.md", "on port 80, " * 2_000)
+    corrected(home, "port 80", "port 90")
+    assert read(path) == "on port 90, " * 2_000
+
+
 def test_a_withheld_file_is_named_but_confirms_no_guess(home):
     path = write(home.auto_memory() / "leak.md", note("leak", body=f"{WRONG}.\nUse {TOKEN}\n"))
     assert [each.memory.path for each in previewed(home).unreached] == [str(path)]

@@ -97,6 +97,15 @@ def test_a_forgotten_memory_that_returns_can_be_forgotten_again(home, name, body
     assert not path.exists() and watched(home, "forgotten-returned") == []
 
 
+def test_a_forgotten_fact_is_seen_in_an_indexs_own_lines(home):
+    index = home.remember("other") / "MEMORY.md"
+    write(index.with_name("reset.md"), note("reset", body=RESET))
+    home.catch_up()
+    home.do(forget, home.ids("reset"))
+    append(index, f"- {RESET}")
+    assert [each.paths for each in watched(home, "forgotten-returned")] == [[str(index)]]
+
+
 def test_a_twin_that_stayed_a_new_fact_and_an_unforget_are_no_return(home):
     for name in ("reset", "twin"):
         twin = write(home.auto_memory() / f"{name}.md", note(name, body=RESET))

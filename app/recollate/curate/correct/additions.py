@@ -25,7 +25,7 @@ ON_GITHUB = (
 # In a project's root, the likeliest first. The last is made if none of them loads.
 _PROJECT_FILES = {
     "claude": ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md", "CLAUDE.md"),
-    "codex": (*codex.FILE_NAMES,),
+    "codex": codex.FILE_NAMES,
     "gemini": ("GEMINI.md",),
     "qwen": (*qwen.FILE_NAMES, "QWEN.md"),
     "opencode": ("CLAUDE.md", "CONTEXT.md", "AGENTS.md"),
@@ -45,7 +45,8 @@ def additions(
     if notes := [edit for edit in edits if edit.part == Part.NOTE]:
         doubts.setdefault("codex", min(note.doubt for note in notes))
     doubts.setdefault("copilot", ON_GITHUB)
-    written = {e.memory.real_path: e for e in edits if e.memory and e.is_ticked and e not in notes}
+    ticked = (edit for edit in edits if edit.is_ticked and edit.part != Part.NOTE)
+    written = {edit.memory.real_path: edit for edit in ticked if edit.memory}
     added: dict[str, Edit] = {}
     for kind, doubt in doubts.items():
         context = load_context(kind, workspace.machine, wanted.coverage.folder)

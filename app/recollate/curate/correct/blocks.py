@@ -12,18 +12,13 @@ from recollate.files.phrases import Phrase, Span
 
 HISTORY_MARK = "The original below is kept for history. Where it differs from this, it is wrong."
 _OVERRIDES = "This overrides any memory that differs."
+_REPLACES = "This replaces"
 _MARK_START = "The original below"
 # An agent may have wrapped it, quoted it or made it bold.
 _BLOCK = re.compile(
     r"(?<![^\r\n])[ \t>*_-]{0,12}+(CORRECTION \d{4}-\d\d-\d\d \([^\r\n]{1,80}?\):[^\r\n]*+"
     rf"(?:(?:\r\n?|\n)(?![ \t>]*+(?:[\r\n#|]|[-*+] |\Z|CORRECTION|{_MARK_START}))[^\r\n]++)*+)"
 )
-_PARTS = re.compile(
-    r".*?\):[*_]*\s*(?P<right>.*?)"
-    rf"(?: This replaces (?P<quotes>“.*”)\.| {re.escape(_OVERRIDES)})?"
-    r"(?: Source: (?!.* Source: ).*)?"
-)
-_LONGEST_BLOCK = 20_000
 _QUOTE = re.compile("“([^“”]*)”")
 _TITLE = re.compile(r"\s*+(#{1,6})[ \t][^\r\n]*+|\s*+[^\r\n]++(?:\r\n?|\n)={3,}[ \t]*+(?![^\r\n])")
 _BLANK_LINES = re.compile(r"(?:[ \t]*+(?:\r\n?|\n))*+")
@@ -42,9 +37,10 @@ def blocks_in(text: str) -> list[Block]:
     blocks = []
     for match in _BLOCK.finditer(text) if "CORRECTION" in text else ():
         line = one_line(match[1])
-        if len(line) <= _LONGEST_BLOCK and (parts := _PARTS.fullmatch(line)):
-            quotes = tuple(_QUOTE.findall(parts["quotes"] or ""))
-            blocks.append(Block(match.span(1), line, parts["right"], quotes))
+        said = line.partition("):")[2].lstrip("*_ ")
+        said = said.rpartition(" Source: ")[0] or said
+        right, _, quotes = said.removesuffix(f" {_OVERRIDES}").partition(f" {_REPLACES} “")
+        blocks.append(Block(match.span(1), line, right, tuple(_QUOTE.findall(f"“{quotes}"))))
     return blocks
 
 
@@ -54,8 +50,8 @@ def keeps_history(text: str) -> bool:
 
 def block_text(who: str, right: str, source: str, replaced: Sequence[str] = ()) -> str:
     """One line, so that it costs an index no more than that."""
-    quotes = " and ".join(f"“{inert(re.sub('[“”]', chr(34), claim))}”" for claim in replaced)
-    scope = f"This replaces {quotes}." if quotes else _OVERRIDES
+    quotes = " and ".join(map(_quoted, replaced))
+    scope = f"{_REPLACES} {quotes}." if quotes else _OVERRIDES
     day = time.strftime("%Y-%m-%d")
     return f"CORRECTION {day} ({inert(who)}): {_ended(right)} {scope} Source: {_ended(source)}"
 
@@ -77,6 +73,11 @@ def as_paragraph(text: str, at: int, block: str, *, marks_history: bool) -> str:
     missing = 2 - min(len(above) - len(above.rstrip("\n")), 2) if at else 0
     lines = [block, HISTORY_MARK] if marks_history and not keeps_history(text) else [block]
     return end * missing + end.join(lines) + end * (1 + (at < len(text)))
+
+
+def _quoted(claim: str) -> str:
+    straight = re.sub("[“”]", '"', claim.rstrip(".。"))
+    return f"“{inert(straight)}”"
 
 
 def _ended(text: str) -> str:

@@ -26,7 +26,9 @@ _DENIAL_AFTER = re.compile(
     r"[*_`\"”']*(?:~~|\s+\(?(?:is|was) (?:wrong|false|incorrect|outdated|no longer|not true))",
     re.IGNORECASE,
 )
-_SENTENCE = re.compile(r"[^\s>*+#|-](?:[^.!?;。|\r\n]|[.!?;](?=\S)){0,600}+")
+_SENTENCE = re.compile(
+    r"[^\s>*+#|-](?:[^.!?;。|\r\n]|[.!?;](?=\S)|(?<=[\w,])\r?\n(?=[ \t]{0,8}[a-z])){0,600}+"
+)
 _SHARE_OF_WORDS = 0.7
 _FEWEST_WORDS = 2
 

@@ -26,6 +26,7 @@ from recollate.store.tables import Memory
 
 _SUMMARY_KEYS = ("name", "title", "description", "abstract", "summary")
 _OWN_KEYS = ("type", "kind", "kinds", "node_type", "originsessionid", "modified", "generated")
+_LONGEST_PASSAGE = 5_000
 _CONTEXT = 400  # characters on either side, in a line that is longer
 
 
@@ -180,16 +181,20 @@ class FileEdits:
     def _lines(self, copies: Sequence[Copy], taken: Sequence[Span]) -> Iterator[Edit]:
         groups: list[tuple[Span, list[Copy]]] = []
         for copy in copies:
+            if len(groups) > limits.CORRECTION_EDITS:
+                break  # it will be refused
             span = self._lines_around(copy.span)
             span = copy.span if _overlaps(span, taken) else span
             if groups and span[0] < groups[-1][0][1]:
                 (start, stop), earlier = groups.pop()
-                earlier.append(copy)
-                groups.append(((start, max(stop, span[1])), earlier))
+                if span[1] - start > _LONGEST_PASSAGE:
+                    groups += [((start, copy.span[0]), earlier), ((copy.span[0], span[1]), [copy])]
+                else:
+                    groups.append(((start, max(stop, span[1])), [*earlier, copy]))
             else:
                 groups.append((span, [copy]))
         prose = prose_only(self.text) if groups else ""
-        for (start, stop), group in groups[: limits.CORRECTION_EDITS + 1]:
+        for (start, stop), group in groups:
             passage, doubt = self.text[start:stop], _doubt(group)
             spans = [(c.span[0] - start, c.span[1] - start) for c in group if c.doubt == doubt]
             is_code = "`" not in passage and prose[start] == prose[stop - 1] == FILLER

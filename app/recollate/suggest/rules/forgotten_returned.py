@@ -14,7 +14,7 @@ from recollate.curate.plan import Plan
 from recollate.curate.step import Step
 from recollate.files.document import Document
 from recollate.store import history
-from recollate.store.memories import IS_MEMORY, PRESENT, WITHHELD
+from recollate.store.memories import PRESENT, WITHHELD
 from recollate.store.search import holding_words
 from recollate.store.search_words import plain_words
 from recollate.store.tables import Change, Json, Memory, Status, Touch
@@ -68,7 +68,7 @@ def _forgettings(scope: ScopeView, before: float) -> list[tuple[Touch, Change]]:
 
 def _candidates(scope: ScopeView, touch: Touch, change: Change, old: Document) -> list[Memory]:
     words = dict.fromkeys(plain_words(f"{old.description} {old.body[:_COMPARED_CHARACTERS]}"))
-    newer = (PRESENT, IS_MEMORY, ~WITHHELD, Memory.scope_id == scope.scope.id)
+    newer = (PRESENT, ~WITHHELD, Memory.scope_id == scope.scope.id)
     query = select(Memory).where(*newer, Memory.changed > change.time)
     found = list(scope.session.exec(query.limit(_CANDIDATES + 1)))
     if len(found) > _CANDIDATES:
@@ -101,7 +101,7 @@ _cached_claims = lru_cache(maxsize=512)(claims_of)
 def _fault(scope: ScopeView, memory: Memory, new: Document, old: Document, change: Change) -> Fault:
     dialect = DIALECTS[scope.source(memory.source_id).dialect]
     is_little_else = len(new.body) <= 2 * len(old.body) + 200 and _says_again(old, new)
-    can_go = is_little_else and not dialect.read_only
+    can_go = is_little_else and not (dialect.read_only or memory.is_index)
     return Fault(
         memory,
         [memory.path],
