@@ -113,11 +113,11 @@ def test_inference_heeds_direction_and_word_order_and_is_worked_out_once(folder)
 
 def test_the_models_see_what_words_cannot(home, models_on):
     jot(home, "brevity", "Keep your replies brief and skip the introduction.")
-    jot(home, "kurz", "Antworte knapp und lass die Einleitung weg.")
+    jot(home, "breve", "Mantén tus respuestas breves y omite la introducción.")
     jot(home, "office", "The team meets in the Oslo office.")
     jot(home, "meetings", "The team holds all its meetings online and has no office.")
 
-    assert [sorted(stems(each)) for each in found(home, "duplicate")] == [["brevity", "kurz"]]
+    assert [sorted(stems(each)) for each in found(home, "duplicate")] == [["breve", "brevity"]]
     assert [sorted(stems(each)) for each in found(home, "conflict")] == [["meetings", "office"]]
 
 
