@@ -31,6 +31,17 @@ def test_a_consolidator_that_restores_the_claim_is_answered_by_one_suggestion(ho
         assert home.files() == after
 
 
+def test_the_claim_is_seen_where_it_is_added_again_below_its_correction(home):
+    path = plant(home) / "api.md"
+    corrected(home)
+    append(path, "\nSomething else.\n")
+    assert watched(home) == []
+    before = read(path)
+    append(path, f"- {WRONG}\n")
+    home.approve(*watched(home))
+    assert read(path) == f"{before}- {RIGHT}\n" and watched(home) == []
+
+
 def test_the_claim_is_seen_in_any_new_file(home):
     plant(home)
     corrected(home)

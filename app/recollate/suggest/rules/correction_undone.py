@@ -1,5 +1,6 @@
 """A later write has brought a corrected claim back, or has taken its correction away."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -7,16 +8,20 @@ from sqlmodel import Session, col, select
 
 from recollate.agents.tool_index import day
 from recollate.curate.correct.additions import addition
-from recollate.curate.correct.copies import DENIED, may_concern, states
+from recollate.curate.correct.copies import DENIED, copies_in, may_concern, states
 from recollate.curate.correct.correct import carry_out
 from recollate.curate.correct.edits import Edit, Part
 from recollate.curate.correct.finding import File, find_copies, recorded_files
 from recollate.curate.correct.record import Made, standing
+from recollate.curate.correct.rewording import with_right_fact
 from recollate.curate.plan import Plan
 from recollate.curate.step import Step
 from recollate.curate.unforget import bring_back_pointers
 from recollate.errors import Conflict, TooLarge
+from recollate.files.encoding import text_of
+from recollate.files.lines import bare_lines, plain, split_lines
 from recollate.store.database import chunks
+from recollate.store.history import data_before
 from recollate.store.memories import get_memory
 from recollate.store.tables import Json, Memory, Status
 from recollate.suggest.fixes import open_correct, own
@@ -82,7 +87,26 @@ def _needed(session: Session, made: Made, files: Sequence[File]) -> list[Edit]:
         is_lost = may_lack_it and not (memory.withheld or states(made.fact, file.text))
         if is_lost and not _has_moved(made, memory, files):
             edits.append(replace(addition(session, made, memory.path, ""), memory=memory))
+        elif may_lack_it and not memory.withheld and memory.changed > made.time:
+            edits += _said_anew(session, made, file)
     return edits
+
+
+def _said_anew(session: Session, made: Made, file: File) -> Iterator[Edit]:
+    """Below its correction the claim is history, but not in a line that was written since."""
+    fact, memory, text = made.fact, file.memory, file.text
+    then = text_of(data_before(session, memory.key, made.change_id + 1))
+    if len(fact.claim.spans(text)) <= len(fact.claim.spans(then)):
+        return
+    old, start = Counter(bare_lines(then)), 0
+    for number, line in enumerate(split_lines(text)):
+        bare = line.rstrip("\r\n")
+        old[bare] -= 1
+        copies = copies_in(fact, bare) if old[bare] < 0 else []
+        if spans := [copy.span for copy in copies if not copy.doubt]:
+            after, span = with_right_fact(bare, spans, fact.right), (start, start + len(bare))
+            yield Edit(Part.LINE, memory.path, memory, plain(bare), after, span, number + 1)
+        start += len(line)
 
 
 def _is_untouched(made: Made, edit: Edit) -> bool:
