@@ -9,9 +9,9 @@ from recollate.suggest import fixes
 from recollate.suggest.background import Checker
 from recollate.suggest.failures import rule_failures
 from recollate.suggest.findings import is_behind, look_at_everything_again, refresh
-from recollate.suggest.listing import list_suggestions
+from recollate.suggest.listing import count_by_rule, list_suggestions
 from recollate.suggest.rule import Fault
-from tests.home import wait_until
+from tests.home import wait_until, write
 from tests.suggest.made_up import add_rule, by_name, offer, only_rule
 
 
@@ -109,3 +109,25 @@ def test_a_long_rule_holds_up_no_save_no_purge_and_no_stop(home, monkeypatch):
         home.do(purge, home.memory("a").id, "a")
         wait_until(lambda: checker.progress is not None)
     assert home.operations("a") == ["purge"] and stored(home) == ([], [])
+
+
+def test_a_large_workspace_is_checked_in_another_process_which_ends_with_the_console(home):
+    folder = home.remember(*(f"note-{number}" for number in range(301)))
+    home.catch_up()
+    with checking(home) as checker:
+        wait_until(lambda: "index-limit" in stored_rules(home), 120)
+        worker = checker._worker
+        worker.interrupt()  # as the system does when memory runs out
+        wait_until(lambda: not worker.is_alive)
+        write(folder / "stray.md", "# Stray\n")
+        home.catch_up()
+        checker.wake()
+        wait_until(lambda: "no-pointer" in stored_rules(home), 120)
+        worker = checker._worker
+        assert worker.is_alive
+    assert not worker.is_alive
+
+
+def stored_rules(home):
+    with home.workspace.reading() as session:
+        return count_by_rule(session)

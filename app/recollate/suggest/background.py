@@ -4,15 +4,19 @@ import logging
 import threading
 import time
 
+from recollate.curate.preferences import USE_MODELS, get_preference
 from recollate.curate.workspace import Workspace
 from recollate.errors import Refusal
+from recollate.store.memories import PRESENT, count_memories
 from recollate.suggest.findings import is_behind, refresh
+from recollate.suggest.worker import Worker
 
 log = logging.getLogger(__name__)
 
 _LOOK_SECONDS = 600  # with no change, only a new day brings work
 _RETRY_SECONDS = 30
 _WORTH_SHOWING_SECONDS = 0.7
+_MOST_IN_A_THREAD = 300  # files; for so few, starting a process takes longer than the rules do
 
 
 class _Stopped(BaseException):
@@ -25,6 +29,7 @@ class Checker:
         self.problem: str | None = None
         self._workspace = workspace
         self._started = 0.0
+        self._worker: Worker | None = None
         self._stopping = threading.Event()
         self._woken = threading.Event()
         self._thread = threading.Thread(target=self._run, name="rules", daemon=True)
@@ -35,19 +40,23 @@ class Checker:
     def stop(self) -> None:
         self._stopping.set()
         self._woken.set()
+        if worker := self._worker:
+            worker.interrupt()
         self._thread.join()
+        self._dismiss_worker()
 
     def wake(self) -> None:
         self._woken.set()
 
     def _run(self) -> None:
         while not self._stopping.is_set():
-            self._woken.wait(_RETRY_SECONDS if self.problem else _LOOK_SECONDS)
+            if not self._woken.wait(_RETRY_SECONDS if self.problem else _LOOK_SECONDS):
+                self._dismiss_worker()  # its memory is better given back
             self._woken.clear()
             self._started = time.monotonic()
             try:
                 if self._has_work():
-                    refresh(self._workspace, self._report)
+                    self._refresh()
                 if self._has_work():  # for it changed meanwhile
                     self._woken.set()
                 self.problem = None
@@ -60,6 +69,26 @@ class Checker:
             self.progress = None
             # Under constant writes, the rules get at most half of the time.
             self._stopping.wait(min(time.monotonic() - self._started, _RETRY_SECONDS))
+
+    def _refresh(self) -> None:
+        if self._worker and not self._worker.is_alive:
+            self._dismiss_worker()
+        if self._worker is None and self._is_much_work():
+            self._worker = Worker(self._workspace)
+        if self._worker:
+            self._worker.refresh(self._report)
+        else:
+            refresh(self._workspace, self._report)
+
+    def _dismiss_worker(self) -> None:
+        worker, self._worker = self._worker, None
+        if worker:
+            worker.close()
+
+    def _is_much_work(self) -> bool:
+        with self._workspace.reading() as session:
+            is_large = count_memories(session, PRESENT) > _MOST_IN_A_THREAD
+            return is_large or bool(get_preference(session, USE_MODELS))
 
     def _has_work(self) -> bool:
         with self._workspace.reading() as session:
