@@ -193,7 +193,35 @@ def test_a_repositorys_config_changes_no_answer_and_runs_no_program(home, projec
         "diff.own.textconv": f"touch {mark}; cat",
         "diff.external": f"touch {mark}; true",
         "color.ui": "always",
+        "i18n.logOutputEncoding": "UTF-16",
         "diff.mnemonicPrefix": "true",
     }.items():
         git(project, "config", key, value)
     assert len(found(home, "See fetchOrders in `web/api.ts`.")) == 2 and not mark.exists()
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a shell")
+def test_nor_does_a_submodules_config_run_a_program(home, project):
+    (inner := project / "inner.js").mkdir()
+    git(inner, "init", "-q")
+    for text in ("one\n", "two\n"):
+        commit(inner, {"file": text})
+        commit(project)
+    commit(project, remove=["src/web"])
+    mark = project.parent / "ran"
+    git(inner, "config", "diff.external", f"touch {mark}; true")
+    git(project, "config", "diff.submodule", "diff")
+    assert found(home, "See fetchOrders.") and not mark.exists()
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a shell")
+def test_nor_does_a_filter_run_on_a_file_that_git_would_compare(home, project):
+    names = "CLAUDE.md", "docs/project_notes/key_facts.md"
+    commit(project, {".gitattributes": "* filter=own\n"} | dict.fromkeys(names, "Use pnpm.\n"))
+    mark = project.parent / "ran"
+    git(project, "config", "filter.own.clean", f"touch {mark}; cat")
+    for name in names:
+        os.utime(project / name, (1e9, 1e9))
+    add_folder(home.workspace, str(project))
+    home.catch_up()
+    assert home.memory("key_facts").updated_from == "git" and not mark.exists()

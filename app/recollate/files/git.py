@@ -64,7 +64,7 @@ def commit_times(folder: str) -> dict[str, float]:
         staged = _git(
             folder, "diff-index", "-z", "--cached", "--relative", "--name-only", "HEAD", "--"
         )
-        for path in _paths(folder, staged + _git(folder, "ls-files", "-z", "--modified")):
+        for path in _paths(folder, staged + _modified(folder)):
             times.pop(path, None)
     return times
 
@@ -74,7 +74,7 @@ def commit_time(path: str) -> float | None:
     folder, name = os.path.split(path)
     only = "--", f":(literal){name}"
     # A modified file is listed twice. For an untracked one, git would search its whole log.
-    if _git(folder, "ls-files", "-z", "--cached", "--modified", *only).count("\0") != 1:
+    if _modified(folder, "--cached", *only).count("\0") != 1:
         return None
     seconds = _git(folder, "log", "-1", "--format=%at", *only).strip()
     return float(seconds) if seconds else None
@@ -90,6 +90,15 @@ def git_environment() -> dict[str, str]:
     environment = {key: value for key, value in os.environ.items() if not key.startswith("GIT_")}
     # A partial clone would fetch what it lacks.
     return environment | {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
+
+
+def _modified(folder: str, *arguments: str) -> str:
+    """To compare a file, git would pass it through any filter that the repository names."""
+    keys = _git(folder, "config", "-z", "--name-only", "--get-regexp", r"^filter\.").split("\0")
+    if any("=" in key for key in keys):  # `-c` could not turn that one off
+        return ""
+    unfiltered = [word for key in keys if key for word in ("-c", f"{key}=")]
+    return _git(folder, *unfiltered, "ls-files", "-z", "--modified", *arguments)
 
 
 def _paths(folder: str, names: str) -> list[str]:

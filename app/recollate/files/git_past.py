@@ -19,7 +19,10 @@ _SECONDS = 5
 _MOST_BYTES = 32 * 1024 * 1024
 _LONGEST_LINE = 300  # longer ones are generated
 # Whatever a repository's config says, no program of its own runs, and the output has one form.
-_LOG = ("log", "--no-color", "--no-ext-diff", "--no-textconv", "--no-merges", "--no-relative")
+_LOG = (
+    *("log", "--no-ext-diff", "--no-textconv", "--submodule=short"),
+    *("--no-color", "--no-merges", "--no-relative", "--encoding=UTF-8"),
+)
 _COMMIT = re.compile(r"/(\w+) (\d+)")  # no file's name starts with a slash
 _BLAMED = re.compile(r"([0-9a-f]{40,64}) \d+ \d+")
 
