@@ -50,12 +50,12 @@ def test_a_pipe_that_stays_open_does_not_hold_it_up(home, shop):
         assert child.wait() == 0
 
 
-def test_it_loads_neither_the_web_framework_nor_the_mcp_sdk(home, shop):
+def test_it_loads_neither_the_web_framework_nor_the_mcp_sdk_nor_the_rules(home, shop):
     launch = Launch.of(home.workspace, "codex")
     command = [launch.python, "-Ximporttime", *launch.hook_arguments("start")]
     log = subprocess.run(command, input=b"", capture_output=True, check=True).stderr.decode()
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
-    assert imported & {"sqlmodel", "fastapi", "mcp"} == {"sqlmodel"}
+    assert imported & {"sqlmodel", "fastapi", "mcp", "recollate.suggest"} == {"sqlmodel"}
 
 
 @pytest.mark.parametrize("connector", CONNECTORS, ids=lambda connector: connector.kind)

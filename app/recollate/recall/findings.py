@@ -9,7 +9,6 @@ from recollate.curate.preferences import FINDINGS_AS_REASONS, get_preference
 from recollate.store.memories import PRESENT
 from recollate.store.suggestion_tables import Suggestion
 from recollate.store.tables import Memory
-from recollate.suggest.listing import SURE_AND_PENDING, TOLD_IN_FULL
 
 _MOST_FINDINGS = 2  # on one memory: each is in every session's index
 _REASONS_ALREADY = ("reported", "possibly-superseded")
@@ -22,6 +21,9 @@ def findings_on(
     """By memory key, the worst first."""
     if not get_preference(session, FINDINGS_AS_REASONS):
         return {}
+    # It loads every rule, for which the start hook should not otherwise wait.
+    from recollate.suggest.listing import SURE_AND_PENDING, TOLD_IN_FULL
+
     query = (
         select(Suggestion, Memory.id, Memory.path)
         .join(Memory, col(Memory.key) == Suggestion.memory_key)
@@ -40,7 +42,8 @@ def findings_on(
             continue
         may_tell = suggestion.rule in TOLD_IN_FULL and all(map(can_read, cited))
         other = next((key for key in cited if key != memory_id and can_read(key)), None)
-        finding = Finding(suggestion.rule, suggestion.message * may_tell, other)
-        if len(known := findings.setdefault(suggestion.memory_key, [])) < _MOST_FINDINGS:
-            known += [finding] * (finding not in known)
+        finding = Finding(suggestion.rule, suggestion.message if may_tell else "", other)
+        known = findings.setdefault(suggestion.memory_key, [])
+        if len(known) < _MOST_FINDINGS and finding not in known:
+            known.append(finding)
     return findings
