@@ -200,3 +200,33 @@ def test_too_many_waiting_drafts_stop_the_reading(home, drafter, monkeypatch):
         drafter.read_again()
     home.do(reject, [suggestion.id])
     assert drafter.topic in drafter.agent.call(tidy.next_page, None)
+
+
+def test_no_memory_gives_way_to_one_that_its_agent_does_not_load(home, drafter):
+    write(home.project() / ".claude/agent-memory/ops/ops.md", note("ops", body=f"{NEW} [[old]]"))
+    home.catch_up()
+    drafter.read_again()
+    quotes = [cite(home, "old", OLD), cite(home, "ops", NEW)]
+    for action in ("replace", "merge"):
+        cause = drafter.cause(action=action, survivor=quotes[1]["memory"], quotes=quotes)
+        assert cause == Cause.UNSAFE
+
+
+def test_a_merge_gives_no_words_to_agents_that_did_not_get_them(home, drafter):
+    drafter.agent.save("habit", "Deploys go out early in the week.", scope="user")
+    append(drafter.folder / "old.md", "See [[habit]].\n")
+    drafter.read_again()
+    quotes = [cite(home, "old", OLD), cite(home, "habit", "early in the week")]
+    draft = {"survivor": quotes[1]["memory"], "quotes": quotes}
+    assert drafter.cause(action="merge", new=OLD, **draft) == Cause.WIDENING
+    assert drafter.send(action="replace", **draft)
+
+
+@pytest.mark.parametrize("action", ["patch", "merge"])
+def test_a_draft_cannot_give_a_plain_file_frontmatter(home, drafter, action):
+    write(drafter.folder / "new.md", f"{NEW}\n")
+    drafter.look()
+    old, new = home.ids("old", "new")
+    draft = {"memory": new, "old": NEW} if action == "patch" else {"memory": old, "survivor": new}
+    text = f"---\nkinds: nobody\n---\n{NEW}"
+    assert drafter.cause(action=action, new=text, **draft) == Cause.MALFORMED

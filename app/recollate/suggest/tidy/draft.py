@@ -68,6 +68,7 @@ class Cause(StrEnum):
     SECRET = "like a secret"
     PIN = "retiring a pin"
     UNSAFE = "losing other facts"
+    WIDENING = "telling other agents"
     REJECTED = "rejected before"
     REPEATED = "suggested already"
 

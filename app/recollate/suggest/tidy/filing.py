@@ -3,7 +3,6 @@
 from sqlmodel import Session, col, select
 
 from recollate.curate.workspace import Workspace
-from recollate.store.scopes import user_scope
 from recollate.store.suggestion_tables import State, Suggestion, TidyRun
 from recollate.store.tables import Scope
 from recollate.suggest.findings import hand_in
@@ -22,12 +21,15 @@ def file_draft(
     workspace: Workspace, session: Session, run: TidyRun, topic: Topic, draft: Draft
 ) -> Dropped | None:
     """Counts it in `run` either way. Hold the write lock, and open the topic under it."""
-    guard = workspace.guard(session)
+
+    def view_of(scope_id: str) -> ScopeView:
+        scope = session.get_one(Scope, scope_id)
+        return ScopeView(session, workspace.guard(session), scope, workspace)
+
     try:
-        fault = vet(draft, topic, guard, run.reader, user_scope(session).id)
+        fault = vet(draft, topic, view_of(topic.scope_id), run.reader)
         _refuse_repeats(session, fault)
-        scope = ScopeView(session, guard, session.get_one(Scope, fault.memory.scope_id), workspace)
-        if not hand_in(session, scope, RULE, [fault]):
+        if not hand_in(session, view_of(fault.memory.scope_id), RULE, [fault]):
             raise Dropped(Cause.REJECTED, "A person has turned that down.")
     except Dropped as dropped:
         count_dropped(run, dropped.cause)

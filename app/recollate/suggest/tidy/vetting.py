@@ -5,13 +5,15 @@ from collections.abc import Sequence
 
 from recollate import limits
 from recollate.curate.guard import Guard
-from recollate.files.document import one_line
+from recollate.files.document import Fields, one_line
 from recollate.files.lines import plain
 from recollate.files.visible import reveal
 from recollate.suggest import fixes
 from recollate.suggest.fixes import Fix
 from recollate.suggest.note import Note
+from recollate.suggest.pairs.reach import reaches_readers_of
 from recollate.suggest.rule import Fault, Quote
+from recollate.suggest.scope_view import ScopeView
 from recollate.suggest.tidy.draft import MOST_QUOTES, Cause, Citation, Draft, Dropped
 from recollate.suggest.tidy.excerpts import locate, without_marks
 from recollate.suggest.tidy.passages import passages_of
@@ -23,8 +25,9 @@ _WITH_SURVIVOR = ("merge", "replace")
 _WHOLE_FILE = (*_WITH_SURVIVOR, "retire")
 
 
-def vet(draft: Draft, topic: Topic, guard: Guard, reader: str, user_scope_id: str) -> Fault:
+def vet(draft: Draft, topic: Topic, scope: ScopeView, reader: str) -> Fault:
     """Raises `Dropped`."""
+    guard = scope.guard
     _check_shape(draft)
     _check_secrets(guard, draft.why, draft.new or "", *(quote.text for quote in draft.quotes))
     note = _member(topic, draft.memory)
@@ -36,7 +39,7 @@ def vet(draft: Draft, topic: Topic, guard: Guard, reader: str, user_scope_id: st
     quotes.sort(key=lambda quote: quote.memory is not note.memory)
     why = one_line(draft.why)
     if draft.action in _WHOLE_FILE:
-        _check_retirement(topic, note, survivor, user_scope_id)
+        _check_retirement(topic, scope, note, survivor)
         offered = [_retirement(draft, topic, note, survivor, why)]
         marks = [_digest(*sorted(f"{n.memory.id} {n.memory.digest}" for n in touched))]
     elif draft.action == "patch":
@@ -135,22 +138,26 @@ def _patch(draft: Draft, note: Note, guard: Guard) -> tuple[Fix, str]:
         raise Dropped(cause, "A patch cannot leave nothing.")
     _check_secrets(guard, patched)  # a value may look secret only beside its label
     if text is body:
+        _require_no_new_frontmatter(note, patched)
         return fixes.patch(memory, old, new, "Apply the patch"), old
     if len(patched) > limits.DESCRIPTION_CHARACTERS:
         raise Dropped(Cause.TOO_LARGE, "The description would be too long.")
     return fixes.summary(memory, one_line(patched)), old
 
 
-def _check_retirement(topic: Topic, note: Note, survivor: Note | None, user_scope_id: str) -> None:
+def _require_no_new_frontmatter(note: Note, body: str) -> None:
+    """At the top of a plain file, text could set its name, its kind or who gets it."""
+    if not note.document.front and note.document.edited(Fields(text=body)).front:
+        raise Dropped(Cause.MALFORMED, "Give text, without frontmatter.")
+
+
+def _check_retirement(topic: Topic, scope: ScopeView, note: Note, survivor: Note | None) -> None:
     if note.memory.pinned:
         raise Dropped(Cause.PIN, "That memory is pinned. Draft a patch or advice.")
     if not note.can_retire:
         raise Dropped(Cause.UNSAFE, "That file holds other facts too. Draft a patch or advice.")
     _require_read_whole(topic, note)
-    if survivor and (
-        survivor.memory.scope_id not in (note.memory.scope_id, user_scope_id)
-        or survivor.memory.kinds not in ("", note.memory.kinds)
-    ):
+    if survivor and not reaches_readers_of(scope, survivor, note):
         raise Dropped(Cause.UNSAFE, "Some agents that get that memory do not get the survivor.")
 
 
@@ -168,9 +175,13 @@ def _retirement(draft: Draft, topic: Topic, note: Note, survivor: Note | None, w
     if draft.action == "replace":
         return fixes.supersede(note.memory, survivor.memory, f"Replace it by “{name}”")
     _require_read_whole(topic, survivor)
+    ours, theirs = note.memory, survivor.memory
+    if (ours.scope_id, ours.kinds) != (theirs.scope_id, theirs.kinds):
+        raise Dropped(Cause.WIDENING, "More agents get the survivor. Draft a replace or advice.")
     body = plain(draft.new or "")
     if all(line.startswith(">") for line in body.strip().split("\n")):
         body = without_marks(body)
+    _require_no_new_frontmatter(survivor, body)
     return fixes.merge(survivor.memory, [note.memory], f"Merge it into “{name}”", body)
 
 
