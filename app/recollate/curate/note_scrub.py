@@ -12,7 +12,7 @@ from sqlmodel import Session, col, select
 
 from recollate.secrets.mask import REDACTED
 from recollate.store.scopes import mark_all_stale, user_scope
-from recollate.store.suggestion_tables import State, Suggestion, TidyTopic
+from recollate.store.suggestion_tables import State, Suggestion, TidyRun, TidyTopic
 from recollate.store.tables import Checkpoint, Json, Memory, Rating, Touch
 
 
@@ -69,6 +69,7 @@ def scrub_suggestions(session: Session, memory: Memory) -> None:
     )
     execute(delete(Suggestion).where(cited))
     execute(delete(TidyTopic))
+    execute(update(TidyRun).values(problem=None))  # a server's error may repeat what it was sent
     mark_all_stale(session)
 
 

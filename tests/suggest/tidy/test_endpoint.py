@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 import time
@@ -7,7 +8,9 @@ from email.utils import formatdate
 import pytest
 
 from recollate.curate.endpoint_settings import KEY_VARIABLE
+from recollate.curate.forget import forget
 from recollate.curate.preferences import set_preference, share_source
+from recollate.curate.purge import purge
 from recollate.errors import Conflict, Invalid
 from recollate.recall.tidy import endpoint_reach
 from recollate.suggest.tidy import reading, runs
@@ -17,7 +20,7 @@ from recollate.suggest.tidy.reading import Reading
 from recollate.suggest.tidy.schedule import Scheduler, next_run
 from tests.agent import Agent
 from tests.home import TOKEN, append, note, wait_until, write
-from tests.model import BREAK_OFF, HANG, TRICKLE, Model, Reply, deploy_notes, patch_draft
+from tests.model import BREAK_OFF, HANG, OLD, TRICKLE, Model, Reply, deploy_notes, patch_draft
 
 KEY = "key-for-the-mock-only"
 
@@ -39,6 +42,13 @@ def run(home):
 
 def drafts(home):
     return home.suggestions(rules=["tidy-up"])
+
+
+def use_proxy(monkeypatch, url):
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("HTTP_PROXY", url)
+    monkeypatch.setenv("HTTPS_PROXY", url)
 
 
 def more_topics(home, count):
@@ -163,10 +173,7 @@ def test_options_that_a_server_lacks_are_left_out(home, model):
 
 def test_no_redirect_is_followed_and_no_proxy_sees_a_local_request(home, model, monkeypatch):
     with Model() as other:
-        monkeypatch.setenv("HTTP_PROXY", other.url)
-        monkeypatch.setenv("http_proxy", other.url)
-        for name in ("NO_PROXY", "no_proxy"):
-            monkeypatch.delenv(name, raising=False)
+        use_proxy(monkeypatch, other.url)
         model.replies = [Reply(status=307, headers={"Location": f"{other.url}/v1/messages"})]
         assert "redirects" in run(home).problem
         assert other.received == []
@@ -267,3 +274,43 @@ def test_addresses_are_completed_and_a_key_needs_https_to_leave_the_machine():
     with pytest.raises(Invalid, match="https") as refusal:
         endpoint("openai", "http://models.invalid").key()
     assert KEY not in json.dumps(refusal.value.as_json())
+
+
+def test_no_proxy_gets_memory_in_the_clear(home, model, monkeypatch):
+    monkeypatch.setattr(Endpoint, "is_local", False)  # as a machine on the LAN is
+    monkeypatch.delenv(KEY_VARIABLE)
+    with Model() as proxy:
+        use_proxy(monkeypatch, proxy.url)
+        assert run(home).state == "finished"
+    assert (len(model.received), proxy.received) == (1, [])
+
+
+def test_a_proxy_that_cannot_be_used_is_named_as_the_cause(home, model, monkeypatch):
+    monkeypatch.setattr(Endpoint, "is_local", False)
+    model.set_up(home, url=model.url.replace("http", "https"))
+    use_proxy(monkeypatch, model.url.replace("http://", "gopher://me:hunter2@"))
+    failed = run(home)
+    assert failed.state == "failed" and "HTTPS_PROXY" in failed.problem
+    assert "hunter2" not in failed.problem
+
+
+def test_a_purge_takes_what_a_server_said_back(home, model):
+    model.replies = [Reply(f"Cannot read {OLD}", 400)]
+    assert OLD in run(home).problem
+    home.do(forget, ids := home.ids("old"))
+    home.do(purge, ids[0], "old")
+    assert not any(OLD.encode() in f.read_bytes() for f in home.data.rglob("*") if f.is_file())
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        {"content": [], "stop_reason": "refusal"},
+        {"choices": [{"message": {"content": None, "refusal": "No."}, "finish_reason": "stop"}]},
+        {"choices": [{"message": {"content": ""}, "finish_reason": "content_filter"}]},
+    ],
+)
+def test_a_models_refusal_is_told_as_one(home, model, body):
+    model.set_up(home, api="anthropic" if "content" in body else "openai")
+    model.replies = [Reply(raw=json.dumps(body).encode())]
+    assert "declined" in run(home).problem

@@ -11,6 +11,7 @@ import httpx2
 from recollate.curate.endpoint_settings import APIS, KEY_VARIABLE
 from recollate.files.document import one_line
 from recollate.store.tables import Json
+from recollate.suggest.tidy.endpoint import Endpoint
 from recollate.suggest.tidy.wire import Answer, Wire
 
 POLL_SECONDS = 0.2
@@ -84,10 +85,7 @@ async def _post(wire: Wire, key: str, request: Json) -> tuple[httpx2.Response, b
     try:
         async with (
             asyncio.timeout(endpoint.timeout),  # for the whole answer, however it trickles
-            # What is meant for this machine goes through no proxy.
-            httpx2.AsyncClient(
-                timeout=None, follow_redirects=False, trust_env=not endpoint.is_local
-            ) as client,
+            _client(endpoint) as client,
             client.stream("POST", endpoint.url, json=request, headers=headers) as response,
         ):
             async for chunk in response.aiter_bytes():
@@ -103,6 +101,18 @@ async def _post(wire: Wire, key: str, request: Json) -> tuple[httpx2.Response, b
     except httpx2.HTTPError as error:  # its words may hold a header
         raise Unanswered(f"The answer broke off ({type(error).__name__}).") from None
     return response, bytes(data)
+
+
+def _client(endpoint: Endpoint) -> httpx2.AsyncClient:
+    try:
+        return httpx2.AsyncClient(
+            timeout=None, follow_redirects=False, trust_env=endpoint.may_use_proxy
+        )
+    except (ValueError, ImportError, OSError, httpx2.InvalidURL):  # their words may hold a login
+        raise Hopeless(
+            "The environment names a proxy or certificates that cannot be used. Check "
+            "HTTPS_PROXY, HTTP_PROXY, ALL_PROXY and SSL_CERT_FILE. SOCKS is not supported."
+        ) from None
 
 
 def _failure(response: httpx2.Response, said: str) -> Failure:
@@ -122,7 +132,7 @@ def _failure(response: httpx2.Response, said: str) -> Failure:
     if status in (404, 405):
         return Hopeless(f"{message} Check tidy.url, tidy.api and tidy.model.")
     is_too_long = status == 413 or "context" in said or "too long" in said
-    return Failure(message + " Lower tidy.topic_bytes." * is_too_long)
+    return Failure(f"{message} Lower tidy.topic_bytes." if is_too_long else message)
 
 
 def _message(said: str) -> str:

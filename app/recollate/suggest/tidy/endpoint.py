@@ -53,6 +53,11 @@ class Endpoint:
         except ValueError:
             return host == "localhost"
 
+    @property
+    def may_use_proxy(self) -> bool:
+        """Only as a tunnel, through which it reads nothing, and never to this machine."""
+        return urlsplit(self.base).scheme == "https" and not self.is_local
+
     def key(self) -> str:
         """Read when it is needed, and kept in no object. Empty for a server that wants none."""
         key = os.environ.get(KEY_VARIABLE, "").strip()

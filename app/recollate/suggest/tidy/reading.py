@@ -140,6 +140,8 @@ class Reading:
             raise Failure(
                 "An answer was cut off. Raise tidy.answer_tokens, or the model's context."
             )
+        if answer.is_declined:
+            raise Failure("The model declined to answer on a topic.")
         # Ollama drops what its context cannot hold, and says so only in its count.
         if _LEAST_CONTEXT <= (answer.tokens_in or 0) < estimate / 2.5:
             raise Failure(

@@ -19,6 +19,7 @@ If nothing is wrong, answer {{"drafts": []}}."""
 
 _BYTES_A_TOKEN = 3  # fewer than is usual, so that an estimate errs on the side of the budget
 _CUT_OFF = ("length", "max_tokens", "model_context_window_exceeded")
+_DECLINED = ("refusal", "content_filter")
 _OPENING = re.compile(r'\{\s*+"drafts"\s*+:')
 
 
@@ -48,6 +49,7 @@ _SCHEMA = _object(drafts={"type": "array", "items": _DRAFT})
 class Answer:
     text: str
     is_cut_off: bool
+    is_declined: bool
     tokens_in: int | None  # as the server counts them
     tokens_out: int | None
 
@@ -97,15 +99,14 @@ class Wire:
                 tokens_in = _count(usage, "input_tokens", *cached)
             else:
                 choice = body["choices"][0]
-                text, ending = (
-                    "".join(choice["message"]["content"] or ""),
-                    choice.get("finish_reason"),
-                )
+                message = choice["message"]
+                text = "".join(message.get("content") or "")
+                ending = "refusal" if message.get("refusal") else choice.get("finish_reason")
                 tokens_in = _count(usage, "prompt_tokens")
                 tokens_out = _count(usage, "completion_tokens")
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             return None
-        return Answer(text, ending in _CUT_OFF, tokens_in, tokens_out)
+        return Answer(text, ending in _CUT_OFF, ending in _DECLINED, tokens_in, tokens_out)
 
 
 def drafts_in(text: str) -> list[Any] | None:
