@@ -29,6 +29,12 @@ BLAME = "The checkout test fails on clock skew.\n\n"
         ),
         ("Retry with `RetryPolicy`", "Use backoff. My earlier `RetryPolicy` was wrong.\n"),
         ("The API listens on 8080", "On 2026-05-02 the port changed from 8080 to 9090.\n"),
+        ("The pool listens on port 5432", "The pool listens on port 6432, not 5432.\n"),
+        ("Jobs run on Celery", "We no longer use Celery. Jobs moved to Dramatiq.\n"),
+        (
+            "The cache slows the dashboard",
+            "I thought that the cache slows the dashboard. That was wrong: an index is missing.\n",
+        ),
         ("請求書キューは未実装", "**状態:** 実装済み（2026-05-02）\n"),
         ("发票队列尚未实现", "**状态：** 已完成\n"),
         ("송장 큐 미구현", "**상태:** 구현 완료\n"),
@@ -50,6 +56,10 @@ def test_a_summary_that_the_body_took_back_is_replaced_in_file_and_index(home, s
     [
         ("TODO: move invoices to the queue", "Once it is done, tell Ana.\n"),
         ("TODO: move invoices to the queue", "**Status:** not done.\n"),
+        ("The pool listens on port 6432", "The pool listens on port 6432, not 5432.\n"),
+        ("Sessions are kept in Redis", "They last a day. The parser no longer uses Redis.\n"),
+        ("Order times", "Order times are local.\n\nCorrection: order times are in UTC.\n"),
+        ("Use Dramatiq instead of Celery", "We no longer use Celery.\n"),
         ("TODO: invoices", "Steps:\n\n- **DONE:** the schema\n- the worker\n"),
         (
             "Releases ship Thursday",

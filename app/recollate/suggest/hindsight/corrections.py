@@ -26,6 +26,11 @@ _NOT_OF_THIS_TEXT = cues.Cue("""
 _OWN_WORDS = re.compile(
     r"(?i)\b(?:my|I first)\b.{0,40}\b(?:was|were) (?:wrong|false|incorrect|mistaken)"
 )
+# Never a bare "This is wrong:", which introduces a bad example.
+_SECOND_THOUGHT = re.compile(
+    r"(?i)\W{0,4}(?:actually|wait|edit|update|turns out)\W{1,4}"
+    r"(?:that|this) (?:is|was) (?:wrong|false|incorrect|not true|outdated)"
+)
 _THRESHOLD = re.compile(r"(?i)\babove\s(?=(?:the|an?|it|its|this|that)\b|[\d~\0])|[以向]上の")
 _BELOW = cues.Cue("below, unten, ci-dessous, abajo, abaixo, ниже, 以下, 下記, 下文, 아래")
 _MOST_READ = 3_000  # of a block
@@ -133,7 +138,7 @@ def _judge(
         is_update and any(is_done(clause.prose) for clause in sentence.clauses[:2])
     ):
         return Kind.SETTLES, is_dated or not is_update
-    if is_update and takes_back and is_shouted:
+    if (is_update and takes_back and is_shouted) or _SECOND_THOUGHT.match(sentence.prose):
         return Kind.CORRECTS, True
     for clause in sentence.clauses:
         if cues.TAKEN_BACK.search(clause.prose) and not _NOT_OF_THIS_TEXT.search(clause.prose):

@@ -20,6 +20,8 @@ def is_near_copy(a: Statement, b: Statement) -> bool:
     """One may say a little more, but never something else."""
     if not (a.is_read_whole and b.is_read_whole and a.sentences and b.sentences):
         return False
+    if _is_one_rule(a, b):
+        return True
     fewer, more = sorted((_body_terms(a), _body_terms(b)), key=len)
     if not fewer <= more or len(fewer) < max(FEWEST_TERMS, _LEAST_SHARED * len(more)):
         return False
@@ -30,6 +32,15 @@ def is_near_copy(a: Statement, b: Statement) -> bool:
         return not is_narrowed and _denied(a) & fewer == _denied(b) & fewer and _in_order(a, b)
     ours, theirs = ({(s.terms, s.denied) for s in each.sentences} for each in (a, b))
     return len(ours & theirs) >= _LEAST_SHARED_SENTENCES * max(len(ours), len(theirs))
+
+
+def _is_one_rule(a: Statement, b: Statement) -> bool:
+    """The same claim, for which each gives reasons of its own."""
+    if not (a.is_brief and b.is_brief and a.is_lead_and_reasons and b.is_lead_and_reasons):
+        return False
+    ours, theirs = ([(s.terms, s.denied) for s in each.claims[1:]] for each in (a, b))
+    is_whole = sum(len(terms) for terms, _ in ours) > FEWEST_TERMS
+    return ours == theirs and is_whole and not (cannot_be_one(a, b) or is_of_another(a, b))
 
 
 def cannot_be_one(a: Statement, b: Statement) -> bool:

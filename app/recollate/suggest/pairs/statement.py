@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 from sys import intern
 
 from recollate.suggest.pairs.lexicon import BANS, DENIALS, is_filler, term_of
+from recollate.suggest.pairs.timing import LEADING_DATE
 
 Terms = frozenset[str]
 
@@ -31,6 +32,8 @@ _SPELLINGS = {"n't": " not", "n’t": " not", "no longer": "not", "end-to-end": 
 _SPELLINGS |= {f"{side}{gap}end": f"{side}end" for side in ("front", "back") for gap in "- "}
 _SPELLINGS |= {"pull request": "pr", "sign-off": "signoff"}
 _IN_NUMBER = re.compile(r",(?<=\d,)(?=\d{3}\b)|:00\b")
+# "Before a commit, test" says "test before a commit".
+_FRONTED = re.compile(r"^((?:before|after) [^,]{1,80}+), ([^,]+)$")
 _CODE = re.compile(r"`([^`\n]{2,80})`")
 _CAPITAL_OPTION = re.compile(r"-(?<![\w-]-)(?=[A-Z]\b)")  # `-D` is not `-d`
 _LIST_MARK = re.compile(r"\s*+(?:[-*+•] +)?")
@@ -70,6 +73,11 @@ class Statement:
         start = _HEADING.sub("", self.body[: 4 * _LONGEST_LEAD]).strip()
         claim = _REASONS.split(start)[0].partition("\n\n")[0] or start
         return " ".join(claim.replace("**", "").split())[:_LONGEST_LEAD] or self.description
+
+    @property
+    def is_lead_and_reasons(self) -> bool:
+        claim, *reasons = _REASONS.split(self.body)
+        return bool(reasons) and " ".join(claim.replace("**", "").split()) == self.lead
 
     @property
     def summary(self) -> str:
@@ -142,6 +150,7 @@ def read_sentence(text: str, offset: int = 0) -> Sentence:
     spelled = _CAPITAL_OPTION.sub("-^", unicodedata.normalize("NFKC", text)).casefold()
     for written, meant in _SPELLINGS.items():
         spelled = spelled.replace(written, meant)
+    spelled = _FRONTED.sub(r"\2, \1", LEADING_DATE.sub("", spelled))
     terms: list[str] = []
     denied: set[str] = set()
     clause, is_denying = 0, False

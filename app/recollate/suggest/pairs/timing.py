@@ -26,6 +26,10 @@ _WHEN = [
         rf"(?P<word>^|\(|\b(?:decided|changed|moved|switched|confirmed) (?:on )?){_DATE}(?=[:).,])",
     )
 ]
+# It tells when a claim held, and is no part of the claim.
+LEADING_DATE = re.compile(
+    rf"^(?:since|as of|as from|starting|effective) {_DATE}[,:]?", re.IGNORECASE
+)
 _PAST = re.compile(r"\b(?:used to|formerly|previously|back then|originally)\b", re.IGNORECASE)
 
 
@@ -67,7 +71,7 @@ def timeline_of(a: Note, ours: str, b: Note, theirs: str) -> Timeline:
         older, newer = (a, b) if lateness > 0 else (b, a)
         return Timeline(older, newer, True, "the wording tells of a change")
     if not are_dated:
-        return Timeline(older, newer, False, "no dates say which came later")
+        return Timeline(older, newer, False, "only the files' times say which came later")
     if abs(gap) < _APART:
         return Timeline(older, newer, False, "they date from the same week")
     return Timeline(older, newer, True, f"they are {round(abs(gap) / DAY):,} days apart")

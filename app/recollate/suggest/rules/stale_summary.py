@@ -9,6 +9,7 @@ from recollate.suggest import fixes
 from recollate.suggest.hindsight import cues
 from recollate.suggest.hindsight.changes import changes
 from recollate.suggest.hindsight.corrections import Kind, corrections
+from recollate.suggest.hindsight.denials import denials_of
 from recollate.suggest.hindsight.names import code_names, pieces_of_work, telling_words, tokens
 from recollate.suggest.hindsight.progress import is_open, mentions_done, standings
 from recollate.suggest.hindsight.prose import (
@@ -29,6 +30,10 @@ _LONGEST = 200
 _MOST_READ = 50_000
 _COUNT = re.compile(r"(?<![\w.#/-])(\d{1,6}) ([a-z]{4,20}s)\b")
 _WRITTEN_BY_CORRECT = re.compile(r"\. This replaces “")
+_LEAD = re.compile(
+    r"(?i)^(?:correction|update|(?:actually, )?(?:that|this) (?:is|was) wrong)"
+    r"(?: \(?[\d-]{10}\)?)?: "
+)
 _TOOK_BACK = (cues.CORRECTION, cues.RETRACTED, cues.TAKEN_BACK, cues.GONE)
 
 
@@ -77,6 +82,7 @@ def _listed_as_open(scope: ScopeView) -> dict[str, str]:
 def _retraction(body: str, text: str) -> Retraction | None:
     summary = passage(text[:2_000])
     found = [*_settled(body, summary), *_corrected(body, summary), *_changed(body, summary)]
+    found[:0] = (Retraction(each, is_clear=True) for each in denials_of(summary, body))
     return max(reversed(found), key=lambda each: each.is_clear, default=None)
 
 
@@ -124,6 +130,7 @@ def _corrected(body: str, summary: Passage) -> Iterator[Retraction]:
             not each.is_clear
             or (each.claim and not each.date)
             or _WRITTEN_BY_CORRECT.search(said.text)
+            or _affirms(said, words)
         ):
             continue
         told = telling_words(gist(said.text, 600))
@@ -143,6 +150,13 @@ def _corrected(body: str, summary: Passage) -> Iterator[Retraction]:
         is_its_name = code_names(summary.text) & tokens(after.text[:60])
         if is_its_name and any(c.search(after.prose) for c in _TOOK_BACK):
             yield Retraction(sentence, is_clear=True)
+
+
+def _affirms(said: Passage, words: set[str]) -> bool:
+    """A summary that only names the topic is as true of the correction."""
+    claim = said.prose.rpartition(": ")[2]
+    is_against = any(cue.search(claim) for cue in (cues.DENIAL, *_TOOK_BACK))
+    return words <= telling_words(claim) and not is_against
 
 
 def _changed(body: str, summary: Passage) -> Iterator[Retraction]:
@@ -198,7 +212,8 @@ def _fault(note: Note, found: Retraction, stale: Quote) -> Fault:
 
 
 def _summary_from(said: Passage) -> str:
-    return gist(said.bare, _LONGEST)
+    """Without a lead such as "Correction:", which means nothing once the old summary is gone."""
+    return gist(_LEAD.sub("", said.bare) or said.bare, _LONGEST)
 
 
 RULE = Rule("stale-summary", "Stale summary", 5, find)

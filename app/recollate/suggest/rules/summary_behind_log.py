@@ -33,6 +33,11 @@ _SURE_SHAPES = ("scoped", "role", "variable")
 _NEEDS = cues.Cue("""
     needs, requires, required, permissions, roles, scopes, grants, berechtigungen, permisos,
     必要, 権限, 需要, 权限, 필요, 권한""")
+_ALSO = cues.Cue("also, now")
+_WHO_NEEDS = re.compile(
+    r"(?i)(?<![\w-])(?P<who>[\w-]{2,30}+ (?!also |now )[\w-]{2,30}+) (?P<also>also |now )?"
+    r"(?:needs|needed|requires|required):? (?!to )(?P<what>[^.;]{0,80})"
+)
 _MOST_LINES = 50  # that one entry is compared with
 _SAYS_LITTLE = telling_words("""
     need needs needed require requires required add added fix fixed issue solution root cause
@@ -65,6 +70,8 @@ def find(scope: ScopeView) -> Iterator[Fault]:
         for lag in sorted(lags, key=lambda each: not each.is_clear):
             if not is_later(lag.line.date, entry.date):
                 best.setdefault((lag.line.note, lag.name), lag)
+    for lag in _needed_too(entries, lines):
+        best.setdefault((lag.line.note, lag.name), lag)
     yield from map(_fault, best.values())
     yield from _old_names(scope, {note for note, _ in best})
 
@@ -101,6 +108,25 @@ def _extended(entry: Entry, holding: dict[str, list[Line]]) -> Iterator[Lag]:
                 yield Lag(line, entry, sentence, new[0], is_clear)
 
 
+def _needed_too(entries: list[Entry], lines: list[Line]) -> Iterator[Lag]:
+    """In plain words: "the deploy role needs…", and later "the deploy role also needs…"."""
+    needing: dict[str, list[Line]] = defaultdict(list)
+    for line in lines:
+        if _NEEDS.may_be_in(line.passage.text) and (found := _WHO_NEEDS.search(line.passage.text)):
+            needing[found["who"].lower()].append(line)
+    for entry in entries if needing else ():
+        for sentence in sentences_with(entry.text, _ALSO):
+            found = _WHO_NEEDS.search(sentence.text)
+            if not (found and found["also"]) or _shapes(tokens(sentence.text)):
+                continue
+            what = found["what"].strip()
+            lists = needing.get(found["who"].lower(), [])[:_MOST_LINES]
+            lacking = telling_words(what).difference(*(telling_words(e.subject) for e in lists))
+            is_lacking = len(lacking) > len(telling_words(what)) / 2
+            if lists and is_lacking and not is_later(lists[0].date, entry.date):
+                yield Lag(lists[0], entry, sentence, f"“{what}”", is_clear=True)
+
+
 def _relation(line: Line, shape: str, about: set[str], entry: Entry) -> int:
     """How much a list and an entry share, if the line is a list at all."""
     members = _shapes(tokens(line.passage.text))[shape]
@@ -126,7 +152,10 @@ def _changed(entry: Entry, holding: dict[str, list[Line]]) -> Iterator[Lag]:
             shared = about & telling_words(line.subject)
             is_telling = len(change.old) > 3 and not change.old.islower()
             if shared or is_telling:
-                is_clear = len(shared) + is_telling >= 2 or bool(shared & telling_words(line.label))
+                # As "PostgreSQL 14", where the name stands right before the value.
+                named = telling_words(" ".join(line.passage.text.split(change.old)[0].split()[-1:]))
+                is_named = bool(shared & (telling_words(line.label) | named))
+                is_clear = len(shared) + is_telling >= 2 or is_named
                 yield Lag(line, entry, change.sentence, change.new, is_clear)
 
 

@@ -1,0 +1,52 @@
+"""Sentences that deny a summary's claim outright, with no label such as "Correction"."""
+
+import re
+from collections.abc import Iterator
+
+from recollate.suggest.hindsight import cues
+from recollate.suggest.hindsight.changes import is_name
+from recollate.suggest.hindsight.names import is_code_like, telling_words, tokens
+from recollate.suggest.hindsight.prose import Passage, blocks, sentences_with
+
+_NAME = r"[`*]{0,3}+([\w./@:-]{1,80}+)[`*]{0,3}+"
+_NOT = cues.Cue("not")
+_THIS_NOT_THAT = re.compile(
+    rf"(?<![\w./@:-]){_NAME}(?: [a-z]{{1,12}}){{0,3}}?(?:, | \()not {_NAME}"
+)
+_NO_LONGER = cues.Cue("no longer")
+_GIVEN_UP = re.compile(
+    rf"\bno longer (?:uses?|using|runs? on|needs?|requires?) {_NAME}"
+    rf"|(?<![\w./@:-]){_NAME} is no longer (?:used|needed|required)(?=[.;,]|$)"
+)
+_WRONG = cues.Cue("wrong, false, incorrect")
+_THAT_WAS_WRONG = re.compile(r"\W{0,4}(?:That|This) (?:was|turned out to be) (?:wrong|false|inco)")
+_KNOWS = (cues.DENIAL, cues.TAKEN_BACK, cues.GONE, cues.MOVE, cues.CHANGE, cues.RENAME)
+_CONTRASTS = cues.Cue("no, instead, rather, over, vs, versus, without, avoid, old, legacy")
+
+
+def denials_of(summary: Passage, body: str) -> Iterator[Passage]:
+    if any(cue.search(summary.prose) for cue in (*_KNOWS, _CONTRASTS)):
+        return
+    held, words = tokens(summary.text), telling_words(summary.text)
+    for sentence in sentences_with(body, _NOT):
+        is_about_it = len(words & telling_words(sentence.text)) >= max(2, 0.75 * len(words))
+        for match in _THIS_NOT_THAT.finditer(sentence.text) if is_about_it else ():
+            right, wrong = (value.rstrip(".:") for value in match.groups())
+            if wrong in held - tokens(sentence.text[: match.start()]) and right not in held:
+                yield from [sentence] * _are_values(right, wrong)
+    for sentence in sentences_with(body, _NO_LONGER):
+        if match := _GIVEN_UP.search(sentence.text):
+            name, lead = (match[1] or match[2]).rstrip(".:"), sentence.text[: match.start()]
+            # "The parser no longer uses Redis" leaves Redis to the rest.
+            is_general = telling_words(lead) <= words and not cues.HEDGE.search(lead)
+            if name in held and is_name(name) and is_general:
+                yield sentence
+    for block in blocks(body) if _WRONG.may_be_in(body) else ():
+        for claim, verdict in zip(block.sentences, block.sentences[1:], strict=False):
+            if _THAT_WAS_WRONG.match(verdict.prose):
+                is_its_claim = len(words & telling_words(claim.text)) >= max(3, 0.75 * len(words))
+                yield from [verdict] * is_its_claim
+
+
+def _are_values(*names: str) -> bool:
+    return all(is_code_like(name) or any(map(str.isdigit, name)) for name in names)
