@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.home import write
+from tests.home import read, write
 from tests.suggest.stores import found, jot
 
 NEEDS = "# Key facts\n\nThe deploy role needs read access to the bucket.\n"
@@ -75,3 +75,12 @@ def test_a_new_summary_states_the_fact_without_its_label(home):
     home.approve(*found(home, "stale-summary"))
     assert home.memory("pool").description.lower() == "the pool listens on 6432, not 5432."
     assert found(home, "stale-summary") == []
+
+
+def test_a_correction_of_what_is_above_says_below_once_it_is_on_top(home):
+    later = "The diagnosis above was wrong. It is the missing index."
+    path = jot(home, "slow", f"The cache is slow.\n\nWe saw it twice.\n\n{later}", "Slow pages")
+    home.approve(*found(home, "buried-correction"))
+    top, _, rest = read(path).partition("The cache is slow.")
+    assert "The diagnosis below was wrong." in top
+    assert later in rest

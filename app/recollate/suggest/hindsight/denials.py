@@ -35,8 +35,8 @@ def denials_of(summary: Passage, body: str) -> Iterator[Passage]:
             if wrong in held - tokens(sentence.text[: match.start()]) and right not in held:
                 yield from [sentence] * _are_values(right, wrong)
     for sentence in sentences_with(body, _NO_LONGER):
-        if match := _GIVEN_UP.search(sentence.text):
-            name, lead = (match[1] or match[2]).rstrip(".:"), sentence.text[: match.start()]
+        if gone := _GIVEN_UP.search(sentence.text):
+            name, lead = (gone[1] or gone[2]).rstrip(".:"), sentence.text[: gone.start()]
             # "The parser no longer uses Redis" leaves Redis to the rest.
             is_general = telling_words(lead) <= words and not cues.HEDGE.search(lead)
             if name in held and is_name(name) and is_general:

@@ -1,5 +1,6 @@
 """A correction below the claim that it corrects. An agent that skims acts on the claim."""
 
+import re
 from collections.abc import Iterator
 
 from recollate.curate.plan import Plan
@@ -21,6 +22,8 @@ _MOST_WEIGHED = 20
 _MOST_LIFTED = 3
 _MOST_SETTLED = 2  # with more, the file is a list of matters, each with its own state
 _LONGEST_MOVED = 900
+# Never "above the cap".
+_WHAT_IS_ABOVE = re.compile(r"\b([Tt]he(?: [a-z]+)?|[Ee]verything) above(?= (?:is|was|are|were)\b)")
 
 
 def find(scope: ScopeView) -> Iterator[Fault]:
@@ -73,7 +76,9 @@ def _fault(note: Note, buried: list[Correction], *, is_doubtful: bool) -> Fault:
     memory, latest = note.memory, buried[-1]
     moved = [each for each in buried if _can_move(each)]
     banners = [
-        banner(each.date or note.when, "from below", each.words, is_whole=each in moved)
+        banner(
+            each.date or note.when, "from below", _as_seen_from_top(each), is_whole=each in moved
+        )
         for each in reversed(buried)
     ]
     spans = [(each.passage.start, each.passage.end) for each in moved]
@@ -94,6 +99,10 @@ def _fault(note: Note, buried: list[Correction], *, is_doubtful: bool) -> Fault:
         [quote(note, claim, "Read first"), *quotes],
         is_doubtful=is_doubtful,
     )
+
+
+def _as_seen_from_top(found: Correction) -> str:
+    return _WHAT_IS_ABOVE.sub(r"\1 below", found.words)
 
 
 def _can_move(found: Correction) -> bool:
