@@ -5,13 +5,13 @@ import pytest
 
 from recollate.curate.purge import purge
 from recollate.errors import Unavailable
-from recollate.suggest import fixes
+from recollate.suggest import caches, fixes
 from recollate.suggest.background import Checker
 from recollate.suggest.failures import rule_failures
 from recollate.suggest.findings import is_behind, look_at_everything_again, refresh
 from recollate.suggest.listing import count_by_rule, list_suggestions
 from recollate.suggest.rule import Fault
-from tests.home import wait_until, write
+from tests.home import note, wait_until, write
 from tests.suggest.made_up import add_rule, by_name, offer, only_rule
 
 
@@ -131,3 +131,23 @@ def test_a_large_workspace_is_checked_in_another_process_which_ends_with_the_con
 def stored_rules(home):
     with home.workspace.reading() as session:
         return count_by_rule(session)
+
+
+def test_the_rules_let_go_of_texts_that_have_been_edited_since(home, monkeypatch):
+    monkeypatch.setattr(caches, "_MOST_OUTDATED_CHARACTERS", 2_500)
+    read = []
+    remembered = caches.text_cache(read.append)
+
+    def find(scope):
+        for each in scope.notes:
+            remembered(each.document.body)
+        return []
+
+    add_rule(monkeypatch, find)
+    only_rule(monkeypatch)
+    write(home.auto_memory() / "kept.md", note("kept", body="Kept.\n"))
+    for version in "abcdefgh":
+        write(home.auto_memory() / "log.md", note("log", body=f"{version} " * 500))
+        home.catch_up()
+        home.suggestions()
+    assert 2 < read.count("Kept.\n") < 5 and remembered.cache_info().currsize <= 4

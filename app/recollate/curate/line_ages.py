@@ -4,6 +4,7 @@ import os
 from collections.abc import Collection
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cache
 
 from sqlmodel import Session
 
@@ -50,6 +51,7 @@ def _from_history(session: Session, memory: Memory, unsettled: set[str]) -> dict
     ages: dict[str, Age] = {}
     oldest = Age(memory.updated, Witness.FILE, may_be_older=True)
     version_id, room, is_first = None, _MOST_BYTES, True
+    digest_of = cache(line_digest)  # versions share most of their lines
     for touch, change in history.recent_touches(session, memory.key, _MOST_CHANGES):
         if touch.after_version is None or room < 0 or not unsettled:
             break
@@ -57,7 +59,7 @@ def _from_history(session: Session, memory: Memory, unsettled: set[str]) -> dict
             version_id = touch.after_version
             data = history.version_data(session, version_id) or b""
             room -= len(data)
-            gone = unsettled - set(map(line_digest, plain(text_of(data)).split("\n")))
+            gone = unsettled - set(map(digest_of, plain(text_of(data)).split("\n")))
             # A line that even today's version lacks is masked, and older than we can tell.
             ages |= dict.fromkeys(gone, Age(oldest.since, oldest.witness, may_be_older=is_first))
             unsettled -= gone

@@ -1,10 +1,17 @@
 """A file as the rules read it."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+
+from sqlmodel import Session
 
 from recollate.agents.dialect import Dialect
 from recollate.files.document import Document
+from recollate.files.encoding import text_of
+from recollate.files.paths import stem_of
 from recollate.files.pointers import Pointer
+from recollate.store.database import chunks
+from recollate.store.history import versions_data
 from recollate.store.reasons import is_log
 from recollate.store.tables import Memory
 
@@ -25,6 +32,11 @@ class Note:
         return is_log(self.memory)
 
     @property
+    def told(self) -> str:
+        """Its description, then its body: one text to search."""
+        return f"{self.document.description}\n\n{self.document.body}"
+
+    @property
     def when(self) -> float:
         """When it became true, as far as that is known."""
         return self.memory.valid_from or self.memory.updated
@@ -43,3 +55,12 @@ class Note:
     def line_at(self, offset: int) -> int:
         """The line of the file, from 1, at an offset in the body."""
         return self.document.body_line + self.document.body.count("\n", 0, offset)
+
+
+def read_notes(session: Session, memories: Sequence[tuple[Memory, Dialect]]) -> Iterator[Note]:
+    """Unmasked, so give no withheld one."""
+    for some in chunks(memories):
+        data = versions_data(session, [memory.version_id for memory, _ in some])
+        for memory, dialect in some:
+            text = text_of(data.get(memory.version_id))
+            yield Note(memory, dialect, Document(text, stem_of(memory.path)))

@@ -1,24 +1,14 @@
 """Where a note uses a word, and whether it speaks there of today or of what once was."""
 
 import re
-from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Generic, TypeVar
 
-from recollate.curate.indexes import as_written, indexes_for, paths_of
-from recollate.curate.plan import Plan
-from recollate.curate.step import Step
-from recollate.files.document import Fields
-from recollate.files.links import replace_spans
 from recollate.suggest.note import Note
 from recollate.suggest.rule import Quote
 
-Result = TypeVar("Result")
-
 _REACH = 400  # of a sentence, each way
 _REACH_OF_HEADING = 4_000
-_MOST_REMEMBERED = 50_000
 # A line end is no boundary where a paragraph is only wrapped.
 _BOUNDARY = re.compile(
     r"(?<!\be\.g)(?<!\bi\.e)(?<!\b\d\d)(?<!\b\d)[.!?][*_)\"”]*+\s++(?![a-z\d])"
@@ -103,53 +93,9 @@ class Phrase:
         return bool(is_said) or self.is_struck
 
 
-def told_by(note: Note) -> str:
-    """Its description, then its body: one text to search."""
-    return f"{note.document.description}\n\n{note.document.body}"
-
-
 def quote_of(note: Note, phrase: Phrase) -> Quote:
-    """For a phrase of `told_by`."""
+    """For a phrase of `Note.told`."""
     offset = phrase.start - len(note.document.description) - 2
     if offset < 0:
         return Quote(note.memory, phrase.sentence, label="Its summary")
     return Quote(note.memory, phrase.sentence, note.line_at(offset))
-
-
-class PerText(Generic[Result]):
-    """Remembers what was worked out from a note by its text's digest, and so holds no text."""
-
-    def __init__(self, work_out: Callable[..., Result]) -> None:
-        self._work_out = work_out
-        self._known: dict[Hashable, Result] = {}
-
-    def __call__(self, note: Note, *more: Hashable) -> Result:
-        key = note.memory.digest, *more
-        try:
-            return self._known[key]
-        except KeyError:
-            if len(self._known) >= _MOST_REMEMBERED:
-                self._known.clear()
-            result = self._known[key] = self._work_out(told_by(note), *more)
-            return result
-
-
-def replace_mentions(
-    plan: Plan, step: Step, find: Callable[[str], Iterable[Phrase]], new: Mapping[str, str]
-) -> None:
-    """In a memory's description, body and hook. `new` goes by the words that `find` yields."""
-
-    def replaced(text: str) -> str:
-        edits = [((p.start, p.end), new[p.words]) for p in find(text) if p.words in new]
-        return replace_spans(text, edits)
-
-    old = step.document
-    step.document = old.edited(
-        Fields(description=replaced(old.description), text=replaced(old.body))
-    )
-    step.answer_feedback()
-    for index_step in indexes_for(plan, [step]):
-        index = index_step.index
-        for pointer in index.find(as_written(index, paths_of(plan, [step])))[:1]:
-            if (hook := replaced(pointer.hook)) != pointer.hook:
-                index_step.index = index.with_hook(pointer, hook)

@@ -1,9 +1,11 @@
 """Carrying out a suggestion's fix, as part of a plan."""
 
+from collections.abc import Callable, Iterable, Mapping
+
 from recollate.curate.authors import Author
 from recollate.curate.edit import change_fields
 from recollate.curate.forget import take_away
-from recollate.curate.indexes import as_written, line_for, paths_of
+from recollate.curate.indexes import as_written, indexes_for, line_for, paths_of
 from recollate.curate.notes import checked_note
 from recollate.curate.plan import Plan, require_present
 from recollate.curate.quiet import set_quiet
@@ -22,6 +24,7 @@ from recollate.store.memories import get_memory
 from recollate.store.reasons import Doubt
 from recollate.store.tables import Status
 from recollate.suggest.fixes import Fix, Remedy
+from recollate.suggest.phrases import Phrase
 
 
 def carry_out(plan: Plan, author: Author, fix: Fix) -> None:
@@ -97,6 +100,27 @@ def _patch(step: Step, old: str, new: str, *, everywhere: bool) -> None:
     step.document = document.with_text(rewrite(document.text, text.replace(old, plain(new))))
     step.is_authored = True
     step.answer_feedback()
+
+
+def replace_mentions(
+    plan: Plan, step: Step, find: Callable[[str], Iterable[Phrase]], new: Mapping[str, str]
+) -> None:
+    """In a memory's description, body and hook. `new` goes by the words that `find` yields."""
+
+    def replaced(text: str) -> str:
+        edits = [((p.start, p.end), new[p.words]) for p in find(text) if p.words in new]
+        return replace_spans(text, edits)
+
+    old = step.document
+    step.document = old.edited(
+        Fields(description=replaced(old.description), text=replaced(old.body))
+    )
+    step.answer_feedback()
+    for index_step in indexes_for(plan, [step]):
+        index = index_step.index
+        for pointer in index.find(as_written(index, paths_of(plan, [step])))[:1]:
+            if (hook := replaced(pointer.hook)) != pointer.hook:
+                index_step.index = index.with_hook(pointer, hook)
 
 
 def _body(text: str) -> str:

@@ -11,6 +11,7 @@ from recollate.agents.registry import DIALECTS
 from recollate.files.lines import plain
 from recollate.store.reasons import is_name_only
 from recollate.store.tables import Memory
+from recollate.suggest.clusters import clusters
 from recollate.suggest.fixes import Remedy
 from recollate.suggest.rule import Fault, Quote, Rule
 from recollate.suggest.scope_view import ScopeView
@@ -89,24 +90,15 @@ def _exposure(scope: ScopeView, memory: Memory) -> float:
 
 def _topics(faults: Sequence[Fault]) -> dict[str, str]:
     """By memory id. Faults that share a memory share a topic, named after the most cited."""
-    leaders: dict[str, str] = {}
     cited: Counter[str] = Counter()
     names: dict[str, str] = {}
-
-    def leader_of(memory_id: str) -> str:
-        while (above := leaders.setdefault(memory_id, memory_id)) != memory_id:
-            leaders[memory_id] = leaders[above]
-            memory_id = leaders[above]
-        return memory_id
-
+    links = []
     for fault in faults:
         quoted = [] if fault.is_doubtful else [q.memory for q in fault.quotes]
         for memory in {m.id: m for m in (fault.memory, *quoted)}.values():
             if memory is fault.memory or not memory.is_index:
-                leaders[leader_of(memory.id)] = leader_of(fault.memory.id)
+                links.append((fault.memory.id, memory.id))
                 cited[memory.id] += 1
                 names[memory.id] = memory.name
-    titles: dict[str, str] = {}
-    for memory_id, _ in cited.most_common():
-        titles.setdefault(leader_of(memory_id), names[memory_id])
-    return {memory_id: titles[leader_of(memory_id)] for memory_id in cited}
+    most_cited_first = [memory_id for memory_id, _ in cited.most_common()]
+    return {each: names[topic[0]] for topic in clusters(most_cited_first, links) for each in topic}

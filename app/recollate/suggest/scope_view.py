@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -15,16 +15,14 @@ from recollate.curate.preferences import USE_MODELS, get_preference
 from recollate.curate.reading import masked_document
 from recollate.curate.workspace import Workspace
 from recollate.files.document import Document
-from recollate.files.encoding import text_of
-from recollate.files.paths import fold, stem_of
+from recollate.files.paths import fold
 from recollate.files.pointers import Index, Pointer
-from recollate.store.database import chunks
-from recollate.store.history import versions_data
 from recollate.store.links import Resolver, reachable
 from recollate.store.memories import PRESENT
 from recollate.store.scopes import tracked_sources, user_scope
 from recollate.store.tables import Link, Memory, Scope, SecondPath, Source
-from recollate.suggest.note import Note
+from recollate.suggest.caches import versions
+from recollate.suggest.note import Note, read_notes
 
 Result = TypeVar("Result")
 
@@ -86,12 +84,10 @@ class ScopeView:
             if not (memory.withheld or memory.problem)
         ]
         notes = []
-        for some in chunks(sorted(readable, key=lambda pair: pair[0].path)):
-            data = versions_data(self.session, [memory.version_id for memory, _ in some])
-            for memory, dialect in some:
-                document = Document(text_of(data.get(memory.version_id)), stem_of(memory.path))
-                index, pointer = self.pointers.get(memory.key, (None, None))
-                notes.append(Note(memory, dialect, document, pointer, index))
+        for note in read_notes(self.session, sorted(readable, key=lambda pair: pair[0].path)):
+            index, pointer = self.pointers.get(note.memory.key, (None, None))
+            notes.append(replace(note, pointer=pointer, index=index))
+        versions.meet(notes)
         return notes
 
     @cached_property

@@ -14,10 +14,12 @@ from recollate.store.ranking import DAY
 from recollate.store.reasons import Doubt
 from recollate.store.tables import Json
 from recollate.suggest import fixes
+from recollate.suggest.caches import PerText
 from recollate.suggest.code.gone import Gone
 from recollate.suggest.code.trees import Tree, trees_of
 from recollate.suggest.note import Note
-from recollate.suggest.phrases import PerText, Phrase, quote_of, replace_mentions, told_by
+from recollate.suggest.phrases import Phrase, quote_of
+from recollate.suggest.remedies import replace_mentions
 from recollate.suggest.rule import Fault
 from recollate.suggest.scope_view import ScopeView
 
@@ -77,7 +79,7 @@ class LostNames:
 
     def _lapses(self, note: Note, gone: dict[str, Gone]) -> list[_Lapse]:
         phrases: dict[str, list[Phrase]] = {}
-        for phrase in self._mentions(told_by(note)):
+        for phrase in self._mentions(note.told):
             if phrase.words in gone:
                 phrases.setdefault(phrase.words, []).append(phrase)
         lapses, names = [], set(self._names_in(note))

@@ -3,6 +3,7 @@
 import re
 from datetime import UTC, datetime
 
+from recollate.curate.correct.blocks import as_paragraph, top_of
 from recollate.curate.edit import change_fields
 from recollate.curate.plan import Plan
 from recollate.curate.step import Step
@@ -30,11 +31,10 @@ def author_of(text: str) -> str:
 
 
 def put_on_top(plan: Plan, step: Step, text: str, body: str) -> None:
-    """Under the title, if `body` starts with one, since a title can be the memory's name."""
+    """Where Correct puts its own. `body` is the memory's text without it."""
     if not text.strip():
         raise Invalid("The correction is empty.")
-    title = ""
-    if body.startswith("#") and body.lstrip("#")[:1] in (" ", "\t"):
-        title, _, body = body.partition("\n")
-        title, body = f"{title}\n\n", body.removeprefix("\n")
-    change_fields(plan, step, Fields(text=f"{title}{text.strip()}\n\n{body}"))
+    document = step.document.edited(Fields(text=body))
+    whole, at = document.text, top_of(document)
+    block = as_paragraph(whole, at, text.strip(), marks_history=False)
+    change_fields(plan, step, Fields(text=document.with_text(whole[:at] + block + whole[at:]).body))

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import lru_cache
 
+from recollate.suggest.caches import text_cache
 from recollate.suggest.hindsight import cues
 from recollate.suggest.hindsight.names import is_code_like, tokens
-from recollate.suggest.hindsight.prose import TEXTS_CACHED, Passage, sentences_with
+from recollate.suggest.hindsight.prose import Passage, sentences_with
 
 _VALUE = (
     r"(?<![A-Za-z0-9_./@-])[`*\"']{0,3}+(?P<%s>[A-Za-z0-9_./@:-]{1,120}+)(?:\(\))?[`*\"']{0,3}+"
@@ -61,7 +61,7 @@ class Change:
     sentence: Passage
 
 
-@lru_cache(maxsize=TEXTS_CACHED)
+@text_cache
 def changes(text: str) -> tuple[Change, ...]:
     found: dict[tuple[str, str], Change] = {}
     wanted = cues.RENAME, cues.MOVE, cues.CHANGE, cues.GONE, _FORMERLY

@@ -3,13 +3,13 @@
 import re
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import lru_cache
 from itertools import takewhile
 
 from recollate.files.prose import FILLER
+from recollate.suggest.caches import text_cache
 from recollate.suggest.hindsight import cues
 from recollate.suggest.hindsight.progress import is_done
-from recollate.suggest.hindsight.prose import DATE, TEXTS_CACHED, Passage, blocks, date_in
+from recollate.suggest.hindsight.prose import DATE, Passage, blocks, date_in
 from recollate.suggest.hindsight.quoted_claims import retracted_in
 
 _LABEL = re.compile(
@@ -70,7 +70,7 @@ class _Place:
     opens_section: bool
 
 
-@lru_cache(maxsize=TEXTS_CACHED)
+@text_cache
 def corrections(body: str) -> tuple[Correction, ...]:
     """At most one a block."""
     if not (present := [cue for cue in _ANY if cue.may_be_in(body)]):

@@ -4,9 +4,9 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import islice, zip_longest
 
+from recollate.suggest.caches import text_cache
 from recollate.suggest.hindsight import cues
 from recollate.suggest.hindsight.banner import author, author_of
 from recollate.suggest.hindsight.changes import changes
@@ -14,7 +14,6 @@ from recollate.suggest.hindsight.corrections import Kind, corrections
 from recollate.suggest.hindsight.names import telling_words
 from recollate.suggest.hindsight.progress import Standing, mentions_done, open_matters, standings
 from recollate.suggest.hindsight.prose import (
-    TEXTS_CACHED,
     Passage,
     is_later,
     last_written,
@@ -174,7 +173,7 @@ def _knows_of(older: Note, newer: Note) -> bool:
     return not _successors(older.document.body).isdisjoint(names)
 
 
-@lru_cache(maxsize=TEXTS_CACHED)
+@text_cache
 def _successors(body: str) -> frozenset[str]:
     names = {each.key for each in mentions(body) if each.verdict == Verdict.SUCCESSOR}
     for each in sentences_with(body, cues.RETRACTED, cues.CORRECTION):

@@ -2,11 +2,11 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
 
+from recollate.suggest.caches import text_cache
 from recollate.suggest.hindsight import cues
 from recollate.suggest.hindsight.names import is_code_like, pieces_of_work, telling_words, tokens
-from recollate.suggest.hindsight.prose import TEXTS_CACHED, Passage, sentences_with
+from recollate.suggest.hindsight.prose import Passage, sentences_with
 
 _SHOUTED_OPEN = re.compile(r"\bOPEN\b|\bNEXT\b|\(open\)|\b[Nn]ot?\b.{1,50}\byet\b")
 # "A fixed seed" and "the merged list" are not news of progress.
@@ -45,7 +45,7 @@ def mentions_done(text: Passage) -> bool:
     return any(is_done(clause.prose) for clause in text.clauses)
 
 
-@lru_cache(maxsize=TEXTS_CACHED)
+@text_cache
 def open_matters(text: str) -> tuple[tuple[Passage, Passage], ...]:
     """Each sentence that leaves something open, with the words that say what."""
     found = []
@@ -62,7 +62,7 @@ def open_matters(text: str) -> tuple[tuple[Passage, Passage], ...]:
     return tuple(found[-_MOST_MATTERS:])
 
 
-@lru_cache(maxsize=TEXTS_CACHED)
+@text_cache
 def standings(text: str) -> tuple[Standing, ...]:
     """What each clause calls open or done, where it leaves no doubt about its subject."""
     found: list[Standing] = []

@@ -9,10 +9,10 @@ from functools import cached_property, lru_cache
 from recollate.files.dates import UnclearDate, parse_date
 from recollate.files.pointers import LIST_ITEM
 from recollate.files.prose import FILLER, prose_only
+from recollate.suggest.caches import text_cache
 from recollate.suggest.hindsight.cues import Cue
 from recollate.suggest.note import Note
 
-TEXTS_CACHED = 16_384
 _MOST_READ = 500_000  # characters: more than the largest real memory
 _LONGEST = 700  # a longer sentence is read in pieces, which bounds every search
 _HEADING = re.compile(r"[ >]*+#{1,6}\s")
@@ -122,7 +122,7 @@ def date_in(text: str) -> float | None:
     return max(dates, default=None)
 
 
-_latest_date = lru_cache(maxsize=TEXTS_CACHED)(date_in)
+_latest_date = text_cache(date_in)
 
 
 def last_written(note: Note) -> float | None:

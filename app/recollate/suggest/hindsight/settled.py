@@ -4,12 +4,12 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 
+from recollate.suggest.caches import text_cache
 from recollate.suggest.hindsight import cues
 from recollate.suggest.hindsight.names import pieces_of_work, telling_words
 from recollate.suggest.hindsight.progress import is_done, is_open, open_matters
-from recollate.suggest.hindsight.prose import TEXTS_CACHED, Passage, passage
+from recollate.suggest.hindsight.prose import Passage, passage
 from recollate.suggest.hindsight.quoting import said_by
 from recollate.suggest.hindsight.verdicts import names_in
 from recollate.suggest.note import Note
@@ -63,12 +63,12 @@ def settled_matters(notes: list[Note]) -> Iterator[Match]:
                 yield Match(older, sentence, newer, Passage(-1, news.text, news.prose), is_clear)
 
 
-@lru_cache(maxsize=TEXTS_CACHED)
+@text_cache
 def _matter(text: str) -> frozenset[str]:
     return frozenset(telling_words(cues.DONE.without(cues.OPEN.without(text))) - _NO_MATTER)
 
 
-@lru_cache(maxsize=TEXTS_CACHED)
+@text_cache
 def _reported(name: str, description: str) -> frozenset[str]:
     """The words for what a summary calls done."""
     clauses = passage(description).clauses if cues.DONE.may_be_in(description) else []

@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import lru_cache
 
 from recollate.files.links import loose_key
+from recollate.suggest.caches import text_cache
 from recollate.suggest.hindsight import cues
-from recollate.suggest.hindsight.prose import TEXTS_CACHED, Passage, blocks
+from recollate.suggest.hindsight.prose import Passage, blocks
 
 # A link, a file's name, or a name of three words or more.
 _NAME = re.compile(
@@ -71,7 +71,7 @@ def names_in(text: str) -> set[str]:
     return {_key(match) for match in _NAME.finditer(text)}
 
 
-@lru_cache(maxsize=TEXTS_CACHED)
+@text_cache
 def mentions(text: str) -> tuple[Mention, ...]:
     if not (present := [cue for cue in (*_ANY, _OTHER_WORDS) if cue.may_be_in(text)]):
         return ()

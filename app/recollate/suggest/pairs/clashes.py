@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 
 from recollate.curate.vocabulary import PIVOTS, stem
+from recollate.suggest.caches import text_cache
 from recollate.suggest.pairs.entries import FEWEST_TERMS, Entry, entries_of
 from recollate.suggest.pairs.lexicon import ADDITIVE, LABELS, RIVALS
 from recollate.suggest.pairs.statement import Sentence, Statement, is_number
@@ -54,7 +54,7 @@ def clash_between(a: Statement, b: Statement) -> tuple[Sentence, Sentence] | Non
     return next((pair for pair in pairs if _clash(*pair)), None)
 
 
-@lru_cache(12_000)
+@text_cache
 def _frames(statement: Statement) -> dict[Frame, Sentence]:
     """A frame that a text fills in two ways is a list of its own, and is left out."""
     fewest = FEWEST_TERMS if statement.is_brief else _FEWEST_OUT_OF_CONTEXT

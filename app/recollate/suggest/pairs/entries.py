@@ -2,8 +2,8 @@
 
 import os
 from dataclasses import dataclass, field
-from functools import lru_cache
 
+from recollate.suggest.caches import text_cache
 from recollate.suggest.note import Note
 from recollate.suggest.pairs.statement import Statement
 from recollate.suggest.scope_view import ScopeView
@@ -56,7 +56,7 @@ def statement_of(note: Note) -> Statement:
     return _statement(note.memory.name, document.description or "", document.body)
 
 
-@lru_cache(12_000)
+@text_cache
 def _statement(name: str, description: str, body: str) -> Statement:
     return Statement(name, description, body.replace("\r\n", "\n"))
 

@@ -9,11 +9,12 @@ import json
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 from operator import mul
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from recollate.suggest.caches import text_cache
 from recollate.suggest.pairs.signals import Pair, Signals, model_signals, word_signals
 from recollate.suggest.pairs.statement import Statement
 
@@ -42,7 +43,7 @@ def odds_of(pairs: Sequence[Pair], judge: Judge | None) -> list[Odds]:
     ]
 
 
-@lru_cache(20_000)
+@text_cache
 def _by_words(a: Statement, b: Statement) -> Odds:
     return _weigh("words", word_signals(a, b), [])
 

@@ -1,13 +1,13 @@
 """The same fact again. However many notes hold it, they are one suggestion."""
 
 import hashlib
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 
 from recollate.suggest import fixes
+from recollate.suggest.clusters import clusters
 from recollate.suggest.note import Note
 from recollate.suggest.pairs.copies import is_of_another, series_in, weighty
-from recollate.suggest.pairs.entries import Entry, entries_of, statement_of
+from recollate.suggest.pairs.entries import entries_of, statement_of
 from recollate.suggest.pairs.reach import can_replace, reaches_readers_of
 from recollate.suggest.pairs.related import Related, related_in
 from recollate.suggest.rule import Fault, Quote, Rule
@@ -22,14 +22,14 @@ _MOST_ADDED = 40  # sentences
 def find(scope: ScopeView) -> Iterator[Fault]:
     related = scope.once(related_in)
     entries = [entry for entry in scope.once(entries_of) if entry.is_one_fact]
-    sure = _clusters(entries, ((p.a, p.b) for p in related if _is_sure(p)))
+    sure = clusters(entries, ((p.a, p.b) for p in related if _is_sure(p)))
     for cluster in sure:
         if len(notes := [note for entry in cluster for note in entry.notes]) > 1:
             yield from _faults(scope, notes, is_sure=True)
     # What is only likely is said of each sure cluster's first, so that it hides nothing sure.
     first = {entry: cluster[0] for cluster in sure for entry in cluster}
     likely = ((first[pair.a], first[pair.b]) for pair in related if _is_likely(pair))
-    for cluster in (*_clusters([each[0] for each in sure], likely), *scope.once(series_in)):
+    for cluster in (*clusters([each[0] for each in sure], likely), *scope.once(series_in)):
         if len(cluster) > 1:
             yield from _faults(scope, [entry.note for entry in cluster], is_sure=False)
 
@@ -44,23 +44,6 @@ def _is_likely(pair: Related) -> bool:
         return odds.duplicate > 0 and pair.cosine >= _LONG_COSINE
     least = _LIKELY if pair.is_closest else _LIKELY_FURTHER_OFF
     return odds.duplicate >= least and odds.duplicate >= odds.conflict
-
-
-def _clusters(entries: Sequence[Entry], links: Iterable[tuple[Entry, Entry]]) -> list[list[Entry]]:
-    leaders = {entry: entry for entry in entries}
-
-    def leader_of(entry: Entry) -> Entry:
-        while leaders[entry] is not entry:
-            leaders[entry] = leaders[leaders[entry]]
-            entry = leaders[entry]
-        return entry
-
-    for a, b in links:
-        leaders[leader_of(b)] = leader_of(a)
-    clusters: defaultdict[Entry, list[Entry]] = defaultdict(list)
-    for entry in entries:
-        clusters[leader_of(entry)].append(entry)
-    return list(clusters.values())
 
 
 def _faults(scope: ScopeView, notes: list[Note], *, is_sure: bool) -> Iterator[Fault]:

@@ -11,9 +11,10 @@ from recollate.suggest import fixes
 from recollate.suggest.ageing.claims import Claim, claims_in
 from recollate.suggest.ageing.days import NamedDay, full_dates
 from recollate.suggest.ageing.vouching import checks_in
+from recollate.suggest.caches import PerText
 from recollate.suggest.note import Note
 from recollate.suggest.originals import originals
-from recollate.suggest.phrases import PerText, Phrase, quote_of, told_by
+from recollate.suggest.phrases import Phrase, quote_of
 from recollate.suggest.rule import Fault, Rule
 from recollate.suggest.scope_view import ScopeView
 
@@ -36,7 +37,7 @@ def find(scope: ScopeView) -> Iterator[Fault]:
     for note in scope.once(originals):
         if note.is_log or not (claims := _claims_in(note)):
             continue
-        text = told_by(note)
+        text = note.told
         own_date = _own_date(note, text, today)
         lapses, running = [], set()
         for claim in claims:

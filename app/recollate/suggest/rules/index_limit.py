@@ -1,6 +1,7 @@
 """An index that is longer than its agent reads."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from recollate.agents.dialect import Dialect
 from recollate.curate.load_limit import past_cut
@@ -26,7 +27,7 @@ def find(scope: ScopeView) -> Iterator[Fault]:
         if cut := view.dialect.cut(index.text):
             lost = len(past_cut(index, cut))
             loss = f"{lost} pointer{'s' * (lost != 1)}" if lost else "the text"
-            can_fit = not index_file.withheld and _fitted(index, view.dialect) is not None
+            can_fit = not index_file.withheld and _can_fit(index.text, index.folder, view.dialect)
             yield Fault(
                 index_file,
                 [index_file.path],
@@ -41,9 +42,15 @@ def mend(plan: Plan, step: Step, _evidence: Json) -> None:
     step.index = _fitted(step.index, plan.dialect(step)) or step.index
 
 
+@lru_cache(maxsize=16)
+def _can_fit(text: str, folder: str, dialect: Dialect) -> bool:
+    return _fitted(Index(text, folder), dialect) is not None
+
+
 def _fitted(index: Index, dialect: Dialect) -> Index | None:
     """With as little loss as will do: blank lines go, lines are shared, then hooks get shorter."""
-    if len(index.lines) > _HOPELESS_LINES:
+    links = "".join(index.text[each.link.start : each.link.end] for each in index.pointers)
+    if len(index.lines) > _HOPELESS_LINES or dialect.cut(links):  # no link gets shorter
         return None
     for length in (None, *_HOOK_LENGTHS):
         candidate = _with_short_hooks(index, length) if length else index

@@ -19,7 +19,8 @@ from recollate.suggest.hindsight.prose import last_written
 from recollate.suggest.hindsight.quoting import quote
 from recollate.suggest.hindsight.verdicts import Verdict
 from recollate.suggest.note import Note
-from recollate.suggest.phrases import Phrase, replace_mentions
+from recollate.suggest.phrases import Phrase
+from recollate.suggest.remedies import replace_mentions
 from recollate.suggest.rule import Fault, Rule
 from recollate.suggest.scope_view import ScopeView
 

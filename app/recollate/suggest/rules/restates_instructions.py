@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import lru_cache
 
 from recollate.suggest import fixes
+from recollate.suggest.caches import text_cache
 from recollate.suggest.note import Note
 from recollate.suggest.pairs.copies import is_telling, weighty
 from recollate.suggest.pairs.entries import FEWEST_TERMS, distinct_notes, statement_of
@@ -36,7 +36,7 @@ def find(scope: ScopeView) -> Iterator[Fault]:
             yield _fault(scope, note, lines)
 
 
-@lru_cache(64)
+@text_cache
 def _sentences(text: str) -> list[Sentence]:
     return sentences_in(text)
 

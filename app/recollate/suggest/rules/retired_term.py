@@ -11,9 +11,11 @@ from recollate.curate.retired_terms import RetiredTerm, parse_terms
 from recollate.curate.step import Step
 from recollate.store.tables import Json
 from recollate.suggest import fixes
+from recollate.suggest.caches import PerText
 from recollate.suggest.note import Note
 from recollate.suggest.originals import originals
-from recollate.suggest.phrases import PerText, Phrase, quote_of, replace_mentions, told_by
+from recollate.suggest.phrases import Phrase, quote_of
+from recollate.suggest.remedies import replace_mentions
 from recollate.suggest.rule import Fault, Quote, Rule
 from recollate.suggest.scope_view import ScopeView
 
@@ -50,7 +52,7 @@ def mend(plan: Plan, step: Step, evidence: Json) -> None:
 
 
 def _fault(note: Note, term: RetiredTerm, hook: str) -> Fault | None:
-    memory, text = note.memory, told_by(note)
+    memory, text = note.memory, note.told
     if any(_pattern(term.old).search(each[0]) for each in _CORRECTION.finditer(text)):
         return None
     uses, in_hook = (list(_uses(each, term)) for each in (text, hook))

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 
 from recollate.suggest import fixes
+from recollate.suggest.caches import text_cache
 from recollate.suggest.hindsight import cues
 from recollate.suggest.hindsight.changes import changes
 from recollate.suggest.hindsight.corrections import Kind, corrections
@@ -14,7 +14,6 @@ from recollate.suggest.hindsight.names import code_names, pieces_of_work, tellin
 from recollate.suggest.hindsight.progress import is_open, mentions_done, standings
 from recollate.suggest.hindsight.prose import (
     DATE,
-    TEXTS_CACHED,
     Passage,
     gist,
     passage,
@@ -78,7 +77,7 @@ def _listed_as_open(scope: ScopeView) -> dict[str, str]:
     return found
 
 
-@lru_cache(maxsize=2 * TEXTS_CACHED)
+@text_cache
 def _retraction(body: str, text: str) -> Retraction | None:
     summary = passage(text[:2_000])
     found = [*_settled(body, summary), *_corrected(body, summary), *_changed(body, summary)]
@@ -107,7 +106,8 @@ def _settled(body: str, summary: Passage) -> Iterator[Retraction]:
         first = each.passage.sentences[0]
         is_about_it = len(telling_words(waiting) & telling_words(first.text)) >= 2
         if is_about_it or not mentions_done(summary):
-            rest = each.passage if each.is_on_top else passage(body[each.passage.start :][:4_000])
+            start = each.passage.start
+            rest = each.passage if each.is_on_top else passage(body[start : start + 4_000])
             is_reopened = is_open(rest.prose)
             is_overall = each.is_on_top or not each.is_in_list
             is_clear = is_overall and not is_reopened and not mentions_done(summary)

@@ -15,16 +15,12 @@ from sqlmodel import Session, col, select
 
 from recollate.agents.registry import DIALECTS
 from recollate.agents.tool_index import date_of, reason_in_words, rest_of_line, word
-from recollate.files.document import Document
-from recollate.files.encoding import text_of
 from recollate.files.lines import bare_lines
 from recollate.files.paths import stem_of
 from recollate.files.visible import reveal
-from recollate.store.database import chunks
-from recollate.store.history import versions_data
 from recollate.store.memories import IS_MEMORY, PRESENT, WITHHELD
 from recollate.store.tables import Memory, Source
-from recollate.suggest.note import Note
+from recollate.suggest.note import Note, read_notes
 
 # With its heading, a passage fits one page of `memory_topics`.
 _PASSAGE_BYTES = 7_400
@@ -80,13 +76,8 @@ def load_notes(session: Session, *conditions: Any) -> list[Note]:
     query = select(Memory, Source.dialect).join(Source).order_by(col(Memory.path))
     query = query.where(PRESENT, IS_MEMORY, ~WITHHELD, col(Memory.problem).is_(None), *conditions)
     found = [(memory, DIALECTS[dialect]) for memory, dialect in session.exec(query)]
-    notes = []
-    for some in chunks([(m, d) for m, d in found if not (d.is_instructions or d.read_only)]):
-        data = versions_data(session, [memory.version_id for memory, _ in some])
-        for memory, dialect in some:
-            text = text_of(data.get(memory.version_id))
-            notes.append(Note(memory, dialect, Document(text, stem_of(memory.path))))
-    return notes
+    fixable = [(m, d) for m, d in found if not (d.is_instructions or d.read_only)]
+    return list(read_notes(session, fixable))
 
 
 def passages_of(notes: Sequence[Note]) -> dict[str, Passage]:
