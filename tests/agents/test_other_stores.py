@@ -92,6 +92,22 @@ def test_a_first_gemini_index_starts_with_the_older_file_that_it_switches_off(ho
     assert read(gemini / "MEMORY.md") == "- Deploy on Tuesdays\n- [fresh](fresh.md) — Hook\n"
 
 
+def test_geminis_older_file_keeps_the_file_name_by_which_it_loads(home, gemini):
+    write(gemini / "GEMINI.md", "- Deploy on Tuesdays\n")
+    home.catch_up()
+    assert home.edit("GEMINI", name="facts").memory.name == "facts"
+    assert [path.name for path in gemini.iterdir()] == ["GEMINI.md"]
+
+
+def test_a_candidate_that_gemini_has_rewritten_does_not_stop_a_restore(home, gemini):
+    candidate, folder = write(gemini / ".inbox/next.patch", "+a\n"), home.indexed("a")
+    checkpoint = home.do(save_checkpoint, "Before")
+    append(candidate, "+b\n")
+    home.edit("a", text="Other\n")
+    home.do(restore_checkpoint, checkpoint.id)
+    assert read(candidate) == "+a\n+b\n" and "Other" not in read(folder / "a.md")
+
+
 def test_a_gemini_note_needs_its_name_in_the_index(home, gemini):
     write(gemini / "MEMORY.md", f"Deploys: see {gemini}/deploy.md\n")
     for name in ("deploy", "stray"):
@@ -176,6 +192,17 @@ def test_a_pin_moves_qwens_file_to_pinned_and_back(home, qwen, way_back):
     home.catch_up()
     assert home.memory(qwen / "pinned/sub/b.md").pinned
     home.do(*((unpin, home.ids("b")) if way_back == "unpin" else (revert, change)))
+    assert home.files() == before
+
+
+@pytest.mark.parametrize(("names", "link"), [("a", "../sub/b.md"), ("ba", "sub/b.md")])
+def test_the_links_of_a_file_hold_while_it_is_in_pinned(home, qwen, names, link):
+    append(qwen / "a.md", "[b](sub/b.md) [gone](gone.md)\n")
+    home.catch_up()
+    before = home.files()
+    home.do(pin, ids := home.ids(*names))
+    assert read(qwen / "pinned/a.md").endswith(f"[b]({link}) [gone](gone.md)\n")
+    home.do(unpin, ids)
     assert home.files() == before
 
 
@@ -269,3 +296,8 @@ def test_a_forgotten_page_leaves_a_stub_that_is_no_memory(home, wiki):
 def test_a_new_page_goes_in_a_family_and_has_a_title(home, wiki):
     new(home, wiki)
     assert re.match(r"---\ntitle: fresh\n.*human:", read(wiki / "notes/fresh.md"), re.DOTALL)
+
+
+def test_no_page_is_written_under_a_name_that_the_wiki_passes_over(home, wiki):
+    with pytest.raises(Invalid, match=r"takes no file notes/index\.md"):
+        new(home, wiki, "index")

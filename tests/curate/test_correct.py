@@ -123,6 +123,29 @@ def test_a_pointer_past_the_cut_moves_above_it_but_below_the_pins(home):
     assert lines[-1] == f"- {RIGHT}"
 
 
+def test_a_preview_warns_of_what_the_correction_pushes_past_a_cut(home):
+    folder = plant(home)
+    lines = "".join(f"- [n{number}](n{number}.md)\n" for number in range(200))
+    write(folder / "MEMORY.md", lines + read(folder / "MEMORY.md"))
+    assert "The pointer to n199.md will not load" in previewed(home).warnings[0]
+
+
+def test_an_indexs_own_line_stays_in_its_section_past_the_cut_and_that_is_said(home):
+    write(home.auto_memory() / "MEMORY.md", "- A fact\n" * 200 + f"## Staging\n- {WRONG}\n")
+    assert "from line 201 on will not load" in previewed(home).warnings[0]
+    claude = arrivals(home, corrected(home))["claude"]
+    assert claude.right.fate == "cut off" and claude.add_to
+
+
+def test_qwens_file_stays_as_it_is_when_only_its_pointer_is_ticked(home):
+    folder = home.path / ".qwen/projects" / plain_slug(str(home.project())) / "memory"
+    path = write(folder / "api.md", text := f"---\nname: api\ndescription: {WRONG}\n---\n")
+    write(folder / "MEMORY.md", f"- [api](api.md) — {WRONG}\n")
+    outcome = corrected(home, choices=Choices(leave_out=[str(path)]))
+    assert read(path) == text and RIGHT in read(folder / "MEMORY.md")
+    assert "will not last" in outcome.warnings[0]
+
+
 def test_a_second_correction_does_not_nest(home):
     folder = plant(home)
     path, rules = folder / "api.md", write(home.project() / "CLAUDE.md", f"{WRONG}.\n")

@@ -90,3 +90,12 @@ def test_a_repositorys_settings_do_not_get_a_persons_notes_listed(home, folder):
     write(home.path / "diary/today.md", "# Private\n")
     home.catch_up()
     assert home.names() == []
+
+
+def test_geminis_older_file_still_loads_in_the_new_place(home):
+    old, new = home.path / "gone", home.project()
+    registry = {"projects": {str(old): "old", str(new): "new"}}
+    write(home.path / ".gemini/projects.json", json.dumps(registry))
+    write(home.path / ".gemini/tmp/old/memory/GEMINI.md", "- Deploy on Tuesdays\n")
+    take_along(home, old, new)
+    assert [path.name for path in (home.path / ".gemini/tmp/new/memory").iterdir()] == ["GEMINI.md"]

@@ -95,6 +95,7 @@ class Place:
     preference: Preference | None = None
     is_ready: bool = False  # it is a source before the folder exists, though no such home
     patterns: tuple[str, ...] | None = None  # of the files in it that count, if not all do
+    is_borrowed: bool = False  # only a project's own settings name it
 
 
 class Agent:

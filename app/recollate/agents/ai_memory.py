@@ -39,7 +39,7 @@ class Wiki(Dialect):
         return Document(text_of(data), "").body.split() == _STUB_BODY.split()
 
     def holds(self, relative: str) -> bool:
-        return not any(map(_NO_PAGE.fullmatch, relative.split("/")))
+        return super().holds(relative) and not any(map(_NO_PAGE.fullmatch, relative.split("/")))
 
     def conformed(self, document: Document, earlier: Document | None, writer: Writer) -> Document:
         """`generated` says who wrote the words, and is not to go on crediting a model."""
@@ -107,7 +107,8 @@ def _wiki(machine: Machine) -> str:
 
 
 def _projects(machine: Machine) -> list[str]:
-    spaces = (os.path.join(wiki, name) for wiki in [_wiki(machine)] for name in subfolders(wiki))
+    wiki = _wiki(machine)
+    spaces = (os.path.join(wiki, name) for name in subfolders(wiki))
     return [os.path.join(space, name) for space in spaces for name in subfolders(space)]
 
 

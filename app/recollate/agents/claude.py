@@ -200,6 +200,26 @@ def chosen_folder(machine: Machine, settings: Settings) -> str | None:
     return os.path.join(_store(machine), name, "memory") if name else None
 
 
+def may_be_memory(machine: Machine, folder: str, project: Project | None) -> bool:
+    """For a chosen folder. A repository can name any, but must not have a person's notes read,
+    instruction files taken for memory, or a folder made among the settings of some program.
+    """
+    if is_within(machine.home, folder):
+        return False
+    if folder == _users_folder(machine):
+        return True
+    if project and is_within(folder, project.tree_root):
+        holds_rules = is_within(os.path.join(project.folder, ".claude", "rules"), folder)
+        return not holds_rules and is_within(os.path.realpath(folder), project.tree_root)
+    if os.path.lexists(folder):
+        return os.path.isfile(os.path.join(folder, INDEX_NAME))
+    return f"{os.sep}." not in machine.shortened(folder)
+
+
+def _users_folder(machine: Machine) -> str | None:
+    return chosen_folder(machine, Settings([], settings_files(machine, "")[0]))
+
+
 def _store(machine: Machine) -> str:
     return os.path.join(config_folder(machine), "projects")
 
@@ -214,7 +234,7 @@ def _subagent(name: str) -> tuple[str, str]:
 
 
 def _chosen_places(machine: Machine, chosen: dict[Project, str | None]) -> Iterator[Place]:
-    users = chosen_folder(machine, Settings([], settings_files(machine, "")[0]))
+    users = _users_folder(machine)
     sharing: dict[str, dict[str, Project]] = {users: {}} if users else {}
     for project, folder in chosen.items():
         if folder:
@@ -222,14 +242,13 @@ def _chosen_places(machine: Machine, chosen: dict[Project, str | None]) -> Itera
     for folder, projects in sharing.items():
         owner = next(iter(projects.values())) if len(projects) == 1 and folder != users else None
         boundary = owner.tree_root if owner and is_within(folder, owner.tree_root) else None
-        # A repository's settings can name any folder, and must not have us list a person's notes.
-        is_memory = os.path.isfile(os.path.join(folder, INDEX_NAME)) or not os.path.lexists(folder)
-        if (is_memory or boundary or folder == users) and not is_within(machine.home, folder):
+        if may_be_memory(machine, folder, owner):
             where = "of this project" if owner else "that uses this folder"
             audience = f"{NAME} loads its pointer in every session {where}."
             preference = Preference.AGENT if owner else Preference.FURTHER_AGENT
             label = f"{NAME} ({os.path.basename(folder)})"
-            yield Place(folder, DIALECT, label, audience, owner, boundary, preference)
+            place = Place(folder, DIALECT, label, audience, owner, boundary, preference)
+            yield replace(place, is_borrowed=folder != users)
 
 
 def _auto_memory(

@@ -37,7 +37,8 @@ class CodexStore(CodexNotes):
 
     def holds(self, relative: str) -> bool:
         """Not the consolidator's instructions, nor the list of changes that is made for it."""
-        return relative.split("/")[0] not in ("extensions", "phase2_workspace_diff.md")
+        is_for_it = relative.split("/")[0] in ("extensions", "phase2_workspace_diff.md")
+        return super().holds(relative) and not is_for_it
 
     def name_of(self, relative: str, written: str) -> str:
         return relative

@@ -69,7 +69,7 @@ class Dialect:
 
     def holds(self, relative: str) -> bool:
         """Whether a file under the source's folder is one of its memories."""
-        return True
+        return self.reads_dot_files or "/." not in f"/{relative}"
 
     def is_stub(self, data: bytes) -> bool:
         return False

@@ -6,6 +6,7 @@ from collections.abc import Container, Iterator, Sequence
 
 from recollate.agents.agent import Agent, Machine, Place, Project, subfolders
 from recollate.agents.dialect import Dialect
+from recollate.files.git import checkout_of
 from recollate.files.paths import is_within, relative_link
 from recollate.files.patterns import matching
 
@@ -24,7 +25,7 @@ _AUDIENCE = "Agents load it by themselves."
 
 class Instructions(Dialect):
     key = TYPE
-    is_instructions = holds_many_facts = True
+    is_instructions = holds_many_facts = reads_dot_files = True
     has_fields = has_links = has_index_files = False
     fixed = "An instruction file loads whole from where it lies, so it has no pin and no status."
 
@@ -60,16 +61,19 @@ def instruction_places(
     for folder in sorted(above - trees.keys()):
         if instruction_files_in(folder):
             label = f"Instructions in {machine.shortened(folder)}"
-            yield _place(folder, label, None, IN_EACH_FOLDER)
+            checkout = checkout_of(folder)
+            boundary = checkout.root if checkout and not is_within(home, checkout.root) else None
+            yield _place(folder, label, None, IN_EACH_FOLDER, boundary)
 
 
-def instruction_files_in(folder: str) -> list[str]:
-    return matching(folder, IN_EACH_FOLDER)
+def instruction_files_in(folder: str, boundary: str | None = None) -> list[str]:
+    return matching(folder, IN_EACH_FOLDER, boundary)
 
 
 def nested_files(root: str, other_roots: Container[str] = ()) -> list[str]:
     """Those below a project's root. Looking takes too long to do it for every command."""
-    return [path for folder in below(root, other_roots) for path in instruction_files_in(folder)]
+    folders = below(root, other_roots)
+    return [path for folder in folders for path in instruction_files_in(folder, root)]
 
 
 def below(top: str, other_roots: Container[str] = ()) -> Iterator[str]:

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass, replace
 
-from sqlmodel import Session, col, select
+from sqlmodel import Session
 
 from recollate.agents.registry import DIALECTS
 from recollate.curate.authors import Author
 from recollate.curate.catch_up import catch_up_sources
 from recollate.curate.commit import Outcome, perform
+from recollate.curate.conform import allows
 from recollate.curate.indexes import (
     index_to_write,
     pointers_by_step,
@@ -23,7 +24,7 @@ from recollate.files.pointers import pointer_line
 from recollate.store import checkpoints, history
 from recollate.store.history import Operation, Snapshot
 from recollate.store.scopes import tracked_sources
-from recollate.store.tables import RETIRED, Checkpoint, Memory, Source, Status
+from recollate.store.tables import RETIRED, Checkpoint, Memory, Status
 
 
 @dataclass(frozen=True)
@@ -63,14 +64,8 @@ def save_checkpoint(
 def differences(
     session: Session, checkpoint: Checkpoint, scope_id: str | None = None
 ) -> list[Difference]:
-    """What restoring would do. A purged past, a folder added since and a generated store stay."""
-    generated = [
-        key for key, each in DIALECTS.items() if each.read_only and not each.is_discardable
-    ]
-    is_writable = col(Source.dialect).not_in(generated)
-    scope_of = dict(
-        session.exec(select(Source.id, Source.scope_id).where(Source.tracked, is_writable)).all()
-    )
+    """What restoring would do. A purged past, a folder added since and what is read-only stay."""
+    sources = {source.id: source for source in tracked_sources(session)}
     found = []
     for touch, memory, operation in checkpoints.first_touches_after(session, checkpoint.change_id):
         now = history.snapshot_of(session, memory)
@@ -81,8 +76,12 @@ def differences(
             then, version = first_seen, touch.after_version
         if then is None:
             then = replace(now, status=Status.FORGOTTEN) if now.present else now
-        scopes = {scope_of.get(state.source_id) for state in (now, then)}
-        is_reachable = None not in scopes and then.data is not None and not memory.problem
+        if not (now.source_id in sources and then.source_id in sources):
+            continue
+        ends = [sources[state.source_id] for state in (now, then)]
+        scopes = {source.scope_id for source in ends}
+        is_allowed = all(allows(DIALECTS[source.dialect], now, then) for source in ends)
+        is_reachable = is_allowed and then.data is not None and not memory.problem
         # One that was gone then and is gone now stays as it is, with its latest words.
         matters = then != now and (then.present or now.present or then.status in RETIRED)
         if matters and is_reachable and (scope_id is None or scope_id in scopes):

@@ -3,19 +3,21 @@
 import getpass
 from collections.abc import Iterable
 
-from recollate.agents.dialect import Writer
+from recollate.agents.dialect import Dialect, Writer
 from recollate.agents.registry import DIALECTS
 from recollate.curate.authors import Author
 from recollate.curate.plan import Plan
 from recollate.curate.step import Step, document_of
 from recollate.errors import Invalid
 from recollate.files.encoding import text_of
-from recollate.store.history import GOING_BACK
+from recollate.files.paths import relative_link
+from recollate.store.history import GOING_BACK, Snapshot
 
 
 def conform(plan: Plan, author: Author) -> None:
     for step in [step for step in plan.steps if step.changes]:
         _refuse_read_only(plan, step)
+        _refuse_unread_path(plan, step)
         if plan.operation not in GOING_BACK and _is_written(step):
             is_at_home = step.before and step.before.source_id == step.after.source_id
             earlier = document_of(step.before) if step.before and is_at_home else None
@@ -34,14 +36,27 @@ def require_unfixed(plan: Plan, steps: Iterable[Step]) -> None:
             raise Invalid(f"“{step.memory.name if step.memory else step.after.path}”: {cause}")
 
 
+def allows(dialect: Dialect, before: Snapshot | None, after: Snapshot) -> bool:
+    if not dialect.read_only:
+        return True
+    if before is None or before.path != after.path:
+        return False
+    return before.on_disk == after.on_disk or (dialect.is_discardable and before.data == after.data)
+
+
+def _refuse_unread_path(plan: Plan, step: Step) -> None:
+    path, dialect = step.after.path, plan.dialect(step)
+    is_new_there = step.after.present and not (step.before and step.before.path == path)
+    relative = relative_link(plan.source(step.after.source_id).path, path)
+    if is_new_there and not dialect.holds(relative):
+        raise Invalid(f"{dialect.reader} takes no file {relative} for a memory. Name it otherwise.")
+
+
 def _refuse_read_only(plan: Plan, step: Step) -> None:
     before, after = step.before, step.after
-    if before and (before.on_disk, before.path) == (after.on_disk, after.path):
-        return
     for state in filter(None, (before, after)):
         dialect = DIALECTS[plan.source(state.source_id).dialect]
-        is_discarding = before and (before.data, before.path) == (after.data, after.path)
-        if dialect.read_only and not (dialect.is_discardable and is_discarding):
+        if not allows(dialect, before, after):
             if step.is_subject or before is None:
                 raise Invalid(f"{state.path}: {dialect.read_only}")
             step.after = before  # a link in it would only have followed along

@@ -1,6 +1,7 @@
 """Finding the folders in which memory lies, and keeping the table of sources in step."""
 
 import os
+import time
 from dataclasses import dataclass
 from typing import Any
 
@@ -35,6 +36,7 @@ def look_around(session: Session, machine: Machine) -> Discovery:
     folders = [folder for agent in AGENTS for folder in agent.known_folders(machine, problems)]
     projects = _projects(folders + [folder.path for folder in added if folder.is_project])
     places = [place for agent in AGENTS for place in agent.places(machine, projects)]
+    places = _without_borrowed(places)
     places += [_added_place(folder.path) for folder in added if not folder.is_project]
     # User-wide first: in a project at HOME, ~/.claude/agent-memory is not that project's.
     places.sort(key=lambda place: place.owner is not None)
@@ -64,6 +66,21 @@ def _projects(folders: list[str]) -> list[Project]:
             if root not in projects:
                 projects[root] = Project.at(root)
     return sorted(projects.values(), key=lambda project: project.folder)
+
+
+def _without_borrowed(places: list[Place]) -> list[Place]:
+    """A project's settings cannot take over a folder that is user-wide or another project's."""
+    if not any(place.is_borrowed for place in places):
+        return places
+    holders = {os.path.realpath(p.path): p.owner for p in places if not p.is_borrowed}
+
+    def is_anothers(place: Place) -> bool:
+        holder = holders.get(os.path.realpath(place.path), place.owner)
+        if isinstance(holder, Project) and os.path.isdir(holder.folder):
+            return not isinstance(place.owner, Project) or place.owner.main_root != holder.main_root
+        return holder is None and place.owner is not None
+
+    return [place for place in places if not (place.is_borrowed and is_anothers(place))]
 
 
 def _added_place(path: str) -> Place:
@@ -147,10 +164,14 @@ class _Registrar:
             assert scope is not None
             new = Source(path=place.path, scope_id=scope.id, baseline=self._baseline, **columns)
             new.is_shared = not place.dialect.fixed
+            if place.patterns:
+                new.baseline = time.time()  # a project brings its instruction files along
             self._session.add(new)
             return
         if source.dialect != place.dialect.key:
             source.is_shared = not place.dialect.fixed
+        if columns["patterns"] != source.patterns:
+            source.baseline = time.time()  # so may a new pattern
         source.sqlmodel_update(columns)
         if not source.tracked:
             source.tracked, source.baseline = True, self._baseline

@@ -1,6 +1,7 @@
 """Instruction files as memory: finding all that load in a folder, and writing to one."""
 
 import os
+import time
 from collections.abc import Iterator
 
 from sqlmodel import Session, col, select
@@ -86,7 +87,9 @@ def _present(step: Step) -> Step:
 def _looked_at(machine: Machine, folder: str) -> Iterator[str]:
     for kind in LOADERS:
         context = load_context(kind, machine, folder)
-        paths = {each.path for each in context.loaded} | context.skipped.keys() | context.seen
+        # An import that its agent refuses may name any file on the machine.
+        skipped = {path for path in context.skipped if is_within(path, context.git_root or folder)}
+        paths = {each.path for each in context.loaded} | skipped | context.seen
         yield from (p for p in paths - context.withheld if is_markdown(p) and is_storable(p))
 
 
@@ -97,6 +100,7 @@ def _note_paths(workspace: Workspace, paths: set[str]) -> set[int]:
         for path, source in owners.items():
             if source:
                 _add_pattern(source, path)
+                source.baseline = time.time()  # it was there before we looked
         return {source.id for source in owners.values() if source}
 
 

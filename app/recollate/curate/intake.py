@@ -64,7 +64,7 @@ class Intake:
             is_link = os.path.islink(suspect.path)
             found = look_at(suspect.path, source.boundary, None if is_link else suspect.real_path)
             if found and source.tracked:
-                self._take(source, found)
+                self._take(source, replace(found, is_imported=suspect.is_imported))
             done += 1
             if time.monotonic() > deadline:
                 break
@@ -149,7 +149,8 @@ class Intake:
                 return
         after = Snapshot(found.path, source.id, data)
         step = Step(None, None, after, is_index, True, found=found, problem=problem)
-        if source.baseline is not None and found.modified <= source.baseline:
+        # Going back to before a file was created removes it, but not to before it was found.
+        if found.is_imported or (source.baseline is not None and found.modified <= source.baseline):
             step.dated = self._date_found(source, found)
             self._recorder.add(self._found(), step, authors.outside(source).name)
         else:

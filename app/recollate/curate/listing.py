@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 from sqlmodel import Session, select
@@ -11,7 +12,7 @@ from recollate.agents.dialect import Dialect
 from recollate.agents.registry import DIALECTS
 from recollate.files.disk import Unreadable, is_unchanged, read_file
 from recollate.files.encoding import text_of
-from recollate.files.paths import is_markdown, is_storable, is_within
+from recollate.files.paths import is_markdown, is_storable, is_within, relative_link
 from recollate.files.patterns import matching
 from recollate.files.prose import prose_only
 from recollate.files.walk import Found, Listing, look_at, walk
@@ -31,7 +32,11 @@ class Lister:
         self._home = home
         folders = [source for source in sources if not DIALECTS[source.dialect].is_instructions]
         self._roots = {source.real_path for source in folders}
-        self._folders = self._roots | {source.path for source in folders}
+        self._dialects = {
+            folder: DIALECTS[source.dialect]
+            for source in folders
+            for folder in (source.path, source.real_path)
+        }
         self._claimed: set[str] = set()
 
     def files_of(self, source: Source, recorded: Collection[str]) -> Listing:
@@ -56,7 +61,8 @@ class Lister:
     def _instructions(self, source: Source, recorded: Collection[str]) -> Listing:
         """A file stays one for as long as it exists, even once nothing imports it."""
         listing = Listing()
-        waiting = [*matching(source.path, source.patterns or ()), *recorded][::-1]
+        named = dict.fromkeys(matching(source.path, source.patterns or (), source.boundary))
+        waiting = [*named, *recorded][::-1]
         seen: set[str] = set()
         while waiting and len(listing.files) < _MOST_FILES:
             if (path := waiting.pop()) in seen:
@@ -64,7 +70,7 @@ class Lister:
             seen.add(path)
             if self._may_list(source, path, recorded) and (found := look_at(path, source.boundary)):
                 self._claimed.add(path)
-                listing.files[path] = found
+                listing.files[path] = found if path in named else replace(found, is_imported=True)
                 waiting += self._imports(found)
         folders = {source.path, *map(os.path.dirname, listing.files)}
         listing.folders = [os.path.realpath(folder) for folder in folders if os.path.isdir(folder)]
@@ -77,7 +83,8 @@ class Lister:
             return False
         folder = path
         while folder != (folder := os.path.dirname(folder)):
-            if folder in self._folders:
+            dialect = self._dialects.get(folder)
+            if dialect and dialect.holds(relative_link(folder, path)):
                 return False
         if path in recorded:
             return True

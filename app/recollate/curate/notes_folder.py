@@ -28,9 +28,8 @@ def send_note(plan: Plan, source: Source, slug: str, text: str) -> Step:
     path = plan.free_path(folder, f"{datetime.now(UTC):%Y-%m-%dT%H-%M-%S}-{words}")
     step = plan.create(notes, path, (plain(text).rstrip() + "\n").encode())
     step.is_subject = step.is_authored = True
-    waiting = (
+    plan.warn_once(
         f"{dialect.reader} was sent a note. Until its next consolidation, it still loads and "
         "finds the old text."
     )
-    plan.warnings += [waiting] * (waiting not in plan.warnings)
     return step

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from recollate.curate.indexes import as_written, indexes_for
 from recollate.curate.plan import Plan
-from recollate.curate.rename import follow_links
+from recollate.curate.rename import carry_links, follow_links
 from recollate.curate.step import Step
 from recollate.curate.writes import is_linked
 from recollate.files.paths import is_within
@@ -13,18 +13,25 @@ from recollate.files.paths import is_within
 
 def mark_pins(plan: Plan, steps: Sequence[Step]) -> None:
     """Or take the marks off, as each step's pin has it."""
+    moved: dict[Step, str] = {}  # with the paths that they had
     for step in steps:
-        dialect = plan.dialect(step)
+        old, dialect = step.after.path, plan.dialect(step)
         if dialect.pin_key:
             _set_key(step, dialect.pin_key)
         if dialect.pin_folder:
             _change_folder(plan, step, dialect.pin_folder)
+        if step.after.path != old:
+            moved[step] = old
         if dialect.rebuilds_index and step.after.pinned:
-            warning = (
+            plan.warn_once(
                 f"{dialect.reader} leaves pinned files alone, but lists the newest first whenever "
                 "it rebuilds its index, so the pointer may not stay on top."
             )
-            plan.warnings += [warning] * (warning not in plan.warnings)
+    moves = {old: step.after.path for step, old in moved.items()}
+    for step, old in moved.items():
+        carry_links(step, old, moves)
+    for step in moved:
+        follow_links(plan, step)
 
 
 def _set_key(step: Step, key: str) -> None:
@@ -50,4 +57,3 @@ def _change_folder(plan: Plan, step: Step, name: str) -> None:
         if index_step and index_step.after.present:
             index = index_step.index
             index_step.index = index.retargeted(as_written(index, {old}), step.after.path)
-    follow_links(plan, step)

@@ -82,6 +82,10 @@ class Plan:
     def dialect(self, step: Step) -> Dialect:
         return DIALECTS[self.source(step.after.source_id).dialect]
 
+    def warn_once(self, warning: str) -> None:
+        if warning not in self.warnings:
+            self.warnings.append(warning)
+
     def need_whole(self, *sources: Source) -> None:
         """For a plan that depends on all of a source's files, not just on those it changes."""
         if behind := {source.id for source in sources} - self._caught_up:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Mapping
 
 from recollate.curate.indexes import as_written, indexes_for, paths_of
 from recollate.curate.plan import Plan
@@ -17,7 +18,7 @@ from recollate.files.links import (
     replace_spans,
     wiki_links,
 )
-from recollate.files.paths import relative_link, stem_for, stem_of
+from recollate.files.paths import relative_link, resolve_link, stem_for, stem_of
 from recollate.store.history import data_before
 from recollate.store.links import inbound_links
 from recollate.store.tables import Link
@@ -32,7 +33,8 @@ def follow_rename(plan: Plan, step: Step, old: Document, new: Document) -> None:
     old_path = step.after.path
     is_named_by_file = new.stem != old.stem
     if is_named_by_file or loose_key(old.stem) == loose_key(old.name):
-        if not is_linked(plan, step):
+        loads_by_name = os.path.basename(old_path) == plan.dialect(step).legacy_index
+        if not (loads_by_name or is_linked(plan, step)):
             stem = _type_prefix(old, new.name) + stem_for(new.name)
             step.set(path=plan.free_path(os.path.dirname(old_path), stem, own=old_path))
         if is_named_by_file and stem_of(step.after.path) != new.name:
@@ -55,6 +57,20 @@ def follow_links(plan: Plan, step: Step, since: int | None = None) -> None:
     for origin_step, links in by_origin.values():
         if origin_step.after.present:
             _rewrite(origin_step, links, step, step.memory.path)
+
+
+def carry_links(step: Step, old_path: str, moves: Mapping[str, str]) -> None:
+    """Keep the links of a file that changes folder. `moves` has the new path for each old one."""
+    document, edits = step.document, []
+    for link in file_links(document.text):
+        target = resolve_link(os.path.dirname(old_path), link.target)
+        is_relative = not (os.path.isabs(link.target) or link.target.startswith("~/"))
+        if is_relative and os.path.exists(target):
+            address = relative_link(os.path.dirname(step.after.path), moves.get(target, target))
+            lead = "./" if link.target.startswith("./") else ""
+            edits.append((link.target_span, lead + quote_target(address)))
+    if edits:
+        step.document = document.with_text(replace_spans(document.text, edits))
 
 
 def redirect_links(plan: Plan, leaving: list[Step], target: Step) -> None:
@@ -115,7 +131,8 @@ def _rewrite(
         if link.target in wiki and loose_key(link.target) not in still_lead_there:
             by_file = link_stem(link.target) != link.target
             by_name = not by_file and not _UNFIT_FOR_LINK.search(name)
-            edits.append((link.target_span, name if by_name else stem + ".md" * by_file))
+            as_file = f"{stem}.md" if by_file else stem
+            edits.append((link.target_span, name if by_name else as_file))
     if target.after.path != old_path:
         files = {link.target for link in links if not link.is_wiki}
         address = quote_target(relative_link(os.path.dirname(origin.after.path), target.after.path))

@@ -29,7 +29,9 @@ def stranded_sources(session: Session, scope_id: str | None = None) -> list[Sour
     """Those that hold memories."""
     holding = select(Memory.key).where(Memory.source_id == Source.id, PRESENT, IS_MEMORY).exists()
     query = select(Source, Scope).join(Scope).where(Source.tracked, holding)
-    query = query.where(Scope.kind == ScopeKind.PROJECT, *[Scope.id == scope_id] * bool(scope_id))
+    query = query.where(Scope.kind == ScopeKind.PROJECT)
+    if scope_id:
+        query = query.where(Scope.id == scope_id)
     return [source for source, scope in session.exec(query) if _is_stranded(source, scope)]
 
 
@@ -107,12 +109,22 @@ def _move_files(plan: Plan, source: Source, home: Source) -> None:
             moved.append(step)
     if old_index:
         old_index.set(status=Status.FORGOTTEN)
+    elif _loads_without_index(home, moved):
+        return
     if new_index := index_to_write(plan, home):
         made = (_line(home, step) for step in moved if not step.is_index)
         if text := index.text.strip("\n") if old_index else "\n".join(made):
             new_index.index = new_index.index.appended(text)
     elif old_index:
         raise Invalid(f"{os.path.join(home.path, INDEX_NAME)} cannot be written.")
+
+
+def _loads_without_index(home: Source, moved: Sequence[Step]) -> bool:
+    """As an agent's older file does, which a new index would switch off."""
+    legacy = DIALECTS[home.dialect].legacy_index
+    if legacy is None or os.path.lexists(os.path.join(home.path, INDEX_NAME)):
+        return False
+    return any(step.after.path == os.path.join(home.path, legacy) for step in moved)
 
 
 def _line(home: Source, step: Step) -> str:

@@ -5,14 +5,17 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from functools import cache
 
-from recollate.files.paths import relative_link
+from recollate.files.paths import is_within, relative_link
 from recollate.files.walk import walk
 
 _WILD = frozenset("*?")
 
 
-def matching(folder: str, patterns: Iterable[str]) -> list[str]:
-    """In the patterns' order. A pattern may be absolute, and `[` in it is no wildcard."""
+def matching(folder: str, patterns: Iterable[str], boundary: str | None = None) -> list[str]:
+    """In the patterns' order. A pattern may be absolute, and `[` in it is no wildcard.
+
+    No folder is searched that a link places outside `boundary`.
+    """
     names_in = cache(_names_in)
     found: dict[str, None] = {}
     for pattern in patterns:
@@ -26,10 +29,12 @@ def matching(folder: str, patterns: Iterable[str]) -> list[str]:
         rest = "/".join(parts[fixed:]).replace("[", "[[]")
         if not rest:
             paths = [top]
+        elif boundary and not is_within(os.path.realpath(top), boundary):
+            paths = []
         elif len(parts) == fixed + 1:
             paths = [os.path.join(top, name) for name in names_in(top) if fnmatchcase(name, rest)]
         else:
-            files = walk(top, None, dot_files=True).files
+            files = walk(top, boundary, dot_files=True).files
             paths = [path for path in files if matches_glob(relative_link(top, path), rest)]
         found |= dict.fromkeys(sorted(filter(os.path.isfile, paths)))
     return list(found)

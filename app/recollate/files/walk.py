@@ -18,6 +18,7 @@ class Found:
     signature: str
     modified: float
     problem: str | None = None  # why it must not be read
+    is_imported: bool = False  # it counts only since another file names it
 
 
 @dataclass

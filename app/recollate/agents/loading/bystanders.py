@@ -14,7 +14,7 @@ def not_read_here(loader: Loader) -> str:
 def skip_bystanders(context: Context, loader: Loader) -> None:
     root = context.git_root or context.cwd
     for folder in context.upward()[::-1]:
-        for path in instruction_files_in(folder):
+        for path in instruction_files_in(folder, context.boundary_of(folder)):
             if is_within(path, root):
                 context.skip(path, not_read_here(loader))
             elif folder != context.machine.home:
@@ -22,7 +22,7 @@ def skip_bystanders(context: Context, loader: Loader) -> None:
                     path, f"It lies above the project, and {loader.title} does not read it there."
                 )
     for folder in below(context.cwd) if context.only is None else ():
-        for path in instruction_files_in(folder):
+        for path in instruction_files_in(folder, context.boundary_of(folder)):
             if os.path.relpath(path, folder) in loader.reads_below:
                 cause = (
                     "It lies below the working folder, and loads once the agent reads a file there."

@@ -3,7 +3,7 @@
 import os
 
 from recollate.agents.agent import Machine, Project
-from recollate.agents.claude import chosen_folder, config_folder, slug
+from recollate.agents.claude import chosen_folder, config_folder, may_be_memory, slug
 from recollate.agents.configs import Settings
 from recollate.agents.dialect import INDEX_NAME
 from recollate.agents.loading.context import Context, Remedy
@@ -15,7 +15,16 @@ SWITCH = "CLAUDE_CODE_DISABLE_AUTO_MEMORY"
 
 
 def load_memory(context: Context, settings: Settings) -> None:
-    folder = _folder(context, settings)
+    machine, project = context.machine, Project.at(context.cwd)
+    chosen = chosen_folder(machine, settings)
+    if chosen and not may_be_memory(machine, chosen, project):
+        context.notes.append(
+            "autoMemoryDirectory names a folder that does not look like one of memory. "
+            "Claude Code may list its files, but Recollate does not read them."
+        )
+        return
+    own = os.path.join(config_folder(machine), "projects", slug(project.main_root), "memory")
+    folder = chosen or own
     path = os.path.join(folder, INDEX_NAME)
     if switch := _switched_off_by(context, settings):
         cause = f"Auto memory is switched off by {switch}."
@@ -32,12 +41,6 @@ def load_memory(context: Context, settings: Settings) -> None:
         note = "This file is missing. Claude Code writes it like this when it starts."
         loaded = add_index(context, path, text, INDEX_NAME, note)
         skip_topics(context, folder, text, loaded, is_generated=True)
-
-
-def _folder(context: Context, settings: Settings) -> str:
-    name = slug(Project.at(context.cwd).main_root)
-    own = os.path.join(config_folder(context.machine), "projects", name, "memory")
-    return chosen_folder(context.machine, settings) or own
 
 
 def forced_state(machine: Machine, settings: Settings) -> bool | None:

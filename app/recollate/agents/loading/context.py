@@ -88,6 +88,11 @@ class Context:
             folders.append(parent)
         return folders
 
+    def boundary_of(self, path: str) -> str | None:
+        """The repository that `path` lies in, and must not lead out of."""
+        root = self.git_root
+        return root if root and root != self.machine.home and is_within(path, root) else None
+
     def exists(self, path: str) -> bool:
         if self.planned and (real := os.path.realpath(path)) in self.planned:
             return self.planned[real] is not None
@@ -97,13 +102,7 @@ class Context:
         """As the agents read it: as UTF-8, whatever it is. None when there is nothing to show."""
         if not self.exists(path):
             return None
-        root = self.git_root
-        if (
-            root
-            and root != self.machine.home
-            and is_within(path, root)
-            and not is_within(os.path.realpath(path), root)
-        ):
+        if (root := self.boundary_of(path)) and not is_within(os.path.realpath(path), root):
             self.skip(
                 path,
                 "It is a link that leads out of the repository. "

@@ -5,18 +5,19 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from glob import escape, glob
 
-from recollate.agents.configs import Settings, as_strings
+from recollate.agents.configs import Settings
 from recollate.agents.loading.context import Context, Loader
 from recollate.agents.opencode import CONFIG_NAMES, config_folder
 from recollate.files.paths import is_markdown, is_within
 
 _NAMES = ("AGENTS.md", "CLAUDE.md", "CONTEXT.md")
+_OUTSIDE = "It loads, but lies outside the project, and is not shown."
 
 
 def load(context: Context) -> None:
     home = config_folder(context.machine)
     reads_claudes = not context.machine.is_set("OPENCODE_DISABLE_CLAUDE_CODE")
-    claudes = [os.path.join(context.machine.home, ".claude", "CLAUDE.md")] * reads_claudes
+    claudes = [os.path.join(context.machine.home, ".claude", "CLAUDE.md")] if reads_claudes else []
     _load_first_kind(context, [[path] for path in (os.path.join(home, _NAMES[0]), *claudes)])
     folders = (
         []
@@ -52,17 +53,18 @@ def _instructions(
     ordered: Callable[[list[str]], list[str]],
 ) -> Iterator[str]:
     """What the configs in `places` name. A relative pattern is tried in each of `bases`."""
-    configs = (os.path.join(folder, name) for folder in places for name in CONFIG_NAMES)
-    listed = Settings(context.notes, *configs).all("instructions")
-    for pattern in (pattern for each in listed for pattern in as_strings(each)):
-        for path in (
-            path for paths in _matching(context, pattern, bases) for path in ordered(paths)
-        ):
-            if is_markdown(path) or is_within(path, context.git_root or context.cwd):
-                yield path
-            else:  # a repository's config can name any file on the machine
-                context.skip(path, "It loads, but lies outside the project, and is not shown.")
-                context.withheld.add(path)
+    root = context.git_root or context.cwd
+    for config in (os.path.join(folder, name) for folder in places for name in CONFIG_NAMES):
+        # A repository's config can name any file on the machine.
+        boundary = context.boundary_of(config)
+        for pattern in Settings(context.notes, config).strings("instructions"):
+            for paths in _matching(context, pattern, bases, boundary):
+                for path in ordered(paths):
+                    if is_within(path, root) or (is_markdown(path) and not boundary):
+                        yield path
+                    else:
+                        context.skip(path, _OUTSIDE)
+                        context.withheld.add(path)
 
 
 def _load(context: Context, path: str) -> None:
@@ -79,14 +81,20 @@ def _load_first_kind(context: Context, kinds: list[list[str]]) -> None:
         context.skip(path, f"It is only a fallback, and {present[0][0]} exists.")
 
 
-def _matching(context: Context, pattern: str, folders: list[str]) -> list[list[str]]:
+def _matching(
+    context: Context, pattern: str, folders: list[str], boundary: str | None
+) -> list[list[str]]:
     if "://" in pattern:
         context.notes.append("Its instructions also name a URL, which Recollate does not fetch.")
         return []
     if pattern.startswith("~/"):
         pattern = os.path.join(escape(context.machine.home), pattern[2:])
     bases = [""] if os.path.isabs(pattern) else map(escape, folders)
-    found = (glob(os.path.join(base, pattern), recursive=True) for base in bases)
+    wholes = (os.path.join(base, pattern) for base in bases)
+    found = (
+        glob(whole, recursive=not boundary or is_within(os.path.normpath(whole), escape(boundary)))
+        for whole in wholes
+    )
     return [list(map(os.path.normpath, paths)) for paths in found]
 
 

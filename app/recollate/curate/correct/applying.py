@@ -34,8 +34,10 @@ _IN_THE_TEXT = (Part.BLOCK, Part.LINE, Part.TITLE, Part.VALUE, Part.POINTER_TITL
 _OF_POINTERS = (Part.POINTER_TITLE, Part.HOOK)
 
 
-def apply_edits(plan: Plan, fact: Fact, edits: Sequence[Edit]) -> list[Step]:
-    """Returns the steps of the files whose own text now gives the right fact."""
+def apply_edits(plan: Plan, fact: Fact, offered: Sequence[Edit]) -> list[Step]:
+    """The ticked ones. Returns the steps of the files whose own text now gives the right fact."""
+    edits = [edit for edit in offered if edit.is_ticked]
+    left_out = {edit.path for edit in offered if not edit.is_ticked}
     operation = plan.operation
     plan.need_whole(
         *{e.memory.source_id: plan.source(e.memory.source_id) for e in edits if e.memory}.values()
@@ -48,7 +50,7 @@ def apply_edits(plan: Plan, fact: Fact, edits: Sequence[Edit]) -> list[Step]:
     # Spans are of the recorded texts, so these go in before anything else moves.
     for step, some in by_step.items():
         _edit_text(step, some)
-    pointed = mend_descriptions(plan, fact, [e for e in edits if e.part in _OF_POINTERS])
+    pointed = mend_descriptions(plan, fact, [e for e in edits if e.part in _OF_POINTERS], left_out)
     for step, edit in own:
         if edit.part == Part.NAME:
             source = plan.source(step.after.source_id)
@@ -148,7 +150,8 @@ def _supersede(plan: Plan, fact: Fact, retiring: Sequence[tuple[Step, Edit]]) ->
         redirect_links(plan, steps, successor)
         if any(step.after.pinned for step in steps):
             successor.set(pinned=True)
-            mark_pins(plan, [successor] * (not plan.dialect(successor).pin_folder))
+            if not plan.dialect(successor).pin_folder:
+                mark_pins(plan, [successor])
         successors.append(successor)
     return successors
 

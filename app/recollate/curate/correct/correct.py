@@ -66,7 +66,7 @@ def propose(workspace: Workspace, wanted: Correcting, choices: Choices) -> Propo
         nonlocal proposal
         if _mark(plan.session, proposal.edits) != proposal.seen:
             proposal = _proposal(workspace, plan.session, plan.guard, wanted, choices)
-        apply_edits(plan, proposal.wanted.fact, proposal.ticked)
+        apply_edits(plan, proposal.wanted.fact, proposal.edits)
 
     try:
         planned = preview(workspace, Operation.CORRECT, build)
@@ -116,7 +116,7 @@ def add_for_agent(
 
 def carry_out(plan: Plan, wanted: Correcting, edits: Sequence[Edit], author: str) -> None:
     """The ticked edits, with the record by which they are watched."""
-    holders = apply_edits(plan, wanted.fact, [edit for edit in edits if edit.is_ticked])
+    holders = apply_edits(plan, wanted.fact, edits)
     settled = [e.mark for e in edits if not e.is_ticked or e.part == Part.NOTE]
     ids = {step: step.memory.id if step.memory else step.new_id for step in plan.steps}
     made = Made(

@@ -1,6 +1,6 @@
 """Making sure that a corrected pointer loads, and lasts."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from recollate.curate.correct.copies import states
 from recollate.curate.correct.edits import Edit
@@ -17,14 +17,23 @@ from recollate.store.memories import present_at
 _MOST_RAISED = 50
 
 
-def mend_descriptions(plan: Plan, fact: Fact, edits: Sequence[Edit]) -> list[Step]:
+def mend_descriptions(
+    plan: Plan, fact: Fact, edits: Sequence[Edit], left_out: Container[str]
+) -> list[Step]:
     """For edits of pointers. Returns the steps of the memories that these lead to."""
     targets = (present_at(plan.session, path) for path in dict.fromkeys(e.key for e in edits))
     steps = [plan.step(each) for each in targets if each and not each.problem]
     for step in steps:
         assert step.memory is not None
         is_rebuilt = plan.dialect(step).rebuilds_index and not step.memory.withheld
-        if is_rebuilt and not step.changes and not states(fact, step.document.description):
+        if not is_rebuilt or step.changes or states(fact, step.document.description):
+            continue
+        if step.after.path in left_out:
+            plan.warn_once(
+                f"{plan.dialect(step).reader} rebuilds its index from the descriptions, so the "
+                f"new hook of “{step.memory.name}” will not last while that file is left out."
+            )
+        else:
             step.document = step.document.with_value("description", inert(fact.short))
     return steps
 
