@@ -1,6 +1,7 @@
 import json
 import os
 import subprocess
+import sys
 
 import pytest
 
@@ -100,3 +101,8 @@ def test_a_fault_of_ours_does_not_stop_the_session(shop, run, monkeypatch):
     result = run("hook", "start", "--agent", "claude")
     assert (result.status, result.out) == (0, "")
     assert result.err == "Recollate: the start hook failed with KeyError.\n"
+
+
+def test_the_start_hook_does_not_wait_for_the_rules_to_be_imported():
+    script = "import sys, recollate.recall.hooks; print('recollate.suggest' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"

@@ -42,6 +42,8 @@ def test_catching_up_settles_once_a_folder_around_instructions_is_added(home, fo
     for name in ("AGENTS.md", ".claude/CLAUDE.md"):
         write(home.project() / name, "Orders.\n")
     home.catch_up()
+    checkpoint = home.do(save_checkpoint, "Before")
     add_folder(home.workspace, str(home.path / folder), FolderKind.FOLDER)
     home.catch_up()
     assert not catch_up(home.workspace).vanished
+    assert home.do(restore_checkpoint, checkpoint.id).change_id is None

@@ -83,7 +83,7 @@ class ClaudeCode(Agent):
         for name in subfolders(own):
             yield Place(os.path.join(own, name), DIALECT, *_subagent(name), None)
         chosen = {
-            project: chosen_folder(machine, Settings([], *settings_files(machine, project.folder)))
+            project: chosen_folder(machine, Settings([], *settings_files(machine, project)))
             for project in projects
         }
         yield from _chosen_places(machine, chosen)
@@ -102,7 +102,7 @@ class ClaudeCode(Agent):
 
     def landmarks(self, machine: Machine, projects: Sequence[Project]) -> Iterator[str]:
         yield registry_file(machine)
-        yield settings_files(machine, "")[0]
+        yield _users_settings(machine)
         yield _store(machine)
         yield os.path.join(config_folder(machine), "agent-memory")
         for project in projects:
@@ -179,12 +179,16 @@ def config_folder(machine: Machine) -> str:
     return machine.folder("CLAUDE_CONFIG_DIR", ".claude")
 
 
-def settings_files(machine: Machine, cwd: str) -> list[str]:
+def _users_settings(machine: Machine) -> str:
+    return os.path.join(config_folder(machine), "settings.json")
+
+
+def settings_files(machine: Machine, project: Project) -> list[str]:
     """The user's, the project's and its local one. The last that has a value wins."""
+    cwd, main_root = project.folder, project.main_root
     in_project = (os.path.join(cwd, ".claude", f"settings{x}.json") for x in ("", ".local"))
-    files = [os.path.join(config_folder(machine), "settings.json"), *in_project]
+    files = [_users_settings(machine), *in_project]
     # The main checkout's local file also holds in sub-folders and worktrees, and beats their own.
-    main_root = Project.at(cwd).main_root if cwd else cwd
     if main_root not in (cwd, machine.home):
         files.append(os.path.join(main_root, ".claude", "settings.local.json"))
     return files
@@ -217,7 +221,7 @@ def may_be_memory(machine: Machine, folder: str, project: Project | None) -> boo
 
 
 def _users_folder(machine: Machine) -> str | None:
-    return chosen_folder(machine, Settings([], settings_files(machine, "")[0]))
+    return chosen_folder(machine, Settings([], _users_settings(machine)))
 
 
 def _store(machine: Machine) -> str:

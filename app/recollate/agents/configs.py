@@ -69,7 +69,8 @@ def _layer(problems: list[str], path: str) -> Any:
         return (_parsed if is_unchanged(mark, mark) else _parsed.__wrapped__)(path, mark)
     except (Refusal, ValueError, RecursionError, json_spans.Malformed) as fault:
         problem = f"{path} cannot be read, so its settings are left out: {fault}"
-        problems += [problem] * (problem not in problems)
+        if problem not in problems:
+            problems.append(problem)
         return {}
 
 

@@ -14,7 +14,7 @@ from recollate.agents.agent import (
     in_project,
     subfolders,
 )
-from recollate.agents.claude import cut_at_limits, loads_at_limits, plain_slug
+from recollate.agents.claude import INDEX_LINES, cut_at_limits, loads_at_limits, plain_slug
 from recollate.agents.configs import Settings
 from recollate.agents.dialect import Cut, Dialect, Load, Writer
 from recollate.agents.transcripts import transcript_folders
@@ -25,8 +25,6 @@ from recollate.files.lines import plain
 NAME = "Qwen Code"
 FILE_NAMES = ("QWEN.md", "AGENTS.md")
 TYPES = ("user", "feedback", "project", "reference")
-
-_INDEX_LINES = 200
 
 
 class QwenMemory(Dialect):
@@ -46,7 +44,7 @@ class QwenMemory(Dialect):
         return loads_at_limits(_lines(index_text))
 
     def excess_lines(self, index_text: str) -> int:
-        return max(0, len(_lines(index_text)) - _INDEX_LINES)
+        return max(0, len(_lines(index_text)) - INDEX_LINES)
 
     def conformed(self, document: Document, earlier: Document | None, writer: Writer) -> Document:
         """It reads keys by a one-line pattern, keeps quotes, and lists only its own types.
@@ -147,11 +145,10 @@ def project_folder(machine: Machine, root: str, cwd: str) -> str:
 
 
 def _in_project(machine: Machine, project: Project, audience: str) -> Iterator[Place]:
-    if not os.path.isdir(os.path.join(project.folder, ".qwen")) and not machine.is_set(
-        "QWEN_CODE_MEMORY_LOCAL"
-    ):
+    is_local = machine.is_set("QWEN_CODE_MEMORY_LOCAL")
+    if not (is_local or os.path.isdir(os.path.join(project.folder, ".qwen"))):
         return
-    if machine.is_set("QWEN_CODE_MEMORY_LOCAL"):
+    if is_local:
         place = in_project(project, ".qwen/memory", DIALECT, NAME, audience)
         yield replace(place, preference=Preference.FURTHER_AGENT)
     else:

@@ -57,6 +57,14 @@ def reason_in_words(reason: Json, mask: Mask, *, names_newer: bool = True) -> st
     return said + newer + (note if reason["note"] else "")
 
 
+# These rules' messages hold words of the memories that they quote, and of no others. A model is
+# told of any other by its name alone: a correction, say, can hold anybody's words.
+TOLD_IN_FULL = (
+    *("expired", "unconfirmed", "retired-term", "missing-path", "missing-symbol"),
+    *("stale-summary", "buried-correction", "outdated", "summary-behind-log", "conflict"),
+)
+
+
 @dataclass(frozen=True)
 class Finding:
     """What a rule holds against a memory, as far as one reader may be told."""
@@ -67,9 +75,12 @@ class Finding:
 
     def in_words(self, mask: Mask) -> str:
         message = rest_of_line(mask(self.message))
-        message = message[:_LONGEST_FINDING] + "…" * (len(message) > _LONGEST_FINDING)
-        said = f"flagged as {self.rule}" + f" beside id {self.other_id}" * bool(self.other_id)
-        return said + f": {_quoted(message)}" * bool(message)
+        if len(message) > _LONGEST_FINDING:
+            message = f"{message[:_LONGEST_FINDING]}…"
+        said = f"flagged as {self.rule}"
+        if self.other_id:
+            said += f" beside id {self.other_id}"
+        return f"{said}: {_quoted(message)}" if message else said
 
 
 @dataclass(frozen=True)
@@ -93,13 +104,14 @@ class Entry:
     @property
     def described(self) -> str:
         memory = self.memory
-        facts = [_type(memory.type)] * bool(memory.type) + [date_of(memory), *self._marks]
+        kind = [_type(memory.type)] if memory.type else []
+        line = f"{self._lead} ({', '.join([*kind, date_of(memory), *self._marks])})"
         description = rest_of_line(memory.description)
-        return f"{self._lead} ({', '.join(facts)})" + f": {description}" * bool(description)
+        return f"{line}: {description}" if description else line
 
     @property
     def named(self) -> str:
-        return self._lead + f" ({', '.join(self._marks)})" * bool(self._marks)
+        return f"{self._lead} ({', '.join(self._marks)})" if self._marks else self._lead
 
     @property
     def _lead(self) -> str:

@@ -4,8 +4,9 @@ import os
 from collections.abc import Sequence
 
 from recollate.agents.agent import Machine
+from recollate.agents.claude import config_folder, registry_file
 from recollate.connect.config import Config
-from recollate.connect.connector import HOOK_SECONDS, Connector, chosen_folder
+from recollate.connect.connector import HOOK_SECONDS, Connector
 from recollate.connect.json_config import Hook, JsonConfig, Server
 from recollate.connect.launch import Event, Launch
 
@@ -21,15 +22,14 @@ class ClaudeCode(Connector):
     approvals = "Claude Code may ask you before it uses a memory tool."
 
     def folder(self, machine: Machine) -> str:
-        return chosen_folder(machine, "CLAUDE_CONFIG_DIR", ".claude")
+        return config_folder(machine)
 
     def configs(self, machine: Machine, launch: Launch) -> Sequence[Config]:
-        registry = os.path.join(chosen_folder(machine, "CLAUDE_CONFIG_DIR"), ".claude.json")
         hooks = [_hook("SessionStart", launch, "start"), _hook("PreCompact", launch, "compact")]
         # Without `alwaysLoad` the first turn does not wait for the server, and lacks the tools.
         server = Server("mcpServers", launch.server, {"type": "stdio", "alwaysLoad": True})
         return [
-            JsonConfig(registry, [server]),
+            JsonConfig(registry_file(machine), [server]),
             JsonConfig(os.path.join(self.folder(machine), "settings.json"), hooks),
         ]
 

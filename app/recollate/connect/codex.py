@@ -4,8 +4,9 @@ import os
 from collections.abc import Sequence
 
 from recollate.agents.agent import Machine
+from recollate.agents.codex import config_folder
 from recollate.connect.config import Config
-from recollate.connect.connector import HOOK_SECONDS, Connector, chosen_folder
+from recollate.connect.connector import HOOK_SECONDS, Connector
 from recollate.connect.json_config import Hook, JsonConfig
 from recollate.connect.launch import Launch
 from recollate.connect.toml_config import TomlConfig
@@ -26,7 +27,7 @@ class Codex(Connector):
     )
 
     def folder(self, machine: Machine) -> str:
-        return chosen_folder(machine, "CODEX_HOME", ".codex")
+        return config_folder(machine)
 
     def configs(self, machine: Machine, launch: Launch) -> Sequence[Config]:
         folder, timeout = self.folder(machine), {"timeout": HOOK_SECONDS}

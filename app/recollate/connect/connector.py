@@ -1,11 +1,10 @@
 """What an agent's module tells the rest of this package."""
 
-import os
 from collections.abc import Sequence
 
 from recollate.agents.agent import Machine
 from recollate.connect.config import Config
-from recollate.connect.launch import Launch, whole
+from recollate.connect.launch import Launch
 
 HOOK_SECONDS = 30
 
@@ -27,7 +26,3 @@ class Connector:
     def start_answer(self, text: str) -> object:
         """The JSON with which a start hook adds `text` to the session."""
         return {"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": text}}
-
-
-def chosen_folder(machine: Machine, variable: str, *default: str) -> str:
-    return whole(machine.variables.get(variable) or os.path.join(machine.home, *default))

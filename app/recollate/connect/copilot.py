@@ -4,8 +4,9 @@ import os
 from collections.abc import Sequence
 
 from recollate.agents.agent import Machine
+from recollate.agents.copilot import config_folder
 from recollate.connect.config import Config
-from recollate.connect.connector import HOOK_SECONDS, Connector, chosen_folder
+from recollate.connect.connector import HOOK_SECONDS, Connector
 from recollate.connect.json_config import Hook, JsonConfig, Server
 from recollate.connect.launch import Launch
 
@@ -20,7 +21,7 @@ class CopilotCli(Connector):
     approvals = "Copilot CLI may ask you before it uses a memory tool."
 
     def folder(self, machine: Machine) -> str:
-        return chosen_folder(machine, "COPILOT_HOME", ".copilot")
+        return config_folder(machine)
 
     def configs(self, machine: Machine, launch: Launch) -> Sequence[Config]:
         folder, timeout = self.folder(machine), {"timeoutSec": HOOK_SECONDS}

@@ -4,8 +4,9 @@ import os
 from collections.abc import Sequence
 
 from recollate.agents.agent import Machine
+from recollate.agents.gemini import config_folder
 from recollate.connect.config import Config
-from recollate.connect.connector import HOOK_SECONDS, Connector, chosen_folder
+from recollate.connect.connector import HOOK_SECONDS, Connector
 from recollate.connect.json_config import Hook, JsonConfig, Server
 from recollate.connect.launch import Launch
 
@@ -23,7 +24,7 @@ class GeminiCli(Connector):
     )
 
     def folder(self, machine: Machine) -> str:
-        return os.path.join(chosen_folder(machine, "GEMINI_CLI_HOME"), ".gemini")
+        return config_folder(machine)
 
     def configs(self, machine: Machine, launch: Launch) -> Sequence[Config]:
         timeout = {"timeout": HOOK_SECONDS * 1000}

@@ -7,8 +7,9 @@ from importlib.resources import files
 from string import Template
 
 from recollate.agents.agent import Machine
+from recollate.agents.opencode import config_folder
 from recollate.connect.config import Config, OwnFile
-from recollate.connect.connector import HOOK_SECONDS, Connector, chosen_folder
+from recollate.connect.connector import HOOK_SECONDS, Connector
 from recollate.connect.json_config import JsonConfig, Server
 from recollate.connect.launch import Launch
 
@@ -27,7 +28,7 @@ class OpenCode(Connector):
     approvals = "OpenCode uses the memory tools without asking, unless its permissions say so."
 
     def folder(self, machine: Machine) -> str:
-        return os.path.join(chosen_folder(machine, "XDG_CONFIG_HOME", ".config"), "opencode")
+        return config_folder(machine)
 
     def configs(self, machine: Machine, launch: Launch) -> Sequence[Config]:
         folder = self.folder(machine)

@@ -4,8 +4,9 @@ import os
 from collections.abc import Sequence
 
 from recollate.agents.agent import Machine
+from recollate.agents.qwen import config_folder
 from recollate.connect.config import Config
-from recollate.connect.connector import Connector, chosen_folder
+from recollate.connect.connector import Connector
 from recollate.connect.json_config import Hook, JsonConfig, Server
 from recollate.connect.launch import Launch
 
@@ -20,7 +21,7 @@ class QwenCode(Connector):
     approvals = "Qwen Code may ask you before it uses a memory tool."
 
     def folder(self, machine: Machine) -> str:
-        return chosen_folder(machine, "QWEN_HOME", ".qwen")
+        return config_folder(machine)
 
     def configs(self, machine: Machine, launch: Launch) -> Sequence[Config]:
         # No timeout: its unit differs between versions, and the default is a minute.

@@ -76,7 +76,7 @@ def differences(
             then, version = first_seen, touch.after_version
         if then is None:
             then = replace(now, status=Status.FORGOTTEN) if now.present else now
-        if not (now.source_id in sources and then.source_id in sources):
+        if now.status == Status.UNTRACKED or not {now.source_id, then.source_id} <= sources.keys():
             continue
         ends = [sources[state.source_id] for state in (now, then)]
         scopes = {source.scope_id for source in ends}

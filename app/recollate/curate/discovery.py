@@ -172,7 +172,8 @@ class _Registrar:
             source.is_shared = not place.dialect.fixed
         if columns["patterns"] != source.patterns:
             source.baseline = time.time()  # so may a new pattern
-        source.sqlmodel_update(columns)
+        # Setting a column costs more than reading it, and nearly all stay as they are.
+        source.sqlmodel_update({k: v for k, v in columns.items() if getattr(source, k) != v})
         if not source.tracked:
             source.tracked, source.baseline = True, self._baseline
         if scope and scope.id != source.scope_id:

@@ -21,6 +21,7 @@ from recollate.curate.renames import Renames
 from recollate.curate.step import Step
 from recollate.files import git
 from recollate.files.disk import Unreadable, digest, exists_as_spelled, read_file
+from recollate.files.paths import relative_link
 from recollate.files.walk import Found, look_at
 from recollate.store import history
 from recollate.store.history import Operation, Snapshot
@@ -73,10 +74,14 @@ class Intake:
 
     def note_vanished(self) -> None:
         for memory in by_keys(self._session, self._pass.vanished).values():
-            dialect = DIALECTS[self._source(memory.source_id).dialect]
-            is_gone = not exists_as_spelled(memory.path) or is_stub(dialect, memory.path)
-            if memory.status == Status.NORMAL and is_gone:
+            if memory.status != Status.NORMAL:
+                continue
+            source = self._source(memory.source_id)
+            dialect = DIALECTS[source.dialect]
+            if not exists_as_spelled(memory.path) or is_stub(dialect, memory.path):
                 self._note_missing(memory)
+            elif not dialect.holds(relative_link(source.path, memory.path)):
+                self._note_missing(memory, Status.UNTRACKED)  # its source has another dialect now
         self._recorder.flush()
 
     def _load(self, batch: Sequence[tuple[int, Found]]) -> None:
@@ -112,10 +117,11 @@ class Intake:
         if replaced:  # a file of its own, which has become a link to another memory
             self._note_missing(replaced)
 
-    def _note_missing(self, memory: Memory) -> None:
+    def _note_missing(self, memory: Memory, status: Status = Status.MISSING) -> None:
         before = history.snapshot_of(self._session, memory)
-        step = Step(memory, before, replace(before, status=Status.MISSING), memory.is_index)
-        self._record(Operation.DELETE, step, self._pass.started)
+        step = Step(memory, before, replace(before, status=status), memory.is_index)
+        operation = Operation.UNTRACK if status == Status.UNTRACKED else Operation.DELETE
+        self._record(operation, step, self._pass.started)
 
     def _refresh(self, memory: Memory, source: Source, found: Found, problem: str | None) -> None:
         """Nothing to record: the text is the same, or cannot be read just now."""

@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
-from sqlalchemy import ColumnElement
 from sqlmodel import Session, col, select
 
 from recollate.curate.listing import Lister
 from recollate.files.disk import is_unchanged
 from recollate.files.walk import Found, Listing
+from recollate.store.database import chunks
 from recollate.store.memories import PRESENT
 from recollate.store.scopes import tracked_sources
 from recollate.store.tables import Memory, SecondPath, Source
@@ -40,12 +40,11 @@ def survey(session: Session, home: str, source_ids: Collection[int] | None = Non
     second_paths: dict[int, dict[str, str]] = defaultdict(dict)
     for second in session.exec(select(SecondPath)):
         second_paths[second.source_id][second.path] = second.real_path
-    occupied = set(session.exec(select(Source.id).where(_holds_files())))
+    wanted = [source for source in sources if source_ids is None or source.id in source_ids]
+    records = _recorded(session, wanted)
     result, doubles = Survey(), list[tuple[int, Found]]()
-    for source in sources:
-        if source_ids is not None and source.id not in source_ids:
-            continue
-        recorded = _recorded(session, source) if source.id in occupied else []
+    for source in wanted:
+        recorded = records.pop(source.id, [])
         listing = lister.files_of(source, {path for _, path, _ in recorded})
         _compare(result, source, listing, recorded, second_paths[source.id], doubles)
     # A second path becomes the first when the file is no longer known by any other.
@@ -85,13 +84,16 @@ def _compare(
         result.problems[source.id] = problem
 
 
-def _holds_files() -> ColumnElement[bool]:
-    return select(Memory.key).where(col(Memory.source_id) == Source.id).exists()
-
-
-def _recorded(session: Session, source: Source) -> Sequence[tuple[int, str, str]]:
-    query = select(Memory.key, Memory.path, Memory.signature)
-    return session.exec(query.where(Memory.source_id == source.id, PRESENT)).all()
+def _recorded(session: Session, sources: list[Source]) -> dict[int, list[tuple[int, str, str]]]:
+    """By source, each file's key, path and signature."""
+    records: dict[int, list[tuple[int, str, str]]] = defaultdict(list)
+    query = select(Memory.source_id, Memory.key, Memory.path, Memory.signature).where(PRESENT)
+    for ids in chunks([source.id for source in sources]):
+        for source_id, key, path, signature in session.exec(
+            query.where(col(Memory.source_id).in_(ids))
+        ):
+            records[source_id].append((key, path, signature))
+    return records
 
 
 def _is_recorded(session: Session, real_path: str) -> bool:

@@ -85,7 +85,7 @@ class Phrase:
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
         tokens = _TOKEN.findall(self.text)
-        parts = [_WORD_START * bool(_IS_LETTER.match(tokens[0])), _spellings(tokens[0])]
+        parts = [_WORD_START if _IS_LETTER.match(tokens[0]) else "", _spellings(tokens[0])]
         for at, (before, token) in enumerate(pairwise(tokens), 1):
             neighbours = tokens[at - 1 : at + 2] if token == " " else (before, token)
             # Scripts without spaces wrap anywhere, and set Latin words apart or not.
@@ -95,7 +95,7 @@ class Phrase:
             else:
                 parts += ["" if before == " " else _OPEN_GAP if is_open else _MARKS]
                 parts += [_spellings(token)]
-        parts.append(_WORD_END * bool(_IS_LETTER.match(tokens[-1])))
+        parts.append(_WORD_END if _IS_LETTER.match(tokens[-1]) else "")
         return re.compile("".join(parts), self._flags)
 
 

@@ -151,7 +151,7 @@ def _arrival(
     add_to = None
     if right.fate != Fate.LOADS:
         add_to = instruction_file_for(kind, load_context(kind, workspace.machine, folder), made)
-    note = ON_GITHUB * (kind == "copilot")
+    note = ON_GITHUB if kind == "copilot" else ""
     return Arrival(kind, foresight.loader.title, right, wrongs, add_to, note)
 
 

@@ -44,7 +44,8 @@ class Verdict:
         is_by_lines = self.line_limit and (self.line > self.line_limit) == (
             self.fate == Fate.CUT_OFF
         )
-        return f"{lead}, line {self.line:,}" + f" of {self.line_limit}" * bool(is_by_lines)
+        words = f"{lead}, line {self.line:,}"
+        return f"{words} of {self.line_limit}" if is_by_lines else words
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from sqlmodel import Session
 
 from recollate.agents import claude, qwen
-from recollate.agents.agent import Machine
+from recollate.agents.agent import Machine, Project
 from recollate.agents.configs import Settings
 from recollate.agents.loading import claude_memory, codex
 from recollate.agents.loading.context import Context
@@ -83,7 +83,7 @@ def _config(path: str, keys: list[str], value: bool) -> Config:
 
 
 def _claudes(machine: Machine, cwd: str) -> Switch:
-    files = claude.settings_files(machine, cwd)
+    files = claude.settings_files(machine, Project.at(cwd))
     switch = _in_last(files, "autoMemoryEnabled", "That file is your own: keep it out of git.")
     forced = claude_memory.forced_state(machine, Settings([], *files))
     why_not = f"{claude_memory.SWITCH} is set, and beats every setting. Unset it first."

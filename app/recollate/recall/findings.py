@@ -4,10 +4,10 @@ from collections.abc import Callable, Collection
 
 from sqlmodel import Session, col, select
 
-from recollate.agents.tool_index import Finding
+from recollate.agents.tool_index import TOLD_IN_FULL, Finding
 from recollate.curate.preferences import FINDINGS_AS_REASONS, get_preference
 from recollate.store.memories import PRESENT
-from recollate.store.suggestion_tables import Suggestion
+from recollate.store.suggestion_tables import Suggestion, is_pending
 from recollate.store.tables import Memory
 
 _MOST_FINDINGS = 2  # on one memory: each is in every session's index
@@ -27,7 +27,8 @@ def findings_on(
     query = (
         select(Suggestion, Memory.id, Memory.path)
         .join(Memory, col(Memory.key) == Suggestion.memory_key)
-        .where(*SURE_AND_PENDING.conditions(), col(Suggestion.scope_id).in_(scope_ids))
+        .where(is_pending(), ~col(Suggestion.is_doubtful), Suggestion.message != "")
+        .where(col(Suggestion.scope_id).in_(scope_ids))
         .where(col(Suggestion.rule).not_in([*_REASONS_ALREADY, _DRAFTED]))
         .order_by(col(Suggestion.weight).desc(), col(Suggestion.id))
     )

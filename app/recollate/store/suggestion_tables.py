@@ -1,9 +1,10 @@
 """The tables of suggestions, and of what is kept to make them. Times are as in `tables`."""
 
+import time
 from enum import StrEnum
 
-from sqlalchemy import JSON
-from sqlmodel import Field, SQLModel
+from sqlalchemy import JSON, ColumnElement
+from sqlmodel import Field, SQLModel, col
 
 from recollate.store.tables import Json
 
@@ -81,3 +82,10 @@ class TidyTopic(SQLModel, table=True):
     # The passages that it is read for. The others were read before, and are there to compare with.
     subjects: list[str] = Field(sa_type=JSON, nullable=False)
     is_read: bool = False
+
+
+def is_pending() -> ColumnElement[bool]:
+    """A snooze ends without a write."""
+    state = col(Suggestion.state)
+    is_awake = (state == State.SNOOZED) & (col(Suggestion.until) <= time.time())
+    return (state == State.PENDING) | is_awake

@@ -11,7 +11,7 @@ from typing import Any
 from sqlalchemy import func
 from sqlmodel import Session, col, select
 
-from recollate.store.suggestion_tables import State, Suggestion
+from recollate.store.suggestion_tables import State, Suggestion, is_pending
 from recollate.suggest.fixes import Fix
 from recollate.suggest.registry import RULES
 
@@ -32,10 +32,9 @@ class SuggestionFilter:
 
     def conditions(self) -> list[Any]:
         state = col(Suggestion.state)
-        is_awake = (state == State.SNOOZED) & (col(Suggestion.until) <= time.time())
         in_tray = {
-            Tray.PENDING: (state == State.PENDING) | is_awake,
-            Tray.DECIDED: state.not_in([State.PENDING, State.EXPIRED]) & ~is_awake,
+            Tray.PENDING: is_pending(),
+            Tray.DECIDED: (state != State.EXPIRED) & ~is_pending(),
             Tray.EXPIRED: state == State.EXPIRED,
         }
         # A purge leaves a rejection with no words, until its rule finds them again.
@@ -50,12 +49,6 @@ class SuggestionFilter:
 
 
 SURE_AND_PENDING = SuggestionFilter()
-# Their messages hold words of the memories that they quote, and of no others. A model is told of
-# any other rule by its name alone: a correction, say, can hold anybody's words.
-TOLD_IN_FULL = (
-    *("expired", "unconfirmed", "retired-term", "missing-path", "missing-symbol"),
-    *("stale-summary", "buried-correction", "outdated", "summary-behind-log", "conflict"),
-)
 
 
 def list_suggestions(

@@ -32,7 +32,7 @@ _NOT_TEXT = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf", ".zip")
 
 def load(context: Context) -> None:
     config = config_folder(context.machine)
-    settings = Settings(context.notes, *settings_files(context.machine, context.cwd))
+    settings = Settings(context.notes, *settings_files(context.machine, Project.at(context.cwd)))
     if context.machine.is_set("CLAUDE_CODE_DISABLE_CLAUDE_MDS"):
         context.notes.append("CLAUDE_CODE_DISABLE_CLAUDE_MDS is set, so no file loads.")
         return

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 
 from sqlmodel import Session
 
-from recollate.agents import claude, codex, copilot, qwen
+from recollate.agents import claude, codex, copilot, gemini, opencode, qwen
 from recollate.agents.loading.context import Context
 from recollate.agents.loading.registry import load_context, loader_for
 from recollate.curate.correct.blocks import block_text
@@ -76,7 +76,7 @@ def instruction_file_for(kind: str, context: Context, wanted: Correcting) -> str
     }
     if path := next((path for path in paths if path in loading), None):
         return path
-    is_passed_over = any(os.path.lexists(path) for path in paths if kind == "codex")
+    is_passed_over = kind == "codex" and any(map(os.path.lexists, paths))
     if is_passed_over or os.path.lexists(paths[-1]) or _would_hide(kind, context, paths[-1]):
         return _own_file(kind, context)
     return paths[-1]
@@ -85,7 +85,8 @@ def instruction_file_for(kind: str, context: Context, wanted: Correcting) -> str
 def _would_hide(kind: str, context: Context, path: str) -> bool:
     """Each of these two falls back on the other's files only while it finds none of its own."""
     name = os.path.basename(path)
-    readers = {"AGENTS.md": ["opencode", *[kind] * (kind == "codex")], "CLAUDE.md": ["claude"]}
+    of_agents_md = ["opencode", "codex"] if kind == "codex" else ["opencode"]
+    readers = {"AGENTS.md": of_agents_md, "CLAUDE.md": ["claude"]}
     fallbacks = {"opencode": ("CLAUDE.md", "CONTEXT.md"), "claude": ("AGENTS.md",)}
     for reader in readers.get(name, ()):
         for each in load_context(reader, context.machine, context.cwd).loaded:
@@ -103,12 +104,9 @@ def _own_file(kind: str, context: Context) -> str:
     choices = {
         "claude": [claudes],
         "codex": [os.path.join(codex.config_folder(machine), name) for name in codex.FILE_NAMES],
-        "gemini": [os.path.join(machine.folder("GEMINI_CLI_HOME"), ".gemini", "GEMINI.md")],
+        "gemini": [os.path.join(gemini.config_folder(machine), gemini.FILE_NAME)],
         "qwen": [os.path.join(qwen.config_folder(machine), "QWEN.md")],
-        "opencode": [
-            claudes,
-            os.path.join(machine.folder("XDG_CONFIG_HOME", ".config"), "opencode", "AGENTS.md"),
-        ],
+        "opencode": [claudes, os.path.join(opencode.config_folder(machine), "AGENTS.md")],
         "copilot": [os.path.join(copilot.config_folder(machine), "copilot-instructions.md")],
     }[kind]
     return next(filter(context.has, choices), choices[-1])

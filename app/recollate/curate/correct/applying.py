@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from itertools import count
 
+from recollate.agents import qwen
 from recollate.curate.correct.blocks import as_paragraph, top_of
 from recollate.curate.correct.copies import states
 from recollate.curate.correct.edits import Edit, Part
@@ -139,8 +140,8 @@ def _supersede(plan: Plan, fact: Fact, retiring: Sequence[tuple[Step, Edit]]) ->
     successors = []
     for (source_id, text), steps in groups.items():
         source, kind = plan.source(source_id), steps[0].document.type
-        is_listed = kind in ("user", "feedback", "project", "reference")
-        kind = kind if is_listed or not plan.dialect(steps[0]).rebuilds_index else ""
+        if plan.dialect(steps[0]) is qwen.DIALECT and kind not in qwen.TYPES:
+            kind = ""
         name = _free_name(plan, source, stem_for(fact.short))
         successor = add_memory(plan, source, Fields(name, inert(fact.short), kind, text))
         for step in steps:

@@ -72,7 +72,7 @@ def as_paragraph(text: str, at: int, block: str, *, marks_history: bool) -> str:
     above = text[max(at - 4, 0) : at].replace("\r\n", "\n").replace("\r", "\n")
     missing = 2 - min(len(above) - len(above.rstrip("\n")), 2) if at else 0
     lines = [block, HISTORY_MARK] if marks_history and not keeps_history(text) else [block]
-    return end * missing + end.join(lines) + end * (1 + (at < len(text)))
+    return end * missing + end.join(lines) + (end + end if at < len(text) else end)
 
 
 def _quoted(claim: str) -> str:

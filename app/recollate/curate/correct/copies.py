@@ -42,7 +42,7 @@ class Copy:
 def copies_in(fact: Fact, text: str, *, rewordings: bool = False) -> list[Copy]:
     """In order. What a correction above it has marked as history is no copy."""
     spans = _claimed(fact, text)
-    copies = [Copy(span, DENIED * _is_denied(text, span)) for span in spans]
+    copies = [Copy(span, DENIED if _is_denied(text, span) else "") for span in spans]
     if rewordings:
         copies += (Copy(span, REWORDED) for span in _outside(_reworded(fact, text), spans))
     if not copies:

@@ -97,7 +97,7 @@ class FileEdits:
             if not is_summary and _is_a_list(entry):
                 self.lists.append(entry.key)
                 continue
-            span, doubt = _span_of(front, entry), _doubt(copies) * (not is_named)
+            span, doubt = _span_of(front, entry), "" if is_named else _doubt(copies)
             if entry.key == "name" and self.is_memory:
                 yield self._edit(Part.NAME, span, entry.value, self._name(entry.value), doubt)
                 continue
@@ -147,7 +147,7 @@ class FileEdits:
                 is_named = " " not in before and names(self.fact, before)
                 if copies or is_named:
                     after = self._heading if part == Part.POINTER_TITLE else inert(self.fact.short)
-                    edit = self._edit(part, span, before, after, _doubt(copies) * (not is_named))
+                    edit = self._edit(part, span, before, after, "" if is_named else _doubt(copies))
                     yield replace(edit, key=pointer.path)
 
     def _outdated_blocks(self) -> Iterator[Edit]:
@@ -171,7 +171,9 @@ class FileEdits:
     def _for_the_body(
         self, part: Part, text: str, copies: Sequence[Copy], evidence: Sequence[Edit]
     ) -> Edit:
-        edit = self._edit(part, (self._top, self._top), "", text, _doubt(copies) * (not evidence))
+        edit = self._edit(
+            part, (self._top, self._top), "", text, "" if evidence else _doubt(copies)
+        )
         if not copies:
             return replace(edit, before=evidence[0].before)
         first = min(copies, key=lambda copy: bool(copy.doubt)).span

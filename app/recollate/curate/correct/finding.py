@@ -75,7 +75,7 @@ def find_copies(wanted: Correcting, files: Iterable[File], earlier: Made | None 
         if not may_concern(fact, file.lower):
             continue
         for edit in _edits_of(wanted, fact, file, found.unreached):
-            doubt = edit.doubt or ELSEWHERE * (not wanted.coverage.covers(file.memory))
+            doubt = edit.doubt or ("" if wanted.coverage.covers(file.memory) else ELSEWHERE)
             offered += bool(edit.doubt)
             if not edit.doubt or offered <= _MOST_OFFERED:
                 number = seen[edit.mark]

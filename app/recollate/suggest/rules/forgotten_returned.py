@@ -102,11 +102,14 @@ def _fault(scope: ScopeView, memory: Memory, new: Document, old: Document, chang
     dialect = DIALECTS[scope.source(memory.source_id).dialect]
     is_little_else = len(new.body) <= 2 * len(old.body) + 200 and _says_again(old, new)
     can_go = is_little_else and not (dialect.read_only or memory.is_index)
+    fixes = [own("Apply again: forget it")] if can_go else []
+    if not dialect.read_only:
+        fixes.append(open_editor(memory))
     return Fault(
         memory,
         [memory.path],
         f"“{memory.name}” brings back what was forgotten on {day(change.time)}.",
-        [own("Apply again: forget it")] * can_go + [open_editor(memory)] * (not dialect.read_only),
+        fixes,
         {"forgotten_by": change.id},
         [Quote(memory, new.body or new.description, new.body_line, "Now")],
     )

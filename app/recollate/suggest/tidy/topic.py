@@ -6,11 +6,11 @@ from typing import Any
 
 from sqlmodel import Session, col, select
 
-from recollate.agents.tool_index import rest_of_line
+from recollate.agents.tool_index import TOLD_IN_FULL, rest_of_line
 from recollate.curate.guard import Guard
 from recollate.store.suggestion_tables import Suggestion, TidyTopic
 from recollate.store.tables import Memory
-from recollate.suggest.listing import TOLD_IN_FULL, SuggestionFilter
+from recollate.suggest.listing import SuggestionFilter
 from recollate.suggest.rules.tidy_up import RULE
 from recollate.suggest.tidy.passages import Passage, clip, load_notes, passages_of
 
