@@ -21,9 +21,6 @@ def findings_on(
     """By memory key, the worst first."""
     if not get_preference(session, FINDINGS_AS_REASONS):
         return {}
-    # It loads every rule, for which the start hook should not otherwise wait.
-    from recollate.suggest.listing import SURE_AND_PENDING, TOLD_IN_FULL
-
     query = (
         select(Suggestion, Memory.id, Memory.path)
         .join(Memory, col(Memory.key) == Suggestion.memory_key)
