@@ -3,6 +3,7 @@ from itertools import permutations
 import pytest
 
 from recollate.curate.pin import pin
+from recollate.curate.preferences import RETIRED_TERMS, set_preference
 from recollate.curate.revert import revert
 from recollate.errors import Conflict, Invalid, Refusal
 from recollate.secrets.mask import MASK
@@ -169,3 +170,14 @@ def test_accepting_everything_leaves_one_of_a_cycle(home, monkeypatch, remedy, a
                 assert not at_once
     survivor, _ = living(folder)
     assert remedy == "forget" or read(folder / "reader.md").count(f"[[{survivor}]]") == 5
+
+
+@pytest.mark.parametrize("rule", ["made-up", "retired-term"])
+def test_replacing_a_word_keeps_the_undecodable_bytes_of_its_line(home, monkeypatch, rule):
+    path = write(home.auto_memory() / "a.md", b"Some text in a caf\xe9.\r\nMore.\r\n")
+    set_preference(home.workspace, RETIRED_TERMS, "text = tea")
+    if rule == "made-up":
+        offer(monkeypatch, lambda named: [fixes.patch(named["a"], "text", "tea", "Patch")])
+    home.catch_up()
+    home.approve(*home.suggestions(rules=[rule]))
+    assert path.read_bytes() == b"Some tea in a caf\xe9.\r\nMore.\r\n"

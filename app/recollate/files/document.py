@@ -11,7 +11,7 @@ from recollate.files.frontmatter import (
     empty_frontmatter,
     parse_frontmatter,
 )
-from recollate.files.lines import line_end, plain, rewrite
+from recollate.files.lines import line_end, plain, rewrite, with_newlines
 
 _DESCRIPTION_KEYS = ("description", "abstract", "summary")
 _HEADING = re.compile(r"\s*+#{1,6}[ \t]++([^\r\n]*[^\s])")
@@ -84,6 +84,11 @@ class Document:
     @cached_property
     def body(self) -> str:
         return plain(self.text[self._body_start :])
+
+    @property
+    def exact_body(self) -> str:
+        """A span of `body` fits it. Edit this one to keep the undecodable bytes of a line."""
+        return with_newlines(self.text[self._body_start :])
 
     @property
     def body_line(self) -> int:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from recollate.files.align import align
 
-__all__ = ["align", "bare_lines", "line_end", "plain", "rewrite", "split_lines"]
+__all__ = ["align", "bare_lines", "line_end", "plain", "rewrite", "split_lines", "with_newlines"]
 
 _LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
@@ -22,7 +22,7 @@ def split_lines(text: str) -> list[str]:
 
 def bare_lines(text: str) -> list[str]:
     """The lines without their ends."""
-    lines = _with_newlines(text).split("\n")
+    lines = with_newlines(text).split("\n")
     return lines if lines[-1] else lines[:-1]
 
 
@@ -35,7 +35,7 @@ def line_end(text: str) -> str:
 
 def plain(text: str) -> str:
     r"""The text as a browser has it: every end is \n; NUL and undecodable bytes are U+FFFD."""
-    text = _with_newlines(text).replace("\0", "\ufffd")
+    text = with_newlines(text).replace("\0", "\ufffd")
     if not text.isascii():
         try:
             text.encode("utf-8")  # several times faster than searching for surrogates
@@ -72,7 +72,8 @@ def rewrite(original: str, wanted: str, end: str | None = None) -> str:
     return "".join(lines)
 
 
-def _with_newlines(text: str) -> str:
+def with_newlines(text: str) -> str:
+    """As long as `plain` makes it, but with its undecodable bytes."""
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 

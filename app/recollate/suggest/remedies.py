@@ -1,5 +1,6 @@
 """Carrying out a suggestion's fix, as part of a plan."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 
 from recollate.curate.authors import Author
@@ -15,7 +16,7 @@ from recollate.curate.status import add_reason, retire
 from recollate.curate.step import Step
 from recollate.errors import Conflict, Invalid
 from recollate.files.document import Fields
-from recollate.files.lines import plain, rewrite
+from recollate.files.lines import plain, rewrite, with_newlines
 from recollate.files.links import replace_spans, wiki_links
 from recollate.secrets.mask import MASK
 from recollate.standing import Verdict
@@ -97,7 +98,9 @@ def _patch(step: Step, old: str, new: str, *, everywhere: bool) -> None:
     text = plain(document.text)
     if not old or old not in text or (text.count(old) > 1 and not everywhere):
         raise Conflict("The passage to change no longer stands in the file exactly once.")
-    step.document = document.with_text(rewrite(document.text, text.replace(old, plain(new))))
+    edits = [(match.span(), plain(new)) for match in re.finditer(re.escape(old), text)]
+    patched = replace_spans(with_newlines(document.text), edits)
+    step.document = document.with_text(rewrite(document.text, patched))
     step.is_authored = True
     step.answer_feedback()
 
@@ -108,12 +111,12 @@ def replace_mentions(
     """In a memory's description, body and hook. `new` goes by the words that `find` yields."""
 
     def replaced(text: str) -> str:
-        edits = [((p.start, p.end), new[p.words]) for p in find(text) if p.words in new]
+        edits = [((p.start, p.end), new[p.words]) for p in find(plain(text)) if p.words in new]
         return replace_spans(text, edits)
 
     old = step.document
     step.document = old.edited(
-        Fields(description=replaced(old.description), text=replaced(old.body))
+        Fields(description=replaced(old.description), text=replaced(old.exact_body))
     )
     step.answer_feedback()
     for index_step in indexes_for(plan, [step]):
