@@ -314,3 +314,9 @@ def test_a_models_refusal_is_told_as_one(home, model, body):
     model.set_up(home, api="anthropic" if "content" in body else "openai")
     model.replies = [Reply(raw=json.dumps(body).encode())]
     assert "declined" in run(home).problem
+
+
+def test_only_https_to_another_machine_may_use_a_proxy():
+    bases = "https://models.example", "http://models.example", "https://localhost", "https://[::1]"
+    allowed = [base for base in bases if Endpoint("openai", base, "m", 1, 1, 1).may_use_proxy]
+    assert allowed == ["https://models.example"]

@@ -105,7 +105,7 @@ def _is_doubted(note: Note, name: str, lost: Gone) -> bool:
 def _fault(scope: ScopeView, note: Note, lapses: list[_Lapse]) -> Fault:
     memory, masked = note.memory, scope.guard.masked
     fates = "; ".join(map(_fate, lapses[:_MOST_TOLD]))
-    more = f"; and {len(lapses) - _MOST_TOLD} more" * (len(lapses) > _MOST_TOLD)
+    more = f"; and {len(lapses) - _MOST_TOLD} more" if len(lapses) > _MOST_TOLD else ""
     said = masked(f"the project no longer has: {fates}{more}.")
     renamed = {
         each.phrase.words: today

@@ -68,7 +68,8 @@ class GonePaths:
         is_vague = "/" not in name and (
             bool(_ANY_PROJECT_HAS.fullmatch(name)) or (path.endswith("/") and removal.path != name)
         )
-        return Gone(removal, today and lead + today + "/" * path.endswith("/"), is_vague)
+        slash = "/" if path.endswith("/") else ""
+        return Gone(removal, today and lead + today + slash, is_vague)
 
     def _today(self, removal: Removal) -> str | None:
         """Where its renames lead, if that is still there."""

@@ -14,10 +14,9 @@ def find(scope: ScopeView) -> Iterator[Fault]:
         memory = note.memory
         for reason in (each for each in memory.reasons if each["doubt"] in FEEDBACK):
             said, why = doubt_in_words(reason["doubt"]), scope.guard.masked(reason["note"])
-            offered = [
-                fixes.open_correct(memory, memory.description),
-                fixes.open_editor(memory),
-            ] * (note.dialect.read_only is None)
+            offered: list[fixes.Fix] = []
+            if not note.dialect.read_only:
+                offered += fixes.open_correct(memory, memory.description), fixes.open_editor(memory)
             if note.can_retire:
                 offered.append(fixes.archive(memory, why or said.capitalize()))
             yield Fault(

@@ -39,7 +39,8 @@ class Endpoint:
         if self.base.endswith(path):
             return self.base
         needs_version = self.api == "anthropic" or not urlsplit(self.base).path
-        return self.base + "/v1" * (needs_version and not self.base.endswith("/v1")) + path
+        version = "/v1" if needs_version and not self.base.endswith("/v1") else ""
+        return self.base + version + path
 
     @property
     def destination(self) -> str:

@@ -49,14 +49,14 @@ class Passage:
 
     def shown(self, mask: Callable[[str], str]) -> str:
         note, memory = self.note, self.note.memory
-        facts = [
-            f"revision {memory.revision}",
-            f"dated {date_of(memory)}" if note.is_dated else f"file time {date_of(memory)}",
-            *["pinned"] * memory.pinned,
-            *["log"] * note.is_log,
-            *["cannot be retired"] * (not note.can_retire),
-            *[f"part {self.number} of {self.count}"] * (self.count > 1),
-        ]
+        dated = f"{'dated' if note.is_dated else 'file time'} {date_of(memory)}"
+        marks = {
+            "pinned": memory.pinned,
+            "log": note.is_log,
+            "cannot be retired": not note.can_retire,
+            f"part {self.number} of {self.count}": self.count > 1,
+        }
+        facts = [f"revision {memory.revision}", dated, *(mark for mark in marks if marks[mark])]
         place = os.path.join(*memory.path.split(os.sep)[-2:])
         lines = [f"memory {memory.id} ({', '.join(facts)}) {clip(word(mask(place)), _NAME_BYTES)}"]
         if memory.name != stem_of(memory.path):

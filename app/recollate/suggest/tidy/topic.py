@@ -66,7 +66,8 @@ def _findings_on(session: Session, passages: Sequence[Passage]) -> str:
     for each in findings_in(session, col(Suggestion.memory_key).in_(memories)):
         if paths.issuperset(each.paths) and each.revisions.items() <= revisions.items():
             cited = ", ".join(dict.fromkeys([memories[each.memory_key].id, *each.revisions]))
-            lead = f"finding ({each.rule}{', doubtful' * each.is_doubtful}) on {cited}"
-            lines.append(lead + f": {rest_of_line(each.message)}" * (each.rule in TOLD_IN_FULL))
+            kind = f"{each.rule}, doubtful" if each.is_doubtful else each.rule
+            told = f": {rest_of_line(each.message)}" if each.rule in TOLD_IN_FULL else ""
+            lines.append(f"finding ({kind}) on {cited}{told}")
     most_bytes = FINDINGS_BYTES // _MOST_FINDINGS - 1
     return "\n".join(clip(line, most_bytes) for line in lines[:_MOST_FINDINGS])
