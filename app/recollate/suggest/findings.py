@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import partial
@@ -167,8 +167,21 @@ def is_behind(session: Session) -> bool:
 def hand_in(session: Session, scope: ScopeView, rule: Rule, faults: Sequence[Fault]) -> list[str]:
     """For a rule with no `find`. Returns the ids of those that are new. Hold the write lock."""
     rows = rows_for(scope, [(rule, fault) for fault in faults])
+    _join_topics(session, scope, rows.values())
     query = select(Suggestion).where(col(Suggestion.id).in_(rows))
     return merge_rows(session, rows, {each.id: each for each in session.exec(query)})
+
+
+def _join_topics(session: Session, scope: ScopeView, rows: Iterable[Row]) -> None:
+    """Puts each with what is pending on the same memories."""
+    query = select(Suggestion.topic, Suggestion.revisions).where(
+        Suggestion.scope_id == scope.scope.id,
+        Suggestion.state == State.PENDING,
+        col(Suggestion.is_doubtful).is_(False),
+    )
+    topics = {memory: topic for topic, memories in session.exec(query) for memory in memories}
+    for row in rows:
+        row["topic"] = next(filter(None, map(topics.get, row["revisions"])), row["topic"])
 
 
 def _begin_the_day(workspace: Workspace) -> None:

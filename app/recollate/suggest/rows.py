@@ -89,7 +89,7 @@ def _exposure(scope: ScopeView, memory: Memory) -> float:
 
 
 def _topics(faults: Sequence[Fault]) -> dict[str, str]:
-    """By memory id. Faults that share a memory share a topic, named after the most cited."""
+    """By memory id. Faults that share a memory share a topic, named after the most at fault."""
     cited: Counter[str] = Counter()
     names: dict[str, str] = {}
     links = []
@@ -98,7 +98,7 @@ def _topics(faults: Sequence[Fault]) -> dict[str, str]:
         for memory in {m.id: m for m in (fault.memory, *quoted)}.values():
             if memory is fault.memory or not memory.is_index:
                 links.append((fault.memory.id, memory.id))
-                cited[memory.id] += 1
+                cited[memory.id] += 2 if memory.path == fault.paths[0] else 1
                 names[memory.id] = memory.name
     most_cited_first = [memory_id for memory_id, _ in cited.most_common()]
     return {each: names[topic[0]] for topic in clusters(most_cited_first, links) for each in topic}

@@ -74,6 +74,22 @@ def test_a_patch_can_mend_the_description(home, drafter):
     assert home.memory("old").description == "The former day for deploys"
 
 
+def test_a_description_may_be_copied_with_its_label(home, drafter):
+    shown = "description: The day for deploys"
+    quotes = [cite(home, "old", shown)]
+    home.approve(drafter.send(quotes=quotes, old=shown, new="description: The former day"))
+    assert home.memory("old").description == "The former day"
+
+
+def test_a_draft_joins_the_topic_of_the_findings_on_its_memories(home, drafter):
+    append(drafter.folder / "new.md", "See [[nowhere]].\n")
+    append(drafter.folder / "MEMORY.md", "- [old](old.md) — The day\n")
+    home.catch_up()
+    [topic] = {each.topic for each in home.suggestions()}
+    drafter.look()
+    assert drafter.send().topic == topic == "new"
+
+
 @pytest.mark.parametrize(
     ("action", "status"),
     [("merge", "superseded"), ("replace", "superseded"), ("retire", "archived")],

@@ -20,6 +20,7 @@ from recollate.suggest.tidy.passages import passages_of
 from recollate.suggest.tidy.topic import Topic
 
 _LONGEST_QUOTE, _LONGEST_TEXT = 4_000, 20_000
+_LABEL = "description: "  # as a topic shows it, and so as a model may copy it
 _SHORTEST_QUOTE_BYTES = 8
 _WITH_SURVIVOR = ("merge", "replace")
 _WHOLE_FILE = (*_WITH_SURVIVOR, "retire")
@@ -113,7 +114,7 @@ def _quote(note: Note, cited: Citation) -> Quote:
         raise Dropped(Cause.MISQUOTED, "A quote is too short to show anything.")
     if span := locate(cited.text, body):
         return Quote(memory, body[slice(*span)], note.line_at(span[0]))
-    if span := locate(cited.text, memory.description):
+    if span := locate(cited.text.removeprefix(_LABEL), memory.description):
         return Quote(memory, memory.description[slice(*span)], label="Its summary")
     raise Dropped(Cause.MISQUOTED, f"A quote is not in memory {memory.id}. Copy it exactly.")
 
@@ -123,6 +124,8 @@ def _patch(draft: Draft, note: Note, guard: Guard) -> tuple[Fix, str]:
     memory, body = note.memory, note.document.body
     given, new = plain(draft.old or ""), plain(draft.new or "")
     text = body if locate(given, body) else memory.description
+    if text is not body and given.startswith(_LABEL):
+        given, new = given.removeprefix(_LABEL), new.removeprefix(_LABEL)
     if not (span := locate(given, text)):
         raise Dropped(Cause.MISQUOTED, "The old text is not in the memory. Copy it exactly.")
     old = text[slice(*span)]
