@@ -20,6 +20,15 @@ def logged(home, facts, entry):
     [
         (NEEDS, "It failed: the deploy role also needs permission to decrypt secrets."),
         ("# Key facts\n\n- Database: PostgreSQL 14\n", "Upgraded PostgreSQL from 14 to 16."),
+        (
+            "# Deploy role\n\n| Permission | Why |\n|---|---|\n"
+            "| s3:PutObject | upload |\n| ecr:PutImage | push |\n",
+            "The deploy failed with AccessDenied on kms:Decrypt. The role has it now.",
+        ),
+        (
+            "# Deploy role\n\n- s3:PutObject (upload)\n- ecr:PutImage (push)\n",
+            "The deploy role did not have `iam:PassRole`.",
+        ),
     ],
 )
 def test_a_log_entry_that_goes_past_a_key_fact_is_sure(home, facts, entry):
@@ -37,7 +46,11 @@ def test_a_need_that_is_listed_or_anothers_is_no_news(home, entry):
 
 @pytest.mark.parametrize(
     ("later", "count"),
-    [("Actually, that is wrong: they are in UTC.", 1), ("This is wrong: `now()` in a query.", 0)],
+    [
+        ("Actually, that is wrong: they are in UTC.", 1),
+        ("EDIT: it is actually UTC, not local.", 1),
+        ("This is wrong: `now()` in a query.", 0),
+    ],
 )
 def test_a_second_thought_is_a_correction_and_a_bad_example_is_not(home, later, count):
     jot(home, "times", f"Times are local.\n\nReports go by day.\n\n{later}", "Order times")
@@ -84,3 +97,24 @@ def test_a_correction_of_what_is_above_says_below_once_it_is_on_top(home):
     top, _, rest = read(path).partition("The cache is slow.")
     assert "The diagnosis below was wrong." in top
     assert later in rest
+
+
+@pytest.mark.parametrize(
+    ("body", "count"),
+    [
+        ("Deploys are not allowed any more, since the outage.", 1),
+        ("Deploys are no longer allowed.", 1),
+        ("Deploys are not allowed, unless a lead agrees.", 0),
+        ("Deploys are not allowed on Fridays.", 0),
+    ],
+)
+def test_a_text_that_denies_its_summary_takes_it_back_and_an_exception_does_not(home, body, count):
+    jot(home, "deploys", body, "Deploys are allowed")
+    assert len(found(home, "stale-summary", doubtful=False)) == count
+
+
+def test_a_value_that_is_now_another_is_a_sure_change(home):
+    jot(home, "python", "The project uses Python 3.11.", "Python version")
+    jot(home, "runtime", "The project now uses Python 3.13.", "Python version")
+    [suggestion] = found(home, "conflict", doubtful=False)
+    assert "change over time" in suggestion.message

@@ -174,14 +174,14 @@ def hand_in(session: Session, scope: ScopeView, rule: Rule, faults: Sequence[Fau
 
 def _join_topics(session: Session, scope: ScopeView, rows: Iterable[Row]) -> None:
     """Puts each with what is pending on the same memories."""
-    query = select(Suggestion.topic, Suggestion.revisions).where(
+    query = select(Suggestion.topic, Suggestion.paths).where(
         Suggestion.scope_id == scope.scope.id,
         Suggestion.state == State.PENDING,
         col(Suggestion.is_doubtful).is_(False),
     )
-    topics = {memory: topic for topic, memories in session.exec(query) for memory in memories}
+    topics = {path: topic for topic, paths in session.exec(query) for path in paths}
     for row in rows:
-        row["topic"] = next(filter(None, map(topics.get, row["revisions"])), row["topic"])
+        row["topic"] = next(filter(None, map(topics.get, row["paths"])), row["topic"])
 
 
 def _begin_the_day(workspace: Workspace) -> None:

@@ -29,7 +29,8 @@ _OWN_WORDS = re.compile(
 # Never a bare "This is wrong:", which introduces a bad example.
 _SECOND_THOUGHT = re.compile(
     r"(?i)\W{0,4}(?:actually|wait|edit|update|turns out)\W{1,4}"
-    r"(?:that|this) (?:is|was) (?:wrong|false|incorrect|not true|outdated)"
+    r"(?:(?:that|this) (?:is|was) (?:wrong|false|incorrect|not true|outdated)"
+    r"|it(?: is|'s) actually\b.{1,80}, not )"
 )
 _THRESHOLD = re.compile(r"(?i)\babove\s(?=(?:the|an?|it|its|this|that)\b|[\d~\0])|[以向]上の")
 _BELOW = cues.Cue("below, unten, ci-dessous, abajo, abaixo, ниже, 以下, 下記, 下文, 아래")

@@ -18,6 +18,8 @@ _GIVEN_UP = re.compile(
     rf"\bno longer (?:uses?|using|runs? on|needs?|requires?) {_NAME}"
     rf"|(?<![\w./@:-]){_NAME} is no longer (?:used|needed|required)(?=[.;,]|$)"
 )
+_NEGATION = re.compile(r" (?:not|no longer)\b")
+_PUNCTUATION = re.compile(r"\.(?!\w)|, (?:since|because)\b")
 _WRONG = cues.Cue("wrong, false, incorrect")
 _THAT_WAS_WRONG = re.compile(r"\W{0,4}(?:That|This) (?:was|turned out to be) (?:wrong|false|inco)")
 _KNOWS = (cues.DENIAL, cues.TAKEN_BACK, cues.GONE, cues.MOVE, cues.CHANGE, cues.RENAME)
@@ -41,11 +43,22 @@ def denials_of(summary: Passage, body: str) -> Iterator[Passage]:
             is_general = telling_words(lead) <= words and not cues.HEDGE.search(lead)
             if name in held and is_name(name) and is_general:
                 yield sentence
+    for sentence in sentences_with(body, _NOT, _NO_LONGER):
+        if _is_negated(summary, sentence):
+            yield sentence
     for block in blocks(body) if _WRONG.may_be_in(body) else ():
         for claim, verdict in zip(block.sentences, block.sentences[1:], strict=False):
             if _THAT_WAS_WRONG.match(verdict.prose):
                 is_its_claim = len(words & telling_words(claim.text)) >= max(3, 0.75 * len(words))
                 yield from [verdict] * is_its_claim
+
+
+def _is_negated(summary: Passage, sentence: Passage) -> bool:
+    """The summary's very words and a "not", with nothing that makes them an exception."""
+    claim = _PUNCTUATION.split(sentence.bare.casefold())[0]
+    affirmed, denials = _NEGATION.subn("", claim)
+    said = affirmed.removesuffix(" any more").removesuffix(" anymore")
+    return denials == 1 and said == summary.bare.casefold().rstrip(".")
 
 
 def _are_values(*names: str) -> bool:

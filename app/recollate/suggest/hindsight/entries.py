@@ -9,6 +9,9 @@ from recollate.suggest.note import Note
 _MOST_READ = 8_000  # of an entry or a list
 _LEAD = 40  # an entry's date stands within so many characters of its start
 _DATE_FIELD = re.compile(r"(?i)\W*+(?:date|datum|fecha|data|日付|日期|날짜)\W")
+# A row or item that starts with a permission is one of a list, whatever it goes on to say.
+_PERMISSION = re.compile(r"[|\s`]*+(?:roles/\w|[a-z][\w-]{0,40}+:[A-Z*])")
+_RULER = re.compile(r"[|:\s-]++")
 _LABEL = re.compile(r"[^:：]{1,60}+(?=[:：](?:\s|\*|$))")
 
 
@@ -76,7 +79,8 @@ def lines_of(note: Note) -> list[Line]:
             continue
         if "~~" in block.text or DATE.match(block.bare.lstrip("[(")):  # history, not state
             continue
-        is_member = block.is_item and not _LABEL.match(block.bare)
+        is_permission = bool(_PERMISSION.match(block.bare))
+        is_member = block.is_item and (is_permission or not _LABEL.match(block.bare))
         if is_list and is_member and len(lines[-1].passage.text) < _MOST_READ:
             lead = lines.pop().passage
             both = f"{lead.text} {block.text}", f"{lead.prose} {block.prose}"
@@ -84,5 +88,6 @@ def lines_of(note: Note) -> list[Line]:
         else:
             lines.append(Line(note, block, heading))
             is_lead = block.bare.endswith((":", "："))
-            is_list = is_lead or (is_member and (block.bare[:1] == "`" or " " not in block.bare))
+            is_name = is_permission or block.bare[:1] == "`" or " " not in block.bare
+            is_list = is_lead or (is_member and is_name and not _RULER.fullmatch(block.bare))
     return lines

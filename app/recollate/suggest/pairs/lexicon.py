@@ -203,7 +203,7 @@ DENIALS = _words(
 BANS = _words("banned forbidden prohibited disallowed dislikes verboten interdit prohibido")
 _FILLER = _words(
     "but if some their they them he she his her what who where how why apply about into than "
-    "may might could up out other such like via per both s t ll ve re e g anything something "
+    "may might could up out other such like via per both s t ll ve re e g anything something now "
     "el la los las un una de del en que se por para con al es y o lo su hay "
     "der die das den dem ein eine und ist sind im mit für auf zu von wird werden "
     "le les du des une et est sont dans pour sur au il ne os da em um uma com são é в на и с для"

@@ -33,6 +33,9 @@ _SURE_SHAPES = ("scoped", "role", "variable")
 _NEEDS = cues.Cue("""
     needs, requires, required, permissions, roles, scopes, grants, berechtigungen, permisos,
     必要, 権限, 需要, 权限, 필요, 권한""")
+_REFUSED = cues.Cue("""
+    accessdenied, access denied, permission denied, not authorized, did not have, didn't have,
+    one more, additional""")
 _ALSO = cues.Cue("also, now")
 _WHO_NEEDS = re.compile(
     r"(?i)(?<![\w-])(?P<who>[\w-]{2,30}+ (?!also |now )[\w-]{2,30}+) (?P<also>also |now )?"
@@ -96,7 +99,7 @@ def _shapes(names: set[str]) -> dict[str, list[str]]:
 
 def _extended(entry: Entry, holding: dict[str, list[Line]]) -> Iterator[Lag]:
     about = telling_words(entry.text) - _SAYS_LITTLE
-    for sentence in sentences_with(entry.text, cues.ADDITION):
+    for sentence in sentences_with(entry.text, cues.ADDITION, _REFUSED):
         for shape, names in _shapes(tokens(sentence.text)).items():
             lists = holding.get(shape, [])[:_MOST_LINES]
             new = [name for name in names if name not in holding]
