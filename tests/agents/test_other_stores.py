@@ -67,6 +67,17 @@ def test_forgetting_in_codexs_store_sends_a_note(home, codex):
     assert home.files() == before
 
 
+def test_a_forgotten_passage_that_outlives_a_consolidation_can_be_asked_for_again(home, codex):
+    home.do(forget, home.ids("memory_summary.md"), passage="The port is 80.")
+    assert home.suggestions(rules=["forgotten-returned"]) == []
+    append(codex / "memory_summary.md", "More.\n")
+    home.catch_up()
+    home.approve(*home.suggestions(rules=["forgotten-returned"]))
+    notes = (codex / "extensions/ad_hoc/notes").iterdir()
+    assert [read(note).count("> The port is 80.") for note in notes] == [1, 1]
+    assert home.suggestions(rules=["forgotten-returned"]) == []
+
+
 def test_a_restore_leaves_codexs_store_alone(home, codex):
     home.indexed("a")
     checkpoint = home.do(save_checkpoint, "Before")
@@ -90,6 +101,12 @@ def test_a_first_gemini_index_starts_with_the_older_file_that_it_switches_off(ho
     assert home.suggestions() == []
     new(home, gemini, description="Hook")
     assert read(gemini / "MEMORY.md") == "- Deploy on Tuesdays\n- [fresh](fresh.md) — Hook\n"
+
+
+def test_forgetting_geminis_older_file_names_the_copy_in_the_index(home, gemini):
+    write(gemini / "GEMINI.md", "- Deploy on Tuesdays\n")
+    new(home, gemini)
+    assert "still loads" in home.do(forget, home.ids("GEMINI")).warnings[0]
 
 
 def test_geminis_older_file_keeps_the_file_name_by_which_it_loads(home, gemini):

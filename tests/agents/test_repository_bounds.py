@@ -85,3 +85,10 @@ def test_a_memory_setting_makes_no_memory_of_instructions(home, shop, folder):
     name_memory_folder(shop, shop / folder)
     home.catch_up()
     assert home.memory(path).type == "instructions"
+
+
+def test_rules_that_link_to_their_own_folder_load_once(home, shop):
+    rules = write(shop / ".qwen/rules/tone.md", "Be brief.").parent
+    for name in "abcdefgh":
+        (rules / name).symlink_to(rules)
+    assert loaded(home, shop) == "Be brief."

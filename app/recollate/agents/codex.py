@@ -9,6 +9,7 @@ from recollate.agents.dialect import Dialect
 
 NAME = "Codex"
 FILE_NAMES = ("AGENTS.override.md", "AGENTS.md")
+SUMMARY = "memory_summary.md"
 
 _STORES = {"memories": "Codex memories", "memories_v2": "Codex memories (v2)"}
 _NOTES = os.path.join("extensions", "ad_hoc", "notes")

@@ -2,16 +2,16 @@
 
 import os
 import re
-import textwrap
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cache
 
+from recollate.agents.dialect import INDEX_NAME
 from recollate.curate.authors import Author
 from recollate.curate.commit import Outcome, perform
 from recollate.curate.fields import checked
 from recollate.curate.indexes import remove_pointers
-from recollate.curate.notes_folder import send_note
+from recollate.curate.notes_folder import ask_to_forget
 from recollate.curate.plan import Plan, require_memories
 from recollate.curate.step import Step
 from recollate.curate.workspace import Workspace
@@ -19,7 +19,8 @@ from recollate.errors import Invalid, Refusal
 from recollate.files import git
 from recollate.files.document import Document, Fields
 from recollate.files.encoding import text_of
-from recollate.files.paths import is_within, stem_of
+from recollate.files.lines import bare_lines
+from recollate.files.paths import is_within
 from recollate.files.prose import prose_only
 from recollate.store.history import Operation
 from recollate.store.tables import Status
@@ -72,7 +73,7 @@ def forget(
             raise NeedsConfirmation(cautions)
         plan.warnings += dict.fromkeys(copies)
         for step in generated:
-            _ask_to_forget(plan, step, checked(Fields(text=passage)).text or "")
+            ask_to_forget(plan, step, checked(Fields(text=passage)).text or "")
         take_away(plan, [step for step in steps if step not in generated])
 
     return perform(workspace, author, Operation.FORGET, build)
@@ -82,18 +83,6 @@ def verb_for(outcome: Outcome) -> str:
     """What was done, before the memory's name."""
     is_waiting = all(memory.status == Status.NORMAL for memory in outcome.memories)
     return "Sent a note about" if is_waiting else "Forgot"
-
-
-def _ask_to_forget(plan: Plan, step: Step, passage: str) -> None:
-    assert step.memory is not None
-    name, what = step.memory.name, f"everything that `{step.memory.name}` records."
-    if passage.strip():
-        what = f"this, which stands in `{name}`:\n\n{textwrap.indent(passage.strip(), '> ')}"
-    text = (
-        f"# Forget\n\nThe user asks to delete {what}\n\nDelete it from the summary and from every "
-        "other memory file too, and do not record it again."
-    )
-    send_note(plan, plan.source(step.after.source_id), f"forget {stem_of(step.after.path)}", text)
 
 
 def take_away(plan: Plan, steps: Sequence[Step], status: Status = Status.FORGOTTEN) -> None:
@@ -134,11 +123,24 @@ def _cautions(plan: Plan, steps: Sequence[Step]) -> tuple[list[Caution], list[st
         ):
             copies.append(git_copies(step.memory.real_path))
             reasons.append(copies[-1])
+        if _stands_in_the_index(plan, step):
+            copies.append(
+                f"{INDEX_NAME} began with a copy of its text, which still loads. Edit that."
+            )
         if os.path.islink(step.after.path):
             copies.append(f"Only the link was removed; {step.memory.real_path} stays.")
         if reasons:
             cautions.append(Caution(step.memory.name, reasons, dialect.is_instructions))
     return cautions, copies
+
+
+def _stands_in_the_index(plan: Plan, step: Step) -> bool:
+    """A first index takes over the text of the older file that it switches off."""
+    if os.path.basename(step.after.path) != plan.dialect(step).legacy_index:
+        return False
+    index = plan.own_index(plan.source(step.after.source_id))
+    lines = set(bare_lines(text_of(index.after.on_disk))) if index else set()
+    return any(line in lines for line in bare_lines(text_of(step.after.data)) if line.strip())
 
 
 def _has_many_facts(step: Step) -> bool:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import textwrap
 from datetime import UTC, datetime
 
 from sqlmodel import select
@@ -11,9 +12,12 @@ from recollate.curate.plan import Plan
 from recollate.curate.step import Step
 from recollate.errors import Unavailable
 from recollate.files.lines import plain
+from recollate.files.paths import stem_of
 from recollate.store.tables import Source
 
 _LONGEST_SLUG = 60
+_FORGET = "# Forget\n"
+_QUOTED = re.compile(r"^> (.*)", re.MULTILINE)
 
 
 def send_note(plan: Plan, source: Source, slug: str, text: str) -> Step:
@@ -33,3 +37,24 @@ def send_note(plan: Plan, source: Source, slug: str, text: str) -> Step:
         "finds the old text."
     )
     return step
+
+
+def ask_to_forget(plan: Plan, step: Step, passage: str) -> None:
+    assert step.memory is not None
+    name, what = step.memory.name, f"everything that `{step.memory.name}` records."
+    if passage.strip():
+        what = f"this, which stands in `{name}`:\n\n{textwrap.indent(passage.strip(), '> ')}"
+    text = (
+        f"{_FORGET}\nThe user asks to delete {what}\n\nDelete it from the summary and from every "
+        "other memory file too, and do not record it again."
+    )
+    send_note(plan, plan.source(step.after.source_id), f"forget {stem_of(step.after.path)}", text)
+
+
+def asks_to_forget(note: str) -> bool:
+    return note.startswith(_FORGET)
+
+
+def forgotten_passage(note: str) -> str:
+    """Empty for any other note."""
+    return "\n".join(_QUOTED.findall(note)) if asks_to_forget(note) else ""

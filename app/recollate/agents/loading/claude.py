@@ -73,7 +73,7 @@ class _Files:
                     self.add(path)
 
     def add_rules(self, folder: str, *, is_users: bool = False) -> None:
-        for path in files_under(folder):
+        for path in files_under(self._context, folder):
             real = os.path.realpath(path)
             is_linked = real != os.path.join(
                 os.path.realpath(folder), os.path.relpath(path, folder)

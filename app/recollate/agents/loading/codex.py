@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 
 from recollate.agents.agent import Project
-from recollate.agents.codex import FILE_NAMES, config_folder
+from recollate.agents.codex import FILE_NAMES, SUMMARY, config_folder
 from recollate.agents.configs import Settings
 from recollate.agents.loading.context import Context, Fate, Loader, Meter, Remedy
 from recollate.files.paths import is_within
@@ -98,7 +98,7 @@ def _load_summary(context: Context, home: str, settings: Settings, *, is_trusted
     store = os.path.join(
         home, "memories_v2" if settings.get("memories", "version") == "v2" else "memories"
     )
-    path, notes = os.path.join(store, "memory_summary.md"), os.path.join(store, "MEMORY.md")
+    path, notes = os.path.join(store, SUMMARY), os.path.join(store, "MEMORY.md")
     if (
         settings.get("features", "memories") is not True
         or settings.get("memories", "use_memories") is False

@@ -77,7 +77,7 @@ def _load(context: Context, path: str, root: str) -> None:
 
 
 def _load_rules(context: Context, folder: str, ending: str = ".instructions.md") -> None:
-    for path in sorted(files_under(folder, ""), key=lambda path: path.split(os.sep)):
+    for path in sorted(files_under(context, folder, ""), key=lambda path: path.split(os.sep)):
         if not path.lower().endswith(ending):
             continue
         if any(name.startswith(".") for name in os.path.relpath(path, folder).split(os.sep)):

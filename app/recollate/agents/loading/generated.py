@@ -35,7 +35,7 @@ def claude_index(context: Context, folder: str) -> str:
 def qwen_team_index(context: Context, folder: str) -> str:
     """By path. Notes with the same description share a line."""
     groups: dict[str, list[str]] = {}
-    for path in sorted(files_under(folder)):
+    for path in sorted(files_under(context, folder)):
         text = context.read(path) or ""
         kind = frontmatter_value(text, "type")
         if kind not in qwen.TYPES or os.path.basename(path) == INDEX_NAME:

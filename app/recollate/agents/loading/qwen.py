@@ -62,7 +62,7 @@ def _rule(text: str) -> str:
 
 
 def _load_rules(context: Context, folder: str) -> None:
-    for path in sorted(files_under(folder)):
+    for path in sorted(files_under(context, folder)):
         if patterns := frontmatter_value(context.read(path) or "", "paths"):
             cause = f"It loads once the agent reads a file that matches {patterns}."
             context.skip(path, cause, Fate.ON_DEMAND)

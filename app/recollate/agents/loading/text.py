@@ -2,12 +2,14 @@
 
 import os
 import re
+from collections.abc import Iterator
 
 from markdown_it import MarkdownIt
 
 from recollate.agents.claude import INDEX_LINES, INDEX_UNITS, utf16_units
 from recollate.agents.loading.context import Context, Meter
 from recollate.files.document import Document
+from recollate.files.paths import is_within
 from recollate.files.prose import FILLER, prose_only
 
 _FRONTMATTER = re.compile(r"\A\ufeff?---[ \t]*\r?\n(?:.*?\r?\n)??---[ \t]*(?:\r?\n|\Z)", re.DOTALL)
@@ -88,17 +90,26 @@ def add_index(
     return kept
 
 
-def files_under(folder: str, ending: str = ".md", depth: int = _DEEPEST_RULE) -> list[str]:
-    """In the directory's own order, with sub-folders entered where they are met."""
-    try:
-        with os.scandir(folder) as scan:
-            entries = list(scan)
-    except OSError:
-        return []
-    found: list[str] = []
-    for entry in entries:
-        if os.path.isdir(entry.path):
-            found += files_under(entry.path, ending, depth - 1) if depth else ()
-        elif entry.name.endswith(ending):
-            found.append(entry.path)
-    return found
+def files_under(context: Context, top: str, ending: str = ".md") -> list[str]:
+    """In the directory's own order, with sub-folders entered where they are met, each once."""
+    boundary, entered = context.boundary_of(top), set[str]()
+
+    def files_in(folder: str, depth: int) -> Iterator[str]:
+        if depth > _DEEPEST_RULE or (real := os.path.realpath(folder)) in entered:
+            return
+        entered.add(real)
+        if boundary and not is_within(real, boundary):
+            context.notes.append(f"{folder} leads out of the repository, and is not followed.")
+            return
+        try:
+            with os.scandir(folder) as scan:
+                entries = list(scan)
+        except OSError:
+            return
+        for entry in entries:
+            if os.path.isdir(entry.path):
+                yield from files_in(entry.path, depth + 1)
+            elif entry.name.endswith(ending):
+                yield entry.path
+
+    return list(files_in(top, 0))

@@ -57,7 +57,7 @@ def skip_folder(
 
 def _files(context: Context, folder: str) -> list[str]:
     if context.only is None:
-        return sorted(walk(folder, None).files)
+        return sorted(walk(folder, context.boundary_of(folder)).files)
     real_folder = os.path.realpath(folder)
     if is_within(context.only, real_folder):
         return [os.path.join(folder, os.path.relpath(context.only, real_folder))]

@@ -20,6 +20,7 @@ from recollate.curate.correct.fact import Fact
 from recollate.curate.correct.file_edits import FileEdits
 from recollate.curate.correct.record import Correcting, Made
 from recollate.curate.guard import Guard
+from recollate.curate.notes_folder import asks_to_forget
 from recollate.errors import TooLarge
 from recollate.files.document import Document
 from recollate.files.encoding import text_of
@@ -115,7 +116,7 @@ def _edits_of(wanted: Correcting, fact: Fact, file: File, unreached: list[Unreac
 
 def is_a_request_to_forget(file: File) -> bool:
     """Such a note quotes the claim only to have it deleted."""
-    return file.dialect is codex.NOTES and file.text.startswith("# Forget\n")
+    return file.dialect is codex.NOTES and asks_to_forget(file.text)
 
 
 def _note(wanted: Correcting, file: File) -> list[Edit]:

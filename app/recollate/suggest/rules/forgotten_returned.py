@@ -10,11 +10,13 @@ from recollate.agents.registry import DIALECTS
 from recollate.agents.tool_index import day
 from recollate.curate.claims import Claim, brings_back, claims_of
 from recollate.curate.forget import take_away
+from recollate.curate.notes_folder import ask_to_forget, forgotten_passage
 from recollate.curate.plan import Plan
 from recollate.curate.step import Step
 from recollate.files.document import Document
+from recollate.files.phrases import Phrase
 from recollate.store import history
-from recollate.store.memories import PRESENT, WITHHELD
+from recollate.store.memories import PRESENT, WITHHELD, get_memory
 from recollate.store.search import holding_words
 from recollate.store.search_words import plain_words
 from recollate.store.tables import Change, Json, Memory, Status, Touch
@@ -44,10 +46,33 @@ def find(scope: ScopeView) -> Iterator[Fault]:
             if not was_a_twin and not any(by.person_id for _, by in last):
                 reported.add(memory.key)
                 yield _fault(scope, memory, new, old, change)
+    yield from _kept_by_codex(scope)
 
 
-def mend(plan: Plan, step: Step, _evidence: Json) -> None:
-    take_away(plan, [step])
+def mend(plan: Plan, step: Step, evidence: Json) -> None:
+    if "note" in evidence:
+        note = plan.step(get_memory(plan.session, evidence["note"]))
+        ask_to_forget(plan, step, forgotten_passage(note.document.text))
+    else:
+        take_away(plan, [step])
+
+
+def _kept_by_codex(scope: ScopeView) -> Iterator[Fault]:
+    """A passage that its summary still holds, though it was written anew after the last note."""
+    dialects = {view.source.id: view.dialect for view in scope.sources}
+    files = [m for m in scope.files.values() if not (m.problem or m.withheld)]
+    notes = [memory for memory in files if dialects.get(memory.source_id) is codex.NOTES]
+    notes.sort(key=lambda note: note.changed)
+    asked = {forgotten_passage(scope.document(note).text): note for note in notes}
+    for summary in files if asked else ():
+        if dialects.get(summary.source_id) is not codex.STORE or summary.name != codex.SUMMARY:
+            continue
+        text = scope.document(summary).text
+        for passage, note in asked.items():
+            if summary.changed > note.changed and Phrase(passage).is_in(text):
+                message = f"“{summary.name}” still holds what was forgotten on {day(note.changed)}."
+                fixes, quotes = [own("Apply again")], [Quote(summary, passage, None, "Now")]
+                yield Fault(summary, [summary.path], message, fixes, {"note": note.id}, quotes)
 
 
 def _forgettings(scope: ScopeView, before: float) -> list[tuple[Touch, Change]]:
