@@ -18,11 +18,16 @@ _MOST_OUTDATED_CHARACTERS = 4_000_000
 _clearers: list[Callable[[], None]] = []
 
 
-def text_cache(function: Function) -> Function:
+def text_cache(function: Function, most: int = _MOST_ENTRIES) -> Function:
     """For a function whose arguments hold a note's text."""
-    cached = lru_cache(_MOST_ENTRIES)(function)
+    cached = lru_cache(most)(function)
     _clearers.append(cached.cache_clear)
     return cast(Function, cached)
+
+
+def recent_text_cache(function: Function) -> Function:
+    """For a result that is large, and wanted only while its note is being read."""
+    return text_cache(function, 128)
 
 
 class PerText(Generic[Result]):

@@ -1,7 +1,8 @@
 """The words that take something back, or call it open or done, in ten languages."""
 
 import re
-from functools import lru_cache
+
+from recollate.suggest.caches import recent_text_cache
 
 _LETTER = "a-zà-ÿа-яё"
 _WORD = re.compile(f"[{_LETTER}]+")
@@ -37,7 +38,7 @@ class Cue:
         return self._regex.sub(" ", text)
 
 
-@lru_cache(maxsize=128)
+@recent_text_cache
 def _words_of(text: str) -> tuple[frozenset[str], bool]:
     return frozenset(_WORD.findall(text.lower())), not text.isascii() and bool(_CJK.search(text))
 

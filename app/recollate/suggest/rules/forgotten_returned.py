@@ -1,7 +1,6 @@
 """What a person forgot has been written again: at its old path or another, and in like words."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 
 from sqlmodel import col, select
 
@@ -20,6 +19,7 @@ from recollate.store.memories import PRESENT, WITHHELD, get_memory
 from recollate.store.search import holding_words
 from recollate.store.search_words import plain_words
 from recollate.store.tables import Change, Json, Memory, Status, Touch
+from recollate.suggest.caches import text_cache
 from recollate.suggest.fixes import open_editor, own
 from recollate.suggest.rule import Fault, Quote, Rule
 from recollate.suggest.scope_view import ScopeView
@@ -120,7 +120,7 @@ def _claims(document: Document) -> Sequence[Claim]:
     return _cached_claims(document.description, document.body[:_COMPARED_CHARACTERS])
 
 
-_cached_claims = lru_cache(maxsize=512)(claims_of)
+_cached_claims = text_cache(claims_of, 512)
 
 
 def _fault(scope: ScopeView, memory: Memory, new: Document, old: Document, change: Change) -> Fault:
