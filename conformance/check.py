@@ -8,6 +8,8 @@ The CLIs must be on PATH, with Node 22 or later:
         @qwen-code/qwen-code opencode-ai @github/copilot
     export PATH=DIR/node_modules/.bin:$PATH
 
+OpenCode 2 (@opencode/cli) must be there as `opencode2`.
+
 Needs Linux and `unshare`, as capture_prompt.py does. No account is used, and no network.
 Exit status: 0 all is as expected, 1 a check failed or a CLI is missing, 2 bad usage.
 """
@@ -19,6 +21,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 from approvals import approved
@@ -26,7 +29,7 @@ from capture_prompt import first_request
 from conversation import Conversation
 from fixture import FILLER, PINNED, PLAIN, Fixture
 from mock_model import Request, render
-from recipes import AGENTS
+from recipes import PROGRAMS
 from sandbox import Session, isolate
 
 TOOLS = ("index", "search", "read", "save", "patch", "feedback", "forget", "checkpoint")
@@ -38,8 +41,11 @@ LATER = "mango-later"
 
 def check(agent: str, program: str, folder: Path) -> tuple[str, dict[str, bool]]:
     """The CLI's version, and the outcome of each check."""
-    fixture = Fixture(folder, agent)
-    session = approved(Session(agent, program, fixture.home, fixture.project))
+    kind = agent.removesuffix("2")
+    fixture = Fixture(folder, kind)
+    session = approved(Session(kind, program, fixture.home, fixture.project))
+    if agent == "opencode2":  # its background server would go on calling the first mock
+        session = replace(session, arguments=["--standalone"])
     small = first_request(session)
     fixture.overfill()
     talk = Conversation(agent, meanwhile=lambda: fixture.add(LATER, pinned=True))
@@ -77,17 +83,17 @@ def _version(session: Session) -> str:
 
 
 def _say_row(*cells: str) -> None:
-    widths = (8, 8, *(max(len(name), 6) for name in CHECKS))
+    widths = (9, 8, *(max(len(name), 6) for name in CHECKS))
     print("|", " | ".join(map(str.ljust, cells, widths)), "|", flush=True)
 
 
 def main() -> int:
     formatter = argparse.RawDescriptionHelpFormatter
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=formatter)
-    parser.add_argument("agents", nargs="*", metavar="AGENT", help=f"of {', '.join(AGENTS)}")
-    agents = parser.parse_args().agents or AGENTS
-    if set(agents) - set(AGENTS) or not shutil.which("unshare"):
-        parser.error(f"it needs unshare, and knows only {', '.join(AGENTS)}")
+    parser.add_argument("agents", nargs="*", metavar="AGENT", help=f"of {', '.join(PROGRAMS)}")
+    agents = parser.parse_args().agents or PROGRAMS
+    if set(agents) - set(PROGRAMS) or not shutil.which("unshare"):
+        parser.error(f"it needs unshare, and knows only {', '.join(PROGRAMS)}")
     isolate()
     _say_row("agent", "version", *CHECKS)
     _say_row(*["---"] * (2 + len(CHECKS)))

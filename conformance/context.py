@@ -26,7 +26,7 @@ import marked
 import recipes
 from layouts import draw
 
-AGENTS = (*recipes.AGENTS, "opencode2")
+AGENTS = recipes.PROGRAMS
 _AT_ONCE = 2
 _DIFF_LINES, _DIFF_WIDTH = 40, 160
 

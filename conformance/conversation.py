@@ -20,6 +20,7 @@ _CALLS: dict[str, tuple[str, dict[str, object]]] = {
     "gemini": ("mcp_recollate_memory_read", _READ),
     "qwen": ("tool_call", {"name": "mcp__recollate__memory_read", "arguments": _READ}),
     "opencode": ("recollate_memory_read", _READ),
+    "opencode2": ("recollate_memory_read", _READ),
     "copilot": ("recollate-memory_read", _READ),
 }
 # Enough to start a compaction, for the model that each recipe names.
@@ -29,6 +30,7 @@ _FULL = {
     "gemini": 900_000,
     "qwen": 190_000,
     "opencode": 199_000,
+    "opencode2": 199_000,
     "copilot": 190_000,
 }
 

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 AGENTS = ("claude", "codex", "gemini", "qwen", "opencode", "copilot")
+PROGRAMS = (*AGENTS, "opencode2")
 PROMPT = "capture-prompt-probe"
 KEY = "dummy-key"
 MODEL = "mock-model"

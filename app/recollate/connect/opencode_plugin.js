@@ -15,20 +15,43 @@ const run = (args, cwd) =>
     .then((output) => JSON.parse(output).additionalContext)
     .catch(() => "");
 
-export const Recollate = async ({ directory }) => {
-  // Once a session: a system prompt that changed with every turn could not be cached.
+// Once a session: a system prompt that changed with every turn could not be cached.
+const sessionsIn = (directory) => {
   const indexes = new Map();
   return {
-    "experimental.chat.system.transform": async ({ sessionID }, { system }) => {
-      if (!sessionID) return;
-      if (!indexes.has(sessionID)) indexes.set(sessionID, run(START, directory));
-      const index = await indexes.get(sessionID);
-      // Joined to the last part, since some models take only one system message.
-      if (index) system.push([system.pop(), index].filter(Boolean).join("\n\n"));
+    index: (id) => {
+      if (id && !indexes.has(id)) indexes.set(id, run(START, directory));
+      return indexes.get(id);
     },
-    "experimental.session.compacting": async ({ sessionID }) => {
+    compact: async ({ sessionID }) => {
       await run(COMPACT, directory);
       indexes.delete(sessionID);
     },
   };
+};
+
+// OpenCode 1 calls `server`, and OpenCode 2 `setup`.
+export default {
+  id: "recollate",
+
+  server: async ({ directory }) => {
+    const sessions = sessionsIn(directory);
+    return {
+      "experimental.chat.system.transform": async ({ sessionID }, { system }) => {
+        const index = await sessions.index(sessionID);
+        // Joined to the last part, since some models take only one system message.
+        if (index) system.push([system.pop(), index].filter(Boolean).join("\n\n"));
+      },
+      "experimental.session.compacting": sessions.compact,
+    };
+  },
+
+  setup: async ({ location, session }) => {
+    const sessions = sessionsIn(location.directory);
+    await session.hook("context", async ({ sessionID, system }) => {
+      const text = await sessions.index(sessionID);
+      if (text) system.push({ type: "text", text });
+    });
+    await session.hook("compaction", sessions.compact);
+  },
 };

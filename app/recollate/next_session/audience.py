@@ -116,10 +116,9 @@ def _by_us(reach: Reach, loader: Loader, memory: Memory) -> Verdict | None:
     if reach.session.exec(query).first() is None:
         return None
     cause = "It can find it through Recollate's tools."
-    if loader.runs_our_hook:
-        filled = hook_index(reach).filled
-        if any(entry.memory.key == memory.key for entry in (*filled.described, *filled.named)):
-            cause = "Recollate's index lists it at the start."
+    filled = hook_index(reach).filled
+    if any(entry.memory.key == memory.key for entry in (*filled.described, *filled.named)):
+        cause = "Recollate's index lists it at the start."
     return Verdict(loader.kind, loader.title, Fate.ON_DEMAND, cause)
 
 

@@ -55,7 +55,7 @@ def foresee(workspace: Workspace, kind: str, cwd: str) -> Foresight:
     with workspace.reading() as session:
         guard = workspace.guard(session)
         if caller := connected_caller(workspace, session, loader.kind, context):
-            _add_hook(Reach(session, guard, caller), context, loader)
+            _add_hook(Reach(session, guard, caller), context)
         _skip_stranded(session, context, loader)
         return Foresight(
             loader,
@@ -108,12 +108,7 @@ def stranded_for(session: Session, kind: str, cwd: str) -> list[Source]:
     return list(filter(is_ours, its_own))
 
 
-def _add_hook(reach: Reach, context: Context, loader: Loader) -> None:
-    if not loader.runs_our_hook:
-        context.notes.append(
-            f"{loader.title} does not run Recollate's plugin, so it gets no index."
-        )
-        return
+def _add_hook(reach: Reach, context: Context) -> None:
     index = hook_index(reach)
     note = (
         "The agent decides where in the session a hook's text goes, and may first ask to trust it."

@@ -154,4 +154,3 @@ class Loader:
     load: Callable[[Context], None]
     reads_below: tuple[str, ...] = ()  # names that load once it works in their folder
     needs_restart: bool = True  # to see a change
-    runs_our_hook: bool = True

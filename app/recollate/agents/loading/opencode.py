@@ -105,5 +105,4 @@ LOADER_2 = replace(
     version="2.2.5",
     load=load_2,
     needs_restart=False,
-    runs_our_hook=False,
 )
