@@ -117,6 +117,7 @@ def test_a_pointer_past_the_cut_moves_above_it_but_below_the_pins(home):
     write(folder / "MEMORY.md", "- filler\n" * 200 + f"- {WRONG}\n" + read(folder / "MEMORY.md"))
     home.indexed("top")
     home.do(pin, home.ids("top"))
+    assert "moves to its top" in previewed(home).warnings[0]
     corrected(home)
     lines = read(folder / "MEMORY.md").splitlines()
     assert "top" in lines[0] and lines[1] == f"- [API](api.md) — {RIGHT}"
@@ -287,7 +288,18 @@ def test_a_link_stays_a_link_and_the_check_names_gits_copies(home):
         git(shop, *arguments)
     check = check_correction(home.workspace, corrected(home).change_id)
     assert (shop / "CLAUDE.md").is_symlink() and read(shop / "CLAUDE.md") == f"{RIGHT}.\n"
-    assert "Git tracks it" in check.notes[0] and "Other machines" in check.notes[1]
+    assert "Git tracks AGENTS.md in" in check.notes[0] and "Other machines" in check.notes[1]
+
+
+def test_the_check_names_a_checkouts_files_and_their_worktree_copies_in_one_note(home):
+    shop, tree = home.project(), home.path / "tree"
+    for name in ("AGENTS.md", "GEMINI.md"):
+        write(shop / name, f"{WRONG}.\n")
+    for arguments in (["init"], ["add", "."], ["commit", "-m", "Start"], ["worktree", "add", tree]):
+        git(shop, *map(str, arguments))
+    of_git, _ = check_correction(home.workspace, corrected(home).change_id).notes
+    assert of_git.startswith(f"Git tracks AGENTS.md, GEMINI.md in {shop},")
+    assert of_git.endswith(f"{tree / 'AGENTS.md'}, {tree / 'GEMINI.md'}.")
 
 
 def test_a_purge_leaves_no_word_of_the_memory_in_a_correction(home):

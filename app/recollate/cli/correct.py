@@ -131,10 +131,12 @@ def _say_result(result: "CorrectionResult") -> None:
         _say_edits(result)
         say("No ticked edit was left to make, so nothing was changed.")
         return
-    paths = dict.fromkeys(edit.path for edit in result.edits if edit.ticked)
+    # A note leaves its file as it is. The warnings say that one was sent.
+    paths = dict.fromkeys(e.path for e in result.edits if e.ticked and e.part != "note")
     files = counted(len(paths), "file", "files")
     say(f"Corrected {files}. To undo: recollate revert {result.change}")
-    say(textwrap.indent("\n".join(paths), "  "))
+    for path in paths:
+        say(f"  {path}")
     _say_check(result.check)
     for warning in result.warnings:
         remark(warning)

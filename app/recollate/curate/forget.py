@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cache
 
@@ -150,13 +150,16 @@ def _has_many_facts(step: Step) -> bool:
     return is_list or len(_SECTION.findall(body)) >= _MANY_SECTIONS
 
 
-def git_copies(path: str, corrected: Container[str] = ()) -> str:
+def git_copies(path: str) -> str:
     sentence = "Git tracks it, so other branches and clones keep their copies."
+    others = worktree_copies(path)
+    return f"{sentence} So do other worktrees: {', '.join(others)}." if others else sentence
+
+
+def worktree_copies(path: str) -> list[str]:
     checkout = git.checkout_of(os.path.dirname(path))
     if checkout is None or not is_within(path, checkout.root):
-        return sentence
+        return []
     relative = os.path.relpath(path, checkout.root)
     others = [os.path.join(root, relative) for root in checkout.working_trees()]
-    others = [other for other in others if other != path and os.path.exists(other)]
-    others = [other for other in others if other not in corrected]
-    return f"{sentence} So do other worktrees: {', '.join(others)}." if others else sentence
+    return [other for other in others if other != path and os.path.exists(other)]

@@ -19,7 +19,7 @@ from recollate.curate.correct.finding import (
     recorded_files,
 )
 from recollate.curate.correct.record import Made, made_by, reverted_among, standing
-from recollate.curate.forget import git_copies
+from recollate.curate.forget import worktree_copies
 from recollate.curate.workspace import Workspace
 from recollate.files import git
 from recollate.next_session.foresee import Foresight, foresee
@@ -171,9 +171,20 @@ def _through_tools(
 
 
 def _git_notes(paths: list[str]) -> Iterator[str]:
+    """One for each checkout."""
     tracked: dict[str, set[str]] = {}
+    by_checkout: dict[str, list[str]] = {}
     for path in paths:
         if (folder := os.path.dirname(path)) not in tracked:
             tracked[folder] = git.tracked_files(folder)
-        if path in tracked[folder]:
-            yield f"{path}: {git_copies(path, corrected=paths)}"
+        if path in tracked[folder] and (checkout := git.checkout_of(folder)):
+            by_checkout.setdefault(checkout.root, []).append(path)
+    corrected = set(paths)
+    for root, files in by_checkout.items():
+        names = ", ".join(os.path.relpath(path, root) for path in files)
+        others = [c for path in files for c in worktree_copies(path) if c not in corrected]
+        yield f"Git tracks {names} in {root}, so other branches and clones keep their copies." + (
+            f" So do other worktrees, until you correct it there: {', '.join(others)}."
+            if others
+            else ""
+        )

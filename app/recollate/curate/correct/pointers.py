@@ -55,6 +55,11 @@ def raise_above_the_cut(plan: Plan, steps: Sequence[Step]) -> None:
         for _ in range(min(len(paths), _MOST_RAISED)):
             if lost := [path for path in past_cut(index, dialect.cut(index.text)) if path in paths]:
                 index = lifted(index, {lost[-1]})
+        if index is not before:
+            plan.warnings.append(
+                f"What is corrected past the cut of {index_step.after.path} moves to its top, "
+                "so that it loads."
+            )
         if index is not before or new_pins:
             pins = [pointer.path for pointer in before.pointers if pointer.path in pinned]
             for path in reversed([*new_pins, *pins[:_MOST_RAISED]]):
