@@ -1,6 +1,7 @@
 import os
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.home import append, note, read, write
@@ -103,3 +104,14 @@ def test_markup_in_a_memory_runs_and_fetches_nothing(home, console, tab):
         expect(tab.find("main")).to_be_visible()
         is_inert(tag if path == "/changes" else "Suggestions")
     assert happened == []
+
+
+@pytest.mark.parametrize("tab", ["phone"], indirect=True)
+def test_the_actions_leave_room_for_the_way_back(home, tab):
+    home.indexed("a")
+    tab.visit_memory("a")
+    tab.button("Pin", tab.detail).click()
+    for width in (352, 360, 390, 480):
+        tab.page.set_viewport_size({"width": width, "height": 740})
+        back, first = tab.link("Back to the list").bounding_box(), tab.button("Unpin", tab.detail)
+        assert back["x"] + back["width"] <= first.bounding_box()["x"]
