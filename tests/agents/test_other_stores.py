@@ -17,6 +17,7 @@ from recollate.curate.status import set_status
 from recollate.curate.unforget import unforget
 from recollate.errors import Invalid
 from recollate.files.document import Fields
+from recollate.next_session.foresee import foresee
 from recollate.standing import Standing
 from tests.home import append, read, write
 
@@ -123,6 +124,18 @@ def test_a_candidate_that_gemini_has_rewritten_does_not_stop_a_restore(home, gem
     home.edit("a", text="Other\n")
     home.do(restore_checkpoint, checkpoint.id)
     assert read(candidate) == "+a\n+b\n" and "Other" not in read(folder / "a.md")
+
+
+def test_a_gemini_proposal_is_not_said_to_lack_a_pointer(home, gemini):
+    draft = write(gemini / "skills/deploy/SKILL.md", "# Deploy\n")
+    [skipped] = foresee(home.workspace, "gemini", str(home.project())).skipped
+    assert (skipped.path, skipped.remedy) == (str(draft), None) and "proposal" in skipped.cause
+
+
+def test_qwens_team_memory_needs_no_pointer(home):
+    write(home.project() / ".qwen/team-memory/a.md", "---\nname: a\ntype: project\n---\nA.\n")
+    home.catch_up()
+    assert home.memory("a") and home.suggestions() == []
 
 
 def test_a_gemini_note_needs_its_name_in_the_index(home, gemini):

@@ -133,3 +133,10 @@ def test_memory_text_cannot_steer_the_terminal(home, run, command):
     plain, in_json = run(*command.split()), run(*command.split(), "--json")
     assert "⟨U+001B⟩]0;title⟨U+0007⟩ ⟨U+009B⟩31m [red]bold[/red]" in plain.out
     assert not {"\x1b", "\x07", "\x9b"} & set(plain.out + plain.err + in_json.out)
+
+
+def test_list_tells_files_without_a_description_apart_by_their_source(home, run):
+    for folder in (".codex", ".qwen"):
+        write(home.path / folder / "AGENTS.md", "Be brief.\n")
+    listed = run("list").out
+    assert "(Codex instructions)" in listed and "(Qwen Code instructions)" in listed

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.home import git, write
 
 
@@ -50,3 +52,22 @@ def test_a_terminal_is_asked_before_a_save_past_the_cut_and_a_script_is_warned(h
     assert run("new", "b", *options, typed="y\n").status == 0
     piped = run("new", "c", *options)
     assert piped.status == 0 and "will not load" in piped.err
+
+
+def test_context_ends_a_crlf_file_as_it_ends_any_other(home, run):
+    write(home.project() / "AGENTS.md", b"Ours.\r\n")
+    assert run("context", "codex", "--cwd", home.project()).out == "Ours.\n"
+
+
+@pytest.mark.parametrize(
+    "paths", ['\n  - "src/**"\n  - "*.{c,h}"', ' ["src/**", "*.{c,h}"]', " src/**, *.{c,h}"]
+)
+def test_context_gives_a_rules_paths_without_their_yaml(home, run, paths):
+    write(home.project() / ".claude/rules/a.md", f"---\npaths:{paths}\n---\nA rule.\n")
+    assert "matches src/**, *.{c,h}.\n" in run("context", "claude", "--cwd", home.project()).err
+
+
+def test_context_says_that_codexs_own_check_hides_its_summary(home, run):
+    write(home.path / ".codex/config.toml", "[features]\nmemories = true\n")
+    write(home.path / ".codex/memories/memory_summary.md", "Likes tea.\n")
+    assert "does not show it" in run("context", "codex", "--cwd", home.project()).err

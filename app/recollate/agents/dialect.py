@@ -71,6 +71,10 @@ class Dialect:
         """Whether a file under the source's folder is one of its memories."""
         return self.reads_dot_files or "/." not in f"/{relative}"
 
+    def renews_index_at_start(self, folder: str) -> bool:
+        """Whether the agent writes this folder's index anew, with every memory, as it starts."""
+        return False
+
     def is_stub(self, data: bytes) -> bool:
         return False
 

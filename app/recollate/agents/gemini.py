@@ -19,6 +19,7 @@ from recollate.files.encoding import text_of
 
 NAME = "Gemini CLI"
 FILE_NAME = "GEMINI.md"
+PROPOSALS = {".inbox": "inbox", "skills": "skill drafts"}  # folders in its memory folder
 
 
 class GeminiMemory(Dialect):
@@ -71,7 +72,7 @@ class GeminiCli(Agent):
             preference = Preference.FURTHER_AGENT if project else None
             yield Place(folder, DIALECT, label, audience, owner, preference=preference)
             audience = f"{NAME} does not load it until you accept it there."
-            for name, what in ((".inbox", "inbox"), ("skills", "skill drafts")):
+            for name, what in PROPOSALS.items():
                 yield Place(os.path.join(folder, name), INBOX, f"{label} {what}", audience, owner)
 
     def landmarks(self, machine: Machine, projects: Sequence[Project]) -> Iterator[str]:

@@ -36,6 +36,9 @@ class QwenMemory(Dialect):
     reads_dot_files = True
     pin_folder = "pinned"
 
+    def renews_index_at_start(self, folder: str) -> bool:
+        return os.path.basename(folder) == "team-memory"
+
     def cut(self, index_text: str) -> Cut | None:
         """Frontmatter and comments count."""
         return cut_at_limits(_lines(index_text))

@@ -91,7 +91,7 @@ def _say_hits(result: "SearchResult") -> None:
 
 def _summary(memory: "Memory") -> str:
     marks = f"[{state}] " if (state := _state(memory)) else ""
-    return marks + (memory.problem or memory.description)
+    return marks + (memory.problem or memory.description or f"({memory.source})")
 
 
 def _state(memory: "Memory") -> str:

@@ -75,7 +75,7 @@ def _say_context(shown: "SessionContext") -> None:
     """Only what loads goes to standard output, so that a search of it tells the truth."""
     for file in shown.files:
         remark(f"==> {file.path}" + f" ({file.note})" * bool(file.note))
-        say(file.text.rstrip("\n"))
+        say(file.text.rstrip("\r\n"))
         if file.lost:
             remark(f"--- cut here, past {file.cut}")
         if file.tail:

@@ -11,6 +11,7 @@ from recollate.agents.loading.context import Context, Fate, Loader, Remedy
 from recollate.agents.loading.text import (
     files_under,
     frontmatter_value,
+    in_words,
     is_for_every_file,
     trimmed,
     without_block_comments,
@@ -93,7 +94,7 @@ class _Files:
             if is_for_every_file(patterns):
                 context.add(path, trimmed(text))
             else:  # what it imports loads all the same
-                cause = f"It loads once the agent reads a file that matches {patterns}."
+                cause = f"It loads once the agent reads a file that matches {in_words(patterns)}."
                 context.skip(path, cause, Fate.ON_DEMAND)
             for target in self._imports(real if os.path.islink(path) else path, text):
                 if hops >= _HOPS:

@@ -11,6 +11,7 @@ from recollate.files.paths import is_within
 
 _PROJECT_BYTES = 32 * 1024
 _SUMMARY_BYTES = 10_000
+_OWN_CHECK = "codex debug prompt-input"
 
 
 @dataclass(frozen=True)
@@ -116,6 +117,7 @@ def _load_summary(context: Context, home: str, settings: Settings, *, is_trusted
     context.skip(notes, "Codex names it as a file to search.", Fate.ON_DEMAND)
     if context.only and is_within(context.only, store):
         context.skip(context.only, "Codex can search its store for it.", Fate.ON_DEMAND)
+    context.notes.append(f"The summary loads, though “{_OWN_CHECK}” does not show it.")
     data, half = text.encode(), _SUMMARY_BYTES // 2
     context.meters.append(Meter("Memory summary", len(data), _SUMMARY_BYTES, "bytes"))
     if len(data) <= _SUMMARY_BYTES:
@@ -126,4 +128,4 @@ def _load_summary(context: Context, home: str, settings: Settings, *, is_trusted
     context.add(path, head, lost=text[len(head) : -len(tail)], tail=tail, cut=cut)
 
 
-LOADER = Loader("codex", "Codex", "0.177.3", "codex debug prompt-input", load)
+LOADER = Loader("codex", "Codex", "0.177.3", _OWN_CHECK, load)

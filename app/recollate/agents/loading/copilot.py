@@ -9,6 +9,7 @@ from recollate.agents.loading.copilot_imports import Imports
 from recollate.agents.loading.text import (
     files_under,
     frontmatter_value,
+    in_words,
     is_for_every_file,
 )
 from recollate.files.git import checkout_of
@@ -89,7 +90,9 @@ def _load_rules(context: Context, folder: str, ending: str = ".instructions.md")
             context.load(path, lambda text: text.removeprefix("\ufeff"))
         else:
             context.skip(
-                path, f"Only its path is listed, for files that match {patterns}.", Fate.ON_DEMAND
+                path,
+                f"Only its path is listed, for files that match {in_words(patterns)}.",
+                Fate.ON_DEMAND,
             )
 
 

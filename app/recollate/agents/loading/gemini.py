@@ -6,11 +6,11 @@ import re
 from recollate.agents.agent import subfolders
 from recollate.agents.configs import Settings
 from recollate.agents.dialect import INDEX_NAME
-from recollate.agents.gemini import FILE_NAME, config_folder, project_folders
+from recollate.agents.gemini import FILE_NAME, PROPOSALS, config_folder, project_folders
 from recollate.agents.loading.context import Context, Loader, Remedy
 from recollate.agents.loading.imports import InPlace, marked_folder
 from recollate.agents.loading.text import trimmed
-from recollate.agents.loading.topics import skip_topics
+from recollate.agents.loading.topics import skip_folder, skip_topics
 from recollate.files.prose import FILLER
 
 _CODE = re.compile(r"(`{1,20}).*?\1", re.DOTALL)
@@ -68,6 +68,8 @@ def _load_memory(context: Context, folder: str, markers: list[str]) -> None:
         )
     else:
         _load(context, legacy, markers)
+    for name in PROPOSALS:
+        skip_folder(context, os.path.join(folder, name), "It is a proposal, not yet accepted.")
     text = "\n".join(each.text for each in context.loaded if each.path in (index, legacy))
     skip_topics(context, folder, text, text, by_name=True)
 

@@ -13,6 +13,7 @@ from recollate.agents.loading.text import (
     add_index,
     files_under,
     frontmatter_value,
+    in_words,
     trimmed,
     without_code,
     without_frontmatter,
@@ -64,7 +65,7 @@ def _rule(text: str) -> str:
 def _load_rules(context: Context, folder: str) -> None:
     for path in sorted(files_under(context, folder)):
         if patterns := frontmatter_value(context.read(path) or "", "paths"):
-            cause = f"It loads once the agent reads a file that matches {patterns}."
+            cause = f"It loads once the agent reads a file that matches {in_words(patterns)}."
             context.skip(path, cause, Fate.ON_DEMAND)
         else:
             context.load(path, _rule)

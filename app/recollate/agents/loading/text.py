@@ -32,6 +32,13 @@ def is_for_every_file(patterns: str) -> bool:
     return set(re.findall(r"""[^\s,"'\[\]]+""", patterns)) <= {"-", "**"}
 
 
+def in_words(patterns: str) -> str:
+    """A rule's `paths` or `applyTo` without the marks of a YAML list."""
+    is_in_brackets = patterns.startswith("[") and patterns.endswith("]")
+    words = (patterns[1:-1] if is_in_brackets else patterns).split()
+    return ", ".join(word.strip(",\"'") for word in words if word != "-")
+
+
 def trimmed(text: str) -> str:
     """As JavaScript trims, which takes a byte order mark for a space."""
     return text.strip().strip("\ufeff").strip()

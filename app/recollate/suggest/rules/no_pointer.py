@@ -22,6 +22,8 @@ def find(scope: ScopeView) -> Iterator[Fault]:
         dialect, (index_file, index) = view.dialect, view.own_index or (None, None)
         if index is None and (dialect.generates_index or not dialect.needs_index):
             continue  # Claude Code writes a missing index itself, with every memory in it
+        if dialect.renews_index_at_start(view.source.path):
+            continue
         # Gemini CLI prescribes no form of pointer, so a file's name in the index will do.
         words = set(_FILE_NAME.findall(index.text)) if index and dialect.legacy_index else set()
         words |= {dialect.legacy_index} if index is None else set()
