@@ -50,9 +50,10 @@ def check(agent: str, program: str, folder: Path) -> tuple[str, dict[str, bool]]
     fixture.overfill()
     talk = Conversation(agent, meanwhile=lambda: fixture.add(LATER, pinned=True))
     output = session.run(talk.answer, talk.is_over)
-    offered = json.dumps(small)
+    # OpenCode 2 starts without waiting for a server, and announces its tools in the next request.
+    offered = json.dumps(talk.second if agent == "opencode2" else small)
     outcomes = (
-        all(re.search(rf'(recollate[_-]+|"name": ")memory_{tool}', offered) for tool in TOOLS),
+        all(re.search(rf'(recollate[_.-]+|"name": ")memory_{tool}', offered) for tool in TOOLS),
         _has_index(small, PINNED, PLAIN),
         _has_index(talk.first, PINNED, FILLER),
         talk.has_read,

@@ -20,7 +20,10 @@ _CALLS: dict[str, tuple[str, dict[str, object]]] = {
     "gemini": ("mcp_recollate_memory_read", _READ),
     "qwen": ("tool_call", {"name": "mcp__recollate__memory_read", "arguments": _READ}),
     "opencode": ("recollate_memory_read", _READ),
-    "opencode2": ("recollate_memory_read", _READ),
+    "opencode2": (
+        "execute",
+        {"code": f"return await tools.recollate.memory_read({json.dumps(_READ)})"},
+    ),
     "copilot": ("recollate-memory_read", _READ),
 }
 # Enough to start a compaction, for the model that each recipe names.
@@ -40,6 +43,7 @@ class Conversation:
     agent: str
     meanwhile: Callable[[], object]  # done after the first request, so that a later index differs
     first: Request | None = None
+    second: Request | None = None
     has_read: bool = False
     is_full: bool = False
     has_waited: bool = False
@@ -48,6 +52,7 @@ class Conversation:
 
     def answer(self, request: Request) -> Reply | None:
         text, (tool, arguments) = render(request), _CALLS[self.agent]
+        self.has_read |= BODY in json.dumps(request)
         if self.is_full and _SUMMARY in text and offers_tools(request):
             if self.agent == "qwen" and not self.has_waited:
                 # It runs its start hook beside this request, and uses the text from the next on.
@@ -58,6 +63,9 @@ class Conversation:
             return Reply("Done.")
         if self.is_full and _ASKS_FOR_SUMMARY.search(_last_words(request)):
             summary = f"<summary><state_snapshot>{_SUMMARY}</state_snapshot></summary>"
+            if self.agent == "opencode2":  # it wants the headings of its template
+                headings = re.findall(r"^##+ .*", _last_words(request), re.MULTILINE)
+                summary = "".join(f"{heading}\n- {_SUMMARY}\n" for heading in headings)
             return Reply(summary, tokens=_FULL[self.agent] // 2)  # Qwen Code checks for a gain
         if not offers_tools(request):
             return None
@@ -66,7 +74,7 @@ class Conversation:
             self.first = request
             self.meanwhile()
             return Reply(tool=tool, arguments=arguments)
-        self.has_read |= BODY in json.dumps(request)
+        self.second = self.second or request
         self.is_full = True
         return Reply(tool=tool, arguments=arguments, tokens=_FULL[self.agent])
 

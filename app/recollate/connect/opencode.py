@@ -1,4 +1,4 @@
-"""OpenCode, as measured on version 1.19.5. It has no hooks, so a plugin calls ours."""
+"""OpenCode, as measured on 1.19.5 and 2.2.5. It has no hooks, so a plugin calls ours."""
 
 import json
 import os
@@ -22,7 +22,7 @@ class OpenCode(Connector):
     title = "OpenCode"
     delivery = (
         "A plugin keeps the index in its system prompt, and renews it after a compaction. "
-        "A checkpoint is made before each compaction. With any plugin, OpenCode fetches its "
+        "A checkpoint is made before each compaction. With any plugin, OpenCode 1 fetches its "
         "plugin package at the next start, and offline waits about a minute for it."
     )
     approvals = "OpenCode uses the memory tools without asking, unless its permissions say so."
