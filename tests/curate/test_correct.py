@@ -128,7 +128,8 @@ def test_a_preview_warns_of_what_the_correction_pushes_past_a_cut(home):
     folder = plant(home)
     lines = "".join(f"- [n{number}](n{number}.md)\n" for number in range(200))
     write(folder / "MEMORY.md", lines + read(folder / "MEMORY.md"))
-    assert "The pointer to n199.md will not load" in previewed(home).warnings[0]
+    moves, pushed = previewed(home).warnings
+    assert "moves to its top" in moves and "The pointer to n199.md will not load" in pushed
 
 
 def test_an_indexs_own_line_stays_in_its_section_past_the_cut_and_that_is_said(home):
