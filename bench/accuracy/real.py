@@ -34,15 +34,16 @@ class Finding:
 
 
 def report(options: Namespace) -> None:
+    verdicts = _verdicts(options.data)
     for part, repositories in parts(options.data, options.part).items():
         found = [each for folder in repositories for each in _check(folder, options.models)]
         faults = [each for folder in repositories for each in labels_of(folder)]
         faults = [each for each in faults if each.is_sure_fault]
         print(f"\nReal folders, {part}: {', '.join(folder.name for folder in repositories)}")
-        _report_rules(found, faults)
+        _report_rules(found, faults, verdicts)
         _report_files(found, faults)
         if options.list:
-            _list(found, faults)
+            _list(found, faults, verdicts)
 
 
 def _check(repository: Path, models: bool) -> list[Finding]:
@@ -60,14 +61,18 @@ def _check(repository: Path, models: bool) -> list[Finding]:
             ]
 
 
-def _verdicts() -> dict[Key, bool]:
-    rows = (line.split("\t") for line in _VERDICTS.read_text("utf-8").splitlines()[1:])
+def _verdicts(data: Path) -> dict[Key, bool]:
+    """Ours, and those that lie with the data."""
+    files = filter(Path.is_file, (_VERDICTS, data / _VERDICTS.name))
+    lines = (line for file in files for line in file.read_text("utf-8-sig").splitlines()[1:])
+    rows = (line.split("\t") for line in lines if line.strip())
     return {tuple(key): verdict == "yes" for verdict, *key in rows}
 
 
-def _report_rules(found: Sequence[Finding], faults: Sequence[Label]) -> None:
+def _report_rules(
+    found: Sequence[Finding], faults: Sequence[Label], verdicts: dict[Key, bool]
+) -> None:
     """An unjudged finding counts against precision."""
-    verdicts = _verdicts()
     print(f"  {'rule':<22}{'would act on':<18}{'unjudged':<10}{'folded':<8}", end="")
     print(f"{'recall':<18}with folded")
     for rule in [*sorted({each.rule for each in found} | set(_LABEL_OF_RULE)), "all"]:
@@ -105,8 +110,7 @@ def _is_found(fault: Label, findings: Sequence[Finding]) -> bool:
     return any(set(fault.files) <= set(each.files) for each in findings)
 
 
-def _list(found: Sequence[Finding], faults: Sequence[Label]) -> None:
-    verdicts = _verdicts()
+def _list(found: Sequence[Finding], faults: Sequence[Label], verdicts: dict[Key, bool]) -> None:
     for each in found:
         if not (each.is_doubtful or verdicts.get(each.key)):
             print("no" if each.key in verdicts else "unjudged", *each.key, each.message, sep="\t")

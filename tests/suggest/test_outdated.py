@@ -1,6 +1,7 @@
 import pytest
 
 from recollate.curate.pin import pin
+from recollate.suggest.decide import reject
 from tests.home import read, write
 from tests.suggest.hindsight import found_by, remember
 
@@ -115,6 +116,8 @@ def test_only_a_change_that_has_happened_since_outdates_a_name(home, news, is_fo
     ("claim", "news", "is_found"),
     [
         ("PR #41 is awaiting review.", "PR #41 merged on Monday.", True),
+        ("- BUG-A2 (low): refunds round down.", "BUG-A2 fixed: refunds round evenly.", True),
+        ("- BUG-A2 (low): refunds round down.", "BUG-A2 fixed: login hung.", False),
         ("PAY-7 は未対応。", "PAY-7 は対応済み。", True),
         ("Invoice export phase 2 is not started.", "Invoice export phase 2 is complete.", True),
         ("Invoice export phase 2 is not started.", "Login phase 2 is complete.", False),
@@ -127,6 +130,39 @@ def test_work_that_one_memory_calls_open_and_another_done(home, claim, news, is_
     remember(home, "before", f"{claim}\n")
     remember(home, "since", f"{news}\n")
     assert len(found_by(home, RULE)) == is_found
+
+
+STATUS = "State as of 2026-05-01.\n\nNot yet done:\n- refunds, receipts and vouchers"
+
+
+@pytest.mark.parametrize(
+    ("status", "news", "is_found"),
+    [
+        ("On 2026-05-01 carts work. Refunds are next.", "Status 2026-05-09: refunds done.", True),
+        ("On 2026-05-01 carts work. Refunds are next.", "Status 2026-05-02: refunds begun.", False),
+        ("On 2026-05-01 carts work. Refunds are next.", "Status 2026-05-09: login done.", False),
+        (STATUS, "Checkout shipped 2026-05-20. It has refunds, receipts and vouchers.", True),
+        (STATUS, "Checkout shipped 2026-05-04. It needs refunds, receipts and vouchers.", False),
+        (STATUS, "Login shipped 2026-05-20. It does without vouchers.", False),
+        ("Mail is not yet wired as of sprint 1.", "Sprint 4 is done.", True),
+        ("Mail is not yet wired as of sprint 4.", "Sprint 3 is done.", False),
+        ("Sprint 2 in progress.\n\nSprint 2 is done.", "Sprint 4 is done.", False),
+        ("Phase 1 is in progress.", "Phase 3 is done.", False),
+    ],
+)
+def test_a_status_that_later_work_has_left_behind(home, status, news, is_found):
+    remember(home, "before", f"{status}\n")
+    remember(home, "since", f"{news}\n")
+    assert len(found_by(home, RULE)) == is_found
+
+
+def test_a_rejected_old_status_stays_away_as_the_work_goes_on(home):
+    remember(home, "before", "Sprint 2 is in progress.\n")
+    remember(home, "since", "Sprint 4 is done.\n")
+    [found] = found_by(home, RULE)
+    home.do(reject, [found.id])
+    remember(home, "latest", "Sprint 5 is done.\n")
+    assert found_by(home, RULE, None) == []
 
 
 def test_a_plan_is_outdated_by_the_summary_of_its_outcome(home):

@@ -89,6 +89,25 @@ def test_a_misspelt_link_is_led_to_the_memory_but_never_to_another_number(home, 
     assert read(folder / "beta.md").endswith("[[release-phase-2]] release-phase-3\n")
 
 
+def test_links_that_are_left_open_by_habit_are_folded_away_unless_misspelt(home, folder):
+    append(folder / "alpha.md", "[[to-write]] [[CLAUDE.md]]\n")
+    assert "[[to-write]]" in only_suggestion(home).message
+    append(folder / "beta.md", "[[a-skill]]\n")
+    write(folder / "c.md", note("c", body="[[alphaa]]\n"))
+    append(folder / "MEMORY.md", "- [c](c.md)\n")
+    assert "[[alphaa]]" in only_suggestion(home).message
+    assert len(home.suggestions(rules=["broken-link"], doubtful=True)) == 3
+
+
+def test_a_memory_in_a_table_or_marked_as_superseded_needs_no_pointer(home, folder):
+    write(folder / "c.md", note("c"))
+    write(folder / "d.md", note("d", "Superseded by alpha"))
+    append(folder / "MEMORY.md", "\n| File | About |\n|---|---|\n| c.md | Carts |\n")
+    home.catch_up()
+    assert home.suggestions(doubtful=False) == []
+    assert len(home.suggestions(rules=["no-pointer"], doubtful=True)) == 1
+
+
 def test_accepting_every_fix_for_a_moved_file_leaves_it_one_pointer(home, folder):
     (folder / "sub").mkdir()
     for old, new in (("beta.md", "sub/beta.md"), ("sub/beta.md", "beta.md")):

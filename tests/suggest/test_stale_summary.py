@@ -35,6 +35,11 @@ BLAME = "The checkout test fails on clock skew.\n\n"
             "The cache slows the dashboard",
             "I thought that the cache slows the dashboard. That was wrong: an index is missing.\n",
         ),
+        ("Plan to move invoices", "A goal.\n\n**Current state (2026-05-02):** complete.\n"),
+        ("Invoice queue; 120 tests pass", "A queue.\n\nAll 164 tests pass.\n"),
+        ("Invoice queue, coverage 40%", "A queue.\n\nCoverage: 72%\n"),
+        ("Client pinned at v1.4.2", "The client is pinned at v1.10.0.\n"),
+        ("Invoices: sprints 1-2 done", "Sprint 2 done.\n\nSprint 3 — refunds: done.\n"),
         ("請求書キューは未実装", "**状態:** 実装済み（2026-05-02）\n"),
         ("发票队列尚未实现", "**状态：** 已完成\n"),
         ("송장 큐 미구현", "**상태:** 구현 완료\n"),
@@ -65,6 +70,13 @@ def test_a_summary_that_the_body_took_back_is_replaced_in_file_and_index(home, s
             "Releases ship Thursday",
             "Releases ship Tuesday.\n\nCorrection: releases ship Thursday.\n",
         ),
+        ("Invoice queue; 120 tests pass", "Of 164 tests, 120 pass.\n"),
+        ("Invoice queue; 120 tests pass", "The worker's 70 tests pass, and 50 more.\n"),
+        ("Invoice queue; 120+ tests pass", "All 164 tests pass.\n"),
+        ("Invoice queue, coverage 70%", "Coverage is 71.5%.\n"),
+        ("Invoice queue, coverage 40%", "The fee is 72%.\n"),
+        ("Phase 2 in progress", "Phase 2.1 is done. Phase 3 starts once that is done.\n"),
+        ("What phase 1 taught us", "Phase 2 is done.\n"),
         ("Phase 1 done; phase 2 pending", "Phase 1 shipped. Phase 2 needs a budget.\n"),
         ("Invoices go through a queue", "A plan.\n\n**SHIPPED 2026-05-02:** it runs nightly.\n"),
         (
@@ -80,7 +92,12 @@ def test_a_summary_that_holds_or_only_omits_is_left_alone(home, summary, body):
 
 @pytest.mark.parametrize(
     ("hook", "description"),
-    [("Queue in progress", "Queue shipped in May"), ("Has 12 workers", "Has 16 workers")],
+    [
+        ("Queue in progress", "Queue shipped in May"),
+        ("Plan to build a queue", "Queue shipped in May"),
+        ("Has 12 workers", "Has 16 workers"),
+        ("Limits from sprint 1", "Limits as set in sprint 4"),
+    ],
 )
 def test_a_pointer_that_its_file_left_behind_gets_the_description(home, hook, description):
     path = remember(home, "queue", "Text.\n", description, hook)

@@ -55,6 +55,7 @@ RETRACTED = Cue("""
     撤回, 廃止, 陳腐化, 过时, 過時, 作废, 废弃, 推翻, 철회, 폐기, 대체됨""")
 UPDATE = Cue("""
     update, updated, edit, addendum, postscript, outcome, resolution, status, follow-up, later,
+    current state,
     nachtrag, aktualisierung, mise à jour, statut, actualización, estado, atualização,
     aggiornamento, обновление, статус,
     追記, 更新, 状態, ステータス, 补充, 状态, 업데이트, 갱신, 상태""")
@@ -91,7 +92,7 @@ _STILL_OPEN = """
     unmerged, unimplemented, still open, remains open, open issue, open issues, open bug,
     open question, open questions, open item, open items, open pr, not started, not implemented,
     not merged, not built, yet to be, is planned, still needs, still pending, next up, up next,
-    is next, under review,
+    is next, are next, next steps, under review,
     noch nicht, noch offen, ausstehend, in arbeit, geplant, pas encore, en cours, en attente,
     à faire, pendiente, todavía no, aún no, en curso, pendente, ainda não, em andamento,
     non ancora, in corso, da fare, ещё не, еще не, в работе,
@@ -109,7 +110,7 @@ DONE = Cue("""
     finished, released, deployed, solved, delivered, decided, settled, ruled, declined,
     erledigt, behoben, abgeschlossen, umgesetzt, terminé, terminée, résolu, corrigé, livré,
     resuelto, completado, completada, terminado, implementado, resolvido, concluído, concluída,
-    corrigido, risolto, completato, исправлено, готово, завершено, решено,
+    corrigido, risolto, completato, исправлено, готово, завершено, решено, opgelost, javítva,
     完了, 解決済, 対応済, 実装済, 修正済, マージ済, 解消, 已完成, 已修复, 已解决, 已实现, 已合并,
     已上线, 완료, 해결됨, 수정됨, 구현됨, 머지됨, ✅""")
 DENIAL = Cue("""

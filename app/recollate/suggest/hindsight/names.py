@@ -12,8 +12,8 @@ _CODE_LIKE = re.compile(
 _SPAN = re.compile(r"`([^`\s]{3,80}+)`")
 _WORK = re.compile(
     r"(?:\b(?i:PR|MR|issue|bug) ?#?|(?<![\w&])#(?=\d\d))(?P<number>\d{1,5})(?![\da-fA-F]|\.\d)"
-    r"|(?<![A-Za-z-])(?P<ticket>(?!(?:UTF|SHA|ISO|RFC|AES|GPT)-)[A-Z]{2,8}-\d{1,5})(?![\w-]|\.\d)"
-    r"|(?P<stage>(?i:\b(?:phase|sprint|milestone|wave|epic|fase|étape)|フェーズ|阶段)"
+    r"|(?<![A-Za-z-])(?P<ticket>(?!(?:UTF|SHA|ISO|RFC|AES|GPT)-)[A-Z]{2,8}-[A-Z]?\d{1,5})(?![\w-]|\.\d)"
+    r"|(?P<stage>(?i:\b(?:phase|sprint|milestone|wave|epic|iteration|fase|étape)|フェーズ|阶段)"
     r"[ -]?\d{1,3}(?:\.\d{1,2})?[a-zA-Z]?)(?![A-Za-z\d])"
 )
 _COMMON = frozenset(

@@ -11,8 +11,15 @@ from recollate.suggest.hindsight import cues
 from recollate.suggest.hindsight.banner import author, author_of
 from recollate.suggest.hindsight.changes import changes
 from recollate.suggest.hindsight.corrections import Kind, corrections
+from recollate.suggest.hindsight.left_behind import left_behind
 from recollate.suggest.hindsight.names import telling_words
-from recollate.suggest.hindsight.progress import Standing, mentions_done, open_matters, standings
+from recollate.suggest.hindsight.progress import (
+    Standing,
+    finished,
+    mentions_done,
+    open_matters,
+    standings,
+)
 from recollate.suggest.hindsight.prose import (
     Passage,
     is_later,
@@ -50,9 +57,9 @@ class Overtaken:
 def overtaken(scope: ScopeView) -> Iterator[Overtaken]:
     # Each reader keeps its results, and all share a text's blocks if they come in a row.
     for text in map(said_by, scope.notes):
-        for read in (mentions, standings, open_matters, changes, reversing):
+        for read in (mentions, standings, open_matters, finished, changes, reversing):
             read(text)
-    for sign in (_by_name, _by_subject, _by_summary, _by_quotation, _by_reversal):
+    for sign in (_by_name, _by_subject, _by_summary, _by_age, _by_quotation, _by_reversal):
         yield from sign(scope)
 
 
@@ -106,6 +113,14 @@ def _by_summary(scope: ScopeView) -> Iterator[Overtaken]:
     for each in settled_matters(scope.notes):
         if _may_overtake(each.newer, each.older):
             found = each.older, each.newer, Verdict.SETTLED, each.claim, each.news
+            yield Overtaken(*found, each.is_clear)
+
+
+def _by_age(scope: ScopeView) -> Iterator[Overtaken]:
+    """One tells how work stood, and the other reports work from well after that."""
+    for each in left_behind(scope.notes):
+        if _may_overtake(each.newer, each.older):
+            found = each.older, each.newer, Verdict.PASSED, each.claim, each.news
             yield Overtaken(*found, each.is_clear)
 
 
@@ -191,14 +206,15 @@ def _is_settled(note: Note) -> bool:
 
 def _is_same_work(claim: Standing, news: Standing, older: Note, newer: Note) -> bool:
     """Every effort has a phase 2, but a project has one #12."""
-    if claim.subject.startswith("#") or claim.subject.isupper():
+    is_bug = claim.subject.startswith("BUG-")  # each review may count its own
+    if claim.subject.startswith("#") or (claim.subject.isupper() and not is_bug):
         return True
     own = telling_words(claim.subject) | _NOT_ITS_MATTER
     first, second = (
         telling_words(f"{note.memory.name} {each.sentence.text}") - own
         for note, each in ((older, claim), (newer, news))
     )
-    return len(first & second) >= 2
+    return len(first & second) >= (1 if is_bug else 2)
 
 
 def _off_body(said: Passage) -> Passage:

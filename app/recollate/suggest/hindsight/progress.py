@@ -1,18 +1,20 @@
 """Whether words call something open or done."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from recollate.suggest.caches import text_cache
 from recollate.suggest.hindsight import cues
 from recollate.suggest.hindsight.names import is_code_like, pieces_of_work, telling_words, tokens
-from recollate.suggest.hindsight.prose import Passage, sentences_with
+from recollate.suggest.hindsight.prose import Passage, blocks, sentences_with
 
 _SHOUTED_OPEN = re.compile(r"\bOPEN\b|\bNEXT\b|\(open\)|\b[Nn]ot?\b.{1,50}\byet\b")
 # "A fixed seed" and "the merged list" are not news of progress.
 _ADJECTIVE = re.compile(r"(?i)\b(?:a|an|the|of|with|to|for|its|in|on|as|full|by)[\s*]++\Z")
 # A rule or a story about open things, not a report of one.
 _IS_GENERAL = re.compile(r"(?i)\b(?:if|when|whenever|any|every|never|always|was|were)\b|[\"“]")
+_BUG = re.compile(r"[^:]{0,30}?\b(BUG-[A-Z]?\d{1,5})\b[^:]{0,20}:")
 _MOST_MATTERS = 100  # of one text
 _YET = cues.Cue("yet, open, next")
 _ABSENT = re.compile(
@@ -43,6 +45,22 @@ def is_done(prose: str) -> bool:
 
 def mentions_done(text: Passage) -> bool:
     return any(is_done(clause.prose) for clause in text.clauses)
+
+
+@text_cache
+def finished(text: str) -> tuple[tuple[Passage, Passage], ...]:
+    """Each sentence that calls something done, with the words that say what."""
+    found = []
+    for sentence in sentences_with(text, cues.DONE):
+        clauses = sentence.clauses
+        for at, clause in enumerate(clauses):
+            if is_done(clause.prose):
+                # "Phase 2 — search: done" has its subject before the dash.
+                is_titled = at == 1 and clauses[0].text.endswith(("— ", "– "))
+                is_titled = is_titled and not is_open(clauses[0].prose)
+                said = sentence.part(0, clause.end - sentence.start) if is_titled else clause
+                found.append((sentence, said))
+    return tuple(found[-_MOST_MATTERS:])
 
 
 @text_cache
@@ -81,7 +99,15 @@ def standings(text: str) -> tuple[Standing, ...]:
                 continue
             if len(subjects) <= (4 if done else 2):
                 found += (Standing(subject, done, sentence) for subject in sorted(subjects))
-    return tuple(found)
+    settled = {each.subject for each in found}
+    return (*found, *(each for each in _listed_bugs(text) if each.subject not in settled))
+
+
+def _listed_bugs(text: str) -> Iterator[Standing]:
+    """A review lists its findings by number, and need not say that they are open."""
+    for block in blocks(text) if "BUG-" in text else ():
+        if (match := _BUG.match(block.bare)) and not mentions_done(block):
+            yield Standing(match[1], False, block.sentences[0])
 
 
 def _beside(cue: re.Match[str] | None, clause: Passage) -> set[str]:

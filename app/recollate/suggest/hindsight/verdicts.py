@@ -57,6 +57,7 @@ class Verdict(Enum):
     CORRECTED = auto()
     REVERSED = auto()
     SETTLED = auto()
+    PASSED = auto()  # the work has gone on since
     SUCCESSOR = auto()  # the named memory outdates this text
 
 

@@ -17,6 +17,9 @@ from recollate.suggest.scope_view import ScopeView
 
 _LEAST_LIKENESS = 0.88
 _AROUND = 160
+# With loose links in so many memories, their writer links to skills and to notes yet to be written.
+_HABIT = 3
+_PROJECT_DOCUMENT = re.compile(r"[A-Z][A-Z_]++\.md")  # such as CLAUDE.md, which a reader finds
 _MOST_COMPARISONS = 200_000
 
 
@@ -32,6 +35,7 @@ def find(scope: ScopeView) -> Iterator[Fault]:
     may_guess = len(broken) * len(names) <= _MOST_COMPARISONS
     read = {note.memory.key: note.document for note in scope.all_notes} if broken else {}
     quotes: dict[int, dict[str, list[Quote]]] = {}
+    is_habit = len({origin.key for origin, _ in broken}) >= _HABIT
     for origin, target in broken:
         if origin.key not in quotes:
             quotes[origin.key] = _quotes(origin, read.get(origin.key) or scope.document(origin))
@@ -43,6 +47,7 @@ def find(scope: ScopeView) -> Iterator[Fault]:
             [own(f"Link to {meant}" if meant else "Make it plain text")],
             {"target": target, "instead": meant},
             quotes[origin.key].get(target, []),
+            is_doubtful=not meant and (is_habit or bool(_PROJECT_DOCUMENT.fullmatch(target))),
         )
 
 

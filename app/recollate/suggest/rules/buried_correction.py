@@ -24,6 +24,7 @@ _MOST_SETTLED = 2  # with more, the file is a list of matters, each with its own
 _LONGEST_MOVED = 900
 # Never "above the cap".
 _WHAT_IS_ABOVE = re.compile(r"\b([Tt]he(?: [a-z]+)?|[Ee]verything) above(?= (?:is|was|are|were)\b)")
+_EARLIER = cues.Cue("earlier, previous, original, initial, my")
 
 
 def find(scope: ScopeView) -> Iterator[Fault]:
@@ -61,10 +62,19 @@ def _is_clear(note: Note, found: Correction) -> bool:
     summary = passage(note.document.description)
     if found.kind == Kind.CORRECTS:
         is_labelled = found.is_clear and (found.date is not None or not found.claim)
-        return is_labelled or _quoted_claim(note, found) is not None
+        return is_labelled or _owns_up(found) or _quoted_claim(note, found) is not None
     said_before = passage(note.document.body[: found.passage.start][:4_000])
     overturns = cues.TAKEN_BACK.search(found.passage.prose) or is_open(said_before.prose)
-    return not mentions_done(summary) and bool(found.date or overturns)
+    # A mere "Deployed on ..." adds to the text, and takes nothing back.
+    is_stamped = found.date is not None and found.passage.bare[:4].isupper()
+    return not mentions_done(summary) and bool(is_stamped or overturns)
+
+
+def _owns_up(found: Correction) -> bool:
+    """It stresses that its earlier words were wrong, though it may not quote them exactly."""
+    first = found.passage.sentences[0]
+    lead = first.text.partition(found.claim)[0] if found.claim else ""
+    return lead.startswith("**") and bool(_EARLIER.search(lead[-30:]))
 
 
 def _quoted_claim(note: Note, found: Correction) -> Passage | None:

@@ -4,17 +4,19 @@ import os
 import re
 from collections.abc import Iterator
 
-from recollate.agents.dialect import INDEX_NAME
+from recollate.agents.dialect import INDEX_NAME, Dialect
 from recollate.curate.indexes import as_written, index_to_write, line_for, paths_of
 from recollate.curate.plan import Plan
 from recollate.curate.step import Step
 from recollate.files.paths import fold
+from recollate.files.pointers import Index
 from recollate.store.tables import Json
 from recollate.suggest.fixes import own
 from recollate.suggest.rule import Fault, Rule
 from recollate.suggest.scope_view import ScopeView
 
 _FILE_NAME = re.compile(r"(?<![\w.-])[\w.-]{1,255}\.md\b")
+_RETIRED = re.compile(r"\W*+(?:SUPERSEDED|OBSOLETE|DEPRECATED|ARCHIVED|[Ss]uperseded by)\b")
 
 
 def find(scope: ScopeView) -> Iterator[Fault]:
@@ -24,9 +26,7 @@ def find(scope: ScopeView) -> Iterator[Fault]:
             continue  # Claude Code writes a missing index itself, with every memory in it
         if dialect.renews_index_at_start(view.source.path):
             continue
-        # Gemini CLI prescribes no form of pointer, so a file's name in the index will do.
-        words = set(_FILE_NAME.findall(index.text)) if index and dialect.legacy_index else set()
-        words |= {dialect.legacy_index} if index is None else set()
+        words = _named_in(index, dialect) if index is not None else {dialect.legacy_index or ""}
         pointed = {fold(pointer.path) for _, index in view.indexes for pointer in index.pointers}
         named = {to.key for origin, _, to in scope.wiki_links if to and origin is index_file}
         for memory in view.memories:
@@ -39,7 +39,18 @@ def find(scope: ScopeView) -> Iterator[Fault]:
                     f"“{memory.name}” has no pointer in {INDEX_NAME}, so the next session "
                     "will not know that it exists.",
                     [own("Add a pointer")],
+                    is_doubtful=bool(_RETIRED.match(memory.description)),
                 )
+
+
+def _named_in(index: Index, dialect: Dialect) -> set[str]:
+    """A file's name in a table or a plain list tells an agent as much as a link does.
+
+    Gemini CLI prescribes no form of pointer, so there any line will do.
+    """
+    lines = enumerate(index.lines)
+    plain = (line for at, line in lines if dialect.legacy_index or at not in index.by_line)
+    return {name for line in plain for name in _FILE_NAME.findall(line)}
 
 
 def mend(plan: Plan, step: Step, _evidence: Json) -> None:

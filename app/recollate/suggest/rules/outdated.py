@@ -29,6 +29,7 @@ _SAYS = {
     Verdict.CORRECTED: "“{newer}” corrects “{older}”, whose text does not say so.",
     Verdict.REVERSED: "“{newer}” reports a change to something that “{older}” still states.",
     Verdict.SETTLED: "“{older}” treats {subject} as open, but “{newer}” says that it is settled.",
+    Verdict.PASSED: "“{older}” tells what was still to do, but “{newer}” reports much later work.",
 }
 _BECAME = {
     How.RENAMED: "was renamed {new}",
@@ -61,16 +62,24 @@ def _pair(found: Overtaken) -> Fault:
         is_beside = older.memory.source_id == newer.memory.source_id
         choices.insert(0 if is_whole and is_beside else 1, supersede)
     claim = quote(older, found.claim, "Earlier")
+    editor = fixes.open_editor(older.memory, claim.line)
     names = {"older": older.memory.name, "newer": newer.memory.name}
     return Fault(
         older.memory,
         [older.memory.path, newer.memory.path],
         _SAYS[found.verdict].format(**names, subject=found.subject or "a matter"),
-        [*choices, fixes.open_editor(older.memory, claim.line)],
-        {"newer": newer.memory.id, "says": found.news.bare},
+        # Later work shows that a status is old, but not what it should say.
+        [editor] if found.verdict == Verdict.PASSED else [*choices, editor],
+        _evidence(found),
         [claim, quote(newer, found.news, "Later")],
         is_doubtful=not found.is_clear,
     )
+
+
+def _evidence(found: Overtaken) -> Json:
+    if found.verdict == Verdict.PASSED:  # yet more work must not bring a rejected one back
+        return {"open": found.claim.bare}
+    return {"newer": found.newer.memory.id, "says": found.news.bare}
 
 
 def _left_over(found: Leftover) -> Fault:

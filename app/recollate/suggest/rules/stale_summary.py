@@ -10,8 +10,15 @@ from recollate.suggest.hindsight import cues
 from recollate.suggest.hindsight.changes import changes
 from recollate.suggest.hindsight.corrections import Kind, corrections
 from recollate.suggest.hindsight.denials import denials_of
+from recollate.suggest.hindsight.figures import moved_on
 from recollate.suggest.hindsight.names import code_names, pieces_of_work, telling_words, tokens
-from recollate.suggest.hindsight.progress import is_open, mentions_done, standings
+from recollate.suggest.hindsight.progress import (
+    finished,
+    is_done,
+    is_open,
+    mentions_done,
+    standings,
+)
 from recollate.suggest.hindsight.prose import (
     DATE,
     Passage,
@@ -21,6 +28,7 @@ from recollate.suggest.hindsight.prose import (
 )
 from recollate.suggest.hindsight.quoted_claims import states
 from recollate.suggest.hindsight.quoting import quote
+from recollate.suggest.hindsight.stages import last_stages, stages_in
 from recollate.suggest.note import Note
 from recollate.suggest.rule import Fault, Quote, Rule
 from recollate.suggest.scope_view import ScopeView
@@ -28,6 +36,12 @@ from recollate.suggest.scope_view import ScopeView
 _LONGEST = 200
 _MOST_READ = 50_000
 _COUNT = re.compile(r"(?<![\w.#/-])(\d{1,6}) ([a-z]{4,20}s)\b")
+# In a body these may tell of anything, but in a summary they are the state of its matter.
+_PLANNED = re.compile(
+    r"(?i)\bplans? to\b|\bplanned\b|\bnot started\b"
+    r"|\b(?:being|to be|will be) (?:built|added|ported|integrated|implemented|migrated)\b"
+    r"|\bupcoming\b|\bnext:|\b(?:ready|about) to (?:start|implement|build|merge)\b"
+)
 _WRITTEN_BY_CORRECT = re.compile(r"\. This replaces “")
 _LEAD = re.compile(
     r"(?i)^(?:correction|update|(?:actually, )?(?:that|this) (?:is|was) wrong)"
@@ -80,16 +94,16 @@ def _listed_as_open(scope: ScopeView) -> dict[str, str]:
 @text_cache
 def _retraction(body: str, text: str) -> Retraction | None:
     summary = passage(text[:2_000])
-    found = [*_settled(body, summary), *_corrected(body, summary), *_changed(body, summary)]
+    signs = _settled, _further, _corrected, _changed
+    found = [each for sign in signs for each in sign(body, summary)]
     found[:0] = (Retraction(each, is_clear=True) for each in denials_of(summary, body))
     return max(reversed(found), key=lambda each: each.is_clear, default=None)
 
 
 def _settled(body: str, summary: Passage) -> Iterator[Retraction]:
     """The summary calls open what the body calls done."""
-    if not is_open(summary.prose):
+    if not (waiting := " ".join(c.text for c in summary.clauses if _looks_ahead(c.prose))):
         return
-    waiting = " ".join(each.text for each in summary.clauses if is_open(each.prose))
     latest = {each.subject: each for each in standings(body)}
     for subject in sorted(pieces_of_work(waiting)):
         if subject in latest and latest[subject].is_done:
@@ -108,10 +122,26 @@ def _settled(body: str, summary: Passage) -> Iterator[Retraction]:
         if is_about_it or not mentions_done(summary):
             start = each.passage.start
             rest = each.passage if each.is_on_top else passage(body[start : start + 4_000])
-            is_reopened = is_open(rest.prose)
+            # Work that is left does not bring back a plan to begin.
+            is_reopened = is_open(rest.prose) and not _PLANNED.search(waiting)
             is_overall = each.is_on_top or not each.is_in_list
             is_clear = is_overall and not is_reopened and not mentions_done(summary)
             yield Retraction(each.passage, is_clear, is_settled=True)
+
+
+def _looks_ahead(summary: str) -> bool:
+    return is_open(summary) or bool(_PLANNED.search(summary))
+
+
+def _further(body: str, summary: Passage) -> Iterator[Retraction]:
+    """The summary tells how far the work has got, and the body calls a later stage done."""
+    if not (reached := last_stages(summary.text)):
+        return
+    told = " ".join(c.text for c in summary.clauses if is_open(c.prose) or is_done(c.prose))
+    for stage in set(reached) & set(last_stages(told)):
+        for sentence, clause in finished(body):
+            if any(each.is_past(stage) for each in last_stages(clause.text)):
+                yield Retraction(sentence, is_clear=True)
 
 
 def _corrected(body: str, summary: Passage) -> Iterator[Retraction]:
@@ -161,6 +191,8 @@ def _affirms(said: Passage, words: set[str]) -> bool:
 
 def _changed(body: str, summary: Passage) -> Iterator[Retraction]:
     """The summary has the old name or value of something, and not the new."""
+    for sentence in moved_on(summary, body[:_MOST_READ]):
+        yield Retraction(sentence, is_clear=True)
     held = tokens(summary.text)
     for each in changes(body):
         if each.old in held and each.new and each.new not in summary.text:
@@ -174,13 +206,17 @@ def _against_description(note: Note, hook: str) -> Retraction | None:
     """An agent that updates a file often forgets its pointer."""
     pointer, summary = passage(hook), passage(note.document.description)
     said = Passage(-1, summary.text, summary.prose)
-    if is_open(pointer.prose) and not mentions_done(pointer):
+    if _looks_ahead(pointer.prose) and not mentions_done(pointer):
         title = passage(note.memory.name)
         if (mentions_done(summary) or mentions_done(title)) and not is_open(summary.prose):
             return Retraction(said, is_clear=True, is_settled=True)
     done = {each.subject for each in standings(summary.text) if each.is_done}
     if any(each.subject in done and not each.is_done for each in standings(hook)):
         return Retraction(said, is_clear=True, is_settled=True)
+    told = stages_in(" ".join(c.text for c in summary.clauses if not _looks_ahead(c.prose)))
+    dropped = set(last_stages(hook)) - stages_in(summary.text)
+    if any(later.is_past(stage) for stage in dropped for later in told):
+        return Retraction(said, is_clear=True)
     is_withdrawn = re.search(
         r"\b[A-Z]{5}", "".join(m[0] for m in cues.RETRACTED.matches(said.prose))
     )
