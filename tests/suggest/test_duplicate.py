@@ -163,3 +163,73 @@ def test_the_copies_in_a_worktree_are_neither_duplicates_nor_conflicts(home):
 
     assert found(home, "duplicate") == found(home, "conflict") == []
     assert home.names().count("installs") == 2
+
+
+def test_a_paraphrase_is_found_though_it_shares_hardly_a_word(home):
+    jot(home, "dead-code", "Delete unused code instead of commenting it out.", "Delete unused code")
+    body = "The user dislikes obsolete functions being commented out. Remove them."
+    jot(home, "leftovers", body, "Get rid of leftovers")
+    jot(home, "area-code", "Phone numbers are shown with their area code.", "Show the area code")
+
+    assert [sorted(stems(each)) for each in found(home, "duplicate")] == [
+        ["dead-code", "leftovers"]
+    ]
+
+
+def test_wordy_notes_of_one_project_that_share_a_few_words_are_no_duplicates(home):
+    jot(
+        home,
+        "holds",
+        "A basket holds its stock for 15 minutes, and a job releases it afterwards.\n\n"
+        "**Why:** Two customers once paid for the last lamp during a sale.\n\n"
+        "**How to apply:** Never change the stock column from a view. Call the service.",
+        "Baskets hold stock",
+    )
+    jot(
+        home,
+        "smoke",
+        "Watch the error graph for 15 minutes after a release, then close the ticket.\n\n"
+        "**Why:** Customers found a broken page before we did during a campaign.\n\n"
+        "**How to apply:** Never leave for lunch straight away. Call support if it rises.",
+        "Watch each release",
+    )
+
+    assert found(home, "duplicate") == []
+
+
+TOLD = (
+    "The thumbnail cache is keyed by file name alone, so a replaced upload keeps its old "
+    "thumbnail. We saw it when a seller swapped a product photo and the listing kept the first "
+    "one for a week. The resizer looks in the thumbnail cache before it opens the upload, and "
+    "nothing compares the checksum.\n\n**Why:** The resizer was written when uploads could not "
+    "be replaced, and the key was left as it was.\n\n**How to apply:** When an upload is "
+    "replaced, call `evict_thumbnail` with the file name before the listing is saved. In the "
+    "long run the checksum belongs in the key, which would make the eviction needless."
+)
+RETOLD = (
+    "A seller reported a listing with an old product photo. The upload had been replaced, but "
+    "the resizer served the thumbnail from its cache, where the key is just the file name. A "
+    "checksum is never compared, so the thumbnail stays for a week, until the cache lets it go."
+    "\n\n**Why:** Uploads could not be replaced at the time when somebody wrote the resizer, and "
+    "nobody thought of the key afterwards.\n\n**How to apply:** Any code that replaces an upload "
+    "has to run `evict_thumbnail` on that file name, and only then save the listing. Putting the "
+    "checksum into the key would be the lasting cure for the thumbnail cache."
+)
+KEYED = "The thumbnail cache is keyed by file name"
+
+
+@pytest.mark.parametrize(
+    ("description", "body", "is_unfolded"),
+    [
+        ("File name is the key of the thumbnail cache", RETOLD, True),
+        ("The thumbnail cache is not keyed by file name", RETOLD, False),
+        (f"{KEYED} on staging", RETOLD, False),
+        (KEYED, TOLD.replace("seller", "buyer").replace("resizer", "cropper"), False),
+    ],
+    ids=["retold", "denied", "another case", "one pattern"],
+)
+def test_a_long_note_is_unfolded_only_if_it_retells_another(home, description, body, is_unfolded):
+    jot(home, "thumbnail-cache", TOLD, KEYED)
+    jot(home, "thumbnail-key", body, description)
+
+    assert bool(found(home, "duplicate", doubtful=False)) == is_unfolded

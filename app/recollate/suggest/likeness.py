@@ -5,6 +5,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import chain
 from operator import itemgetter
 
 Vector = dict[str, float]  # of length 1
@@ -28,17 +29,70 @@ def terms(text: str) -> list[str]:
     return found
 
 
+class Rarity:
+    """How few of some texts hold each term."""
+
+    def __init__(self, texts: Sequence[Sequence[str]]) -> None:
+        holders = Counter(chain.from_iterable(map(set, texts)))
+        self._of_unknown = math.log(1 + len(texts)) + 1
+        self._of = {term: self._of_unknown - math.log(1 + n) for term, n in holders.items()}
+
+    def vector(self, text: Sequence[str]) -> Vector:
+        rarity, unknown = self._of.get, self._of_unknown
+        weights = {
+            term: rarity(term, unknown) * (1 + math.log(n) if n > 1 else 1)
+            for term, n in Counter(text).items()
+        }
+        length = math.hypot(*weights.values()) or 1
+        return {term: weight / length for term, weight in weights.items()}
+
+
+class Finder:
+    """Less `effort` looks at fewer terms and holders, which will do for close likenesses."""
+
+    def __init__(self, all_vectors: Sequence[Vector], effort: float = 1) -> None:
+        self.vectors = list(all_vectors)
+        self._most_terms = round(effort * _TERMS_ASKED)
+        most_holders = round(effort * _HOLDERS_KEPT)
+        holders: defaultdict[str, list[int]] = defaultdict(list)
+        for place, vector in enumerate(all_vectors):
+            for term in vector:
+                holders[term].append(place)
+        self._holders: dict[str, list[tuple[int, float]]] = {}
+        for term, places in holders.items():
+            held = [(place, all_vectors[place][term]) for place in places]
+            self._holders[term] = sorted(held, key=itemgetter(1), reverse=True)[:most_holders]
+
+    def add(self, vector: Vector) -> int:
+        """Returns its place."""
+        for term, weight in vector.items():
+            self._holders.setdefault(term, []).append((len(self.vectors), weight))
+        self.vectors.append(vector)
+        return len(self.vectors) - 1
+
+    def remove(self, place: int) -> None:
+        for term in self.vectors[place]:
+            self._holders[term] = [each for each in self._holders[term] if each[0] != place]
+        self.vectors[place] = {}
+
+    def nearest(self, place: int, count: int) -> list[tuple[int, float]]:
+        """The places and cosines of its nearest others, the nearest first."""
+        vector, holders = self.vectors[place], self._holders
+        rough: dict[int, float] = defaultdict(float)
+        shared = [term for term in vector if len(holders[term]) > 1]
+        for term in sorted(shared, key=vector.__getitem__, reverse=True)[: self._most_terms]:
+            weight = vector[term]
+            for other, its_weight in holders[term]:
+                rough[other] += weight * its_weight
+        rough.pop(place, None)
+        near = sorted(rough, key=rough.__getitem__, reverse=True)[: count * _RESCORED]
+        exact = ((other, cosine(vector, self.vectors[other])) for other in near)
+        return heapq.nlargest(count, exact, key=itemgetter(1))
+
+
 def vectors(texts: Sequence[Sequence[str]]) -> list[Vector]:
     """TF-IDF, from each text's terms."""
-    counts = [Counter(text) for text in texts]
-    holders = Counter(term for count in counts for term in count)
-    rarity = {term: math.log((1 + len(texts)) / (1 + n)) + 1 for term, n in holders.items()}
-    result = []
-    for count in counts:
-        weights = {term: (1 + math.log(n)) * rarity[term] for term, n in count.items()}
-        length = math.hypot(*weights.values()) or 1
-        result.append({term: weight / length for term, weight in weights.items()})
-    return result
+    return list(map(Rarity(texts).vector, texts))
 
 
 def cosine(first: Vector, second: Vector) -> float:
@@ -48,30 +102,6 @@ def cosine(first: Vector, second: Vector) -> float:
 def neighbours(
     all_vectors: Sequence[Vector], count: int, *, effort: float = 1
 ) -> list[list[tuple[int, float]]]:
-    """For each text, the places and cosines of its nearest others, the nearest first.
-
-    Less `effort` looks at fewer terms and holders, which will do for finding close likenesses.
-    """
-    most_terms, most_holders = round(effort * _TERMS_ASKED), round(effort * _HOLDERS_KEPT)
-    holders: dict[str, list[tuple[int, float]]] = defaultdict(list)
-    for place, vector in enumerate(all_vectors):
-        for term, weight in vector.items():
-            holders[term].append((place, weight))
-    kept = {
-        term: sorted(held, key=itemgetter(1), reverse=True)[:most_holders]
-        for term, held in holders.items()
-        if len(held) > 1
-    }
-    result = []
-    for place, vector in enumerate(all_vectors):
-        rough: dict[int, float] = defaultdict(float)
-        shared = filter(kept.__contains__, vector)
-        for term in sorted(shared, key=vector.__getitem__, reverse=True)[:most_terms]:
-            weight = vector[term]
-            for other, its_weight in kept[term]:
-                rough[other] += weight * its_weight
-        rough.pop(place, None)
-        near = sorted(rough, key=rough.__getitem__, reverse=True)[: count * _RESCORED]
-        exact = ((other, cosine(vector, all_vectors[other])) for other in near)
-        result.append(heapq.nlargest(count, exact, key=itemgetter(1)))
-    return result
+    """`Finder.nearest` for each text."""
+    finder = Finder(all_vectors, effort)
+    return [finder.nearest(place, count) for place in range(len(all_vectors))]

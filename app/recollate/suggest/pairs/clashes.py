@@ -1,9 +1,10 @@
 """Sentences that are the same but for a "not", a number, a rival or two words changing places."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 from recollate.curate.vocabulary import PIVOTS, stem
 from recollate.suggest.caches import text_cache
@@ -12,7 +13,7 @@ from recollate.suggest.pairs.lexicon import ADDITIVE, LABELS, RIVALS
 from recollate.suggest.pairs.statement import Sentence, Statement, is_number
 from recollate.suggest.scope_view import ScopeView
 
-Frame = tuple[str | int, ...]  # a sentence's terms, with a slot for each value
+Frame = int  # a hash of a sentence's terms, with a slot for each value
 
 _MOST_VERSIONS = 4  # more are a list of cases
 _FEWEST_OUT_OF_CONTEXT = 4  # terms of a sentence from the midst of a long note
@@ -32,11 +33,14 @@ class Clash:
 def clashes_in(scope: ScopeView) -> Iterator[Clash]:
     """At most one for two texts. Sentences meet by their frame, so no pairs are searched."""
     holders: defaultdict[Frame, list[tuple[Entry, Sentence]]] = defaultdict(list)
-    for entry in scope.once(entries_of):
-        for frame, sentence in _frames(entry.statement).items():
-            holders[frame].append((entry, sentence))
+    framed = [(entry, _frames(entry.statement)) for entry in scope.once(entries_of)]
+    counts = Counter(chain.from_iterable(frames for _, frames in framed))
+    for entry, frames in framed:
+        for frame, sentence in frames.items():
+            if counts[frame] > 1:
+                holders[frame].append((entry, sentence))
     seen: set[tuple[Entry, Entry]] = set()
-    for held in (each for each in holders.values() if len(each) > 1):
+    for held in holders.values():
         versions = list({(s.terms, s.denied): (entry, s) for entry, s in held[::-1]}.values())
         if len(versions) > _MOST_VERSIONS:
             continue
@@ -69,10 +73,11 @@ def _frames(statement: Statement) -> dict[Frame, Sentence]:
 
 
 def _frame(terms: tuple[str, ...]) -> Frame:
-    return tuple(
+    slots = [
         RIVALS.get(term, term) if not is_number(term) else term if before in LABELS else _NUMBER
         for before, term in zip(("", *terms), terms, strict=False)
-    )
+    ]
+    return hash(tuple(slots))
 
 
 def _clash(ours: Sentence, theirs: Sentence) -> bool:

@@ -3,9 +3,11 @@
 from collections import defaultdict
 
 from recollate.curate.vocabulary import PLAIN
+from recollate.suggest.caches import text_cache
 from recollate.suggest.pairs.clashes import clash_between
 from recollate.suggest.pairs.entries import FEWEST_TERMS, Entry, entries_of
-from recollate.suggest.pairs.lexicon import CIRCUMSTANCES, RIVALS, terms_of
+from recollate.suggest.pairs.lexicon import CHANGE, CIRCUMSTANCES, RIVALS, terms_of
+from recollate.suggest.pairs.signals import differ_in
 from recollate.suggest.pairs.statement import Sentence, Statement, Terms, is_number
 from recollate.suggest.scope_view import ScopeView
 
@@ -13,9 +15,12 @@ _LOOSE = terms_of(" ".join(PLAIN)) | PLAIN
 _NARROWING = terms_of("or only except unless wrong outdated obsolete correction")
 _LEAST_SHARED = 0.7
 _LEAST_SHARED_SENTENCES = 0.8
+_LONGEST_RETOLD = 3_000  # characters; a longer note holds more than one thing
+_MOST_SHARED_PHRASES = 0.3
 _SERIES = 5  # texts that differ only in their numbers
 
 
+@text_cache
 def is_near_copy(a: Statement, b: Statement) -> bool:
     """One may say a little more, but never something else."""
     if not (a.is_read_whole and b.is_read_whole and a.sentences and b.sentences):
@@ -43,13 +48,36 @@ def _is_one_rule(a: Statement, b: Statement) -> bool:
     return ours == theirs and is_whole and not (cannot_be_one(a, b) or is_of_another(a, b))
 
 
+def is_retold(a: Statement, b: Statement) -> bool:
+    """Whether two long notes that are much alike read as one thing, written down twice.
+
+    Notes made from one pattern, or one from the other, share their phrases. What differs in those
+    is the point of them.
+    """
+    shorter, longer = sorted((len(a.body), len(b.body)))
+    if a.is_brief or b.is_brief or longer > min(_LONGEST_RETOLD, 2 * shorter):
+        return False
+    ours, theirs = (set(zip(s.words, s.words[1:], s.words[2:], strict=False)) for s in (a, b))
+    if len(ours & theirs) > _MOST_SHARED_PHRASES * min(len(ours), len(theirs)):
+        return False
+    headings = [frozenset((*each.named, *each.claims[0].terms)) for each in (a, b)]
+    own = (headings[0] - set(b.words) | headings[1] - set(a.words)) - RIVALS.keys()
+    if any(map(is_telling, own)) or differ_in(RIVALS, *headings):
+        return False
+    if (a.claims[0].denied ^ b.claims[0].denied) & headings[0] & headings[1]:
+        return False
+    is_later = any(CHANGE.search(each.gist) for each in (a, b))
+    return not (is_later or cannot_be_one(a, b) or is_of_another(a, b))
+
+
+@text_cache
 def cannot_be_one(a: Statement, b: Statement) -> bool:
     return clash_between(a, b) is not None
 
 
 def series_in(scope: ScopeView) -> list[list[Entry]]:
     """Notes written to one pattern, such as one for each run. They do not contradict each other."""
-    patterns: defaultdict[tuple[object, ...], list[Entry]] = defaultdict(list)
+    patterns: defaultdict[int, list[Entry]] = defaultdict(list)
     for entry in scope.once(entries_of):
         if entry.is_own and entry.is_one_fact and entry.statement.is_read_whole:
             patterns[entry.statement.pattern].append(entry)

@@ -34,7 +34,7 @@ def entries_of(scope: ScopeView) -> list[Entry]:
     for view in filter(None, (scope, scope.user_wide)):
         for note in view.once(distinct_notes):
             statement = statement_of(note)
-            if len(set(statement.words)) >= FEWEST_TERMS:
+            if statement.term_count >= FEWEST_TERMS:
                 key = note if note.dialect.holds_many_facts else statement.wording
                 entries.setdefault(key, Entry(statement, [], view is scope)).notes.append(note)
     return list(entries.values())

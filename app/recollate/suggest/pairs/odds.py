@@ -33,6 +33,10 @@ class Odds:
     conflict: float
     meaning: float = 0  # how alike they are to the embedding model, if it was asked
 
+    @property
+    def at_fault(self) -> float:
+        return self.duplicate + self.conflict
+
 
 def odds_of(pairs: Sequence[Pair], judge: Judge | None) -> list[Odds]:
     if judge is None:

@@ -1,26 +1,26 @@
 """The pairs of notes that are near enough to be weighed, with their odds."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from __future__ import annotations
 
-from recollate.suggest.likeness import cosine, neighbours, vectors
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
 from recollate.suggest.models.use import judge_of
+from recollate.suggest.pairs.candidates import Places, candidates
 from recollate.suggest.pairs.copies import cannot_be_one, is_near_copy, series_in
 from recollate.suggest.pairs.entries import Entry, entries_of
+from recollate.suggest.pairs.neighbourhood import Neighbourhood, neighbourhood_of
 from recollate.suggest.pairs.odds import Odds, odds_of
+from recollate.suggest.pairs.statement import Statement
 from recollate.suggest.scope_view import ScopeView
 
-_NEIGHBOURS = 2
-_EFFORT = 0.25
-_LEAST_COSINE = 0.07
-_LEAST_LONG_COSINE = 0.3  # long notes of one project share many words
-_LEAST_MEANING = 0.4
-_LEAST_LONG_MEANING = 0.7
-_SURE, _SURE_MEANING = 0.95, 0.65
-_TERMS_READ = 400
-_FEWEST_WEIGHED = 3  # terms
+if TYPE_CHECKING:
+    from recollate.suggest.models.judge import Judge
 
-Places = tuple[int, int]
+_LEAST_COPY_COSINE = 0.3
+_SURE, _SURE_MEANING = 0.95, 0.65
+_FEWEST_WEIGHED = 3  # terms
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,9 @@ class Related:
     a: Entry  # the scope's own
     b: Entry
     cosine: float
+    cosine_of_headings: float
     is_closest: bool  # neither has a nearer neighbour
+    is_likeliest: bool  # neither has a neighbour that is likelier to be at fault with it
     is_copy: bool
     odds: Odds
 
@@ -50,35 +52,36 @@ def related_in(scope: ScopeView) -> list[Related]:
     entries = [each for each in scope.once(entries_of) if each.is_one_fact and each not in series]
     if len(entries) < 2 or not entries[0].is_own:
         return []
+    around = neighbourhood_of(scope.scope.id, [entry.statement for entry in entries])
+    return related_among(entries, around, judge)
+
+
+def related_among(
+    entries: Sequence[Entry], around: Neighbourhood, judge: Judge | None
+) -> list[Related]:
     statements = [entry.statement for entry in entries]
-    weighted = vectors([[*each.named, *each.words[:_TERMS_READ]] for each in statements])
-    by_words = neighbours(weighted, _NEIGHBOURS, effort=_EFFORT)
-    copies = {
-        (min(at, other), max(at, other))
-        for at, near in enumerate(by_words)
-        for other, value in near
-        if statements[at].is_brief or value >= _LEAST_LONG_COSINE
-        if entries[min(at, other)].is_own and is_near_copy(statements[at], statements[other])
-    }
-    near = dict(_close(entries, by_words, _LEAST_COSINE, _LEAST_LONG_COSINE))
-    if judge:
-        by_meaning = judge.neighbours([each.gist for each in statements], 1)
-        # The models are slow, and their neighbours the better ones.
-        near = {places: True for places, is_closest in near.items() if is_closest}
-        near = dict(_close(entries, by_meaning, _LEAST_MEANING, _LEAST_LONG_MEANING)) | near
+    copies = {places for places in _copies(statements, around) if entries[places[0]].is_own}
+    near = candidates(statements, around, judge)
     weighed = [
         (a, b)
         for a, b in sorted(near.keys() - copies)
-        if min(len(set(statements[at].words)) for at in (a, b)) >= _FEWEST_WEIGHED
+        if entries[a].is_own
+        and min(statements[a].term_count, statements[b].term_count) >= _FEWEST_WEIGHED
     ]
     odds = odds_of([(statements[a], statements[b]) for a, b in weighed], judge)
     found = dict(zip(weighed, odds, strict=True)) | dict.fromkeys(sorted(copies), Odds(1, 0))
+    cosines = {(a, b): around.cosine(statements[a], statements[b]) for a, b in found}
+    likeliest: dict[int, Places] = {}
+    for places in sorted(found, key=lambda each: found[each].at_fault + 2 * cosines[each]):
+        likeliest |= dict.fromkeys(places, places)
     return [
         Related(
             entries[a],
             entries[b],
-            cosine(weighted[a], weighted[b]),
+            cosines[a, b],
+            around.cosine_of_headings(statements[a], statements[b]),
             near.get((a, b), False),
+            likeliest[a] == likeliest[b],
             (a, b) in copies,
             replace(each, duplicate=0) if cannot_be_one(statements[a], statements[b]) else each,
         )
@@ -86,13 +89,10 @@ def related_in(scope: ScopeView) -> list[Related]:
     ]
 
 
-def _close(
-    entries: list[Entry], found: list[list[tuple[int, float]]], least: float, least_long: float
-) -> Iterator[tuple[Places, bool]]:
-    """Those of which one is the other's nearest, and whether that holds both ways."""
-    for at, near in enumerate(found):
-        for other, value in near[:1]:
-            a, b = sorted((at, other))
-            is_brief = entries[a].statement.is_brief and entries[b].statement.is_brief
-            if entries[a].is_own and value >= (least if is_brief else least_long):
-                yield (a, b), [place for place, _ in found[other][:1]] == [at]
+def _copies(statements: Sequence[Statement], around: Neighbourhood) -> set[Places]:
+    return {
+        (min(at, other), max(at, other))
+        for at, near in enumerate(around.near(statements))
+        for other, value in near
+        if value >= _LEAST_COPY_COSINE and is_near_copy(statements[at], statements[other])
+    }

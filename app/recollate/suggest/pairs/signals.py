@@ -9,6 +9,7 @@ from difflib import SequenceMatcher
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
+from recollate.suggest.pairs.agreement import idea_signals
 from recollate.suggest.pairs.lexicon import CHANGE, CIRCUMSTANCES, RIVALS
 from recollate.suggest.pairs.statement import Statement, Terms, is_number, read_sentence
 
@@ -21,6 +22,7 @@ Signals = dict[str, float]
 _NAME = re.compile(r"(?<=[^.!?\n] )[A-Z][a-z]\w+|\b[A-Z][a-z]+[A-Z]\w*")
 _ABSOLUTE = re.compile(r"\b(?:all|every|each|always|any|must|only|never)\b", re.IGNORECASE)
 _MOST_TERMS = 120
+_WORDY = 14  # different terms
 
 
 def word_signals(a: Statement, b: Statement) -> Signals:
@@ -71,12 +73,14 @@ def word_signals(a: Statement, b: Statement) -> Signals:
         "same choice": any(term in RIVALS for term in a.affirmed & b.affirmed),
         "other circumstances": differ_in(CIRCUMSTANCES, *claimed),
         "tells of a change": bool(CHANGE.search(a.lead)) != bool(CHANGE.search(b.lead)),
+        # Wordy notes share more by chance.
+        "wordy": max(math.log((1 + min(a.term_count, b.term_count)) / _WORDY), 0),
         "absolute": sum(bool(_ABSOLUTE.search(each.lead)) for each in (a, b)) / 2,
     }
     differs = any(signals[name] for name in ("rivals", "other numbers", "other names"))
     signals["another value"] = differs
     signals["another value of one thing"] = differs * signals["name covered"]
-    return {name: float(value) for name, value in signals.items()}
+    return {name: float(value) for name, value in (signals | idea_signals(a, b)).items()}
 
 
 def model_signals(pairs: Sequence[Pair], judge: Judge) -> list[tuple[Signals, list[float]]]:
@@ -85,14 +89,16 @@ def model_signals(pairs: Sequence[Pair], judge: Judge) -> list[tuple[Signals, li
     names = judge.likeness([(_spoken(a.name), _spoken(b.name)) for a, b in pairs])
     leads = _both_ways(judge, [(a.lead, b.lead) for a, b in pairs])
     summaries = _both_ways(judge, [(a.summary, b.summary) for a, b in pairs])
+    # Whether all that one says bears out the other's summary.
+    wholes = _in_twos(judge.infer([(x.whole, y.summary) for p in pairs for x, y in (p, p[::-1])]))
     results = []
-    for gist, name, lead, summary in zip(gists, names, leads, summaries, strict=True):
+    for gist, name, *read in zip(gists, names, leads, summaries, wholes, strict=True):
         signals = {"meaning": gist, "one topic": min(gist, 0.55), "meaning of names": name}
-        for part, inferences in (("leads", lead), ("summaries", summary)):
+        for part, inferences in zip(("leads", "summaries", "wholes"), read, strict=True):
             for label in ("entailment", "contradiction"):
                 less, more = sorted(_odds(getattr(each, label)) for each in inferences)
                 signals |= {f"{part}: least {label}": less, f"{part}: most {label}": more}
-        states = [each.state for each in (*lead, *summary)]
+        states = [each.state for inferences in read for each in inferences]
         results.append((signals, (sum(states[1:], states[0]) / len(states)).tolist()))
     return results
 
@@ -104,7 +110,10 @@ def differ_in(families: dict[str, int], ours: Terms, theirs: Terms) -> bool:
 
 
 def _both_ways(judge: Judge, pairs: list[tuple[str, str]]) -> list[tuple[Inference, Inference]]:
-    inferences = judge.infer([way for pair in pairs for way in (pair, (pair[1], pair[0]))])
+    return _in_twos(judge.infer([way for pair in pairs for way in (pair, (pair[1], pair[0]))]))
+
+
+def _in_twos(inferences: list[Inference]) -> list[tuple[Inference, Inference]]:
     return list(zip(inferences[::2], inferences[1::2], strict=True))
 
 

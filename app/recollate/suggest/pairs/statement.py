@@ -1,10 +1,12 @@
 """A text as the comparisons read it: its sentences, and what each affirms and denies."""
 
+import hashlib
 import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import chain, filterfalse
 from sys import intern
 
 from recollate.suggest.pairs.lexicon import BANS, DENIALS, is_filler, term_of
@@ -16,15 +18,15 @@ _BRIEF = 600  # characters of a body that says one thing
 _SPEAKS_FOR_ITSELF = 6  # terms
 _LONGEST_LEAD = 320
 _LONGEST_READ = 64_000
-_CJK = r"\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+CJK = r"\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _BREAK = re.compile(
-    r"(?<=[.!?])[*_\"')]{0,4}\s+|(?<=[。！？])"
-    r"|\n[ \t>]*+(?:\n|[-*+•] |\d{1,3}[.)] |(?=#{1,6} |\||\*\*|```))"
+    r"[.!?。！？\n](?:(?<=[.!?])[*_\"')]{0,4}\s+|(?<=[。！？])"
+    r"|(?<=\n)[ \t>]*+(?:\n|[-*+•] |\d{1,3}[.)] |(?=#{1,6} |\||\*\*|```)))"
 )
 _HEADING = re.compile(r"^#{1,6} .*$", re.MULTILINE)
 _REASONS = re.compile(r"^\W{0,4}(?:why|how to apply|reason)\W{0,3}:", re.IGNORECASE | re.MULTILINE)
 _WORD = re.compile(
-    rf"[{_CJK}]+|\d+(?:[.:-]\d+)*|(?<![\w-])-\^?[a-z]\b|[^\W_{_CJK}]+[+#]*"
+    rf"[{CJK}]+|\d+(?:[.:-]\d+)*|(?<![\w-])-\^?[a-z]\b|[^\W_{CJK}]+[+#]*"
     r"|[<>≤≥≠✅❌]|!=|[,;:(—、](?![a-z\d/])"
 )
 _PAUSES = frozenset((",", ";", ":", "(", "—", "、", "because", "so", "but", "since", "until"))
@@ -38,8 +40,9 @@ _CODE = re.compile(r"`([^`\n]{2,80})`")
 _CAPITAL_OPTION = re.compile(r"-(?<![\w-]-)(?=[A-Z]\b)")  # `-D` is not `-d`
 _LIST_MARK = re.compile(r"\s*+(?:[-*+•] +)?")
 _DENIAL, _BAN = "¬", "⊘"
+_MARKS = _PAUSES | {_DENIAL, _BAN}
 _NONE: Terms = frozenset()
-_IS_CJK = re.compile(f"[{_CJK}]")
+_IS_CJK = re.compile(f"[{CJK}]")
 # Chinese denies what follows. Japanese and Korean deny at the end of the clause.
 _CJK_DENIAL = re.compile("(不要|不能|不得|不|没有|没|勿|禁止|ない|ません|なく|않|금지|안 ?된|없)")
 _KANA_ONLY = re.compile(r"[\u3040-\u309f]+|[的了]")
@@ -84,6 +87,12 @@ class Statement:
         return self.description[:_LONGEST_LEAD] or self.lead
 
     @property
+    def whole(self) -> str:
+        """Its summary and the start of its body, reasons included."""
+        start = " ".join(self.body[: 4 * _LONGEST_LEAD].replace("**", "").split())
+        return f"{self.summary.rstrip('.')}. {start[:_LONGEST_LEAD]}"
+
+    @property
     def gist(self) -> str:
         return f"{self.summary.rstrip('.')}. {self.lead}" if self.description else self.lead
 
@@ -112,19 +121,25 @@ class Statement:
         return frozenset(_CODE.findall(self.body[:_LONGEST_READ]))
 
     @cached_property
-    def wording(self) -> object:
+    def wording(self) -> bytes | str:
         """Equal for bodies that differ only in case, layout, filler and word endings."""
         if not self.is_read_whole:
             return self.body
-        said = tuple((each.terms, each.denied) for each in self.sentences)
+        said = [(each.terms, sorted(each.denied)) for each in self.sentences]
         # A body such as "Port 80" may be two facts under two descriptions.
         is_plain = sum(len(terms) for terms, _ in said) >= _SPEAKS_FOR_ITSELF
-        return said, self.code, is_plain or (self.claims[0].terms, self.claims[0].denied)
+        subject = is_plain or (self.claims[0].terms, sorted(self.claims[0].denied))
+        return hashlib.sha256(repr((said, sorted(self.code), subject)).encode()).digest()
 
     @cached_property
-    def pattern(self) -> tuple[object, ...]:
+    def term_count(self) -> int:
+        """Of different ones."""
+        return len(set(self.words))
+
+    @cached_property
+    def pattern(self) -> int:
         """Equal for texts that differ only in their numbers."""
-        return bool(self.denied), *(term for term in self.words if not is_number(term))
+        return hash((bool(self.denied), *filterfalse(is_number, self.words)))
 
     @cached_property
     def named(self) -> tuple[str, ...]:
@@ -151,25 +166,31 @@ def read_sentence(text: str, offset: int = 0) -> Sentence:
     for written, meant in _SPELLINGS.items():
         spelled = spelled.replace(written, meant)
     spelled = _FRONTED.sub(r"\2, \1", LEADING_DATE.sub("", spelled))
+    marked = list(chain.from_iterable(map(_terms_in, spelled.split())))
+    terms = tuple(filterfalse(_MARKS.__contains__, marked))
+    denied = _denied(marked) if _DENIAL in marked or _BAN in marked else _NONE
+    return Sentence(text, offset, terms, denied)
+
+
+def _denied(marked: list[str]) -> Terms:
     terms: list[str] = []
     denied: set[str] = set()
     clause, is_denying = 0, False
-    for word in _WORD.findall(_IN_NUMBER.sub("", spelled)):
-        for term in _terms_of(word):
-            if term in _PAUSES:
-                clause, is_denying = len(terms), False
-            elif term == _DENIAL:
-                is_denying = True
-            elif term == _BAN:
-                denied.update(terms[clause:])
-                is_denying = True
-            else:
-                terms.append(term)
-                if is_denying:
-                    denied.add(term)
+    for term in marked:
+        if term in _PAUSES:
+            clause, is_denying = len(terms), False
+        elif term == _DENIAL:
+            is_denying = True
+        elif term == _BAN:
+            denied.update(terms[clause:])
+            is_denying = True
+        else:
+            terms.append(term)
+            if is_denying:
+                denied.add(term)
     if is_denying and not denied:  # as in "… but staging is not"
         denied.update(terms[-1:])
-    return Sentence(text, offset, tuple(terms), frozenset(denied) if denied else _NONE)
+    return frozenset(denied)
 
 
 def is_number(term: str) -> bool:
@@ -177,6 +198,11 @@ def is_number(term: str) -> bool:
 
 
 @lru_cache(100_000)
+def _terms_in(unspaced: str) -> tuple[str, ...]:
+    words = _WORD.findall(_IN_NUMBER.sub("", unspaced))
+    return tuple(term for word in words for term in _terms_of(word))
+
+
 def _terms_of(word: str) -> tuple[str, ...]:
     if word in _PAUSES:
         return (word,)
@@ -204,6 +230,6 @@ def _terms_of(word: str) -> tuple[str, ...]:
 def _pieces(text: str) -> Iterator[tuple[int, str]]:
     start = 0
     for stop, following in [*(gap.span() for gap in _BREAK.finditer(text)), (len(text), 0)]:
-        piece = _LIST_MARK.sub("", text[start:stop], count=1)
-        yield stop - len(piece), piece.rstrip()
+        piece = _LIST_MARK.sub("", text[start : stop + 1].removesuffix("\n"), count=1)
+        yield text.find(piece, start), piece.rstrip()
         start = following

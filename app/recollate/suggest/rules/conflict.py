@@ -17,7 +17,7 @@ from recollate.suggest.pairs.timing import Timeline, dating_of, timeline_of
 from recollate.suggest.rule import Fault, Quote, Rule
 from recollate.suggest.scope_view import ScopeView
 
-_LIKELY, _LIKELY_FURTHER_OFF = 0.35, 0.6
+_LIKELY, _LIKELY_BESIDE_A_LIKELIER = 0.35, 0.6
 _LIKELY_IF_LONG = 0.95
 _TRAIT = re.compile(
     r"\b(?:prefer\w*|(?:dis)?likes|loves|hates|wants|enjoys|favou?rite|expert|beginner|fluent"
@@ -50,7 +50,7 @@ def find(scope: ScopeView) -> Iterator[Fault]:
 
 
 def _is_likely(pair: Related) -> bool:
-    least = _LIKELY if pair.is_closest else _LIKELY_FURTHER_OFF
+    least = _LIKELY if pair.is_likeliest else _LIKELY_BESIDE_A_LIKELIER
     if not pair.is_brief:
         least = _LIKELY_IF_LONG
     return pair.odds.conflict >= least and pair.odds.conflict > pair.odds.duplicate

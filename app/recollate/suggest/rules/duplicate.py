@@ -6,15 +6,18 @@ from collections.abc import Iterator
 from recollate.suggest import fixes
 from recollate.suggest.clusters import clusters
 from recollate.suggest.note import Note
-from recollate.suggest.pairs.copies import is_of_another, series_in, weighty
+from recollate.suggest.pairs.copies import is_of_another, is_retold, series_in, weighty
 from recollate.suggest.pairs.entries import entries_of, statement_of
 from recollate.suggest.pairs.reach import can_replace, reaches_readers_of
 from recollate.suggest.pairs.related import Related, related_in
 from recollate.suggest.rule import Fault, Quote, Rule
 from recollate.suggest.scope_view import ScopeView
 
-_LIKELY, _LIKELY_FURTHER_OFF = 0.3, 0.6
-_LONG_COSINE = 0.5
+_POSSIBLE, _POSSIBLE_BESIDE_A_LIKELIER = 0.27, 0.6
+_LIKELY = 0.9
+# Long notes are judged by two cosines: of their texts, and of their names and summaries.
+_LONG_SURE = 0.5, 0.6
+_LONG_POSSIBLE = (0.4, 0.4), (0.5, 0.15), (0.65, 0)
 _SAID_ALREADY = 0.6  # of a sentence's terms
 _MOST_ADDED = 40  # sentences
 
@@ -28,21 +31,37 @@ def find(scope: ScopeView) -> Iterator[Fault]:
             yield from _faults(scope, notes, is_sure=True)
     # What is only likely is said of each sure cluster's first, so that it hides nothing sure.
     first = {entry: cluster[0] for cluster in sure for entry in cluster}
-    likely = ((first[pair.a], first[pair.b]) for pair in related if _is_likely(pair))
-    for cluster in (*clusters([each[0] for each in sure], likely), *scope.once(series_in)):
+    possible = list(filter(_is_possible, related))
+    links = ((first[pair.a], first[pair.b]) for pair in possible if pair.odds.duplicate >= _LIKELY)
+    likely = clusters([each[0] for each in sure], links)
+    # Weaker links stay pairs: a chain of them would join notes that have nothing in common.
+    leader = {entry: cluster[0] for cluster in likely for entry in cluster}
+    twos = {
+        frozenset((leader[a], leader[b])): [a, b]
+        for a, b in ((first[pair.a], first[pair.b]) for pair in possible)
+        if leader[a] is not leader[b]
+    }
+    for cluster in (*likely, *twos.values(), *scope.once(series_in)):
         if len(cluster) > 1:
             yield from _faults(scope, [entry.note for entry in cluster], is_sure=False)
 
 
 def _is_sure(pair: Related) -> bool:
-    return pair.is_copy or (pair.is_clear and pair.odds.duplicate > pair.odds.conflict)
+    if pair.is_copy or (pair.is_clear and pair.odds.duplicate > pair.odds.conflict):
+        return True
+    is_alike = pair.is_closest and _are_alike(pair, *_LONG_SURE)
+    return is_alike and is_retold(pair.a.statement, pair.b.statement)
 
 
-def _is_likely(pair: Related) -> bool:
+def _are_alike(pair: Related, texts: float, headings: float) -> bool:
+    return pair.cosine >= texts and pair.cosine_of_headings >= headings
+
+
+def _is_possible(pair: Related) -> bool:
     odds = pair.odds
     if not pair.is_brief:
-        return odds.duplicate > 0 and pair.cosine >= _LONG_COSINE
-    least = _LIKELY if pair.is_closest else _LIKELY_FURTHER_OFF
+        return odds.duplicate > 0 and any(_are_alike(pair, *least) for least in _LONG_POSSIBLE)
+    least = _POSSIBLE if pair.is_likeliest else _POSSIBLE_BESIDE_A_LIKELIER
     return odds.duplicate >= least and odds.duplicate >= odds.conflict
 
 
@@ -79,7 +98,7 @@ def _claim_to_stay(scope: ScopeView, note: Note) -> tuple[object, ...]:
     """The least stays: the widest, a pinned one, one that loads, the fullest, the first."""
     memory = note.memory
     is_narrow = memory.scope_id != scope.user_scope_id
-    fullness = len(set(statement_of(note).words))
+    fullness = statement_of(note).term_count
     return is_narrow, note.can_retire, note.pointer is None, -fullness, memory.born, memory.path
 
 
