@@ -66,7 +66,7 @@ def is_retold(a: Statement, b: Statement) -> bool:
         return False
     if (a.claims[0].denied ^ b.claims[0].denied) & headings[0] & headings[1]:
         return False
-    is_later = any(CHANGE.search(each.gist) for each in (a, b))
+    is_later = bool(CHANGE.search(a.gist)) != bool(CHANGE.search(b.gist))
     return not (is_later or cannot_be_one(a, b) or is_of_another(a, b))
 
 
