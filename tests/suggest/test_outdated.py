@@ -198,3 +198,16 @@ def test_the_old_entries_of_a_log_are_never_outdated(home):
     write(home.project() / "docs/project_notes/issues.md", "- #41 is still open. Set `APP_ENV`.\n")
     remember(home, "since", "PR #41 merged. We renamed `APP_ENV` to `SHOP_ENV`.\n")
     assert found_by(home, RULE, None) == []
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later"),
+    [
+        ("Until #231 is fixed, restart the worker after an import", "Issue #231 was fixed in v2.4"),
+        ("Tests run with Jest", "We migrated from Jest to Vitest"),
+    ],
+)
+def test_a_workaround_or_a_tool_that_another_summary_has_ended(home, earlier, later):
+    older = remember(home, "one", f"{earlier}.\n", earlier)
+    newer = remember(home, "two", f"{later}.\n", later)
+    assert [each.paths for each in found_by(home, RULE)] == [[str(older), str(newer)]]

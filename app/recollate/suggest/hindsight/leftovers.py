@@ -54,7 +54,7 @@ def leftovers(scope: ScopeView) -> list[Leftover]:
         date = _date(witness, change) or None
         earlier = [(note, use) for note, use in uses if not is_later(last_written(note), date)]
         if earlier:
-            is_clear = len(earlier) * 2 > len(uses) and _is_clear(change, earlier)
+            is_clear = len(earlier) * 2 > len(uses) and _is_clear(change, witness, earlier)
             found.append(Leftover(change, witness, earlier, is_clear))
     return found
 
@@ -66,11 +66,13 @@ def _is_of_names(change: Change) -> bool:
     return change.how == How.REMOVED or is_name(change.new) or is_quoted
 
 
-def _is_clear(change: Change, uses: list[tuple[Note, Passage]]) -> bool:
+def _is_clear(change: Change, witness: Note, uses: list[tuple[Note, Passage]]) -> bool:
     """What is replaced in one place may well stay in another."""
     if change.how == How.RENAMED:
         return is_code_like(change.old) or f"`{change.old}`" in change.sentence.text
     in_summary = any(whole(change.old).search(note.document.description) for note, _ in uses)
+    if in_summary and any(each.old == change.old for each in changes(witness.document.description)):
+        return True  # it is what both memories are about
     is_path = "/" in change.old
     return is_code_like(change.old) and (in_summary or is_path)
 

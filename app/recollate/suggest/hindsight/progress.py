@@ -15,6 +15,7 @@ _ADJECTIVE = re.compile(r"(?i)\b(?:a|an|the|of|with|to|for|its|in|on|as|full|by)
 # A rule or a story about open things, not a report of one.
 _IS_GENERAL = re.compile(r"(?i)\b(?:if|when|whenever|any|every|never|always|was|were)\b|[\"“]")
 _BUG = re.compile(r"[^:]{0,30}?\b(BUG-[A-Z]?\d{1,5})\b[^:]{0,20}:")
+_AWAITED = re.compile(r"(?i)\buntil\b[^,;]{1,40}\b(?:is|are|gets) (?:fixed|merged|resolved|done)\b")
 _MOST_MATTERS = 100  # of one text
 _YET = cues.Cue("yet, open, next")
 _ABSENT = re.compile(
@@ -87,7 +88,9 @@ def standings(text: str) -> tuple[Standing, ...]:
     for sentence in sentences_with(text, cues.OPEN, cues.DONE, _BUILT, _YET):
         for clause in sentence.clauses:
             work = pieces_of_work(clause.text) if len(clause.text) < 140 else set()
-            if is_open(clause.prose):
+            if awaited := _AWAITED.search(clause.text):
+                subjects, done = pieces_of_work(awaited[0]), False
+            elif is_open(clause.prose):
                 if cues.DONE.search(cues.OPEN.without(clause.prose)):
                     continue
                 names = _beside(_ABSENT.search(clause.prose), clause)
