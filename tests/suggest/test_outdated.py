@@ -211,3 +211,11 @@ def test_a_workaround_or_a_tool_that_another_summary_has_ended(home, earlier, la
     older = remember(home, "one", f"{earlier}.\n", earlier)
     newer = remember(home, "two", f"{later}.\n", later)
     assert [each.paths for each in found_by(home, RULE)] == [[str(older), str(newer)]]
+
+
+@pytest.mark.parametrize(("stem", "count"), [("project_status", 1), ("incident", 0)])
+def test_a_later_snapshot_of_the_same_status_leaves_the_earlier_behind(home, stem, count):
+    older = remember(home, f"{stem}_2026_03_02", "The rebuild is still pending.\n")
+    newer = remember(home, f"{stem}_2026_03_03", "All containers run.\n")
+    found = [each.paths for each in found_by(home, RULE)]
+    assert found == [[str(older), str(newer)]] * count

@@ -113,3 +113,8 @@ def test_the_heading_that_a_pointer_stands_under_speaks_for_it(home):
     remember(home, "queue", "**Status:** done.\n", "The invoice queue")
     home.approve(*found_by(home, RULE))
     assert found_by(home, RULE, None) == []
+
+
+def test_a_share_that_is_worked_out_from_the_texts_figures_is_not_stale(home):
+    remember(home, "mode", "Both tuners take 40% CPU. One takes 20% CPU.\n", "50% CPU reduction")
+    assert found_by(home, "stale-summary", None) == []

@@ -13,6 +13,8 @@ _FIGURE = re.compile(
     r"|\b(?P<v>v)(?P<version>\d{1,3}\.\d{1,3}\.\d{1,3})\b"
 )
 _LABELLED = re.compile(rf"\b(?P<noun>[A-Za-z]{{3,20}}s)\**:\**\s(?P<number>{_NUMBER})\b")
+# Such a share is worked out from the text's figures, and is none of them.
+_DIFFERENCE = re.compile(r"(?i)\b(?:reduc|sav|increas|drop|gain|faster|slower|less|fewer|more)")
 _ANY_NUMBER = re.compile(r"\d++(?:[.,]\d++)*+")
 _MEASURES = {"seconds", "minutes", "hours", "days", "weeks", "months", "years", "bytes", "times"}
 _SMALL = 10  # a summary often counts so few by itself
@@ -24,6 +26,7 @@ def moved_on(summary: Passage, text: str) -> Iterator[Passage]:
     stated = [
         (c, *each) for c in summary.clauses for each in _figures(c.text) if _is_telling(*each)
     ]
+    stated = [each for each in stated if each[1] != "%" or not _DIFFERENCE.search(each[0].text)]
     if not stated:
         return
     held = {each.replace(",", "") for each in _ANY_NUMBER.findall(DATE.sub(" ", text))}

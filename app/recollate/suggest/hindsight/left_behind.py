@@ -21,7 +21,7 @@ from recollate.suggest.hindsight.prose import (
     last_written,
     sentences_with,
 )
-from recollate.suggest.hindsight.quoting import said_by
+from recollate.suggest.hindsight.quoting import nearest_sentence, said_by
 from recollate.suggest.hindsight.settled import Match
 from recollate.suggest.hindsight.stages import Stage, last_stages
 from recollate.suggest.note import Note
@@ -40,6 +40,8 @@ _UNDER_WAY = cues.Cue("""
     not started, unmerged, not merged, not yet merged, not yet committed,
     in arbeit, en cours, en curso, em andamento, in corso, в работе,
     対応中, 作業中, 進行中, 进行中, 下一步, 진행 중, 진행중""")
+_DAY_IN_NAME = re.compile(r"\b20\d\d-?[01]\d-?[0-3]\d\b")
+_SNAPSHOT = re.compile(r"\b(?:state|status|snapshot|handoff|handover|progress|estado|stand)\b")
 _AS_OF = re.compile(r"(?i)\b(?:as of|until)\s(?=phase|sprint|iter|milestone|M\d)")
 
 
@@ -56,9 +58,31 @@ def left_behind(notes: list[Note]) -> Iterator[Match]:
         return
     reports = sorted(filter(None, map(_last_report, notes)), key=lambda each: each.date)
     furthest, common = _furthest(notes), _common_words(notes) if reports else set()
+    latest = {series: (date, note) for series, date, note in _snapshots(notes)}
     for note in waiting:
-        if found := _by_stage(note, furthest) or _by_date(note, reports, common):
+        found = _by_snapshot(note, latest) or _by_stage(note, furthest)
+        if found := found or _by_date(note, reports, common):
             yield found
+
+
+def _snapshots(notes: list[Note]) -> list[tuple[tuple[int, str], str, Note]]:
+    """Files named like `status_2026_09_02`, with their series and their day. Oldest first."""
+    found = []
+    for note in notes:
+        key = note.memory.stem_key
+        if (day := _DAY_IN_NAME.search(key)) and _SNAPSHOT.search(key):
+            series = note.memory.source_id, key[: day.start()] + key[day.end() :]
+            found.append((series, day[0].replace("-", ""), note))
+    return sorted(found, key=lambda each: each[1])
+
+
+def _by_snapshot(note: Note, latest: dict[tuple[int, str], tuple[str, Note]]) -> Match | None:
+    for series, day, _ in _snapshots([note]):
+        last_day, newer = latest[series]
+        if last_day > day:
+            claim, _ = open_matters(said_by(note))[0]
+            return Match(note, claim, newer, nearest_sentence(newer, claim.prose), True)
+    return None
 
 
 def _tells_of_work(note: Note) -> bool:
