@@ -5,10 +5,12 @@ from typing import Self
 from pydantic import BaseModel, Field
 
 from recollate.agents.loading.context import Loaded, Meter, Skipped
-from recollate.next_session.audience import Audience
+from recollate.curate.workspace import Workspace
+from recollate.next_session.audience import Audience, audience_of
 from recollate.next_session.foresee import Foresight
 from recollate.next_session.sees import Sight
 from recollate.shapes import MemoryWithText
+from recollate.store.memories import find_memory
 
 
 class SessionContext(BaseModel):
@@ -49,6 +51,13 @@ class Sights(BaseModel):
 
 class ShownMemory(MemoryWithText):
     next_session: Audience | None = Field(description="What each agent's next session sees of it.")
+
+    @classmethod
+    def named(cls, workspace: Workspace, reference: str) -> Self:
+        with workspace.reading() as session:
+            row = find_memory(session, reference)
+            memory = MemoryWithText.of(session, workspace.guard(session), row)
+            return cls(**vars(memory), next_session=audience_of(workspace, session, row))
 
 
 class AutoMemory(BaseModel):

@@ -61,14 +61,9 @@ def search(
 def show(reference: Reference, as_json: AsJson = False) -> None:
     """Print a memory, with the revision that `edit` asks for."""
     from recollate.context_shapes import ShownMemory
-    from recollate.next_session.audience import audience_of
-    from recollate.shapes import MemoryWithText
-    from recollate.store.memories import find_memory
 
-    with current_workspace() as workspace, workspace.reading() as session:
-        row = find_memory(session, reference)
-        memory = MemoryWithText.of(session, workspace.guard(session), row)
-        shown = ShownMemory(**vars(memory), next_session=audience_of(workspace, session, row))
+    with current_workspace() as workspace:
+        shown = ShownMemory.named(workspace, reference)
     answer(shown, as_json, _say_memory)
 
 

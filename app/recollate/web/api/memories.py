@@ -4,13 +4,14 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
+from recollate.context_shapes import ShownMemory
 from recollate.curate.edit import edit
 from recollate.curate.new import create
 from recollate.errors import Invalid
 from recollate.files.document import Fields
-from recollate.shapes import ChangedMemory, MemoryList, MemoryWithText, ScopeList, SearchResult
+from recollate.shapes import ChangedMemory, MemoryList, ScopeList, SearchResult
 from recollate.standing import Standing
-from recollate.store.memories import MemoryFilter, Shelf, find_memory
+from recollate.store.memories import MemoryFilter, Shelf
 from recollate.store.scopes import all_scopes, find_scope
 from recollate.web.access import CurrentAuthor, CurrentWorkspace
 from recollate.web.api.inputs import Edit, InScope, Limit, NewMemory, Reference
@@ -43,10 +44,9 @@ def list_memories(
 
 
 @router.get("/memories/{ref:path}", summary="Read a memory with its text")
-def show_memory(workspace: CurrentWorkspace, ref: Reference) -> MemoryWithText:
+def show_memory(workspace: CurrentWorkspace, ref: Reference) -> ShownMemory:
     """One that looks secret is refused with the code `secret`."""
-    with workspace.reading() as session:
-        return MemoryWithText.of(session, workspace.guard(session), find_memory(session, ref))
+    return ShownMemory.named(workspace, ref)
 
 
 @router.post("/memories", summary="Write a new memory and its pointer", status_code=201)
