@@ -9,6 +9,7 @@ from recollate.suggest.registry import RULES
 from recollate.suggest.rule import Fault, Quote
 from recollate.suggest.scope_view import ScopeView
 from tests.browser.test_access import faults_on_screen
+from tests.console import eventually
 from tests.home import append, note, read, write
 
 
@@ -108,7 +109,8 @@ def test_a_doubtful_one_is_folded_and_leads_to_its_line_beside_the_evidence(home
     tab.link("Open it").click()
     expect(tab.find("aside blockquote")).to_have_text("The text of b.")
     chosen = "field => field.value.slice(field.selectionStart, field.selectionEnd)"
-    assert tab.field("Text").evaluate(chosen) == "The text of a."
+    # The page is parsed, and so can be queried, before its script has chosen the line.
+    assert eventually(lambda: tab.field("Text").evaluate(chosen)) == "The text of a."
     assert faults_on_screen(tab) == []
 
 
