@@ -10,9 +10,9 @@ from operator import itemgetter
 
 Vector = dict[str, float]  # of length 1
 
-_CJK = r"\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_TERM = re.compile(rf"[{_CJK}]+|[^\W_{_CJK}]{{2,}}")
-_IS_CJK = re.compile(f"[{_CJK}]")
+CJK = r"\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_TERM = re.compile(rf"[{CJK}]+|[^\W_{CJK}]{{2,}}")
+_IS_CJK = re.compile(f"[{CJK}]")
 _TERMS_ASKED = 48  # a text's weightiest
 _HOLDERS_KEPT = 64  # of a term: those in which it weighs most
 _RESCORED = 3  # candidates for each neighbour that is wanted

@@ -3,10 +3,11 @@
 import re
 
 from recollate.suggest.caches import recent_text_cache
+from recollate.suggest.likeness import CJK
 
 _LETTER = "a-zà-ÿа-яё"
 _WORD = re.compile(f"[{_LETTER}]+")
-_CJK = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+_CJK = re.compile(f"[{CJK}]")
 
 
 class Cue:

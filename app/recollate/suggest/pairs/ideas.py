@@ -10,8 +10,9 @@ from pathlib import Path
 
 from recollate.curate.vocabulary import stem
 from recollate.suggest.caches import text_cache
+from recollate.suggest.likeness import CJK
 from recollate.suggest.pairs.lexicon import is_filler, term_of
-from recollate.suggest.pairs.statement import CJK, Statement, read_sentence
+from recollate.suggest.pairs.statement import Statement, read_sentence
 
 Sense = tuple[str, bool]  # a line of a list, and whether it is the opposite that the line names
 

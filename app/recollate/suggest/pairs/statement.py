@@ -9,6 +9,7 @@ from functools import cached_property, lru_cache
 from itertools import chain, filterfalse
 from sys import intern
 
+from recollate.suggest.likeness import CJK
 from recollate.suggest.pairs.lexicon import BANS, DENIALS, is_filler, term_of
 from recollate.suggest.pairs.timing import LEADING_DATE
 
@@ -18,7 +19,6 @@ _BRIEF = 600  # characters of a body that says one thing
 _SPEAKS_FOR_ITSELF = 6  # terms
 _LONGEST_LEAD = 320
 _LONGEST_READ = 64_000
-CJK = r"\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _BREAK = re.compile(
     r"[.!?。！？\n](?:(?<=[.!?])[*_\"')]{0,4}\s+|(?<=[。！？])"
     r"|(?<=\n)[ \t>]*+(?:\n|[-*+•] |\d{1,3}[.)] |(?=#{1,6} |\||\*\*|```)))"
