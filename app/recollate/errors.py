@@ -21,6 +21,10 @@ class NotFound(Refusal):
     code = "not_found"
 
 
+class Forbidden(Refusal):
+    code = "forbidden"
+
+
 class Ambiguous(Refusal):
     code = "ambiguous"
 

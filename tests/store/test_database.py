@@ -13,6 +13,7 @@ from recollate.curate.workspace import Workspace
 from recollate.errors import Unavailable
 from recollate.store.database import FORMAT, MIGRATIONS, migrate, open_database, stored_format
 from recollate.store.suggestion_tables import StaleScope, Suggestion
+from recollate.store.team_tables import Token
 from tests.home import write
 
 
@@ -23,6 +24,7 @@ def test_the_migrations_give_the_tables(home):
     with home.workspace.engine.connect() as connection:
         context = MigrationContext.configure(connection, opts={"include_name": is_modelled})
         assert compare_metadata(context, SQLModel.metadata) == []
+    assert Token.__tablename__ in SQLModel.metadata.tables
     assert stored_format(home.workspace.engine) == FORMAT
 
 

@@ -34,6 +34,7 @@ def catch_up(workspace: Workspace, progress: Progress | None = None) -> Survey:
 def catch_up_sources(
     workspace: Workspace, source_ids: Collection[int] | None, progress: Progress | None = None
 ) -> Survey:
+    workspace = workspace.whole
     with workspace.reading() as session:
         result = survey(session, workspace.machine.home, source_ids)
     if result.vanished:

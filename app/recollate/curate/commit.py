@@ -20,13 +20,14 @@ from recollate.curate.record import Recorder
 from recollate.curate.step import Step
 from recollate.curate.workspace import Workspace
 from recollate.curate.writes import writes_for
-from recollate.errors import Conflict, Unavailable
+from recollate.errors import Conflict, Forbidden, Unavailable
 from recollate.files.atomic import FileMovedOn
 from recollate.files.disk import cause_of, digest
 from recollate.files.walk import Found
 from recollate.store.checkpoints import add_checkpoint
 from recollate.store.history import GOING_BACK, Operation, date_of_text
 from recollate.store.memories import by_keys
+from recollate.store.sight import seeing_everything, sight_of
 from recollate.store.tables import Memory, SecondPath
 
 Build = Callable[[Plan], None]
@@ -96,6 +97,7 @@ def preview(workspace: Workspace, operation: Operation, build: Build) -> Preview
 
 
 def _check(plan: Plan, steps: list[Step], machine: Machine) -> None:
+    _check_reach(plan, steps)
     _check_secrets(plan, steps)
     if (warnings := cut_warnings(plan, machine)) and plan.asks_before_cut:
         raise PastTheCut(warnings)
@@ -112,7 +114,8 @@ def _commit(plan: Plan, author: Author, machine: Machine) -> Outcome:
         writes = writes_for(plan, steps)
         try:
             journal.carry_out(session, writes)
-            change_id = _record(plan, steps, author)
+            with seeing_everything(session):
+                change_id = _record(plan, steps, author)
             _store_the_rest(plan, change_id)
         except BaseException:
             journal.roll_back(session)
@@ -128,6 +131,13 @@ def _store_the_rest(plan: Plan, change_id: int | None) -> None:
     for store in plan.on_commit:
         store(change_id)
     plan.session.commit()
+
+
+def _check_reach(plan: Plan, steps: list[Step]) -> None:
+    if sight := sight_of(plan.session):
+        sources = {state.source_id for s in steps for state in (s.before, s.after) if state}
+        if not all(sight.may_write_in(plan.source(each).scope_id) for each in sources):
+            raise Forbidden("This token changes memory only in the projects that it is limited to.")
 
 
 def _check_secrets(plan: Plan, steps: list[Step]) -> None:

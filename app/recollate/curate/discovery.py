@@ -48,6 +48,7 @@ def look_around(session: Session, machine: Machine) -> Discovery:
 
 def discover(workspace: Workspace, baseline: float | None = None) -> Discovery:
     """Files older than `baseline` in a new source count as found there, not as just created."""
+    workspace = workspace.whole
     with workspace.reading() as session, session.no_autoflush:
         discovery = look_around(session, workspace.machine)
         if _Registrar(workspace, session, baseline, dry_run=True).register(discovery):

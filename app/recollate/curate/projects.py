@@ -6,10 +6,10 @@ from sqlmodel import Session, select
 
 from recollate.agents.agent import Project, UnknownProject
 from recollate.curate.workspace import new_id
-from recollate.store.scopes import path_alias
+from recollate.store.scopes import path_alias, user_scope
 from recollate.store.tables import Alias, Scope, ScopeKind
 
-_RESERVED_NAMES = ("user", "user-wide", "team")
+_RESERVED_NAMES = ("user", "user-wide", "team", "team-wide")
 
 
 class ScopeBook:
@@ -20,9 +20,7 @@ class ScopeBook:
         self._scopes = {scope.id: scope for scope in session.exec(select(Scope))}
         self._aliases = {alias.value: alias for alias in session.exec(select(Alias))}
         self._names = {scope.name.casefold() for scope in self._scopes.values()}
-        self._answers: dict[Project | UnknownProject | None, Scope] = {
-            None: next(s for s in self._scopes.values() if s.kind == ScopeKind.USER)
-        }
+        self._answers: dict[Project | UnknownProject | None, Scope] = {None: user_scope(session)}
 
     def all(self) -> list[Scope]:
         return list(self._scopes.values())

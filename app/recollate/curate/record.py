@@ -48,6 +48,7 @@ class Recorder:
             operation=operation,
             author=author.name,
             person_id=author.person_id,
+            token_id=author.token_id,
             reason=reason,
             **more,
         )

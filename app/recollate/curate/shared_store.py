@@ -11,6 +11,8 @@ _AUDIENCE = "Every connected agent gets it through Recollate's tools."
 def shared_place(workspace: Workspace, scope: Scope) -> Place:
     if scope.kind == ScopeKind.USER:
         folder = workspace.folder / "memory" / "users" / str(scope.person_id)
+    elif scope.kind == ScopeKind.TEAM:
+        folder = workspace.folder / "memory" / "team"
     else:
         folder = workspace.folder / "memory" / "projects" / scope.id
     return Place(

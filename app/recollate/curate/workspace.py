@@ -1,5 +1,6 @@
 """A workspace: its folder, its database, and the lock that every writer takes."""
 
+import copy
 import os
 import secrets
 import time
@@ -9,7 +10,7 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 from sqlalchemy.exc import DatabaseError, IntegrityError
-from sqlmodel import Session, select
+from sqlmodel import Session
 
 from recollate.agents.agent import Machine
 from recollate.curate import journal
@@ -26,7 +27,8 @@ from recollate.store.database import (
     require_own_format,
     stored_format,
 )
-from recollate.store.scopes import USER
+from recollate.store.scopes import USER, first_person_id, team_scope
+from recollate.store.sight import Sight, give_sight
 from recollate.store.tables import Person, Scope, ScopeKind
 from recollate.store.wipe import finish_wipe, is_wipe_pending
 
@@ -36,8 +38,8 @@ DEFAULT = "default"
 class ReadOnly(Refusal):
     code = "read_only"
 
-    def __init__(self) -> None:
-        super().__init__("This console was started with --read-only, so it changes nothing.")
+    def __init__(self, why: str | None = None) -> None:
+        super().__init__(why or "This console was started with --read-only, so it changes nothing.")
 
 
 def data_folder() -> Path:
@@ -51,16 +53,43 @@ def new_id() -> str:
 
 class Workspace:
     def __init__(
-        self, home: Path | None = None, machine: Machine | None = None, *, read_only: bool = False
+        self,
+        home: Path | None = None,
+        machine: Machine | None = None,
+        *,
+        name: str = DEFAULT,
+        read_only: bool = False,
     ) -> None:
         """Opens the workspace in the data folder `home`, and makes it if it is new."""
-        self.folder = _private_folder((home or data_folder()) / "workspaces" / DEFAULT)
+        self.name = name
+        self.folder = _private_folder((home or data_folder()) / "workspaces" / name)
         self.machine = machine or Machine.current()
         self.read_only = read_only
         self.engine = open_database(self.folder / "recollate.db")
         self._lock = WriteLock(self.folder)
         self._known_secrets = KnownSecrets()
+        self.whole = self  # with nothing hidden: for keeping up with the disk, and for the rules
+        self.sight: Sight | None = None
+        self._why_read_only: str | None = None
+        self._is_team = False
         self.owner_id = self._make_ready()
+
+    def seen_with(self, sight: Sight, why_read_only: str | None = None) -> "Workspace":
+        """The same workspace, whose sessions hold only what one person or token may see."""
+        view = copy.copy(self.whole)
+        view.sight = sight
+        if why_read_only and not view.read_only:
+            view.read_only, view._why_read_only = True, why_read_only
+        return view
+
+    @property
+    def is_team(self) -> bool:
+        """Another process can make it one at any time, and it then stays one."""
+        whole = self.whole
+        if not whole._is_team:
+            with whole.reading() as session:
+                whole._is_team = team_scope(session) is not None
+        return whole._is_team
 
     def close(self) -> None:
         self.engine.dispose()
@@ -70,6 +99,8 @@ class Workspace:
         """One consistent view of the database. What it loaded stays readable afterwards."""
         with self._naming_faults(), Session(self.engine, expire_on_commit=False) as session:
             session.info[KnownSecrets] = self._known_secrets
+            if self.sight:
+                give_sight(session, self.sight)
             yield session
 
     @contextmanager
@@ -92,7 +123,7 @@ class Workspace:
 
     def require_writable(self) -> None:
         if self.read_only:
-            raise ReadOnly
+            raise ReadOnly(self._why_read_only)
 
     def _make_ready(self) -> str:
         with self._naming_faults():
@@ -100,13 +131,13 @@ class Workspace:
                 with self._lock.held():
                     migrate(self.engine)
         with self.reading() as session:
-            owner_id = session.exec(select(Person.id)).first()
+            owner_id = first_person_id(session)
             if owner_id and not journal.is_open(session) and not is_wipe_pending(session):
                 return owner_id
         with self.locked():
             finish_wipe(self.engine)
             with self.writing() as session:
-                return session.exec(select(Person.id)).first() or _add_owner(session)
+                return first_person_id(session) or _add_owner(session)
 
     @contextmanager
     def _naming_faults(self) -> Iterator[None]:

@@ -17,7 +17,7 @@ from recollate.curate.sources import FolderKind, add_folder, looks_like_project
 from recollate.curate.workspace import Workspace
 from recollate.errors import Ambiguous, NotFound, Refusal
 from recollate.files.paths import is_within
-from recollate.store.scopes import find_scope, scope_at, tracked_sources, user_scope
+from recollate.store.scopes import find_scope, scope_at, team_scope, tracked_sources, user_scope
 from recollate.store.settings import announce
 from recollate.store.tables import AgentCall, Scope, ScopeKind
 
@@ -42,10 +42,11 @@ class Caller:
     user_wide: Scope
     project: Scope | None
     folder: str | None  # where it works, if that is a project's folder or could become one
+    team_wide: Scope | None = None
 
     @property
     def scope_ids(self) -> list[str]:
-        return [scope.id for scope in (self.user_wide, self.project) if scope]
+        return [scope.id for scope in (self.user_wide, self.team_wide, self.project) if scope]
 
 
 class Reception:
@@ -94,6 +95,7 @@ class Reception:
         kind = kind_of(kind or name) or "unknown"
         with self.workspace.reading() as session:
             is_enabled, user_wide = agents_enabled(session), user_scope(session)
+            team_wide = team_scope(session)
             last_call = session.get(AgentCall, kind)
         if last_call is None or abs(time.time() - last_call.time) > _CALL_PRECISION_SECONDS:
             with self.workspace.writing() as session:
@@ -104,7 +106,7 @@ class Reception:
         if self._discovered is None or time.monotonic() - self._discovered > _DISCOVERY_SECONDS:
             discover(self.workspace)
             self._discovered = time.monotonic()
-        return Caller(author, kind, user_wide, None, None)
+        return Caller(author, kind, user_wide, None, None, team_wide)
 
     def _add_worktree(self, project: Scope, root: str) -> None:
         """One that has its own copy of a folder of notes, and that no agent's files tell of."""

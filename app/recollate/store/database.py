@@ -10,7 +10,7 @@ from sqlmodel import Session, SQLModel, create_engine
 
 from recollate.errors import Unavailable
 
-FORMAT = "0002"  # the newest migration; Alembic is slow to load, so it is asked only on a mismatch
+FORMAT = "0003"  # the newest migration; Alembic is slow to load, so it is asked only on a mismatch
 MIGRATIONS = Path(__file__).with_name("migrations")
 _BUSY_SECONDS = 60
 

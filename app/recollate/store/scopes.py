@@ -9,26 +9,46 @@ from sqlmodel import Session, col, select
 from recollate.errors import Ambiguous, NotFound
 from recollate.files.git import checkout_of
 from recollate.files.paths import is_storable, is_within
+from recollate.store.sight import sight_of
 from recollate.store.suggestion_tables import StaleScope
-from recollate.store.tables import Alias, Memory, Scope, ScopeKind, Source, Touch
+from recollate.store.tables import Alias, Memory, Person, Scope, ScopeKind, Source, Touch
 
 USER = "user"
+TEAM = "team"
+
+
+def first_person_id(session: Session) -> str | None:
+    return session.exec(select(Person.id).order_by(col(Person.joined)).limit(1)).first()
 
 
 def user_scope(session: Session) -> Scope:
-    return session.exec(select(Scope).where(Scope.kind == ScopeKind.USER)).one()
+    """Of whoever is looking. On the server's own machine, that is the first owner."""
+    sight = sight_of(session)
+    person_id = sight.person_id if sight else first_person_id(session)
+    return session.exec(select(Scope).where(Scope.person_id == person_id)).one()
+
+
+def team_scope(session: Session) -> Scope | None:
+    return session.exec(select(Scope).where(Scope.kind == ScopeKind.TEAM)).first()
+
+
+def widest_scope(session: Session) -> Scope:
+    """The one that every agent gets beside its project."""
+    return team_scope(session) or user_scope(session)
 
 
 def all_scopes(session: Session) -> Sequence[Scope]:
-    """User-wide first."""
+    """User-wide first, then team-wide."""
     order = col(Scope.kind).desc(), col(Scope.name).collate("NOCASE")
     return session.exec(select(Scope).order_by(*order)).all()
 
 
 def find_scope(session: Session, reference: str) -> Scope:
-    """By `user`, an id, a project's name, or any path in one of its working trees."""
+    """By `user`, `team`, an id, a project's name, or any path in one of its working trees."""
     if reference.lower() in (USER, "user-wide"):
         return user_scope(session)
+    if reference.lower() in (TEAM, "team-wide") and (team := team_scope(session)):
+        return team
     scopes = all_scopes(session)
     for matches in (
         [scope for scope in scopes if reference in (scope.id, scope.name)],
@@ -77,7 +97,7 @@ def tracked_sources(session: Session, scope_id: str | None = None) -> Sequence[S
 def mark_stale(session: Session, scope_ids: Collection[str]) -> None:
     """Ask the rules to look at these scopes again."""
     wanted: ColumnElement[bool] = col(Scope.id).in_(scope_ids)
-    if user_scope(session).id in scope_ids:  # links in any project can lead to user-wide memories
+    if widest_scope(session).id in scope_ids:  # links in any project can lead there
         wanted = true()
     rows = select(Scope.id, func.random()).where(wanted)
     statement = insert(StaleScope).prefix_with("OR REPLACE").from_select(["scope_id", "mark"], rows)
@@ -85,7 +105,7 @@ def mark_stale(session: Session, scope_ids: Collection[str]) -> None:
 
 
 def mark_all_stale(session: Session) -> None:
-    mark_stale(session, [user_scope(session).id])
+    mark_stale(session, [widest_scope(session).id])
 
 
 def move_source(session: Session, source: Source, scope_id: str) -> None:
@@ -117,7 +137,10 @@ def relocate_source(session: Session, source: Source, path: str) -> None:
 
 
 def scope_title(scope: Scope) -> str:
-    return "User-wide" if scope.kind == ScopeKind.USER else scope.name
+    if scope.kind == ScopeKind.USER:
+        person = scope.name.partition(":")[2]
+        return f"User-wide ({person})" if person else "User-wide"
+    return "Team-wide" if scope.kind == ScopeKind.TEAM else scope.name
 
 
 def _short_names(scope: Scope) -> tuple[str, str]:

@@ -168,7 +168,7 @@ class _Search:
         else:
             rank = ordering(self.wanted.shelf, self.order)
         ranked = query.add_columns(by_name, match).order_by(*rank).limit(limit).offset(offset)
-        return self.session.connection().execute(ranked).all()
+        return self.session.execute(ranked).all()
 
     def _matches(self, expression: str) -> Any:
         return _ITSELF.match(f"({expression})" if self.bodies else f"- body : ({expression})")

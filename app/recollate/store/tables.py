@@ -24,7 +24,18 @@ RETIRED = (Status.ARCHIVED, Status.SUPERSEDED)
 
 class ScopeKind(StrEnum):
     USER = "user"
+    TEAM = "team"
     PROJECT = "project"
+
+
+class Role(StrEnum):
+    VIEWER = "viewer"
+    EDITOR = "editor"
+    OWNER = "owner"
+
+    def includes(self, other: "Role") -> bool:
+        ladder = list(Role)
+        return ladder.index(self) >= ladder.index(other)
 
 
 class Setting(SQLModel, table=True):
@@ -35,6 +46,16 @@ class Setting(SQLModel, table=True):
 class Person(SQLModel, table=True):
     id: str = Field(primary_key=True)
     name: str
+    role: str = Role.OWNER
+    joined: float = 0
+    name_key: str | None = Field(default=None, unique=True, index=True)  # what signs in
+    password: str | None = None  # argon2
+    removed: float | None = None  # the row stays, since changes name it
+
+    @property
+    def has_account(self) -> bool:
+        """False for the one person of a workspace that is no team's."""
+        return self.name_key is not None or self.removed is not None
 
 
 class SignIn(SQLModel, table=True):
@@ -213,6 +234,7 @@ class Change(SQLModel, table=True):
     person_id: str | None = Field(default=None, foreign_key="person.id")
     reason: str = ""  # never holds a memory's words, which a purge would have to find
     reverts: int | None = Field(default=None, index=True)
+    token_id: str | None = None  # also of an agent's change, which has no person
 
 
 class Touch(SQLModel, table=True):

@@ -61,6 +61,7 @@ def refresh(
     With `only`, just those rules run, and the scopes stay stale for the rest. `models` overrides
     the setting, in every scope, stale or not.
     """
+    workspace = workspace.whole
     _begin_the_day(workspace)
     rules = [rule for rule in RULES.values() if rule.find and (only is None or rule.name in only)]
     with workspace.reading() as session:

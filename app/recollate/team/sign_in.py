@@ -1,26 +1,24 @@
 """Signing in: a short-lived link, used once, is traded for a lasting cookie."""
 
-import hashlib
-import hmac
-import os
-import secrets
 import time
 
 from sqlalchemy import delete
 from sqlmodel import Session, col
 
 from recollate.curate.workspace import Workspace
-from recollate.store.tables import SignIn
+from recollate.store.tables import Person, Role, SignIn
+from recollate.team.digests import digest_of, new_secret
+from recollate.team.visitor import Visitor
 
 LINK_SECONDS = 10 * 60
 COOKIE_SECONDS = 90 * 24 * 3600
 _LINK, _COOKIE = "link", "cookie"
 
 
-def new_link_code(workspace: Workspace) -> str:
+def new_link_code(workspace: Workspace, person_id: str | None = None) -> str:
     with workspace.writing() as session:
         session.connection().execute(delete(SignIn).where(col(SignIn.expires) < time.time()))
-        return _issue(session, _LINK, workspace.owner_id, LINK_SECONDS)
+        return _issue(session, _LINK, person_id or workspace.owner_id, LINK_SECONDS)
 
 
 def trade_link_code(workspace: Workspace, code: str) -> str | None:
@@ -36,16 +34,11 @@ def trade_link_code(workspace: Workspace, code: str) -> str | None:
         return _issue(session, _COOKIE, link.person_id, COOKIE_SECONDS)
 
 
-def person_for_cookie(workspace: Workspace, cookie: str) -> str | None:
+def visitor_for_cookie(workspace: Workspace, cookie: str) -> Visitor | None:
     with workspace.reading() as session:
         sign_in = _find(session, _COOKIE, cookie)
-        return sign_in.person_id if sign_in else None
-
-
-def person_for_token(workspace: Workspace, token: str) -> str | None:
-    expected = os.environ.get("RECOLLATE_TOKEN", "").strip()
-    is_owners = bool(expected) and hmac.compare_digest(_digest(token), _digest(expected))
-    return workspace.owner_id if is_owners else None
+        person = session.get_one(Person, sign_in.person_id) if sign_in else None
+    return Visitor(person, Role(person.role)) if person and person.removed is None else None
 
 
 def sign_out(workspace: Workspace, cookie: str) -> None:
@@ -55,17 +48,12 @@ def sign_out(workspace: Workspace, cookie: str) -> None:
 
 
 def _issue(session: Session, kind: str, person_id: str, seconds: int) -> str:
-    secret = secrets.token_urlsafe(32)
+    secret = new_secret()
     expires = time.time() + seconds
-    session.add(SignIn(digest=_digest(secret), kind=kind, person_id=person_id, expires=expires))
+    session.add(SignIn(digest=digest_of(secret), kind=kind, person_id=person_id, expires=expires))
     return secret
 
 
 def _find(session: Session, kind: str, secret: str) -> SignIn | None:
-    sign_in = session.get(SignIn, _digest(secret))
+    sign_in = session.get(SignIn, digest_of(secret))
     return sign_in if sign_in and sign_in.kind == kind and sign_in.expires > time.time() else None
-
-
-def _digest(secret: str) -> str:
-    """Only digests are stored, so reading the database signs nobody in."""
-    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

@@ -1,30 +1,27 @@
-"""Who is asking. Pages want a browser's sign-in; the JSON API also takes the owner's token."""
+"""Who is asking, whether they may, and the workspace as they see it."""
 
 import hashlib
 from typing import Annotated
 
-from fastapi import Depends, Request
+from fastapi import Depends, FastAPI, Request
+from fastapi.routing import iter_route_contexts
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
-from recollate.curate import authors
 from recollate.curate.authors import Author
 from recollate.curate.workspace import Workspace
-from recollate.errors import Refusal
-from recollate.team.sign_in import person_for_cookie, person_for_token
+from recollate.errors import Forbidden, Refusal
+from recollate.team.sign_in import visitor_for_cookie
+from recollate.team.tokens import visitor_for_token
+from recollate.team.visitor import Visitor
+from recollate.web.rights import RULES, Door, Rule
 
-_BEARER = HTTPBearer(auto_error=False, description="The value of RECOLLATE_TOKEN on the server")
+_BEARER = HTTPBearer(
+    auto_error=False, description="From `recollate token create --script`, or RECOLLATE_TOKEN"
+)
 
 
 class NotSignedIn(Refusal):
     code = "unauthorized"
-
-
-async def _workspace(request: Request) -> Workspace:
-    workspace: Workspace = request.app.state.workspace
-    return workspace
-
-
-CurrentWorkspace = Annotated[Workspace, Depends(_workspace)]
 
 
 def cookie_name(workspace: Workspace, purpose: str = "sign_in") -> str:
@@ -32,32 +29,73 @@ def cookie_name(workspace: Workspace, purpose: str = "sign_in") -> str:
     return f"recollate_{purpose}_{hashlib.sha256(workspace.owner_id.encode()).hexdigest()[:8]}"
 
 
-def browser_author(request: Request, workspace: CurrentWorkspace) -> Author:
+def note_rules(app: FastAPI) -> None:
+    """Call once all routes are in. A route does not know the prefixes in front of its path."""
+    app.state.rules = {
+        (method, route.endpoint): RULES.get(f"{method} {route.path}")
+        for route in iter_route_contexts(app.routes)
+        for method in route.methods or ()
+    }
+
+
+def admit(
+    request: Request, bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_BEARER)]
+) -> None:
+    """Every route depends on this, and it runs before a form is judged."""
+    rule: Rule | None = request.app.state.rules[request.method, request.scope["endpoint"]]
+    if rule is None:
+        raise Forbidden("No rule says who may use this address.")
+    if rule.door == Door.OPEN:
+        return
+    workspace: Workspace = request.app.state.workspace
+    has_cookie = bearer is None and cookie_name(workspace) in request.cookies
+    if rule.door == Door.BROWSER or (rule.door == Door.API and has_cookie):
+        visitor = in_browser(request, workspace)
+    else:
+        visitor = with_token(workspace, bearer.credentials if bearer else "")
+    rule.admit(visitor)
+    if request.method not in ("GET", "HEAD"):
+        workspace.require_writable()
+    request.state.visitor = visitor
+    request.state.workspace = visitor.view_of(workspace, as_agent=rule.door == Door.TOOLS)
+
+
+def in_browser(request: Request, workspace: Workspace) -> Visitor:
     cookie = request.cookies.get(cookie_name(workspace))
-    if cookie and (person_id := person_for_cookie(workspace, cookie)):
-        return authors.at_console(person_id)
+    if cookie and (visitor := visitor_for_cookie(workspace, cookie)):
+        return visitor
     raise NotSignedIn("You are not signed in. Run `recollate link`, and open the link it prints.")
 
 
-def any_author(
-    request: Request,
-    workspace: CurrentWorkspace,
-    bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_BEARER)],
-) -> Author:
-    if bearer is None and cookie_name(workspace) in request.cookies:
-        return browser_author(request, workspace)
-    if bearer and (person_id := person_for_token(workspace, bearer.credentials)):
-        return authors.through_api(person_id)
+def with_token(workspace: Workspace, secret: str) -> Visitor:
+    if secret and (visitor := visitor_for_token(workspace, secret)):
+        return visitor
     raise NotSignedIn(
-        "Send `Authorization: Bearer …` with the RECOLLATE_TOKEN that the server was started with."
+        "Send `Authorization: Bearer …` with a token of this workspace that is not revoked, or "
+        "with the RECOLLATE_TOKEN that the server was started with."
     )
 
 
-async def refuse_writes_if_read_only(request: Request, workspace: CurrentWorkspace) -> None:
-    """Before a form is judged, so that the answer gives the reason that matters."""
-    if request.method not in ("GET", "HEAD"):
-        workspace.require_writable()
+async def _whole_workspace(request: Request) -> Workspace:
+    workspace: Workspace = request.app.state.workspace
+    return workspace
 
 
-CurrentAuthor = Annotated[Author, Depends(any_author)]
-BrowserAuthor = Annotated[Author, Depends(browser_author)]
+async def _workspace(request: Request) -> Workspace:
+    workspace: Workspace = request.state.workspace
+    return workspace
+
+
+async def _visitor(request: Request) -> Visitor:
+    visitor: Visitor = request.state.visitor
+    return visitor
+
+
+async def _author(request: Request) -> Author:
+    return (await _visitor(request)).author
+
+
+WholeWorkspace = Annotated[Workspace, Depends(_whole_workspace)]  # for those not yet signed in
+CurrentWorkspace = Annotated[Workspace, Depends(_workspace)]
+CurrentVisitor = Annotated[Visitor, Depends(_visitor)]
+CurrentAuthor = Annotated[Author, Depends(_author)]

@@ -15,7 +15,7 @@ from recollate.recall.tidy import endpoint_reach
 from recollate.suggest.background import Checker
 from recollate.suggest.tidy.schedule import Scheduler
 from recollate.web import api, live, refusals
-from recollate.web.access import any_author, browser_author, refuse_writes_if_read_only
+from recollate.web.access import admit, note_rules
 from recollate.web.gate import LOOPBACK, Gate
 from recollate.web.mcp_endpoint import McpEndpoint
 from recollate.web.pages import (
@@ -56,6 +56,7 @@ def create_app(
     tools = McpEndpoint(workspace)
     app = FastAPI(
         lifespan=tools.lifespan,
+        dependencies=[Depends(admit)],
         title="Recollate",
         version=version("recollate"),
         openapi_url="/api/v1/openapi.json",
@@ -72,17 +73,14 @@ def create_app(
     app.state.is_stopping = False
     app.add_middleware(Gate, hosts=hosts)
     refusals.install(app)
-    writable = Depends(refuse_writes_if_read_only)
-    app.include_router(api.router, dependencies=[Depends(any_author), writable])
-    app.include_router(sign_in.router, include_in_schema=False)
-    for page in _PAGES:
-        app.include_router(
-            page.router, dependencies=[Depends(browser_author), writable], include_in_schema=False
-        )
+    app.include_router(api.router)
+    for page in (sign_in, *_PAGES):
+        app.include_router(page.router, include_in_schema=False)
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say text/plain
     app.mount("/static", StaticFiles(directory=STATIC))
     app.router.routes.append(Route("/mcp", tools))
     app.add_api_route("/healthz", _health, include_in_schema=False)
+    note_rules(app)
     return app
 
 

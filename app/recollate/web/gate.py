@@ -10,7 +10,7 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from recollate import limits
-from recollate.errors import Refusal, TooLarge
+from recollate.errors import Forbidden, Refusal, TooLarge
 from recollate.web.status import status_of
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
@@ -30,8 +30,8 @@ _HEADERS = {
 }
 
 
-class ForeignRequest(Refusal):
-    code = "forbidden"
+class ForeignRequest(Forbidden):
+    pass
 
 
 def allowed_hosts(bound_to: str) -> set[str]:

@@ -13,8 +13,7 @@ from starlette.types import Receive, Scope, Send
 from recollate import limits
 from recollate.curate.workspace import Workspace
 from recollate.recall.caller import Caller, Reception
-from recollate.team.sign_in import person_for_token
-from recollate.web.access import NotSignedIn
+from recollate.web.access import with_token
 
 if TYPE_CHECKING:
     from mcp.server.mcpserver import Context
@@ -42,8 +41,8 @@ class McpEndpoint:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         scheme, _, token = Request(scope).headers.get("authorization", "").partition(" ")
-        if scheme.lower() != "bearer" or not person_for_token(self._workspace, token.strip()):
-            raise NotSignedIn("Send `Authorization: Bearer …` with the server's RECOLLATE_TOKEN.")
+        secret = token.strip() if scheme.lower() == "bearer" else ""
+        Request(scope).state.visitor = await run_in_threadpool(with_token, self._workspace, secret)
         if scope["method"] == "GET":  # we push nothing, and an idle stream would hold up a stop
             raise HTTPException(
                 405, "This server offers no event stream.", {"Allow": "POST, DELETE"}

@@ -15,6 +15,7 @@ from recollate.files.visible import reveal
 from recollate.store.reasons import status_of
 from recollate.store.scopes import scope_title
 from recollate.web import wording
+from recollate.web.address import url
 
 _PACKAGE = Path(__file__).parents[1]
 # A wheel holds them inside the package, a checkout at its top.
@@ -25,6 +26,13 @@ _SVG_CONTENT = re.compile(r"<svg[^>]*>(.*)</svg>", re.DOTALL)
 
 def render(template: str, *, status: int = 200, **context: Any) -> HTMLResponse:
     return HTMLResponse(_environment().get_template(template).render(context), status)
+
+
+class _Root:
+    """A global, so that imported macros have it too, whose value is the request's."""
+
+    def __str__(self) -> str:
+        return url("")
 
 
 @cache
@@ -51,6 +59,7 @@ def _environment() -> Environment:
         verb=wording.verb,
     )
     environment.globals.update(
+        root=_Root(),
         icon_sprite=_icon_sprite(),
         stylesheets=sorted(path.name for path in (STATIC / "css").glob("*.css")),
     )

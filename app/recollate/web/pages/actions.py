@@ -7,7 +7,7 @@ from recollate.curate.move import move
 from recollate.curate.pin import pin, unpin
 from recollate.curate.unforget import SecretInOldText, unforget
 from recollate.store.scopes import USER, find_scope
-from recollate.web.access import BrowserAuthor, CurrentWorkspace
+from recollate.web.access import CurrentAuthor, CurrentWorkspace
 from recollate.web.forms import Posted
 from recollate.web.replies import acted, dialog
 from recollate.web.views.homes import home_picker
@@ -16,17 +16,17 @@ router = APIRouter(prefix="/memories")
 
 
 @router.post("/pin")
-def pin_memories(workspace: CurrentWorkspace, author: BrowserAuthor, form: Posted) -> Response:
+def pin_memories(workspace: CurrentWorkspace, author: CurrentAuthor, form: Posted) -> Response:
     return acted("Pinned", pin(workspace, author, form.all("id")))
 
 
 @router.post("/unpin")
-def unpin_memories(workspace: CurrentWorkspace, author: BrowserAuthor, form: Posted) -> Response:
+def unpin_memories(workspace: CurrentWorkspace, author: CurrentAuthor, form: Posted) -> Response:
     return acted("Unpinned", unpin(workspace, author, form.all("id")))
 
 
 @router.post("/forget")
-def forget_memories(workspace: CurrentWorkspace, author: BrowserAuthor, form: Posted) -> Response:
+def forget_memories(workspace: CurrentWorkspace, author: CurrentAuthor, form: Posted) -> Response:
     ids, is_confirmed = form.all("id"), bool(form.text("confirmed"))
     try:
         outcome = forget(
@@ -42,7 +42,7 @@ def forget_memories(workspace: CurrentWorkspace, author: BrowserAuthor, form: Po
 
 
 @router.post("/unforget")
-def unforget_memories(workspace: CurrentWorkspace, author: BrowserAuthor, form: Posted) -> Response:
+def unforget_memories(workspace: CurrentWorkspace, author: CurrentAuthor, form: Posted) -> Response:
     try:
         return acted("Unforgot", unforget(workspace, author, form.all("id")))
     except SecretInOldText as refusal:
@@ -56,7 +56,7 @@ def ask_where_to(workspace: CurrentWorkspace, form: Posted) -> Response:
 
 
 @router.post("/move")
-def move_memories(workspace: CurrentWorkspace, author: BrowserAuthor, form: Posted) -> Response:
+def move_memories(workspace: CurrentWorkspace, author: CurrentAuthor, form: Posted) -> Response:
     with workspace.reading() as session:
         scope = find_scope(session, form.text("scope"))
     return acted("Moved", move(workspace, author, form.all("id"), scope.id, form.number("source")))

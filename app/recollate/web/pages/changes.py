@@ -17,7 +17,7 @@ from recollate.store.memories import get_memory
 from recollate.store.scopes import all_scopes, find_scope
 from recollate.store.tables import Change, Touch
 from recollate.team.sign_in import COOKIE_SECONDS
-from recollate.web.access import BrowserAuthor, CurrentWorkspace, cookie_name
+from recollate.web.access import CurrentAuthor, CurrentWorkspace, cookie_name
 from recollate.web.forms import Number, OptionalNumber, Posted, parse_day, rows_to_show
 from recollate.web.rendering import render
 from recollate.web.replies import dialog, finished
@@ -111,7 +111,7 @@ def whole_diff(workspace: CurrentWorkspace, change_id: Number, memory_id: str) -
 
 @router.post("/{change_id}/revert")
 def revert_change(
-    workspace: CurrentWorkspace, author: BrowserAuthor, change_id: Number, form: Posted
+    workspace: CurrentWorkspace, author: CurrentAuthor, change_id: Number, form: Posted
 ) -> Response:
     mode = next((each for each in Mode if each == form.text("mode")), Mode.ASK)
     try:

@@ -11,7 +11,7 @@ from recollate.curate.guard import SecretFound
 from recollate.store import checkpoints
 from recollate.store.scopes import all_scopes, find_scope
 from recollate.store.tables import Checkpoint
-from recollate.web.access import BrowserAuthor, CurrentWorkspace
+from recollate.web.access import CurrentAuthor, CurrentWorkspace
 from recollate.web.forms import Number, OptionalNumber, Posted, parse_day
 from recollate.web.rendering import render
 from recollate.web.replies import dialog, finished
@@ -42,7 +42,7 @@ def checkpoints_page(
 
 
 @router.post("/checkpoints")
-def save(workspace: CurrentWorkspace, author: BrowserAuthor, form: Posted) -> Response:
+def save(workspace: CurrentWorkspace, author: CurrentAuthor, form: Posted) -> Response:
     checkpoint = save_checkpoint(workspace, author, form.text("label"))
     return finished(f"Saved the checkpoint “{checkpoint.label}”.", reset=True)
 
@@ -73,7 +73,7 @@ def compare_page(
 
 @router.post("/checkpoints/{checkpoint_id}/restore")
 def restore(
-    workspace: CurrentWorkspace, author: BrowserAuthor, checkpoint_id: Number, form: Posted
+    workspace: CurrentWorkspace, author: CurrentAuthor, checkpoint_id: Number, form: Posted
 ) -> Response:
     with workspace.reading() as session:
         scope_id = _scope_id(session, form.text("scope"))

@@ -19,7 +19,7 @@ from recollate.next_session.arrival import check_correction
 from recollate.next_session.folders import folder_within, known_folders
 from recollate.store.memories import get_memory
 from recollate.store.scopes import all_scopes
-from recollate.web.access import BrowserAuthor, CurrentWorkspace
+from recollate.web.access import CurrentAuthor, CurrentWorkspace
 from recollate.web.forms import Number, Posted
 from recollate.web.rendering import render
 from recollate.web.replies import finished
@@ -63,7 +63,7 @@ def correct_page(request: Request, workspace: CurrentWorkspace) -> Response:
 
 
 @router.post("/correct")
-def make_correction(workspace: CurrentWorkspace, author: BrowserAuthor, form: Posted) -> Response:
+def make_correction(workspace: CurrentWorkspace, author: CurrentAuthor, form: Posted) -> Response:
     ticked, offered = form.all("tick"), form.text("edits").split()
     texts = {key: text for key in ticked if (text := form.optional(f"text-{key}")) is not None}
     left_out = sorted(set(offered) - set(ticked))
@@ -96,7 +96,7 @@ def check_page(
 
 @router.post("/corrections/{change_id}/add")
 def add_right_fact(
-    workspace: CurrentWorkspace, author: BrowserAuthor, change_id: Number, form: Posted
+    workspace: CurrentWorkspace, author: CurrentAuthor, change_id: Number, form: Posted
 ) -> Response:
     with workspace.reading() as session:
         project = form.text("project")

@@ -23,7 +23,7 @@ from recollate.store.scopes import USER, find_scope
 from recollate.store.suggestion_tables import Suggestion
 from recollate.store.tables import Source, Status
 from recollate.suggest.shown import shown
-from recollate.web.access import BrowserAuthor, CurrentWorkspace
+from recollate.web.access import CurrentAuthor, CurrentWorkspace
 from recollate.web.forms import Form, OptionalNumber, Posted
 from recollate.web.rendering import render
 from recollate.web.replies import acted
@@ -61,7 +61,7 @@ def homes_of_scope(workspace: CurrentWorkspace, scope: str) -> Response:
 
 
 @router.post("/memories/new")
-def save_new(workspace: CurrentWorkspace, author: BrowserAuthor, form: Posted) -> Response:
+def save_new(workspace: CurrentWorkspace, author: CurrentAuthor, form: Posted) -> Response:
     try:
         _accept_false_alarm(workspace, author, form)
         with workspace.reading() as session:
@@ -113,7 +113,7 @@ def edit_form(
 
 @router.post("/memories/{memory_id}/edit")
 def save_edit(
-    workspace: CurrentWorkspace, author: BrowserAuthor, memory_id: str, form: Posted
+    workspace: CurrentWorkspace, author: CurrentAuthor, memory_id: str, form: Posted
 ) -> Response:
     draft, hook = _fields(form), form.optional("hook")
     hook = None if hook == form.optional("old_hook") else hook
@@ -147,7 +147,7 @@ def _asks(form: Form) -> bool:
     return not form.text("past_the_cut")
 
 
-def _accept_false_alarm(workspace: Workspace, author: BrowserAuthor, form: Form) -> None:
+def _accept_false_alarm(workspace: Workspace, author: CurrentAuthor, form: Form) -> None:
     fingerprint, _, kind = form.text("false_alarm").partition(" ")
     if fingerprint:
         mark_false_alarm(workspace, author, fingerprint, kind)

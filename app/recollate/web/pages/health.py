@@ -4,7 +4,7 @@ from fastapi import APIRouter, Request, Response
 
 from recollate.curate.line_checks import check_line, uncheck_line
 from recollate.store.scopes import all_scopes, find_scope
-from recollate.web.access import BrowserAuthor, CurrentWorkspace
+from recollate.web.access import CurrentAuthor, CurrentWorkspace
 from recollate.web.forms import Posted
 from recollate.web.rendering import render
 from recollate.web.replies import finished
@@ -29,7 +29,7 @@ def health_page(request: Request, workspace: CurrentWorkspace, scope: str = "") 
 
 @router.post("/memories/{memory_id}/lines/check")
 def mark_line(
-    workspace: CurrentWorkspace, author: BrowserAuthor, memory_id: str, form: Posted
+    workspace: CurrentWorkspace, author: CurrentAuthor, memory_id: str, form: Posted
 ) -> Response:
     check_line(workspace, author, memory_id, form.text("line"))
     return finished("The line is marked still true.")

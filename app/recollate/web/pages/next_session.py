@@ -21,7 +21,7 @@ from recollate.next_session.sees import who_sees
 from recollate.store.database import chunks
 from recollate.store.memories import PRESENT, get_memory
 from recollate.store.tables import Memory
-from recollate.web.access import BrowserAuthor, CurrentWorkspace
+from recollate.web.access import CurrentAuthor, CurrentWorkspace
 from recollate.web.forms import Form, Posted
 from recollate.web.rendering import render
 from recollate.web.replies import acted, finished
@@ -82,7 +82,7 @@ def next_session_page(
 
 
 @router.post("/next-session/fix")
-def fix(workspace: CurrentWorkspace, author: BrowserAuthor, form: Posted) -> Response:
+def fix(workspace: CurrentWorkspace, author: CurrentAuthor, form: Posted) -> Response:
     cwd, remedy = _folder(workspace, form), form.choice("remedy", Remedy)
     outcome = apply_remedy(workspace, author, form.text("agent"), cwd, remedy, form.all("path"))
     return acted(_DONE[remedy], outcome)

@@ -5,7 +5,7 @@ from fastapi import APIRouter, Response
 from recollate.curate.purge import confirmation_name, preview_purge, purge
 from recollate.store.memories import get_memory
 from recollate.store.tables import Status
-from recollate.web.access import BrowserAuthor, CurrentWorkspace
+from recollate.web.access import CurrentAuthor, CurrentWorkspace
 from recollate.web.forms import Posted
 from recollate.web.replies import dialog, finished
 
@@ -22,7 +22,7 @@ def purge_dialog(workspace: CurrentWorkspace, memory_id: str) -> Response:
 
 @router.post("")
 def purge_history(
-    workspace: CurrentWorkspace, author: BrowserAuthor, memory_id: str, form: Posted
+    workspace: CurrentWorkspace, author: CurrentAuthor, memory_id: str, form: Posted
 ) -> Response:
     with workspace.reading() as session:
         is_living = get_memory(session, memory_id).status == Status.NORMAL

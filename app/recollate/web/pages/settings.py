@@ -13,7 +13,7 @@ from recollate.next_session.folders import known_folders
 from recollate.store.memories import IS_MEMORY, PRESENT
 from recollate.store.scopes import all_scopes, scope_title, tracked_sources
 from recollate.store.tables import Memory, Scope, Source
-from recollate.web.access import BrowserAuthor, CurrentWorkspace
+from recollate.web.access import CurrentAuthor, CurrentWorkspace
 from recollate.web.forms import Number, Posted
 from recollate.web.rendering import render
 from recollate.web.replies import acted, dialog, finished
@@ -63,14 +63,14 @@ def add_folder(request: Request, workspace: CurrentWorkspace, form: Posted) -> R
 
 
 @router.post("/folders/remove")
-def remove_folder(workspace: CurrentWorkspace, author: BrowserAuthor, form: Posted) -> Response:
+def remove_folder(workspace: CurrentWorkspace, author: CurrentAuthor, form: Posted) -> Response:
     sources.remove_folder(workspace, author, form.text("path"))
     return finished("Removed. Its files are untouched, and its history is kept.")
 
 
 @router.post("/sources/{source_id}/gone")
 def accept_missing(
-    workspace: CurrentWorkspace, author: BrowserAuthor, source_id: Number
+    workspace: CurrentWorkspace, author: CurrentAuthor, source_id: Number
 ) -> Response:
     sources.accept_missing_folder(workspace, author, source_id)
     return finished("Its memories are now listed as missing, under Forgotten.")
@@ -88,6 +88,6 @@ def ask_where_it_went(workspace: CurrentWorkspace, source_id: Number) -> Respons
 
 @router.post("/sources/{source_id}/relocate")
 def relocate_source(
-    workspace: CurrentWorkspace, author: BrowserAuthor, source_id: Number, form: Posted
+    workspace: CurrentWorkspace, author: CurrentAuthor, source_id: Number, form: Posted
 ) -> Response:
     return acted("Moved", relocate(workspace, author, [source_id], form.text("folder").strip()))

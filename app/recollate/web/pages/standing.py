@@ -7,7 +7,7 @@ from recollate.curate.status import clear_reason, set_status
 from recollate.standing import Standing, Verdict
 from recollate.store.memories import get_memory
 from recollate.store.reasons import status_of
-from recollate.web.access import BrowserAuthor, CurrentWorkspace
+from recollate.web.access import CurrentAuthor, CurrentWorkspace
 from recollate.web.forms import Number, Posted
 from recollate.web.replies import acted, dialog, finished
 from recollate.web.views.standing import possible_successors
@@ -36,7 +36,7 @@ def ask_which_status(workspace: CurrentWorkspace, form: Posted) -> Response:
 
 
 @router.post("/memories/status")
-def change_status(workspace: CurrentWorkspace, author: BrowserAuthor, form: Posted) -> Response:
+def change_status(workspace: CurrentWorkspace, author: CurrentAuthor, form: Posted) -> Response:
     """The dialog sends its hidden fields too."""
     status = form.choice("status", Standing)
     reason = form.text("reason") if status in _WITH_REASON else ""
@@ -47,14 +47,14 @@ def change_status(workspace: CurrentWorkspace, author: BrowserAuthor, form: Post
 
 @router.post("/memories/{memory_id}/clear-reason")
 def clear(
-    workspace: CurrentWorkspace, author: BrowserAuthor, memory_id: str, form: Posted
+    workspace: CurrentWorkspace, author: CurrentAuthor, memory_id: str, form: Posted
 ) -> Response:
     return finished("Cleared.", clear_reason(workspace, author, memory_id, form.text("reason")))
 
 
 @router.post("/memories/{memory_id}/rate")
 def rate_memory(
-    workspace: CurrentWorkspace, author: BrowserAuthor, memory_id: str, form: Posted
+    workspace: CurrentWorkspace, author: CurrentAuthor, memory_id: str, form: Posted
 ) -> Response:
     verdict = form.choice("verdict", Verdict)
     rate(workspace, author, memory_id, verdict, form.text("note"))

@@ -15,7 +15,7 @@ from recollate.suggest.applying import Choice
 from recollate.suggest.failures import rule_failures
 from recollate.suggest.registry import RULES
 from recollate.suggest.undo import undo
-from recollate.web.access import BrowserAuthor, CurrentWorkspace
+from recollate.web.access import CurrentAuthor, CurrentWorkspace
 from recollate.web.forms import Form, OptionalNumber, Posted
 from recollate.web.rendering import render
 from recollate.web.replies import finished, undoable
@@ -70,7 +70,7 @@ def suggestions_page(
 @router.get("/suggestions/fix")
 def show_fix(
     workspace: CurrentWorkspace,
-    author: BrowserAuthor,
+    author: CurrentAuthor,
     suggestion: str = "",
     fix: OptionalNumber = None,
     whole: bool = False,
@@ -81,13 +81,13 @@ def show_fix(
 
 
 @router.post("/suggestions/preview")
-def preview_edit(workspace: CurrentWorkspace, author: BrowserAuthor, form: Posted) -> Response:
+def preview_edit(workspace: CurrentWorkspace, author: CurrentAuthor, form: Posted) -> Response:
     view = fix_view(workspace, author, _choices(form)[0], whole=True)
     return render("suggestions/effect.html", view=view, whole=True)
 
 
 @router.post("/suggestions/approve")
-def approve(workspace: CurrentWorkspace, author: BrowserAuthor, form: Posted) -> Response:
+def approve(workspace: CurrentWorkspace, author: CurrentAuthor, form: Posted) -> Response:
     asked = _choices(form)
     if not (choices := [choice for choice in asked if choice.fix is not None]):
         raise Invalid("Choose a fix first, where there is one to choose.")
@@ -101,7 +101,7 @@ def approve(workspace: CurrentWorkspace, author: BrowserAuthor, form: Posted) ->
 
 
 @router.post("/suggestions/reject")
-def reject(workspace: CurrentWorkspace, author: BrowserAuthor, form: Posted) -> Response:
+def reject(workspace: CurrentWorkspace, author: CurrentAuthor, form: Posted) -> Response:
     outcome = decide.reject(workspace, author, ids := _ids(form))
     rest = (
         ". Agents no longer see that doubt."
@@ -112,13 +112,13 @@ def reject(workspace: CurrentWorkspace, author: BrowserAuthor, form: Posted) -> 
 
 
 @router.post("/suggestions/snooze")
-def snooze(workspace: CurrentWorkspace, author: BrowserAuthor, form: Posted) -> Response:
+def snooze(workspace: CurrentWorkspace, author: CurrentAuthor, form: Posted) -> Response:
     decide.snooze(workspace, author, ids := _ids(form))
     return _decided("Snoozed", ids, f" for {limits.SNOOZE_DAYS} days.", [])
 
 
 @router.post("/suggestions/undo")
-def take_back(workspace: CurrentWorkspace, author: BrowserAuthor, form: Posted) -> Response:
+def take_back(workspace: CurrentWorkspace, author: CurrentAuthor, form: Posted) -> Response:
     warnings = undo(workspace, author, ids := _ids(form))
     return undoable(
         f"Reverted: {'it is' if len(ids) == 1 else 'they are'} pending again.", warnings

@@ -5,7 +5,7 @@ from fastapi import APIRouter, Request, Response
 from recollate.curate import secrecy
 from recollate.store.history import version_data
 from recollate.store.tables import Source
-from recollate.web.access import BrowserAuthor, CurrentWorkspace
+from recollate.web.access import CurrentAuthor, CurrentWorkspace
 from recollate.web.forms import Posted
 from recollate.web.replies import acted, finished
 from recollate.web.views.listing import Asked, resolved
@@ -33,13 +33,13 @@ def withheld_page(request: Request, workspace: CurrentWorkspace, query: Asked) -
 
 
 @router.post("/memories/{memory_id}/redact")
-def redact(workspace: CurrentWorkspace, author: BrowserAuthor, memory_id: str) -> Response:
+def redact(workspace: CurrentWorkspace, author: CurrentAuthor, memory_id: str) -> Response:
     outcome = secrecy.redact(workspace, author, memory_id)
     return acted("Redacted", outcome, open=f"/memories/{outcome.memory.id}")
 
 
 @router.post("/false-alarms")
-def mark_false_alarm(workspace: CurrentWorkspace, author: BrowserAuthor, form: Posted) -> Response:
+def mark_false_alarm(workspace: CurrentWorkspace, author: CurrentAuthor, form: Posted) -> Response:
     fingerprint, _, kind = form.text("false_alarm").partition(" ")
     secrecy.mark_false_alarm(workspace, author, fingerprint, kind)
     return finished("Marked as a false alarm. Settings can take that back.")

@@ -11,6 +11,7 @@ from recollate.store.history import Operation
 from recollate.store.settings import generation
 from recollate.store.tables import Change
 from recollate.suggest.listing import count_by_rule
+from recollate.team.visitor import Visitor
 from recollate.web.access import cookie_name
 from recollate.web.live import state_mark, watcher_state
 
@@ -23,14 +24,16 @@ class Frame:
     mark: str
     unseen_changes: int
     suggestions: int
-    read_only: bool
+    read_only: bool  # also for a viewer
+    visitor: Visitor
+    is_team: bool
     progress: tuple[int, int] | None
     problem: str | None
     draft_prefix: str
 
 
 def frame(request: Request, session: Session, tab: str) -> Frame:
-    workspace: Workspace = request.app.state.workspace
+    workspace: Workspace = request.state.workspace
     progress, problem = watcher_state(request)
     return Frame(
         tab=tab,
@@ -38,6 +41,8 @@ def frame(request: Request, session: Session, tab: str) -> Frame:
         unseen_changes=0 if tab == "changes" else _unseen(session, last_seen_change(request)),
         suggestions=sum(count_by_rule(session).values()),
         read_only=workspace.read_only,
+        visitor=request.state.visitor,
+        is_team=workspace.is_team,
         progress=progress,
         problem=problem,
         draft_prefix=cookie_name(workspace, "draft"),

@@ -31,7 +31,7 @@ def split_page(
     context |= {
         "listing": listing(session, query),
         "choices": choices(session, query),
-        "looked": welcome.where_we_looked(session, request.app.state.workspace),
+        "looked": welcome.where_we_looked(session, request.state.workspace),
         "troubled": welcome.troubled_sources(session),
         "discovery_problems": welcome.discovery_problems(session),
     }

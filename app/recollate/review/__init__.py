@@ -1,0 +1,1 @@
+"""Looking through what agents changed, and deciding on it."""

@@ -1,0 +1,11 @@
+"""Where the workspace that is being asked lies on the server."""
+
+from contextvars import ContextVar
+
+# A proxy's prefix and `/w/NAME`, or nothing. Templates have it as `root`.
+current_root: ContextVar[str] = ContextVar("root", default="")
+
+
+def url(path: str) -> str:
+    """For every address that goes to a browser."""
+    return current_root.get() + path

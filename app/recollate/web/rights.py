@@ -1,0 +1,184 @@
+"""Who may use each route. One that is not listed here is refused to everybody."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from recollate.errors import Forbidden
+from recollate.store.tables import Role
+from recollate.team.visitor import Visitor
+
+
+class Door(Enum):
+    OPEN = auto()  # no sign-in
+    BROWSER = auto()
+    API = auto()  # a browser, or a script's token
+    TOOLS = auto()  # any token
+
+
+@dataclass(frozen=True)
+class Rule:
+    door: Door
+    role: Role = Role.VIEWER
+    needs_every_project: bool = False
+
+    def admit(self, visitor: Visitor) -> None:
+        token = visitor.token
+        if visitor.is_agent and self.door != Door.TOOLS:
+            raise Forbidden(
+                "An agent's token opens only the tools, at /mcp. For this API, make one with "
+                "`recollate token create --script`."
+            )
+        if not visitor.role.includes(self.role):
+            raise Forbidden(
+                f"This takes the role {self.role}, and {visitor.person.name} has the role "
+                f"{visitor.role} here. An owner can change that."
+            )
+        if token and token.read_only and self.role != Role.VIEWER:
+            raise Forbidden(visitor.why_read_only)
+        if token and token.project_ids is not None and self.needs_every_project:
+            raise Forbidden("This reaches beyond the projects to which the token is limited.")
+
+
+_ROUTES: dict[Rule, str] = {
+    Rule(Door.OPEN): """
+        GET /healthz
+        GET /api/v1/openapi.json
+        GET /sign-in
+        POST /sign-out
+    """,
+    Rule(Door.TOOLS): """
+        POST /mcp
+    """,
+    Rule(Door.API): """
+        GET /api/v1/memories
+        GET /api/v1/memories/{ref:path}
+        GET /api/v1/scopes
+        GET /api/v1/changes
+        GET /api/v1/checkpoints
+        GET /api/v1/checkpoints/{ref}
+        GET /api/v1/suggestions
+    """,
+    Rule(Door.API, needs_every_project=True): """
+        GET /api/v1/context/{agent}
+        GET /api/v1/sees
+        GET /api/v1/corrections/{change}
+    """,
+    Rule(Door.API, Role.EDITOR): """
+        POST /api/v1/memories
+        PATCH /api/v1/memories/{ref:path}
+        POST /api/v1/memories/{ref:path}/pin
+        POST /api/v1/memories/{ref:path}/unpin
+        POST /api/v1/memories/{ref:path}/forget
+        POST /api/v1/memories/{ref:path}/unforget
+        POST /api/v1/memories/{ref:path}/move
+        POST /api/v1/memories/{ref:path}/status
+        POST /api/v1/memories/{ref:path}/rate
+        POST /api/v1/memories/pin
+        POST /api/v1/memories/unpin
+        POST /api/v1/memories/forget
+        POST /api/v1/memories/unforget
+        POST /api/v1/memories/move
+        POST /api/v1/changes/{id}/revert
+        POST /api/v1/checkpoints
+        POST /api/v1/checkpoints/{ref}/restore
+        POST /api/v1/suggestions/{id}/fix
+        POST /api/v1/suggestions/{id}/reject
+        POST /api/v1/suggestions/{id}/snooze
+        POST /api/v1/suggestions/{id}/reopen
+    """,
+    Rule(Door.API, Role.EDITOR, needs_every_project=True): """
+        POST /api/v1/corrections/preview
+        POST /api/v1/corrections
+        POST /api/v1/corrections/{change}/add/{agent}
+    """,
+    Rule(Door.BROWSER): """
+        GET /
+        GET /events
+        GET /palette
+        GET /memories
+        GET /memories/rows
+        GET /memories/withheld
+        GET /memories/{memory_id}
+        GET /memories/{memory_id}/history
+        GET /memories/{memory_id}/compare
+        GET /changes
+        GET /changes/older
+        GET /changes/{change_id}
+        GET /changes/{change_id}/files/{memory_id}
+        GET /checkpoints
+        GET /checkpoints/{checkpoint_id}
+        GET /as-of
+        GET /corrections/{change_id}
+        GET /suggestions
+        GET /suggestions/fix
+        GET /suggestions/health
+        GET /suggestions/tidy-up
+        GET /next-session
+        GET /next-session/of/{memory_id}
+        GET /settings
+        GET /settings/agents
+        GET /settings/suggestions
+    """,
+    Rule(Door.BROWSER, Role.EDITOR): """
+        GET /memories/new
+        POST /memories/new
+        GET /memories/homes
+        GET /memories/{memory_id}/edit
+        POST /memories/{memory_id}/edit
+        POST /memories/{memory_id}/redact
+        POST /memories/{memory_id}/clear-reason
+        POST /memories/{memory_id}/rate
+        POST /memories/{memory_id}/lines/check
+        POST /memories/{memory_id}/lines/uncheck
+        POST /memories/pin
+        POST /memories/unpin
+        POST /memories/forget
+        POST /memories/unforget
+        POST /memories/move-dialog
+        POST /memories/move
+        POST /memories/status-dialog
+        POST /memories/status
+        POST /ratings/{rating_id}/withdraw
+        POST /changes/{change_id}/revert
+        POST /checkpoints
+        POST /checkpoints/{checkpoint_id}/restore
+        GET /correct
+        POST /correct
+        POST /corrections/{change_id}/add
+        POST /suggestions/preview
+        POST /suggestions/approve
+        POST /suggestions/reject
+        POST /suggestions/snooze
+        POST /suggestions/undo
+        POST /suggestions/check
+        POST /next-session/fix
+    """,
+    Rule(Door.BROWSER, Role.OWNER): """
+        GET /memories/{memory_id}/purge
+        POST /memories/{memory_id}/purge
+        POST /false-alarms
+        POST /false-alarms/withdraw
+        GET /suggestions/tidy-up/run
+        POST /suggestions/tidy-up/run
+        GET /suggestions/tidy-up/text
+        POST /suggestions/tidy-up/cancel
+        POST /suggestions/tidy-up/settings
+        POST /next-session/auto-memory
+        POST /settings/folders
+        POST /settings/folders/remove
+        POST /settings/sources/{source_id}/gone
+        POST /settings/sources/{source_id}/relocate-dialog
+        POST /settings/sources/{source_id}/relocate
+        POST /settings/sources/{source_id}/share
+        POST /settings/suggestions
+        POST /settings/agents/switch
+        POST /settings/agents/budget
+        GET /settings/agents/{kind}/connect
+        POST /settings/agents/{kind}/connect
+        POST /settings/agents/{kind}/disconnect
+    """,
+}
+
+RULES = {
+    line.strip(): rule for rule, lines in _ROUTES.items() for line in lines.strip().splitlines()
+}
