@@ -1,4 +1,5 @@
 // What follows an action: its dialog, its toast, and the view that comes next.
+import { at } from "./address.js";
 import { find, findAll, on } from "./dom.js";
 import { dropDraft } from "./drafts.js";
 import { refresh } from "./loading.js";
@@ -54,7 +55,7 @@ document.addEventListener("finished", async ({ detail, target }) => {
   if (detail.drop_draft) dropDraft(detail.drop_draft);
   if (detail.reset) target.reset?.();
   if (detail.open) await open(detail.open, { replace: Boolean(detail.drop_draft) });
-  if (detail.close && location.pathname.includes(detail.close)) await open("/memories", { replace: true });
+  if (detail.close && location.pathname.includes(detail.close)) await open(at("/memories"), { replace: true });
   refresh();
 });
 

@@ -1,5 +1,6 @@
 // The keyboard. An element with data-key is clicked by that key, and one with data-row-key
 // while its row has the focus; templates/parts/keys.html lists them.
+import { at } from "./address.js";
 import { find, findAll } from "./dom.js";
 import { backToList, mayLeavePane, paneIsShown } from "./navigation.js";
 import { togglePalette } from "./palette.js";
@@ -36,7 +37,7 @@ function escape(target) {
   else if (target.matches(TYPED_IN) && focusedRow()) focusedRow().focus();
   else if (target.matches(TYPED_IN)) target.blur();
   else if (find(".pick :checked")) selectAll(false);
-  else if (location.pathname.startsWith("/memories/") && mayLeavePane()) backToList();
+  else if (location.pathname.startsWith(at("/memories/")) && mayLeavePane()) backToList();
 }
 
 // Each returns false to leave the key to the browser.

@@ -1,4 +1,5 @@
 // The server says when anything has changed, and the page then refreshes itself in place.
+import { at } from "./address.js";
 import { find, on } from "./dom.js";
 import { refresh } from "./loading.js";
 
@@ -14,7 +15,7 @@ function connect() {
   disconnect();
   // A browser has six connections to a server, so hidden tabs give theirs up.
   if (document.hidden) return;
-  events = new EventSource("/events");
+  events = new EventSource(at("/events"));
   events.onmessage = ({ data }) => {
     latestMark = data;
     find("#offline").hidden = true;

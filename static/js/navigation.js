@@ -1,4 +1,5 @@
 // Every view has an address. The list stays in place while the pane beside it changes.
+import { at } from "./address.js";
 import { afterEachSwap, find, findAll, on } from "./dom.js";
 import { hasUnkeptDraft } from "./editor.js";
 import { load, refresh } from "./loading.js";
@@ -21,7 +22,7 @@ function withValues(address, values) {
 }
 
 function setAddress(url, replace) {
-  const fromList = replace ? history.state?.fromList : location.pathname === "/memories";
+  const fromList = replace ? history.state?.fromList : location.pathname === at("/memories");
   history[replace ? "replaceState" : "pushState"]({ fromList }, "", url);
   shown = url;
 }
@@ -39,7 +40,7 @@ export const mayLeavePane = () =>
 
 export function backToList() {
   if (history.state?.fromList) history.back();
-  else open("/memories");
+  else open(at("/memories"));
 }
 
 export async function paneIsShown() {
@@ -70,7 +71,7 @@ async function showList(extra) {
 on("click", "a[href]", (link, event) => {
   const isPlain = !(event.ctrlKey || event.metaKey || event.shiftKey || event.altKey);
   if (!isPlain || !find("#detail") || link.origin !== location.origin) return;
-  const opensPane = link.pathname.startsWith("/memories/");
+  const opensPane = link.pathname.startsWith(at("/memories/"));
   if (!opensPane && !link.matches("[data-back], [data-discard]")) return;
   event.preventDefault();
   if (!link.matches("[data-discard]") && !mayLeavePane()) return;

@@ -1,4 +1,5 @@
 // Suggestions: the chosen fix and its edit, what a decision sends, and where the focus goes next.
+import { at } from "./address.js";
 import { afterEachSwap, find, findAll, on } from "./dom.js";
 import { selectAll } from "./selection.js";
 
@@ -36,7 +37,7 @@ on("change", ".fixes input", (radio) => {
   const card = radio.closest(".suggestion");
   const panel = find(".fix", card);
   panel.replaceChildren(); // at once, or one fix's edit could be sent with another
-  const address = `/suggestions/fix?suggestion=${card.dataset.row}&fix=${radio.value}`;
+  const address = at(`/suggestions/fix?suggestion=${card.dataset.row}&fix=${radio.value}`);
   htmx.ajax("GET", address, { source: panel, target: panel, isStillWanted: () => radio.checked });
 });
 

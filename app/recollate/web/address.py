@@ -2,6 +2,8 @@
 
 from contextvars import ContextVar
 
+from starlette.types import Scope
+
 # A proxy's prefix and `/w/NAME`, or nothing. Templates have it as `root`.
 current_root: ContextVar[str] = ContextVar("root", default="")
 
@@ -9,3 +11,9 @@ current_root: ContextVar[str] = ContextVar("root", default="")
 def url(path: str) -> str:
     """For every address that goes to a browser."""
     return current_root.get() + path
+
+
+def inner_path(scope: Scope) -> str:
+    """What was asked for, as the routes spell it."""
+    path: str = scope["path"]
+    return path.removeprefix(scope.get("root_path", ""))

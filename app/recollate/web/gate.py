@@ -11,6 +11,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from recollate import limits
 from recollate.errors import Forbidden, Refusal, TooLarge
+from recollate.web.address import inner_path
 from recollate.web.status import status_of
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
@@ -60,7 +61,7 @@ class Gate:
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                is_asset = scope["path"].startswith("/static/")
+                is_asset = inner_path(scope).startswith("/static/")
                 caching = {"Cache-Control": "no-cache" if is_asset else "no-store"}
                 MutableHeaders(scope=message).update(_HEADERS | caching)
             await send(message)

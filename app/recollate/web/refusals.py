@@ -7,6 +7,7 @@ from starlette.exceptions import HTTPException
 
 from recollate.errors import Invalid, NotFound, Refusal, TooLarge
 from recollate.files.lines import plain
+from recollate.web.address import inner_path
 from recollate.web.rendering import render
 from recollate.web.replies import toast
 from recollate.web.status import status_of
@@ -22,7 +23,7 @@ def install(app: FastAPI) -> None:
 
 def _refuse(request: Request, refusal: Refusal, status: int | None = None) -> Response:
     status = status or status_of(refusal)
-    if request.url.path.startswith(("/api/", "/mcp")):
+    if inner_path(request.scope).startswith(("/api/", "/mcp")):
         challenge = {"WWW-Authenticate": "Bearer"} if status == 401 else None
         return JSONResponse(refusal.as_json(), status, challenge)
     if "hx-request" in request.headers:

@@ -7,6 +7,7 @@ from typing import Any
 from fastapi import Response
 
 from recollate.curate.commit import Outcome
+from recollate.web.address import url
 from recollate.web.rendering import render
 from recollate.web.wording import counted
 
@@ -23,7 +24,7 @@ def toast(
 def finished(message: str, outcome: Outcome | None = None, **then: Any) -> Response:
     """`then` goes to the page's script: `open` names an address, `drop_draft` a draft."""
     change_id, warnings = (outcome.change_id, outcome.warnings) if outcome else (None, [])
-    undo: Undo | None = (f"/changes/{change_id}/revert", {}) if change_id else None
+    undo: Undo | None = (url(f"/changes/{change_id}/revert"), {}) if change_id else None
     return undoable(message, warnings, undo, **then)
 
 

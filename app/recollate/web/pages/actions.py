@@ -8,6 +8,7 @@ from recollate.curate.pin import pin, unpin
 from recollate.curate.unforget import SecretInOldText, unforget
 from recollate.store.scopes import USER, find_scope
 from recollate.web.access import CurrentAuthor, CurrentWorkspace
+from recollate.web.address import url
 from recollate.web.forms import Posted
 from recollate.web.replies import acted, dialog
 from recollate.web.views.homes import home_picker
@@ -37,7 +38,9 @@ def forget_memories(workspace: CurrentWorkspace, author: CurrentAuthor, form: Po
     # A withheld memory's next step is a purge, which its own page offers.
     is_secret = len(ids) == 1 and outcome.memory.withheld
     return acted(
-        verb_for(outcome), outcome, open=f"/memories/{outcome.memory.id}" if is_secret else None
+        verb_for(outcome),
+        outcome,
+        open=url(f"/memories/{outcome.memory.id}") if is_secret else None,
     )
 
 

@@ -18,6 +18,7 @@ from recollate.store.scopes import all_scopes, find_scope
 from recollate.store.tables import Change, Touch
 from recollate.team.sign_in import COOKIE_SECONDS
 from recollate.web.access import CurrentAuthor, CurrentWorkspace, cookie_name
+from recollate.web.address import url
 from recollate.web.forms import Number, OptionalNumber, Posted, parse_day, rows_to_show
 from recollate.web.rendering import render
 from recollate.web.replies import dialog, finished
@@ -124,7 +125,7 @@ def revert_change(
         return dialog(
             "secret_returns.html",
             verb="revert",
-            address=f"/changes/{change_id}/revert",
+            address=url(f"/changes/{change_id}/revert"),
             kept={"mode": mode},
             sightings=found.sightings,
         )

@@ -12,6 +12,7 @@ from recollate.store import checkpoints
 from recollate.store.scopes import all_scopes, find_scope
 from recollate.store.tables import Checkpoint
 from recollate.web.access import CurrentAuthor, CurrentWorkspace
+from recollate.web.address import url
 from recollate.web.forms import Number, OptionalNumber, Posted, parse_day
 from recollate.web.rendering import render
 from recollate.web.replies import dialog, finished
@@ -92,7 +93,7 @@ def restore(
         return dialog(
             "secret_returns.html",
             verb="restore",
-            address=f"/checkpoints/{checkpoint_id}/restore",
+            address=url(f"/checkpoints/{checkpoint_id}/restore"),
             kept=kept,
             sightings=found.sightings,
         )

@@ -20,6 +20,7 @@ from recollate.next_session.folders import folder_within, known_folders
 from recollate.store.memories import get_memory
 from recollate.store.scopes import all_scopes
 from recollate.web.access import CurrentAuthor, CurrentWorkspace
+from recollate.web.address import url
 from recollate.web.forms import Number, Posted
 from recollate.web.rendering import render
 from recollate.web.replies import finished
@@ -71,7 +72,7 @@ def make_correction(workspace: CurrentWorkspace, author: CurrentAuthor, form: Po
     outcome = correct(workspace, author, _wanted(workspace, form.text), choices).outcome
     if outcome.change_id is None:
         return finished("No edit is ticked, so nothing was changed.")
-    return finished("Corrected.", outcome, open=f"/corrections/{outcome.change_id}")
+    return finished("Corrected.", outcome, open=url(f"/corrections/{outcome.change_id}"))
 
 
 @router.get("/corrections/{change_id}")
@@ -89,7 +90,7 @@ def check_page(
             check=check,
             folders=folders,
             project=project,
-            again="/correct?" + _query(check.made),
+            again=url("/correct?") + _query(check.made),
             copilot_settings=COPILOT_SETTINGS,
         )
 

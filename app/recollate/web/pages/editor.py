@@ -24,6 +24,7 @@ from recollate.store.suggestion_tables import Suggestion
 from recollate.store.tables import Source, Status
 from recollate.suggest.shown import shown
 from recollate.web.access import CurrentAuthor, CurrentWorkspace
+from recollate.web.address import url
 from recollate.web.forms import Form, OptionalNumber, Posted
 from recollate.web.rendering import render
 from recollate.web.replies import acted
@@ -76,7 +77,7 @@ def save_new(workspace: CurrentWorkspace, author: CurrentAuthor, form: Posted) -
         )
     except Refusal as refusal:
         return _notice(refusal)
-    return acted("Created", outcome, open=f"/memories/{outcome.memory.id}", drop_draft="new")
+    return acted("Created", outcome, open=url(f"/memories/{outcome.memory.id}"), drop_draft="new")
 
 
 @router.get("/memories/{memory_id}/edit")
@@ -136,7 +137,7 @@ def save_edit(
         return _conflict(workspace, memory_id, form.number("revision") or 0, draft)
     except Refusal as refusal:
         return _notice(refusal)
-    return acted("Saved", outcome, open=f"/memories/{memory_id}", drop_draft=memory_id)
+    return acted("Saved", outcome, open=url(f"/memories/{memory_id}"), drop_draft=memory_id)
 
 
 def _fields(form: Form) -> Fields:

@@ -9,6 +9,7 @@ from recollate.errors import NotFound
 from recollate.store import history
 from recollate.store.memories import get_memory
 from recollate.web.access import CurrentWorkspace
+from recollate.web.address import url
 from recollate.web.forms import OptionalNumber, rows_to_show
 from recollate.web.rendering import render
 from recollate.web.views.change import ROWS_IN_FULL, masked_diff
@@ -26,7 +27,7 @@ _PALETTE_HITS = 8
 
 @router.get("/")
 def home() -> Response:
-    return RedirectResponse("/memories", 303)
+    return RedirectResponse(url("/memories"), 303)
 
 
 @router.get("/memories")

@@ -16,6 +16,7 @@ from recollate.suggest.failures import rule_failures
 from recollate.suggest.registry import RULES
 from recollate.suggest.undo import undo
 from recollate.web.access import CurrentAuthor, CurrentWorkspace
+from recollate.web.address import url
 from recollate.web.forms import Form, OptionalNumber, Posted
 from recollate.web.rendering import render
 from recollate.web.replies import finished, undoable
@@ -167,5 +168,5 @@ def _choices(form: Form) -> list[Choice]:
 
 def _decided(verb: str, ids: list[str], rest: str, warnings: list[str]) -> Response:
     how_many = f" {counted(len(ids), 'suggestion')}" if len(ids) > 1 else ""
-    undo_by = "/suggestions/undo", {"suggestion": " ".join(ids)}
+    undo_by = url("/suggestions/undo"), {"suggestion": " ".join(ids)}
     return undoable(f"{verb}{how_many}{rest}", warnings, undo_by)

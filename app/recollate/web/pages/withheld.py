@@ -6,6 +6,7 @@ from recollate.curate import secrecy
 from recollate.store.history import version_data
 from recollate.store.tables import Source
 from recollate.web.access import CurrentAuthor, CurrentWorkspace
+from recollate.web.address import url
 from recollate.web.forms import Posted
 from recollate.web.replies import acted, finished
 from recollate.web.views.listing import Asked, resolved
@@ -35,7 +36,7 @@ def withheld_page(request: Request, workspace: CurrentWorkspace, query: Asked) -
 @router.post("/memories/{memory_id}/redact")
 def redact(workspace: CurrentWorkspace, author: CurrentAuthor, memory_id: str) -> Response:
     outcome = secrecy.redact(workspace, author, memory_id)
-    return acted("Redacted", outcome, open=f"/memories/{outcome.memory.id}")
+    return acted("Redacted", outcome, open=url(f"/memories/{outcome.memory.id}"))
 
 
 @router.post("/false-alarms")

@@ -20,6 +20,7 @@ from recollate.store.history import ChangeFilter
 from recollate.store.tables import Memory, Scope, Source, Status
 from recollate.suggest.listing import SuggestionFilter, list_suggestions
 from recollate.web import markdown
+from recollate.web.address import url
 from recollate.web.views.change import ChangeView, change_views
 from recollate.web.views.standing import StandingView, standing
 from recollate.web.views.suggestions import Card, cards
@@ -120,4 +121,4 @@ def _rendered(session: Session, memory: Memory, body: str) -> Markup:
 
 
 def _address(memory: Memory | None) -> str | None:
-    return f"/memories/{memory.id}" if memory else None
+    return url(f"/memories/{memory.id}") if memory else None

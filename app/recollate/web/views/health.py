@@ -26,6 +26,7 @@ from recollate.store.scopes import user_scope
 from recollate.store.tables import Memory, Scope, ScopeKind, Source
 from recollate.suggest.listing import SuggestionFilter, count_by_rule
 from recollate.suggest.registry import RULES
+from recollate.web.address import url
 from recollate.web.wording import counted
 
 _AGES = {7: "Under a week", 30: "Under a month", 90: "1 to 3 months", 365: "3 to 12 months"}
@@ -107,7 +108,7 @@ def _own_indexes(session: Session, scope: Scope) -> Iterator[Bar]:
     own = [(m, s) for m, s in session.exec(query) if m.path == os.path.join(s.path, INDEX_NAME)]
     data = versions_data(session, [index.version_id for index, _ in own])
     for index, source in own:
-        address = f"/memories/{index.id}"
+        address = url(f"/memories/{index.id}")
         loads = DIALECTS[source.dialect].loads(text_of(data.get(index.version_id)))
         if index.problem or not loads:
             yield Bar(source.label, "unreadable" if index.problem else "no known limit", 0, address)
@@ -129,7 +130,9 @@ def _tools_index(session: Session, guard: Guard, scope: Scope) -> Bar:
     figure += f", no room for {counted(crowded_out, 'memory')}" * bool(crowded_out)
     share = filled.described_bytes / index.budget
     tone = "warning" * (bool(crowded_out) or share >= _NEARLY_FULL)
-    return Bar("Recollate's own index", figure, share, f"/settings/agents?scope={scope.id}", tone)
+    return Bar(
+        "Recollate's own index", figure, share, url(f"/settings/agents?scope={scope.id}"), tone
+    )
 
 
 def _faults(session: Session, scope: Scope) -> list[Bar]:
@@ -140,7 +143,7 @@ def _faults(session: Session, scope: Scope) -> list[Bar]:
             rule.title,
             f"{counts[name]:,}",
             counts[name] / most,
-            f"/suggestions?{urlencode({'scope': scope.id, 'rule': name})}",
+            url(f"/suggestions?{urlencode({'scope': scope.id, 'rule': name})}"),
         )
         for name, rule in RULES.items()
         if name in counts

@@ -22,6 +22,7 @@ from recollate.store.search import Hits, search_memories
 from recollate.store.snippet import Highlighter
 from recollate.store.tables import Memory, Scope, Source
 from recollate.suggest.listing import flagged_among
+from recollate.web.address import url
 from recollate.web.forms import OptionalNumber, rows_to_show
 
 PAGE = 50
@@ -105,7 +106,7 @@ def listing(session: Session, query: ListQuery) -> Listing:
     return Listing(
         query=query,
         rows=_rows(session, shown, Highlighter(hits.words), bool(hits.words) and not query.quick),
-        more=f"/memories/rows{more}" if has_more else None,
+        more=url(f"/memories/rows{more}") if has_more else None,
         holds_only_some=hits.matched == "some" and bool(shown),
         total=None if hits.words else memories.count_memories(session, *wanted.conditions()),
         withheld=memories.count_withheld(session, wanted.scope_id),

@@ -24,6 +24,7 @@ from recollate.suggest.listing import (
 )
 from recollate.suggest.registry import RULES, chosen_rules
 from recollate.suggest.shown import Shown, shown
+from recollate.web.address import url
 
 PAGE = 50
 _FEW = 8  # of each rule, so that one with hundreds does not bury the rest
@@ -41,7 +42,7 @@ class Query:
 
     def address(self, **changes: Any) -> str:
         values = {k: v for k, v in (asdict(self) | {"page": 0} | changes).items() if v}
-        return f"/suggestions?{urlencode(values)}".rstrip("?")
+        return url(f"/suggestions?{urlencode(values)}").rstrip("?")
 
 
 @dataclass(frozen=True)
@@ -71,11 +72,11 @@ class Card:
     def _address(self, fix: Fix) -> str:
         asked = fix.arguments
         if asked["page"] == "correct":
-            return "/correct?" + urlencode(
+            return url("/correct?") + urlencode(
                 {key: asked[key] for key in ("memory", "wrong", "right")}
             )
         beside = urlencode({"line": asked["line"] or 0, "beside": self.shown.row.id})
-        return f"/memories/{asked['memory']}/edit?{beside}"
+        return url(f"/memories/{asked['memory']}/edit?{beside}")
 
 
 @dataclass(frozen=True)
