@@ -1,0 +1,136 @@
+"""How what a change adds stands to other memories. It asks the search index, not the rules."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from sqlmodel import Session, col, select
+
+from recollate.curate.claims import Claim, brings_back, claims_in, claims_of, stands_alone
+from recollate.curate.guard import Guard
+from recollate.curate.reading import masked_document
+from recollate.files.document import Document
+from recollate.store.memories import IS_MEMORY, PRESENT, WITHHELD
+from recollate.store.reasons import LOG, is_log
+from recollate.store.scopes import widest_scope
+from recollate.store.search import holding_words
+from recollate.store.search_words import plain_words
+from recollate.store.suggestion_tables import Suggestion, is_pending
+from recollate.store.tables import Memory, Scope, Status
+from recollate.suggest.pairs.clashes import clash_between
+from recollate.suggest.pairs.odds import odds_of
+from recollate.suggest.pairs.statement import Statement
+
+_CANDIDATES = 6
+_QUERY_WORDS = 40
+_COMPARED_CHARACTERS = 50_000
+_LIKELY = 0.5
+
+
+@dataclass(frozen=True)
+class Addition:
+    session: Session
+    guard: Guard
+    scope: Scope
+    memory: Memory | None
+    old: Document  # masked, as is `new`
+    new: Document
+
+    def brings_back(self) -> Memory | None:
+        for memory in self._candidates(Memory.status == Status.FORGOTTEN):
+            body = self._body_of(memory)
+            said, text = claims_of(memory.description, body), f"{memory.description}\n\n{body}"
+            was_a_twin = brings_back("", claims_in(self._old_text), text, said)
+            if not was_a_twin and brings_back(self._text, self._claims, text, said):
+                return memory
+        return None
+
+    def conflicts_with(self) -> Memory | None:
+        if self.new.value("kind").lower() == LOG or (self.memory and self.memory.is_index):
+            return None
+        ours = Statement(self.new.name, self.new.description, self._body)
+        was = Statement(self.old.name, self.old.description, self.old.body[:_COMPARED_CHARACTERS])
+        for memory in self._candidates(PRESENT):
+            theirs = Statement(memory.name, memory.description, self._body_of(memory))
+            is_new = not (self.old.text and _disagree(was, theirs))
+            if not is_log(memory) and _disagree(ours, theirs) and is_new:
+                return memory
+        return self._found_by_the_rules()
+
+    def _found_by_the_rules(self) -> Memory | None:
+        """They see further, with the models above all, but only once they have run."""
+        if self.memory is None or not self._claims:
+            return None
+        query = select(Suggestion.evidence).where(
+            Suggestion.rule == "conflict",
+            Suggestion.scope_id == self.scope.id,
+            col(Suggestion.evidence)["says"][self.memory.id].as_string().is_not(None),
+            is_pending(),
+        )
+        for evidence in self.session.exec(query):
+            says = dict(evidence["says"])
+            if not set(claims_in(says.pop(self.memory.id))).isdisjoint(self._claims):
+                others = select(Memory).where(col(Memory.id).in_(says), *self._in_reach, PRESENT)
+                if other := self.session.exec(others).first():
+                    return other
+        return None
+
+    @cached_property
+    def _claims(self) -> list[Claim]:
+        """Those that are new."""
+        known = set(claims_in(self._old_text))
+        summary, said = (
+            [claim for claim in claims_in(text) if claim not in known]
+            for text in (self.new.description, self._body)
+        )
+        return said if stands_alone(said) else summary + said
+
+    @cached_property
+    def _body(self) -> str:
+        """Of a long text, the lines that are new."""
+        body = self.new.body
+        if len(body) > _COMPARED_CHARACTERS:
+            known = set(self.old.body.split("\n"))
+            body = "\n".join(line for line in body.split("\n") if line not in known)
+        return body[:_COMPARED_CHARACTERS]
+
+    @property
+    def _old_text(self) -> str:
+        return f"{self.old.description}\n\n{self.old.body[:_COMPARED_CHARACTERS]}"
+
+    @cached_property
+    def _text(self) -> str:
+        return "\n\n".join(claim.text for claim in self._claims)
+
+    @cached_property
+    def _in_reach(self) -> Sequence[Any]:
+        """Only what everyone who sees the change may see."""
+        scope_ids = self.scope.id, widest_scope(self.session).id
+        own_key = self.memory.key if self.memory else 0
+        return IS_MEMORY, ~WITHHELD, col(Memory.scope_id).in_(scope_ids), Memory.key != own_key
+
+    def _candidates(self, condition: Any) -> list[Memory]:
+        if not self._claims:
+            return []
+        conditions = *self._in_reach, condition
+        few = select(Memory).where(*conditions).limit(_CANDIDATES + 1)
+        if len(found := list(self.session.exec(few))) <= _CANDIDATES:
+            return found
+        words = dict.fromkeys(plain_words(f"{self._text} {self.new.description}"))
+        telling = sorted(words, key=len, reverse=True)[:_QUERY_WORDS]
+        return holding_words(self.session, telling, conditions, _CANDIDATES)
+
+    def _body_of(self, memory: Memory) -> str:
+        return masked_document(self.session, self.guard, memory).body[:_COMPARED_CHARACTERS]
+
+
+def _disagree(ours: Statement, theirs: Statement) -> bool:
+    if not (ours.term_count and theirs.term_count):
+        return False
+    if clash_between(ours, theirs):
+        return True
+    if not (ours.is_brief and theirs.is_brief):
+        return False
+    odds = odds_of([(ours, theirs)], None)[0]
+    return odds.conflict >= _LIKELY and odds.conflict > odds.duplicate
