@@ -11,6 +11,7 @@ from sqlalchemy import Text, cast, delete, func, or_, true, update
 from sqlmodel import Session, col, select
 
 from recollate.secrets.mask import REDACTED
+from recollate.store.review_tables import Comment, Review, Waiting
 from recollate.store.scopes import mark_all_stale, user_scope
 from recollate.store.suggestion_tables import State, Suggestion, TidyRun, TidyTopic
 from recollate.store.tables import Checkpoint, Json, Memory, Rating, Touch
@@ -31,6 +32,8 @@ def scrub_notes(session: Session, values: Collection[str]) -> None:
         checkpoint.label = pattern.sub(REDACTED, checkpoint.label)
     for rating in session.exec(select(Rating).where(Rating.note != "")).all():
         rating.note = pattern.sub(REDACTED, rating.note)
+    for comment in session.exec(select(Comment)).all():
+        comment.text = pattern.sub(REDACTED, comment.text)
     has_notes = or_(func.json_array_length(Memory.reasons) > 0, _is_map(Memory.retirement, "$"))
     for memory in session.exec(select(Memory).where(has_notes)).all():
         memory.sqlmodel_update(
@@ -47,6 +50,16 @@ def scrub_labels(session: Session, name: str) -> None:
     pattern = re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w-])", re.IGNORECASE)
     for checkpoint in session.exec(select(Checkpoint).where(~col(Checkpoint.automatic))).all():
         checkpoint.label = pattern.sub(REDACTED, checkpoint.label)
+
+
+def scrub_reviews(session: Session, memory: Memory) -> None:
+    """Comments may quote its past, and the rest tells of changes that are gone."""
+    execute = session.connection().execute
+    for table in (Comment, Review, Waiting):
+        execute(delete(table).where(col(table.memory_key) == memory.key))
+    had_pointer_here = col(Waiting.index_key) == memory.key
+    execute(update(Waiting).where(had_pointer_here).values(index_key=None, pointer_since=None))
+    execute(update(Waiting).values(weight=None))  # an index's old versions may read otherwise now
 
 
 def scrub_suggestions(session: Session, memory: Memory) -> None:

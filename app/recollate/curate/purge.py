@@ -17,7 +17,7 @@ from recollate.curate.guard import Guard, Sighting
 from recollate.curate.index_scrub import IndexScrub, dead_paths, index_scrubs
 from recollate.curate.indexes import as_written
 from recollate.curate.known_secrets import keep_known
-from recollate.curate.note_scrub import scrub_labels, scrub_notes, scrub_suggestions
+from recollate.curate.note_scrub import scrub_labels, scrub_notes, scrub_reviews, scrub_suggestions
 from recollate.curate.plan import Plan
 from recollate.curate.record import Recorder
 from recollate.curate.secrecy import judge_again
@@ -141,6 +141,7 @@ def _delete_history(
         execute(delete(Change).where(col(Change.id).in_(ids)))
     history.promote_followers(session, own - emptied)
     scrub_suggestions(session, memory)
+    scrub_reviews(session, memory)
     scrub_corrections(session, memory, list(filter(is_distinctive, values)))
     versions = delete(Version).where(col(Version.memory_key) == memory.key)
     recorder = Recorder(session, guard)

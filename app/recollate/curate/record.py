@@ -13,6 +13,7 @@ from recollate.curate.describe import Description, describe
 from recollate.curate.guard import Guard
 from recollate.curate.known_secrets import distinctive_values
 from recollate.curate.step import Step
+from recollate.curate.waiting import Entry, note_changes
 from recollate.files.disk import digest
 from recollate.files.encoding import text_of
 from recollate.secrets.scan import scan
@@ -37,6 +38,7 @@ class Recorder:
         self._catalogue = Catalogue(session)
         self._last_ids = {table: self._last_id(table) for table in ("memory", "version")}
         self._rows: dict[Any, list[Row]] = {Memory: [], Version: [], Touch: []}
+        self._entries: list[Entry] = []
         self._new_secrets: dict[str, str] = {}
         self._sources: dict[int, Source] = {}
 
@@ -93,6 +95,7 @@ class Recorder:
                 "after_version": columns.get("version_id", earlier_version),
             }
         )
+        self._entries.append(Entry(change, step))
         if before:
             self._source(before.source_id)  # its scope is stale too
 
@@ -104,6 +107,8 @@ class Recorder:
             insert_rows(self._session, table, rows)
             rows.clear()
         self._catalogue.flush()
+        note_changes(self._session, self._entries)
+        self._entries.clear()
         self._guard.known |= self._new_secrets
         describe_again(self._session, self._guard, _holders(self._session, self._new_secrets))
         self._new_secrets.clear()

@@ -10,6 +10,7 @@ down_revision = "0002"
 def upgrade() -> None:
     _people()
     _tokens()
+    _reviews()
 
 
 def _people() -> None:
@@ -36,3 +37,50 @@ def _tokens() -> None:
         sa.Column("revoked", sa.Float(), nullable=True),
     )
     op.add_column("change", sa.Column("token_id", sa.String(), nullable=True))
+
+
+def _reviews() -> None:
+    """Nothing waits at first: nobody would go through all that agents did before."""
+    op.create_table(
+        "waiting",
+        sa.Column("memory_key", sa.Integer(), sa.ForeignKey("memory.key"), primary_key=True),
+        sa.Column("first_change", sa.Integer(), nullable=False),
+        sa.Column("last_change", sa.Integer(), nullable=False),
+        sa.Column("time", sa.Float(), nullable=False),
+        sa.Column("author", sa.String(), nullable=False),
+        sa.Column("mark_before", sa.String(), nullable=False),
+        sa.Column("mark_now", sa.String(), nullable=False),
+        sa.Column("index_key", sa.Integer(), nullable=True),
+        sa.Column("pointer_since", sa.Integer(), nullable=True),
+        sa.Column("weight", sa.Float(), nullable=True),
+        sa.Column("risks", sa.String(), nullable=False),
+    )
+    op.create_index("ix_waiting_order", "waiting", ["weight", "first_change"])
+    op.create_table(
+        "review",
+        sa.Column("id", sa.Integer(), primary_key=True),
+        sa.Column("memory_key", sa.Integer(), sa.ForeignKey("memory.key"), nullable=False),
+        sa.Column("first_change", sa.Integer(), nullable=False),
+        sa.Column("last_change", sa.Integer(), nullable=False),
+        sa.Column("decision", sa.String(), nullable=False),
+        sa.Column("author", sa.String(), nullable=False),
+        sa.Column("person_id", sa.String(), sa.ForeignKey("person.id"), nullable=True),
+        sa.Column("time", sa.Float(), nullable=False),
+        sa.Column("version_id", sa.Integer(), nullable=True),
+        sa.Column("made_change", sa.Integer(), nullable=True),
+        sa.Column("waited", sa.JSON(), nullable=False),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_review_memory_key", "review", ["memory_key"])
+    op.create_index("ix_review_made_change", "review", ["made_change"])
+    op.create_table(
+        "comment",
+        sa.Column("id", sa.Integer(), primary_key=True),
+        sa.Column("memory_key", sa.Integer(), sa.ForeignKey("memory.key"), nullable=False),
+        sa.Column("text", sa.String(), nullable=False),
+        sa.Column("author", sa.String(), nullable=False),
+        sa.Column("person_id", sa.String(), sa.ForeignKey("person.id"), nullable=True),
+        sa.Column("time", sa.Float(), nullable=False),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_comment_memory_key", "comment", ["memory_key"])
