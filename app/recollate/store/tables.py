@@ -59,12 +59,15 @@ class Person(SQLModel, table=True):
 
 
 class SignIn(SQLModel, table=True):
-    """A sign-in link, or the cookie that one was traded for."""
+    """A browser's cookie, or a link that leads to one."""
 
     digest: str = Field(primary_key=True)
     kind: str
     person_id: str = Field(foreign_key="person.id")
     expires: float
+    device: str = ""  # as in "Firefox on Linux"
+    created: float | None = None
+    last_used: float | None = None
 
 
 class Scope(SQLModel, table=True):

@@ -11,6 +11,17 @@ class TokenKind(StrEnum):
     SCRIPT = "script"  # the JSON API too, as its person
 
 
+class Invitation(SQLModel, table=True):
+    """One that is used or revoked is deleted."""
+
+    id: str = Field(primary_key=True)
+    digest: str = Field(unique=True)
+    label: str  # whom it is for
+    role: str
+    person_id: str = Field(foreign_key="person.id")  # who invites
+    expires: float
+
+
 class Token(SQLModel, table=True):
     """A revoked one stays, since changes name it."""
 

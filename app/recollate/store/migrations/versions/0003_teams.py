@@ -9,6 +9,7 @@ down_revision = "0002"
 
 def upgrade() -> None:
     _people()
+    _sign_ins_and_invitations()
     _tokens()
     _reviews()
 
@@ -20,6 +21,21 @@ def _people() -> None:
     op.add_column("person", sa.Column("password", sa.String(), nullable=True))
     op.add_column("person", sa.Column("removed", sa.Float(), nullable=True))
     op.create_index("ix_person_name_key", "person", ["name_key"], unique=True)
+
+
+def _sign_ins_and_invitations() -> None:
+    op.add_column("signin", sa.Column("device", sa.String(), nullable=False, server_default=""))
+    op.add_column("signin", sa.Column("created", sa.Float(), nullable=True))
+    op.add_column("signin", sa.Column("last_used", sa.Float(), nullable=True))
+    op.create_table(
+        "invitation",
+        sa.Column("id", sa.String(), primary_key=True),
+        sa.Column("digest", sa.String(), nullable=False, unique=True),
+        sa.Column("label", sa.String(), nullable=False),
+        sa.Column("role", sa.String(), nullable=False),
+        sa.Column("person_id", sa.String(), sa.ForeignKey("person.id"), nullable=False),
+        sa.Column("expires", sa.Float(), nullable=False),
+    )
 
 
 def _tokens() -> None:
