@@ -14,6 +14,7 @@ from recollate.curate.catch_up import catch_up_sources
 from recollate.curate.commit import perform
 from recollate.curate.correct.scrub import scrub_corrections
 from recollate.curate.guard import Guard, Sighting
+from recollate.curate.held_scrub import scrub_held_saves
 from recollate.curate.index_scrub import IndexScrub, dead_paths, index_scrubs
 from recollate.curate.indexes import as_written
 from recollate.curate.known_secrets import keep_known
@@ -143,6 +144,7 @@ def _delete_history(
     scrub_suggestions(session, memory)
     scrub_reviews(session, memory)
     scrub_corrections(session, memory, list(filter(is_distinctive, values)))
+    scrub_held_saves(session, memory, list(filter(is_distinctive, values)))
     versions = delete(Version).where(col(Version.memory_key) == memory.key)
     recorder = Recorder(session, guard)
     reason = f"{len(emptied - {dropping})} of the history's changes were deleted."

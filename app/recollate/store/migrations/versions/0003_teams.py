@@ -12,6 +12,7 @@ def upgrade() -> None:
     _sign_ins_and_invitations()
     _tokens()
     _reviews()
+    _held_saves()
 
 
 def _people() -> None:
@@ -100,3 +101,30 @@ def _reviews() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index("ix_comment_memory_key", "comment", ["memory_key"])
+
+
+def _held_saves() -> None:
+    op.create_table(
+        "heldsave",
+        sa.Column("id", sa.Integer(), primary_key=True),
+        sa.Column("operation", sa.String(), nullable=False),
+        sa.Column("scope_id", sa.String(), nullable=False),
+        sa.Column("source_id", sa.Integer(), nullable=False),
+        sa.Column("memory_key", sa.Integer(), nullable=True),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("base_version", sa.Integer(), nullable=True),
+        sa.Column("packed", sa.LargeBinary(), nullable=True),
+        sa.Column("supersedes", sa.String(), nullable=True),
+        sa.Column("author", sa.String(), nullable=False),
+        sa.Column("token_id", sa.String(), nullable=True),
+        sa.Column("time", sa.Float(), nullable=False),
+        sa.Column("weight", sa.Integer(), nullable=False),
+        sa.Column("comments", sa.JSON(), nullable=False),
+        sa.Column("state", sa.String(), nullable=False),
+        sa.Column("decided", sa.Float(), nullable=True),
+        sa.Column("decided_by", sa.String(), nullable=True),
+        sa.Column("made_change", sa.Integer(), nullable=True),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_heldsave_memory_key", "heldsave", ["memory_key"])
+    op.create_index("ix_heldsave_state", "heldsave", ["state"])
