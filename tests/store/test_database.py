@@ -12,6 +12,7 @@ from sqlmodel import Session, SQLModel, select
 from recollate.curate.workspace import Workspace
 from recollate.errors import Unavailable
 from recollate.store.database import FORMAT, MIGRATIONS, migrate, open_database, stored_format
+from recollate.store.held_tables import HeldSave
 from recollate.store.suggestion_tables import StaleScope, Suggestion
 from recollate.store.team_tables import Token
 from tests.home import write
@@ -25,6 +26,7 @@ def test_the_migrations_give_the_tables(home):
         context = MigrationContext.configure(connection, opts={"include_name": is_modelled})
         assert compare_metadata(context, SQLModel.metadata) == []
     assert Token.__tablename__ in SQLModel.metadata.tables
+    assert HeldSave.__tablename__ in SQLModel.metadata.tables
     assert stored_format(home.workspace.engine) == FORMAT
 
 
