@@ -82,4 +82,4 @@ class Console:
             self.process.wait(_PATIENCE_SECONDS)
             self.process.stdout.close()
             self.process = None
-            assert "Traceback" not in self.log.read_text(), self.log.read_text()
+            assert "traceback" not in self.log.read_text().lower(), self.log.read_text()

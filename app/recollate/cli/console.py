@@ -1,21 +1,23 @@
 """The commands that run the console, or lead to the one that is running."""
 
-import os
-import signal
+import logging
 import sys
 import tempfile
-import threading
-import webbrowser
+import time
+from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from recollate import logs
+from recollate.cli.greeting import greet_one_person, greet_without_link
 from recollate.cli.options import AsJson
 from recollate.cli.plumbing import say_json
+from recollate.cli.stopping import until_stopped
 from recollate.cli.terminal import say
-from recollate.errors import Unavailable
+from recollate.errors import Forbidden, Unavailable
 
 if TYPE_CHECKING:
     from recollate.curate.workspace import Workspace
@@ -28,7 +30,22 @@ Port = Annotated[
 ]
 NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Only print the sign-in link.")]
 ReadOnly = Annotated[bool, typer.Option("--read-only", help="Refuse every change.")]
+Team = Annotated[
+    bool,
+    typer.Option(
+        "--team", envvar="RECOLLATE_TEAM", help="Serve a team, with accounts. There is no way back."
+    ),
+]
+Service = Annotated[
+    bool,
+    typer.Option(
+        "--service", help="Print no sign-in link. If a console is running, take over when it stops."
+    ),
+]
 
+log = logging.getLogger(__name__)
+
+_TAKE_OVER_SECONDS = 1
 _LOOPBACK = "127.0.0.1"
 _LONG_INDEX_FILES = 1_000
 
@@ -38,13 +55,21 @@ def serve(
     port: Port = None,
     no_browser: NoBrowser = False,
     read_only: ReadOnly = False,
+    team: Team = False,
+    service: Service = False,
     as_json: AsJson = False,
 ) -> None:
     """Run the console, or open the one that is running."""
-    from recollate.curate.workspace import Workspace
+    with until_stopped():
+        from recollate.curate.workspace import Workspace
+        from recollate.team.founding import found_team
 
-    with closing(Workspace(read_only=read_only)) as workspace:
-        _run_or_join(workspace, host, port, no_browser=no_browser, as_json=as_json)
+        with closing(Workspace(read_only=read_only)) as workspace:
+            if team:
+                found_team(workspace)  # before the watcher can discover the operator's own memory
+            _run_or_join(
+                workspace, host, port, no_browser=no_browser, as_json=as_json, is_service=service
+            )
 
 
 def link(as_json: AsJson = False) -> None:
@@ -53,6 +78,11 @@ def link(as_json: AsJson = False) -> None:
     from recollate.web.running import running_console
 
     with closing(Workspace()) as workspace:
+        if workspace.is_team:
+            raise Forbidden(
+                "In a team, people sign in with a password. "
+                "`recollate user reset NAME` prints a link that sets a new one."
+            )
         address = running_console(workspace)
         if address is None:
             raise Unavailable("No console is running. Start one with `recollate`.")
@@ -73,6 +103,7 @@ def demo(
     from recollate.demo.build import build_demo
 
     with (
+        until_stopped(),
         tempfile.TemporaryDirectory(prefix="recollate-demo-", ignore_cleanup_errors=True) as folder,
         closing(build_demo(Path(folder))) as workspace,
     ):
@@ -80,48 +111,60 @@ def demo(
 
 
 def _run_or_join(
-    workspace: "Workspace", host: str, port: int | None, *, no_browser: bool, as_json: bool
+    workspace: "Workspace",
+    host: str,
+    port: int | None,
+    *,
+    no_browser: bool,
+    as_json: bool,
+    is_service: bool = False,
 ) -> None:
     from recollate.web.running import claim, running_console
 
     def announce(address: "Address", state: str = "running") -> None:
-        fresh = address.sign_in_link(workspace)
-        if as_json:
-            say_json({"url": address.url, "link": fresh})
+        if is_service or workspace.is_team:
+            greet_without_link(workspace, address, state, as_json=as_json)
         else:
-            say(f"Recollate is {state}. This link signs a browser in, once, within ten minutes:")
-            say(f"\n  {fresh}\n")
-        if not no_browser and _has_screen():
-            # A link of its own, so that the printed one stays good.
-            arguments = [address.sign_in_link(workspace)]
-            threading.Thread(target=webbrowser.open, args=arguments).start()
+            greet_one_person(workspace, address, state, no_browser=no_browser, as_json=as_json)
 
-    with claim(workspace) as is_ours:
-        if is_ours:
-            from recollate.web.server import run
-
-            # As for Ctrl+C, so that the watcher stops and a demo's folder is removed.
-            signal.signal(signal.SIGTERM, signal.default_int_handler)
-            with suppress(KeyboardInterrupt):
-                run(workspace, host, port, announce, _print_progress)
-            return
+    while True:
+        with claim(workspace) as is_ours:
+            if is_ours:
+                return _run(workspace, host, port, announce)
+        if not is_service:
+            break
+        time.sleep(_TAKE_OVER_SECONDS)
     address = running_console(workspace)
     if address is None:
         raise Unavailable("The console that was running has just stopped. Run this again.")
     if workspace.read_only and not address.read_only:
         raise Unavailable(f"A console that can write is running at {address.url}. Stop it first.")
-    announce(address, "already running" + ", read-only" * address.read_only)
+    return announce(address, "already running" + ", read-only" * address.read_only)
 
 
-def _has_screen() -> bool:
-    """Without one, `webbrowser` would start a text browser in this terminal."""
-    return sys.platform != "linux" or any(
-        map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER"))
-    )
+def _run(
+    workspace: "Workspace", host: str, port: int | None, announce: Callable[["Address"], None]
+) -> None:
+    from importlib.metadata import version
+
+    from recollate.web.server import run
+
+    def on_ready(address: "Address") -> None:
+        known = logs.facts(version=version("recollate"), url=address.url, team=workspace.is_team)
+        log.info("Started", extra=known)
+        announce(address)
+
+    logs.start(is_team=workspace.is_team)
+    with suppress(KeyboardInterrupt):
+        run(workspace, host, port, on_ready, _print_progress)
+    log.info("Stopped")
 
 
 def _print_progress(done: int, total: int) -> None:
     if total < _LONG_INDEX_FILES:
         return
-    end = "\r" if sys.stderr.isatty() and done < total else "\n"
-    print(f"Indexed {done:,} of {total:,} files", end=end, file=sys.stderr, flush=True)
+    if sys.stderr.isatty() and logs.is_plain():
+        end = "\r" if done < total else "\n"
+        print(f"Indexed {done:,} of {total:,} files", end=end, file=sys.stderr, flush=True)
+    else:
+        log.info("Indexing", extra=logs.facts(done=done, total=total))

@@ -126,8 +126,8 @@ class Watcher:
                 yield {path for _, path in changes}
         except FileNotFoundError:
             return  # a folder left before it could be watched
-        except (OSError, RuntimeError) as error:
-            log.warning("File events are not available (%s), so folders are polled.", error)
+        except (OSError, RuntimeError):
+            log.warning("File events are not available, so folders are polled: `recollate doctor`")
             self.is_polling = True
             while not self._stop.wait(_TICK_MILLISECONDS / 1000):
                 yield set()

@@ -12,6 +12,7 @@ from sqlmodel import Session, col, select
 
 from recollate.curate.workspace import Workspace
 from recollate.errors import Refusal
+from recollate.logs import facts
 from recollate.store.history import Operation
 from recollate.store.ranking import DAY
 from recollate.store.scopes import mark_all_stale
@@ -122,7 +123,7 @@ class _Run:
                     raise  # whoever asked for them must hear that they cannot be had
                 look.failures[rule.name] = str(refusal)
             except Exception as error:
-                log.exception("The rule %s failed", rule.name)
+                log.exception("A rule failed", extra=facts(rule=rule.name))
                 # Its message may quote a memory, so it is not stored.
                 look.failures[rule.name] = f"{type(error).__name__}, a fault in Recollate."
         look.rows = rows_for(view, faults)

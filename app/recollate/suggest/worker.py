@@ -12,6 +12,7 @@ import sys
 from contextlib import closing, suppress
 from pathlib import Path
 
+from recollate import logs
 from recollate.agents.agent import Machine
 from recollate.curate.workspace import Workspace
 from recollate.errors import Refusal, Unavailable
@@ -60,7 +61,9 @@ class Worker:
 
 def _serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the console, which then ends us
-    answers, sys.stdout = sys.stdout, sys.stderr  # a library may print
+    logs.start()
+    answers = sys.stdout
+    sys.stdout = open(os.devnull, "w", encoding="utf-8")  # noqa: SIM115 (a library may print)
 
     def answer(**keys: object) -> None:
         try:
@@ -77,7 +80,7 @@ def _serve() -> None:
             answer(problem=None)
         except Exception as error:
             if not isinstance(error, Refusal):
-                logging.getLogger(__name__).exception("The rules failed")
+                logging.getLogger("recollate.suggest.worker").exception("The rules failed")
             answer(problem=str(error))
 
 

@@ -53,10 +53,10 @@ def admit(
         visitor = in_browser(request, workspace)
     else:
         visitor = with_token(workspace, bearer.credentials if bearer else "")
+    request.state.visitor = visitor  # before a refusal, so that the log says whose it was
     rule.admit(visitor)
     if request.method not in ("GET", "HEAD"):
         workspace.require_writable()
-    request.state.visitor = visitor
     request.state.workspace = visitor.view_of(workspace, as_agent=rule.door == Door.TOOLS)
 
 

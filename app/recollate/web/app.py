@@ -37,6 +37,7 @@ from recollate.web.pages import (
     withheld,
 )
 from recollate.web.rendering import STATIC
+from recollate.web.request_log import RequestLog
 
 # Those with fixed paths under /memories/ come before the one that takes an id there.
 _PAGES = (
@@ -72,6 +73,7 @@ def create_app(
     app.state.tidy = Scheduler(workspace, endpoint_reach)
     app.state.is_stopping = False
     app.add_middleware(Gate, hosts=hosts)
+    app.add_middleware(RequestLog, console=app)
     refusals.install(app)
     app.include_router(api.router)
     for page in (sign_in, *_PAGES):

@@ -12,6 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from recollate import limits
 from recollate.errors import Forbidden, Refusal, TooLarge
 from recollate.web.address import inner_path
+from recollate.web.request_log import note_refusal
 from recollate.web.status import status_of
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
@@ -70,6 +71,7 @@ class Gate:
         try:
             self._check(scope["method"], Headers(scope=scope))
         except Refusal as refusal:
+            note_refusal(scope, refusal)
             app = JSONResponse(refusal.as_json(), status_of(refusal))
         return await app(scope, receive_within_limit, send_with_headers)
 

@@ -10,6 +10,7 @@ from recollate.files.lines import plain
 from recollate.web.address import inner_path
 from recollate.web.rendering import render
 from recollate.web.replies import toast
+from recollate.web.request_log import note_refusal
 from recollate.web.status import status_of
 
 _BY_STATUS: dict[int, type[Refusal]] = {404: NotFound, 413: TooLarge}
@@ -23,6 +24,7 @@ def install(app: FastAPI) -> None:
 
 def _refuse(request: Request, refusal: Refusal, status: int | None = None) -> Response:
     status = status or status_of(refusal)
+    note_refusal(request.scope, refusal)
     if inner_path(request.scope).startswith(("/api/", "/mcp")):
         challenge = {"WWW-Authenticate": "Bearer"} if status == 401 else None
         return JSONResponse(refusal.as_json(), status, challenge)

@@ -65,6 +65,7 @@ class _Server(uvicorn.Server):
         # No access log: addresses hold sign-in codes and search words.
         config = uvicorn.Config(
             app,
+            log_config=None,  # logs.py has set it up
             log_level="warning",
             access_log=False,
             server_header=False,
