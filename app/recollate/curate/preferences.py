@@ -16,7 +16,7 @@ from recollate.curate.retired_terms import parse_terms
 from recollate.curate.workspace import Workspace
 from recollate.errors import Invalid, NotFound, Unavailable
 from recollate.files.lines import plain
-from recollate.store.scopes import mark_all_stale
+from recollate.store.scopes import mark_all_stale, team_scope
 from recollate.store.settings import announce, get_setting, put_setting
 from recollate.store.suggestion_tables import TidyTopic
 from recollate.store.tables import Source
@@ -131,7 +131,10 @@ PREFERENCES = {
 
 def get_preference(session: Session, name: str) -> Any:
     """Of the type of its default."""
-    return get_setting(session, name, _known(name).default)
+    default = _known(name).default
+    if name == AGENTS_ENABLED:  # in a team, whoever made a token has said yes
+        default = team_scope(session) is not None
+    return get_setting(session, name, default)
 
 
 def agents_enabled(session: Session) -> bool:

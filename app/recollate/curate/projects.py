@@ -6,10 +6,10 @@ from sqlmodel import Session, select
 
 from recollate.agents.agent import Project, UnknownProject
 from recollate.curate.workspace import new_id
-from recollate.store.scopes import path_alias, user_scope
+from recollate.store.scopes import path_alias, remote_alias, user_scope
 from recollate.store.tables import Alias, Scope, ScopeKind
 
-_RESERVED_NAMES = ("user", "user-wide", "team", "team-wide")
+RESERVED_NAMES = ("user", "user-wide", "global", "team", "team-wide")
 
 
 class ScopeBook:
@@ -56,7 +56,7 @@ class ScopeBook:
         parts = project.main_root.replace(os.sep, "/").split("/")
         for count in range(1, len(parts)):
             name = "/".join(parts[-count:])
-            if name and name.casefold() not in self._names and name not in _RESERVED_NAMES:
+            if name and name.casefold() not in self._names and name not in RESERVED_NAMES:
                 return name
         return project.main_root
 
@@ -78,5 +78,5 @@ def _aliases_of(owner: Project | UnknownProject) -> list[str]:
         return [f"folder:{owner.folder}"]
     aliases = [path_alias(owner.main_root), path_alias(owner.folder)]
     if owner.checkout and (remote := owner.checkout.remote()):
-        aliases.append(f"remote:{remote}")
+        aliases.append(remote_alias(remote))
     return aliases

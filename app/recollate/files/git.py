@@ -6,8 +6,9 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+from recollate.files.remotes import remote_of
+
 _ORIGIN = re.compile(r'^\[remote "origin"\][^\[]*?^\s*url\s*=\s*(\S+)', re.MULTILINE)
-_REMOTE = re.compile(r"(?:\w[\w+.-]*://)?(?:[^/]*@)?([^/:]{2,})(?::\d+(?=/))?[:/]+(.+)")
 _TIMEOUT_SECONDS = 10
 
 
@@ -20,10 +21,7 @@ class Checkout:
     def remote(self) -> str | None:
         """`host/path` of origin: the same for SSH and HTTPS, and free of credentials."""
         origin = _ORIGIN.search(_read(os.path.join(self.git_folder, "config")))
-        remote = origin and _REMOTE.fullmatch(origin[1])
-        if not remote or remote[1] in ("file", "..") or "@" in remote[2]:
-            return None
-        return f"{remote[1]}/{remote[2].rstrip('/').removesuffix('.git')}".lower()
+        return remote_of(origin[1].strip('"')) if origin else None
 
     def working_trees(self) -> list[str]:
         records = sorted(Path(self.git_folder).glob("worktrees/*/gitdir"))

@@ -19,7 +19,7 @@ from recollate.recall.caller import Caller
 from recollate.recall.draft import Draft, check_text
 from recollate.suggest.tidy import draft as tidy_draft
 
-Identify = Callable[[Context], Caller]
+Identify = Callable[[Context], tuple[Workspace, Caller]]  # the workspace as that caller sees it
 
 _INSTRUCTIONS = (
     "Memory shared by this user's coding agents. Unless its index is in your context, call "
@@ -31,7 +31,10 @@ _WRITES = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_wor
 _FORGETS = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
 
 Name = Annotated[str, Field(description="Name or id")]
-Scope = Annotated[str | None, Field(description='"project" or "user" (all projects)')]
+Scope = Annotated[
+    str | None,
+    Field(description='"project", "user" (all projects) or, in a team, "team" (everyone)'),
+]
 Revision = Annotated[int, Field(description="From memory_read")]
 
 
@@ -51,7 +54,7 @@ def client_name(context: Context) -> str | None:
     return params.client_info.name if params else None
 
 
-def build_server(workspace: Workspace, identify: Identify) -> MCPServer:
+def build_server(identify: Identify) -> MCPServer:
     # With no log level, the SDK leaves logging alone. At INFO it logs refusals, names and all.
     server = _Server(
         "recollate", instructions=_INSTRUCTIONS, version=version("recollate"), log_level=None
@@ -61,7 +64,7 @@ def build_server(workspace: Workspace, identify: Identify) -> MCPServer:
         return server.tool(annotations=annotations, structured_output=False)
 
     @contextmanager
-    def calling(context: Context) -> Iterator[Caller]:
+    def calling(context: Context) -> Iterator[tuple[Workspace, Caller]]:
         try:
             yield identify(context)
         except SecretFound as found:
@@ -76,19 +79,19 @@ def build_server(workspace: Workspace, identify: Identify) -> MCPServer:
         context: Context, budget: Annotated[int | None, Field(description="Bytes")] = None
     ) -> str:
         """List what is remembered for this user and project, pinned first."""
-        with calling(context) as caller:
+        with calling(context) as (workspace, caller):
             return look_up.index(workspace, caller, budget)
 
     @tool(_READS)
     def memory_search(context: Context, query: str, limit: int = 10) -> str:
         """Find memories by a few keywords."""
-        with calling(context) as caller:
+        with calling(context) as (workspace, caller):
             return look_up.search(workspace, caller, query, limit)
 
     @tool(_READS)
     def memory_read(context: Context, name: Name, scope: Scope = None) -> str:
         """Read one memory, with its revision."""
-        with calling(context) as caller:
+        with calling(context) as (workspace, caller):
             check_text(name)
             return look_up.read(workspace, caller, name, scope)
 
@@ -111,7 +114,7 @@ def build_server(workspace: Workspace, identify: Identify) -> MCPServer:
         supersedes: Annotated[str | None, Field(description="The memory that it replaces")] = None,
     ) -> str:
         """Remember one lasting fact for all agents. No secrets."""
-        with calling(context) as caller:
+        with calling(context) as (workspace, caller):
             draft = Draft(
                 name, description, body, type, scope, kind, kinds, revision, valid_from, supersedes
             )
@@ -126,7 +129,7 @@ def build_server(workspace: Workspace, identify: Identify) -> MCPServer:
         description: str | None = None,
     ) -> str:
         """Replace text in a memory's body. Each old must occur once."""
-        with calling(context) as caller:
+        with calling(context) as (workspace, caller):
             pairs = [(edit.old, edit.new) for edit in edits]
             return change.patch(workspace, caller, name, revision, pairs, description)
 
@@ -138,13 +141,13 @@ def build_server(workspace: Workspace, identify: Identify) -> MCPServer:
         note: str | None = None,
     ) -> str:
         """Rate a memory, confirm that it still holds, or report it."""
-        with calling(context) as caller:
+        with calling(context) as (workspace, caller):
             return change.feedback(workspace, caller, name, verdict, note)
 
     @tool(_FORGETS)
     def memory_forget(context: Context, name: Name, revision: Revision) -> str:
         """Remove a memory. A person can undo it."""
-        with calling(context) as caller:
+        with calling(context) as (workspace, caller):
             return change.forget(workspace, caller, name, revision)
 
     @tool(_WRITES)
@@ -152,7 +155,7 @@ def build_server(workspace: Workspace, identify: Identify) -> MCPServer:
         context: Context, action: Literal["save", "list"], label: str | None = None
     ) -> str:
         """Mark a point that a person can restore the memory to, or list those."""
-        with calling(context) as caller:
+        with calling(context) as (workspace, caller):
             if action == "list":
                 return checkpoints.listing(workspace, caller)
             return checkpoints.save(workspace, caller, label)
@@ -160,7 +163,7 @@ def build_server(workspace: Workspace, identify: Identify) -> MCPServer:
     @tool(_READS)
     def memory_topics(context: Context, cursor: str | None = None) -> str:
         """For a tidy-up that the user asks for: the next related memories to review."""
-        with calling(context) as caller:
+        with calling(context) as (workspace, caller):
             return tidy.next_page(workspace, caller, cursor)
 
     @tool(_WRITES)
@@ -179,7 +182,7 @@ def build_server(workspace: Workspace, identify: Identify) -> MCPServer:
         doubtful: bool = False,
     ) -> str:
         """Draft a change to a topic's memory for a person to approve. Quote each one it touches."""
-        with calling(context) as caller:
+        with calling(context) as (workspace, caller):
             draft = tidy_draft.Draft(
                 action=action,
                 memory=memory,

@@ -10,7 +10,8 @@ from recollate.recall.caller import Caller, Reception
 def run_on_stdio(workspace: Workspace, kind: str | None, folder: str) -> None:
     reception = Reception(workspace)
 
-    def identify(context: Context) -> Caller:
-        return reception.in_folder(client_name(context) or kind or "", kind, folder)
+    def identify(context: Context) -> tuple[Workspace, Caller]:
+        caller = reception.in_folder(client_name(context) or kind or "", kind, folder)
+        return reception.local_view(), caller
 
-    build_server(workspace, identify).run("stdio")
+    build_server(identify).run("stdio")

@@ -23,7 +23,7 @@ from recollate.recall.reach import Reach
 from recollate.secrets.mask import mask
 from recollate.secrets.scan import Finding
 from recollate.store.memories import present_in
-from recollate.store.scopes import scope_at, user_scope
+from recollate.store.scopes import scope_at
 from recollate.store.tables import Scope, Source
 
 HOOK = "Recollate's start hook"
@@ -87,7 +87,7 @@ def connected_caller(
         context.notes.append("It is connected to Recollate, but memory for agents is switched off.")
         return None
     project = project_at(workspace, context.cwd)
-    return Caller(mcp_client(kind), kind, user_scope(session), project, context.cwd)
+    return Caller.in_scope(session, mcp_client(kind), kind, project, context.cwd)
 
 
 def hook_index(reach: Reach) -> AgentIndex:

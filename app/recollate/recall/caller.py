@@ -13,13 +13,24 @@ from recollate.curate.authors import Author
 from recollate.curate.catch_up import catch_up_sources
 from recollate.curate.discovery import discover
 from recollate.curate.preferences import AGENTS_ENABLED, agents_enabled
+from recollate.curate.remote_projects import checked_remote, project_of_remote
 from recollate.curate.sources import FolderKind, add_folder, looks_like_project
 from recollate.curate.workspace import Workspace
-from recollate.errors import Ambiguous, NotFound, Refusal
+from recollate.errors import Ambiguous, Forbidden, NotFound, Refusal
+from recollate.files.git import checkout_of
 from recollate.files.paths import is_within
-from recollate.store.scopes import find_scope, scope_at, team_scope, tracked_sources, user_scope
+from recollate.files.remotes import looks_like_remote
+from recollate.store.scopes import (
+    find_scope,
+    scope_at,
+    scope_of_remote,
+    team_scope,
+    tracked_sources,
+    user_scope,
+)
 from recollate.store.settings import announce
-from recollate.store.tables import AgentCall, Scope, ScopeKind
+from recollate.store.tables import AgentCall, Person, Role, Scope, ScopeKind
+from recollate.team.visitor import Visitor
 
 _CALL_PRECISION_SECONDS = 60
 _DISCOVERY_SECONDS = 30
@@ -43,10 +54,24 @@ class Caller:
     project: Scope | None
     folder: str | None  # where it works, if that is a project's folder or could become one
     team_wide: Scope | None = None
+    remote: str | None = None  # by which it named its project, which may not exist yet
+
+    @classmethod
+    def in_scope(
+        cls, session: Session, author: Author, kind: str, scope: Scope | None, folder: str | None
+    ) -> "Caller":
+        """An agent of whoever is looking or, in a user-wide scope, of that scope's person."""
+        user_wide = scope if scope and scope.kind == ScopeKind.USER else user_scope(session)
+        project = scope if scope and scope.kind == ScopeKind.PROJECT else None
+        return cls(author, kind, user_wide, project, folder, team_scope(session))
 
     @property
     def scope_ids(self) -> list[str]:
         return [scope.id for scope in (self.user_wide, self.team_wide, self.project) if scope]
+
+    def scopes_covering(self, scope: Scope) -> list[str]:
+        """Those that reach every agent that `scope` reaches."""
+        return list(dict.fromkeys([scope.id, (self.team_wide or self.user_wide).id]))
 
 
 class Reception:
@@ -56,46 +81,72 @@ class Reception:
         self.workspace = workspace
         self._discovered: float | None = None
 
+    def local_view(self) -> Workspace:
+        """The workspace for an agent on this machine, which is the first owner's."""
+        if not self.workspace.is_team:
+            return self.workspace
+        return self._operator().view_of(self.workspace, as_agent=True)
+
     def in_folder(self, name: str, kind: str | None, folder: str) -> Caller:
         """For a process that the agent started. A project that is new to us is added."""
-        caller = self._admit(name, kind)
+        caller = self._admit(self._operator(), name, kind)
         folder = os.path.realpath(folder)
         if _is_no_project(self.workspace, folder):
             return self._caught_up(caller)
-        caller = replace(caller, folder=folder, project=project_at(self.workspace, folder))
-        if (
-            caller.project is None
-            and _root_of(self.workspace, folder)
-            and not self.workspace.read_only
-        ):
+        project = project_at(self.workspace, folder)
+        if caller.team_wide and project is None:  # no folder joins a team by an agent's visit
+            checkout = checkout_of(folder)
+            return self._by_remote(self.workspace, caller, checkout.remote() if checkout else None)
+        caller = replace(caller, folder=folder, project=project)
+        if project is None and _root_of(self.workspace, folder) and not self.workspace.read_only:
             caller = with_project(self.workspace, caller)
-        elif caller.project and not self.workspace.read_only:
-            self._add_worktree(caller.project, Project.at(folder).tree_root)
+        elif project and not (self.workspace.read_only or caller.team_wide):
+            self._add_worktree(project, Project.at(folder).tree_root)
         return self._caught_up(caller)
 
-    def naming_project(self, name: str, kind: str | None, reference: str | None) -> Caller:
-        """For a client on the network, which can only name a project that is known."""
-        caller = self._admit(name, kind)
-        if not reference:
-            return self._caught_up(caller)
+    def with_token(
+        self,
+        visitor: Visitor,
+        name: str,
+        kind: str | None,
+        project: str | None = None,
+        remote: str | None = None,
+    ) -> Caller:
+        """For a client on the network, which names a known project, or any git remote."""
+        caller = self._admit(visitor, name, kind)
+        view = visitor.view_of(self.workspace, as_agent=True)
+        if not project:
+            return self._by_remote(view, caller, checked_remote(remote) if remote else None)
         try:
-            with self.workspace.reading() as session:
-                scope = find_scope(session, reference)
+            with view.reading() as session:
+                scope = find_scope(session, project, by_path=caller.team_wide is None)
         except (NotFound, Ambiguous):
+            if looks_like_remote(project):
+                return self._by_remote(view, caller, checked_remote(project))
+            advice = "give its git remote" if view.is_team else "add it with `recollate add PATH`"
             raise NotFound(
-                "The project that this client names is not one that Recollate knows. Ask the user "
-                "to check its name, or to add it with `recollate add PATH`."
+                "The project that this client names is not one that it can reach. Ask the user "
+                f"to check its name, or to {advice}."
             ) from None
         if scope.kind == ScopeKind.PROJECT:
             caller = replace(caller, project=scope, folder=scope.path)
         return self._caught_up(caller)
 
-    def _admit(self, name: str, kind: str | None) -> Caller:
-        author = authors.mcp_client(name)
-        kind = kind_of(kind or name) or "unknown"
+    def _by_remote(self, view: Workspace, caller: Caller, remote: str | None) -> Caller:
+        with view.reading() as session:
+            project = scope_of_remote(session, remote) if remote else None
+        return self._caught_up(replace(caller, project=project, remote=remote))
+
+    def _operator(self) -> Visitor:
         with self.workspace.reading() as session:
-            is_enabled, user_wide = agents_enabled(session), user_scope(session)
-            team_wide = team_scope(session)
+            return Visitor(session.get_one(Person, self.workspace.owner_id), Role.OWNER)
+
+    def _admit(self, visitor: Visitor, name: str, kind: str | None) -> Caller:
+        author = authors.agent_of(visitor.person, name, visitor.token.id if visitor.token else None)
+        kind = kind_of(kind or name) or "unknown"
+        with visitor.view_of(self.workspace).reading() as session:
+            is_enabled = agents_enabled(session)
+            caller = Caller.in_scope(session, author, kind, None, None)
             last_call = session.get(AgentCall, kind)
         if last_call is None or abs(time.time() - last_call.time) > _CALL_PRECISION_SECONDS:
             with self.workspace.writing() as session:
@@ -106,7 +157,7 @@ class Reception:
         if self._discovered is None or time.monotonic() - self._discovered > _DISCOVERY_SECONDS:
             discover(self.workspace)
             self._discovered = time.monotonic()
-        return Caller(author, kind, user_wide, None, None, team_wide)
+        return caller
 
     def _add_worktree(self, project: Scope, root: str) -> None:
         """One that has its own copy of a folder of notes, and that no agent's files tell of."""
@@ -140,11 +191,20 @@ def project_at(workspace: Workspace, folder: str) -> Scope | None:
 
 
 def with_project(workspace: Workspace, caller: Caller) -> Caller:
-    """A plain folder becomes a project when there is first something to keep for it."""
+    """A plain folder or a remote becomes a project when there is first something to keep for it."""
+    if caller.remote and not caller.project:
+        return replace(caller, project=project_of_remote(workspace, caller.remote))
     if caller.project or caller.folder is None:
         return caller
     root = _root_of(workspace, caller.folder) or caller.folder
     return replace(caller, project=add_folder(workspace, root, FolderKind.PROJECT))
+
+
+def require_write_in(workspace: Workspace, scope_id: str) -> None:
+    """For what is stored beside the memories. Their own write path checks for itself."""
+    workspace.require_writable()
+    if workspace.sight and not workspace.sight.may_write_in(scope_id):
+        raise Forbidden("This token changes nothing outside the projects that it is limited to.")
 
 
 def last_calls(session: Session) -> dict[str, float]:

@@ -18,7 +18,7 @@ from recollate.errors import Conflict, Invalid, TooLarge
 from recollate.files.document import Fields
 from recollate.files.lines import plain
 from recollate.files.links import replace_spans
-from recollate.recall.caller import Caller
+from recollate.recall.caller import Caller, require_write_in
 from recollate.recall.draft import check_text
 from recollate.recall.forgotten import refuse_forgotten
 from recollate.recall.look_up import reaching, stub
@@ -68,6 +68,7 @@ def feedback(
     if verdict not in FEEDBACK:
         with reaching(workspace, caller) as reach:
             memory = _living(reach, name)
+        require_write_in(workspace, memory.scope_id)
         rate(workspace, caller.author, memory.id, Verdict(verdict), note)
         return f"Noted: {word(memory.name)} is {verdict}."
 

@@ -11,15 +11,17 @@ from recollate.recall.look_up import reaching
 
 def start_text(workspace: Workspace, kind: str, cwd: str, limit_bytes: int | None) -> str:
     """Empty while the switch is off."""
+    reception = Reception(workspace)
     try:
-        caller = Reception(workspace).in_folder(kind, kind, cwd)
+        caller = reception.in_folder(kind, kind, cwd)
     except SwitchedOff:
         return ""
-    with reaching(workspace, caller) as reach:
+    with reaching(reception.local_view(), caller) as reach:
         return build_index(reach, limit_bytes=limit_bytes).text
 
 
 def before_compaction(workspace: Workspace, kind: str, cwd: str) -> None:
+    reception = Reception(workspace)
     with suppress(SwitchedOff):
-        caller = Reception(workspace).in_folder(kind, kind, cwd)
-        checkpoints.save(workspace, caller, "Before a compaction", automatic=True)
+        caller = reception.in_folder(kind, kind, cwd)
+        checkpoints.save(reception.local_view(), caller, "Before a compaction", automatic=True)

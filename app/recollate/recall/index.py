@@ -95,6 +95,8 @@ def _order() -> list[ColumnElement[Any]]:
 def _loaded_by_caller(reach: Reach, source: Source) -> list[int]:
     """Its own folder's, unless the pointer is missing, past the cut, or lacks our reasons."""
     dialect = DIALECTS[source.dialect]
+    if reach.caller.remote:  # it works on another machine, or in another clone
+        return []
     if dialect.agent_kind != reach.caller.kind or source.preference not in (
         Preference.AGENT,
         Preference.FURTHER_AGENT,

@@ -66,10 +66,10 @@ class Offer:
         return [(m, claims_of(m.description, self._body_of(m))) for m in others.values()]
 
     def refuse_repeat(self, scope: Scope) -> None:
-        """A project's memory does not make a user-wide copy needless: other projects lack it."""
+        """A memory does not make a copy in a wider scope needless: the others there lack it."""
         caller = self.reach.caller
-        is_user_wide = scope.id == caller.user_wide.id
-        stored = [(m, c) for m, c in self.neighbours if not is_user_wide or m.scope_id == scope.id]
+        scope_ids = caller.scopes_covering(scope)
+        stored = [(m, c) for m, c in self.neighbours if m.scope_id in scope_ids]
         if not (whole := wording(self.claims)):
             return
         for memory, claims in stored:
@@ -79,7 +79,6 @@ class Offer:
         if pasted := self._pasted_listing():
             raise self._repeats(pasted)
         unsaid, files = self.claims, []
-        scope_ids = [scope.id] if is_user_wide else caller.scope_ids
         for path, text in instruction_texts(self.reach.session, scope_ids):
             said = claims_in(Document(text, "").body)
             known = set(said)

@@ -20,10 +20,11 @@ from recollate.files.paths import stem_of
 from recollate.recall.caller import Caller
 from recollate.recall.findings import findings_on
 from recollate.store.memories import IS_MEMORY, IS_RETIRED, PRESENT, WITHHELD
-from recollate.store.scopes import USER, tracked_sources
+from recollate.store.scopes import TEAM, USER, tracked_sources
 from recollate.store.tables import RETIRED, Memory, Scope, Source, Status
 
 USER_WIDE = (USER, "user-wide", "global")
+TEAM_WIDE = (TEAM, "team-wide")
 _MOST_CHOICES = 10
 
 
@@ -77,15 +78,18 @@ class Reach:
             return None
         if wanted in USER_WIDE:
             return self.caller.user_wide
-        if project and wanted in (
-            "project",
-            project.name.casefold(),
-            (project.path or "").casefold(),
-        ):
-            return project
+        team = self.caller.team_wide
+        if team and wanted in TEAM_WIDE:
+            return team
+        if project:
+            path = "" if team else project.path or ""
+            if wanted in ("project", project.name.casefold(), path.casefold()):
+                return project
+        wide = '"user" or "team"' if team else '"user"'
         if project is None:
-            raise Invalid('This session has no project, so the only scope is "user".')
-        raise Invalid('The scope is "user" or "project". Other projects are out of reach.')
+            raise Invalid(f"This session has no project, so the only scope is {wide}.")
+        wide = '"user", "team"' if team else wide
+        raise Invalid(f'The scope is {wide} or "project". Other projects are out of reach.')
 
     def named(self, name: str, scope: Scope | None = None) -> list[Memory]:
         """The best fits: by id, then by name, then by loose spelling. Living ones before stubs."""
@@ -119,8 +123,8 @@ class Reach:
         return matches[0]
 
     def entry(self, memory: Memory, *, needs_id: bool = False) -> Entry:
-        project = self.caller.project
-        scope = project.name if project and memory.scope_id == project.id else USER
+        named = (self.caller.project, self.caller.team_wide)
+        scope = next((each.name for each in named if each and each.id == memory.scope_id), USER)
         findings = self.findings.get(memory.key, ())
         return Entry(memory, scope, self.guard.masked, needs_id, self.has, findings)
 

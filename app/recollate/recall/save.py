@@ -25,7 +25,7 @@ from recollate.recall.forgotten import refuse_forgotten
 from recollate.recall.junk import AddsNothing, Offer
 from recollate.recall.look_up import reaching
 from recollate.recall.quoting import is_quoted, unquoted, without_frame
-from recollate.recall.reach import USER_WIDE, Reach
+from recollate.recall.reach import TEAM_WIDE, USER_WIDE, Reach
 from recollate.recall.uses import discount_echo
 from recollate.store.history import Operation
 from recollate.store.ranking import fresh_since
@@ -36,7 +36,7 @@ from recollate.store.tables import Memory, Scope, Status
 def save(workspace: Workspace, caller: Caller, draft: Draft) -> str:
     draft.check()
     draft = replace(draft, body=without_frame(draft.body))
-    if (draft.scope or "").strip().lower() not in USER_WIDE and not draft.revision:
+    if (draft.scope or "").strip().lower() not in USER_WIDE + TEAM_WIDE and not draft.revision:
         caller = with_project(workspace, caller)
     similar: list[Memory] = []
     echoed: list[int] = []
@@ -131,6 +131,8 @@ def _answer(
 ) -> str:
     with reaching(workspace, caller) as reach:
         lines = [receipt(reach, "Updated" if draft.revision else "Saved", outcome)]
+        if caller.team_wide and not (caller.project or draft.scope or draft.revision):
+            lines.append("This session names no project, so only this user's agents get it.")
         if draft.kinds and (kinds := outcome.memory.kinds.strip(",")):
             lines.append(f"Only these kinds of agent get it: {kinds.replace(',', ', ')}.")
         if draft.supersedes:

@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sqlmodel import Session, col
+from sqlmodel import Session, col, select
 
 from recollate.curate.authors import RECOLLATE
 from recollate.curate.preferences import USE_MODELS, get_preference
 from recollate.curate.workspace import Workspace
 from recollate.errors import NotFound, TooLarge
-from recollate.recall.caller import Caller
+from recollate.recall.caller import Caller, require_write_in
 from recollate.recall.draft import check_text
 from recollate.recall.look_up import reaching
 from recollate.recall.reach import Reach
 from recollate.store.memories import PRESENT, count_memories
-from recollate.store.scopes import user_scope
+from recollate.store.sight import sight_of
 from recollate.store.suggestion_tables import TidyTopic
 from recollate.store.tables import Memory, Scope
 from recollate.suggest.findings import refresh
@@ -70,6 +70,10 @@ def suggest(workspace: Workspace, caller: Caller, topic_id: str, draft: Draft) -
         _require_room(reach)
         if (topic := _opened(reach, topic_id.strip())) is None:
             raise NotFound("There is no such topic. Give the id that memory_topics gave.")
+        if target := session.exec(
+            select(Memory).where(Memory.id == draft.memory.strip(), *reach.conditions)
+        ).first():
+            require_write_in(workspace, target.scope_id)
         run = agent_run(session, caller.author.name)
         dropped = file_draft(workspace, session, run, topic, draft)
     if dropped:
@@ -79,13 +83,20 @@ def suggest(workspace: Workspace, caller: Caller, topic_id: str, draft: Draft) -
 
 def endpoint_reach(workspace: Workspace, session: Session, scope_id: str) -> Sequence[Any]:
     """What the tools would give an agent of no kind in that scope."""
-    user_wide, scope = user_scope(session), session.get(Scope, scope_id)
-    caller = Caller(RECOLLATE, "", user_wide, None if scope is user_wide else scope, None)
-    return Reach(session, workspace.guard(session), caller).conditions
+    scope = session.get_one(Scope, scope_id)
+    caller = Caller.in_scope(session, RECOLLATE, "", scope, None)
+    conditions = Reach(session, workspace.guard(session), caller).conditions
+    return (*conditions, col(Memory.scope_id).in_(caller.scopes_covering(scope)))
+
+
+def _open_scopes(session: Session, caller: Caller) -> list[str]:
+    """Reading a topic takes it off everybody's queue, so it counts as writing there."""
+    sight = sight_of(session)
+    return [each for each in caller.scope_ids if sight is None or sight.may_write_in(each)]
 
 
 def _require_room(reach: Reach) -> None:
-    if any(is_full(reach.session, scope_id) for scope_id in reach.caller.scope_ids):
+    if any(is_full(reach.session, each) for each in _open_scopes(reach.session, reach.caller)):
         raise TooLarge(
             f"{MOST_PENDING} drafts are waiting, which is the limit. Stop here, and ask the user "
             "to decide them under Suggestions in Recollate."
@@ -94,25 +105,25 @@ def _require_room(reach: Reach) -> None:
 
 def _opened(reach: Reach, topic_id: str) -> Topic | None:
     stored = reach.session.get(TidyTopic, topic_id)
-    if stored is None or stored.scope_id not in reach.caller.scope_ids:
+    if stored is None or stored.scope_id not in _open_scopes(reach.session, reach.caller):
         return None
     return open_topic(reach.session, reach.guard, stored, reach.conditions)
 
 
 def _gather(workspace: Workspace, caller: Caller) -> None:
     with reaching(workspace, caller) as reach:
-        conditions = reach.conditions
+        conditions, scope_ids = reach.conditions, _open_scopes(reach.session, caller)
         count = count_memories(reach.session, col(Memory.scope_id).in_(caller.scope_ids), PRESENT)
         is_quick = count <= _QUICKLY_CHECKED and not get_preference(reach.session, USE_MODELS)
     if is_quick:
         refresh(workspace, scope_ids=caller.scope_ids)
-    for scope_id in reversed(caller.scope_ids):
+    for scope_id in reversed(scope_ids):
         gather(workspace, scope_id, conditions)
 
 
 def _first_unread(workspace: Workspace, caller: Caller) -> Topic | None:
     with reaching(workspace, caller) as reach:
-        for stored in queue.unread(reach.session, caller.scope_ids):
+        for stored in queue.unread(reach.session, _open_scopes(reach.session, caller)):
             topic = open_topic(reach.session, reach.guard, stored, reach.conditions)
             if topic.has_news:
                 return topic

@@ -16,6 +16,8 @@ _MOST_JUST_READ = 50
 
 
 def count_use(workspace: Workspace, caller: Caller, memory_key: int) -> None:
+    if workspace.read_only:
+        return  # a use moves a memory up for everybody
     with workspace.writing() as session:
         memory, now = session.get(Memory, memory_key), time.time()
         if memory is None:

@@ -9,6 +9,7 @@ from sqlmodel import Session, col, select
 from recollate.errors import Ambiguous, NotFound
 from recollate.files.git import checkout_of
 from recollate.files.paths import is_storable, is_within
+from recollate.files.remotes import named_remote
 from recollate.store.sight import sight_of
 from recollate.store.suggestion_tables import StaleScope
 from recollate.store.tables import Alias, Memory, Person, Scope, ScopeKind, Source, Touch
@@ -43,8 +44,8 @@ def all_scopes(session: Session) -> Sequence[Scope]:
     return session.exec(select(Scope).order_by(*order)).all()
 
 
-def find_scope(session: Session, reference: str) -> Scope:
-    """By `user`, `team`, an id, a project's name, or any path in one of its working trees."""
+def find_scope(session: Session, reference: str, *, by_path: bool = True) -> Scope:
+    """By `user`, `team`, an id, or a project's name, git remote or any path in a working tree."""
     if reference.lower() in (USER, "user-wide"):
         return user_scope(session)
     if reference.lower() in (TEAM, "team-wide") and (team := team_scope(session)):
@@ -59,9 +60,13 @@ def find_scope(session: Session, reference: str) -> Scope:
             raise Ambiguous(f"Several projects are called “{reference}”. Give a path: {choices}.")
         if matches:
             return matches[0]
-    is_path = os.sep in reference or "/" in reference or reference.startswith((".", "~"))
-    if is_path and (scope := scope_at(session, reference)):
+    if (remote := named_remote(reference)) and (scope := scope_of_remote(session, remote)):
         return scope
+    is_path = os.sep in reference or "/" in reference or reference.startswith((".", "~"))
+    if by_path and is_path and (scope := scope_at(session, reference)):
+        return scope
+    if remote and ":" in reference and "/" in reference:
+        reference = remote  # without its login
     raise NotFound(
         f"There is no scope “{reference}”. Give `user`, or a project's name or path; "
         "`recollate add PATH` adds a project."
@@ -83,6 +88,16 @@ def scope_at(session: Session, path: str) -> Scope | None:
         if alias := session.get(Alias, path_alias(candidate)):
             return session.get(Scope, alias.scope_id)
     return None
+
+
+def scope_of_remote(session: Session, remote: str) -> Scope | None:
+    return session.exec(
+        select(Scope).join(Alias).where(Alias.value == remote_alias(remote))
+    ).first()
+
+
+def remote_alias(remote: str) -> str:
+    return f"remote:{remote}"
 
 
 def path_alias(path: str) -> str:

@@ -1,4 +1,4 @@
-"""`/mcp`: the tools over streamable HTTP, for whoever holds the token."""
+"""`/mcp`: the tools over streamable HTTP, for the token of each request."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -13,6 +13,7 @@ from starlette.types import Receive, Scope, Send
 from recollate import limits
 from recollate.curate.workspace import Workspace
 from recollate.recall.caller import Caller, Reception
+from recollate.team.visitor import Visitor
 from recollate.web.access import with_token
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ class McpEndpoint:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._reception = Reception(workspace)
+        self.reception = Reception(workspace)
         self._wanted = asyncio.Event()
         self._sessions: asyncio.Future[StreamableHTTPSessionManager]
 
@@ -48,7 +49,9 @@ class McpEndpoint:
                 405, "This server offers no event stream.", {"Allow": "POST, DELETE"}
             )
         self._wanted.set()
-        await (await asyncio.shield(self._sessions)).handle_request(scope, receive, send)
+        sessions = await asyncio.shield(self._sessions)
+        scope["user"] = _session_owner(Request(scope).state.visitor)
+        await sessions.handle_request(scope, receive, send)
 
     async def _serve(self) -> None:
         await self._wanted.wait()
@@ -66,27 +69,42 @@ class McpEndpoint:
 
         from recollate.mcp.server import build_server
 
-        server = build_server(self._workspace, self._identify)
+        server = build_server(self._identify)
         # With sessions, since an older client gives its name only in the handshake.
         server.streamable_http_app(
             json_response=True,
+            session_idle_timeout=limits.IDLE_SESSION_SECONDS,
+            max_sessions=limits.TOOL_SESSIONS,
             max_request_body_size=limits.REQUEST_BYTES,
             # Our gate has checked Host and Origin, against the hosts that the owner allows.
             transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
         )
         return server.session_manager
 
-    def _identify(self, context: "Context") -> Caller:
+    def _identify(self, context: "Context") -> tuple[Workspace, Caller]:
         from recollate.mcp.server import client_name
 
         request = context.request_context.request
         assert isinstance(request, Request)
+        view = request.state.visitor.view_of(self._workspace, as_agent=True)
+        return view, caller_of(request, self.reception, client_name(context))
 
-        def given(name: str) -> str | None:
-            header = unquote(request.headers.get(f"x-recollate-{name}", ""))
-            return request.query_params.get(name) or header or None
 
-        kind = given("agent")
-        return self._reception.naming_project(
-            client_name(context) or kind or "", kind, given("project")
-        )
+def caller_of(request: Request, reception: Reception, client: str | None = None) -> Caller:
+    def given(name: str) -> str | None:
+        header = unquote(request.headers.get(f"x-recollate-{name}", ""))
+        return request.query_params.get(name) or header or None
+
+    kind = given("agent")
+    return reception.with_token(
+        request.state.visitor, client or kind or "", kind, given("project"), given("remote")
+    )
+
+
+def _session_owner(visitor: Visitor) -> object:
+    """The SDK opens a session only to the user who began it."""
+    from mcp.server.auth.middleware.bearer_auth import AuthenticatedUser
+    from mcp.server.auth.provider import AccessToken
+
+    assert visitor.token
+    return AuthenticatedUser(AccessToken(token="", client_id=visitor.token.id, scopes=[]))

@@ -9,8 +9,7 @@ from recollate.curate.preferences import AGENTS_ENABLED, INDEX_BUDGET
 from recollate.recall.caller import Caller, last_calls
 from recollate.recall.index import build_index
 from recollate.recall.reach import Reach
-from recollate.store.scopes import all_scopes, find_scope, user_scope
-from recollate.store.tables import ScopeKind
+from recollate.store.scopes import all_scopes, find_scope
 from recollate.web.access import CurrentWorkspace
 from recollate.web.forms import Number, Posted
 from recollate.web.rendering import render
@@ -28,8 +27,7 @@ def agents_page(
     with workspace.reading() as session:
         scopes = all_scopes(session)
         chosen = find_scope(session, scope) if scope else scopes[min(1, len(scopes) - 1)]
-        project = chosen if chosen.kind == ScopeKind.PROJECT else None
-        caller = Caller(mcp_client(agent), agent, user_scope(session), project, chosen.path)
+        caller = Caller.in_scope(session, mcp_client(agent), agent, chosen, chosen.path)
         return render(
             "settings/agents.html",
             frame=frame(request, session, "settings"),

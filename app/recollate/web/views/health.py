@@ -23,7 +23,7 @@ from recollate.store.memories import IS_MEMORY, PRESENT, WITHHELD
 from recollate.store.ranking import DAY
 from recollate.store.reasons import is_name_only
 from recollate.store.scopes import user_scope
-from recollate.store.tables import Memory, Scope, ScopeKind, Source
+from recollate.store.tables import Memory, Scope, Source
 from recollate.suggest.listing import SuggestionFilter, count_by_rule
 from recollate.suggest.registry import RULES
 from recollate.web.address import url
@@ -121,8 +121,7 @@ def _own_indexes(session: Session, scope: Scope) -> Iterator[Bar]:
 
 def _tools_index(session: Session, guard: Guard, scope: Scope) -> Bar:
     """As an agent with no folder of its own gets it: with the user-wide memories."""
-    project = scope if scope.kind == ScopeKind.PROJECT else None
-    caller = Caller(mcp_client("any"), "any", user_scope(session), project, scope.path)
+    caller = Caller.in_scope(session, mcp_client("any"), "any", scope, scope.path)
     index = build_index(Reach(session, guard, caller))
     filled = index.filled
     crowded_out = filled.left_out + sum(not is_name_only(e.memory) for e in filled.named)

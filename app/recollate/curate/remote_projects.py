@@ -1,0 +1,55 @@
+"""Projects that are known by their git remote, and need no folder on this machine."""
+
+from sqlmodel import Session, func, select
+
+from recollate import limits
+from recollate.curate.discovery import discover
+from recollate.curate.projects import RESERVED_NAMES
+from recollate.curate.workspace import Workspace, new_id
+from recollate.errors import Forbidden, Invalid, TooLarge
+from recollate.files.remotes import named_remote
+from recollate.store.scopes import mark_stale, remote_alias, scope_of_remote
+from recollate.store.settings import announce
+from recollate.store.tables import Alias, Scope, ScopeKind
+
+
+def checked_remote(written: str) -> str:
+    """The refusal does not repeat it, since it may hold a password."""
+    if remote := named_remote(written):
+        return remote
+    raise Invalid("That is no git remote. Give one such as git@example.com:acme/shop.git.")
+
+
+def project_of_remote(workspace: Workspace, written: str) -> Scope:
+    """Finds it by any spelling, or makes it."""
+    remote = checked_remote(written)
+    with workspace.reading() as session:
+        if scope := scope_of_remote(session, remote):
+            return scope
+    workspace.require_writable()
+    if workspace.sight and workspace.sight.project_ids is not None:
+        raise Forbidden(f"This token is limited to some projects, and {remote} is not among them.")
+    with workspace.locked():
+        with workspace.whole.writing() as session:
+            scope = scope_of_remote(session, remote) or _add(session, remote)
+        discover(workspace)  # which gives it a shared store
+    return scope
+
+
+def _add(session: Session, remote: str) -> Scope:
+    projects = select(func.count()).select_from(Scope).where(Scope.kind == ScopeKind.PROJECT)
+    if session.exec(projects).one() >= limits.REMOTE_PROJECTS:
+        raise TooLarge(
+            f"This workspace has {limits.REMOTE_PROJECTS:,} projects, so a git remote adds no more."
+        )
+    taken = {name.casefold() for name in session.exec(select(Scope.name))} | set(RESERVED_NAMES)
+    parts = remote.split("/")
+    names = ("/".join(parts[-count:]) for count in range(1, len(parts)))
+    # With a colon, it could pass for a person's scope.
+    name = next((each for each in names if each not in taken and ":" not in each), remote)
+    session.add(scope := Scope(id=new_id(), kind=ScopeKind.PROJECT, name=name))
+    session.flush()
+    session.add(Alias(value=remote_alias(remote), scope_id=scope.id))
+    mark_stale(session, [scope.id])
+    announce(session)
+    return scope
