@@ -16,6 +16,18 @@ class Machine:
 
     home: str
     variables: Mapping[str, str] = field(default_factory=dict)
+    is_searched: bool = True  # else only what is added, or lies in `roots`, becomes a source
+    roots: tuple[str, ...] | None = None  # on a team's server, nothing outside them is read
+    barred: str | None = None  # nor anything in this folder
+
+    def root_of(self, path: str) -> str | None:
+        real = os.path.realpath(path)
+        if self.barred and is_within(real, self.barred):
+            return None
+        return next((root for root in self.roots or () if is_within(real, root)), None)
+
+    def allows(self, path: str) -> bool:
+        return self.roots is None or self.root_of(path) is not None
 
     @classmethod
     def current(cls) -> "Machine":

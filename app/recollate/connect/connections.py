@@ -47,7 +47,7 @@ def connections(workspace: Workspace) -> list[Connection]:
 
 
 def connection(workspace: Workspace, kind: str) -> Connection:
-    connector, machine = connector_for(kind), workspace.machine
+    connector, machine = connector_for(kind), workspace.own_machine
     state, problem, changes = State.CONNECTED, None, []
     try:
         if changes := preview(workspace, kind):
@@ -78,7 +78,7 @@ def disconnect(workspace: Workspace, kind: str) -> list[FileChange]:
 
 def _plan(workspace: Workspace, session: Session, kind: str, undo: bool) -> Plan:
     plan = Plan(Receipt.load(session, kind), undo)
-    for config in connector_for(kind).configs(workspace.machine, Launch.of(workspace, kind)):
+    for config in connector_for(kind).configs(workspace.own_machine, Launch.of(workspace, kind)):
         (plan.disconnect if undo else plan.connect)(config)
     return plan
 

@@ -28,7 +28,7 @@ class Launch:
 
     @classmethod
     def of(cls, workspace: Workspace, kind: str) -> "Launch":
-        variables = workspace.machine.variables
+        variables = workspace.own_machine.variables
         homes = {name: whole(variables[name]) for name in _AGENTS_HOMES if variables.get(name)}
         return cls(kind, _interpreter(), str(workspace.folder.parents[1]), homes)
 

@@ -36,11 +36,11 @@ def catch_up_sources(
 ) -> Survey:
     workspace = workspace.whole
     with workspace.reading() as session:
-        result = survey(session, workspace.machine.home, source_ids)
+        result = survey(session, workspace.machine_in(session).home, source_ids)
     if result.vanished:
         time.sleep(_EDITOR_GAP_SECONDS)
         with workspace.reading() as session:
-            result = survey(session, workspace.machine.home, source_ids)
+            result = survey(session, workspace.machine_in(session).home, source_ids)
     if not result.is_clean:
         _take_in(workspace, result, progress)
     return result

@@ -2,16 +2,18 @@
 
 import os
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sqlmodel import Session, select
 
-from recollate.agents.agent import Machine, Place, Preference, Project
+from recollate.agents.agent import Machine, Place, Preference, Project, subfolders
 from recollate.agents.instructions import instruction_places, nested_files
 from recollate.agents.registry import AGENTS, FOLDER, SHARED
+from recollate.curate.authors import RECOLLATE
 from recollate.curate.projects import ScopeBook
 from recollate.curate.shared_store import shared_place
+from recollate.curate.untrack import out_of_bounds, untrack
 from recollate.curate.workspace import Workspace
 from recollate.files.paths import is_storable, relative_link
 from recollate.store import settings
@@ -33,16 +35,25 @@ class Discovery:
 def look_around(session: Session, machine: Machine) -> Discovery:
     added = session.exec(select(AddedFolder)).all()
     problems: list[str] = []
-    folders = [folder for agent in AGENTS for folder in agent.known_folders(machine, problems)]
-    projects = _projects(folders + [folder.path for folder in added if folder.is_project])
+    folders = [folder.path for folder in added if folder.is_project]
+    if machine.is_searched:
+        folders += (folder for agent in AGENTS for folder in agent.known_folders(machine, problems))
+    folders += (folder for root in machine.roots or () for folder in _checkouts_in(root, problems))
+    projects = _projects(list(filter(machine.allows, folders)))
     places = [place for agent in AGENTS for place in agent.places(machine, projects)]
     places = _without_borrowed(places)
+    if not machine.is_searched:
+        places = _of_projects(places, projects)
     places += [_added_place(folder.path) for folder in added if not folder.is_project]
     # User-wide first: in a project at HOME, ~/.claude/agent-memory is not that project's.
     places.sort(key=lambda place: place.owner is not None)
     # Last, since a folder of memory files that is a project's root holds its instructions too.
-    places += instruction_places(AGENTS, machine, projects)
+    instructions = list(instruction_places(AGENTS, machine, projects))
+    places += instructions if machine.is_searched else _of_projects(instructions, projects)
     landmarks = [mark for agent in AGENTS for mark in agent.landmarks(machine, projects)]
+    if machine.roots is not None:
+        places = [_confined(place, machine) for place in places if machine.allows(place.path)]
+        landmarks = [*filter(machine.allows, landmarks), *machine.roots]
     return Discovery(projects, [p for p in places if is_storable(p.path)], landmarks, problems)
 
 
@@ -50,11 +61,17 @@ def discover(workspace: Workspace, baseline: float | None = None) -> Discovery:
     """Files older than `baseline` in a new source count as found there, not as just created."""
     workspace = workspace.whole
     with workspace.reading() as session, session.no_autoflush:
-        discovery = look_around(session, workspace.machine)
-        if _Registrar(workspace, session, baseline, dry_run=True).register(discovery):
+        machine = workspace.machine_in(session)
+        discovery, strays = look_around(session, machine), out_of_bounds(session, machine)
+        if not strays and _Registrar(workspace, session, baseline, dry_run=True).register(
+            discovery
+        ):
             return discovery
     with workspace.writing() as session:
-        discovery = look_around(session, workspace.machine)
+        machine = workspace.machine_in(session)
+        for source in out_of_bounds(session, machine):
+            untrack(workspace, session, RECOLLATE, source)
+        discovery = look_around(session, machine)
         _Registrar(workspace, session, baseline, dry_run=False).register(discovery)
         settings.announce(session)
     return discovery
@@ -67,6 +84,27 @@ def _projects(folders: list[str]) -> list[Project]:
             if root not in projects:
                 projects[root] = Project.at(root)
     return sorted(projects.values(), key=lambda project: project.folder)
+
+
+def _checkouts_in(root: str, problems: list[str]) -> list[str]:
+    """The root if it is one, else those that lie directly in it."""
+    if not os.path.isdir(root):
+        problems.append(f"The root {root} is not a folder.")
+    for folders in ([root], [os.path.join(root, name) for name in subfolders(root)]):
+        if found := [each for each in folders if os.path.exists(os.path.join(each, ".git"))]:
+            return found
+    return []
+
+
+def _of_projects(places: list[Place], projects: list[Project]) -> list[Place]:
+    known = {project.main_root for project in projects}
+    return [p for p in places if isinstance(p.owner, Project) and p.owner.main_root in known]
+
+
+def _confined(place: Place, machine: Machine) -> Place:
+    """No symlink may lead out of the roots."""
+    is_confined = place.boundary is not None and machine.allows(place.boundary)
+    return place if is_confined else replace(place, boundary=os.path.realpath(place.path))
 
 
 def _without_borrowed(places: list[Place]) -> list[Place]:

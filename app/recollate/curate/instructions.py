@@ -12,6 +12,7 @@ from recollate.agents.loading.registry import LOADERS, load_context
 from recollate.curate.catch_up import catch_up, catch_up_sources
 from recollate.curate.plan import Plan
 from recollate.curate.sources import FolderKind, add_folder
+from recollate.curate.stand_in import stands_in_for
 from recollate.curate.step import Step
 from recollate.curate.workspace import Workspace
 from recollate.errors import Invalid, NotFound
@@ -32,6 +33,9 @@ def look_into(workspace: Workspace, folder: str) -> Scope:
     """
     if "\0" in folder or not os.path.isdir(folder):
         raise NotFound(f"There is no folder {folder}.")
+    with workspace.reading() as session:
+        if scope := stands_in_for(workspace, session, folder):
+            return scope
     project = Project.at(folder)
     homes = os.path.realpath(workspace.machine.home), os.path.dirname(project.folder)
     with workspace.reading() as session:

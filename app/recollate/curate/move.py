@@ -18,7 +18,8 @@ from recollate.files.paths import stem_of
 from recollate.files.pointers import pointer_line
 from recollate.store.history import Operation
 from recollate.store.links import inbound_links
-from recollate.store.tables import Scope, ScopeKind, Source
+from recollate.store.scopes import widest_scope
+from recollate.store.tables import Source
 
 
 def move(
@@ -97,13 +98,13 @@ def _add_pointers(plan: Plan, home: Source, wordings: dict[Step, tuple[str, str]
 def _warn_of_links(plan: Plan, steps: Sequence[Step], home: Source) -> None:
     moved = [step.memory for step in steps if step.memory]
     keys = {memory.key for memory in moved}
-    is_user_wide = plan.session.get_one(Scope, home.scope_id).kind == ScopeKind.USER
+    is_widest = home.scope_id == widest_scope(plan.session).id
     left_behind = {
         origin.key
         for memory in moved
         for origin, link in inbound_links(plan.session, memory)
         if origin.key not in keys
-        and not (link.is_wiki and (is_user_wide or origin.scope_id == home.scope_id))
+        and not (link.is_wiki and (is_widest or origin.scope_id == home.scope_id))
     }
     if left_behind:
         count = len(left_behind)

@@ -9,7 +9,7 @@ from recollate.curate.plan import Plan
 from recollate.curate.preferences import INDEX_BUDGET, get_preference
 from recollate.curate.step import Step
 from recollate.store.memories import IS_MEMORY, PRESENT, WITHHELD
-from recollate.store.scopes import user_scope
+from recollate.store.scopes import user_scope, widest_scope
 from recollate.store.tables import Memory, Scope, Source
 
 _PINNED_MARK = len(", pinned")
@@ -24,12 +24,12 @@ def warn_of_overflow(plan: Plan, pinning: Sequence[Step]) -> None:
     for memory, scope in session.exec(query.where(~WITHHELD, ~col(Memory.quiet), Source.is_shared)):
         needed = size(Entry(memory, scope.name).described) + _PINNED_MARK * (not memory.pinned)
         sizes[scope.id] = sizes.get(scope.id, 0) + needed
-    user_id = user_scope(session).id
-    user_wide = sizes.pop(user_id, 0)
+    wide_ids = {user_scope(session).id, widest_scope(session).id}
+    wide = sum(sizes.pop(scope_id, 0) for scope_id in wide_ids)
     touched = {step.memory.scope_id for step in pinning if step.memory}
-    # User-wide pins stand in every project's index.
-    in_projects = [used for id_, used in sizes.items() if id_ in touched or user_id in touched]
-    needed, budget = user_wide + max(in_projects, default=0), get_preference(session, INDEX_BUDGET)
+    # User-wide and team-wide pins stand in every project's index.
+    in_projects = [used for id_, used in sizes.items() if id_ in touched or wide_ids & touched]
+    needed, budget = wide + max(in_projects, default=0), get_preference(session, INDEX_BUDGET)
     if keys and needed > budget:
         plan.warnings.append(
             f"The pins no longer fit the index that agents get: they need {needed:,} of its "

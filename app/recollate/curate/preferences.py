@@ -13,6 +13,7 @@ from recollate import limits
 from recollate.agents.registry import DIALECTS, SHARED
 from recollate.curate.endpoint_settings import parse_api, parse_model, parse_url
 from recollate.curate.retired_terms import parse_terms
+from recollate.curate.roots import ROOTS, parse_roots
 from recollate.curate.workspace import Workspace
 from recollate.errors import Invalid, NotFound, Unavailable
 from recollate.files.lines import plain
@@ -100,6 +101,7 @@ PREFERENCES = {
         "Bytes of described lines in the index that agents get.",
         _number("bytes", LEAST_BUDGET, MOST_BUDGET),
     ),
+    ROOTS: Preference("", "The folders in which a team's sources may lie.", parse_roots),
     RETIRED_TERMS: Preference(
         "",
         "Words that memory should no longer use: `old = new`, one a line or with commas.",

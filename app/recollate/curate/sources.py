@@ -3,28 +3,25 @@
 import os
 import time
 from collections.abc import Sequence
-from dataclasses import replace
 from enum import StrEnum
 
 from sqlmodel import Session, col, select
 
+from recollate.agents.agent import Machine
 from recollate.agents.dialect import INDEX_NAME
 from recollate.agents.registry import SHARED
 from recollate.curate.authors import Author
 from recollate.curate.discovery import discover, look_around
-from recollate.curate.record import Recorder
-from recollate.curate.step import Step
+from recollate.curate.roots import ROOTS
 from recollate.curate.survey import FOLDER_MISSING
+from recollate.curate.untrack import mark_files, untrack
 from recollate.curate.workspace import Workspace
-from recollate.errors import Conflict, Invalid, NotFound
+from recollate.errors import Conflict, Forbidden, Invalid, NotFound
 from recollate.files.disk import cause_of
 from recollate.files.paths import is_markdown, is_storable, is_within
-from recollate.store import history
-from recollate.store.history import Operation
-from recollate.store.memories import PRESENT
 from recollate.store.scopes import scope_at, tracked_sources
 from recollate.store.settings import announce
-from recollate.store.tables import AddedFolder, Memory, Scope, Source, Status
+from recollate.store.tables import AddedFolder, Scope, Source, Status
 
 _PROJECT_MARKERS = {
     *(".git", ".claude", "CLAUDE.md", "AGENTS.md", "memory-bank", "docs/project_notes"),
@@ -40,6 +37,7 @@ class FolderKind(StrEnum):
 def add_folder(workspace: Workspace, path: str, kind: FolderKind | None = None) -> Scope:
     """Its files are indexed by the next catch-up."""
     workspace.require_writable()
+    _require_in_roots(workspace.machine, os.path.expanduser(_checked(path)))
     folder = _existing_folder(path)
     is_project = (kind or guess_kind(folder)) == FolderKind.PROJECT
     discover(workspace)
@@ -90,8 +88,7 @@ def remove_folder(workspace: Workspace, author: Author, path: str) -> None:
         gone = before - {place.path for place in look_around(session, workspace.machine).places}
         for source in tracked_sources(session):
             if source.path in gone and source.dialect != SHARED.key:
-                source.tracked, source.problem = False, None
-                _mark_files(workspace, session, author, source, Status.UNTRACKED)
+                untrack(workspace, session, author, source)
         announce(session)
 
 
@@ -103,24 +100,17 @@ def accept_missing_folder(workspace: Workspace, author: Author, source_id: int) 
         if source is None or source.problem != FOLDER_MISSING or os.path.exists(source.path):
             raise Conflict("That folder is not missing.")
         source.problem = None
-        _mark_files(workspace, session, author, source, Status.MISSING)
+        mark_files(workspace, session, author, source, Status.MISSING)
 
 
-def _mark_files(
-    workspace: Workspace, session: Session, author: Author, source: Source, status: Status
-) -> None:
-    files = session.exec(select(Memory).where(Memory.source_id == source.id, PRESENT)).all()
-    if not files:
-        return
-    operation = Operation.UNTRACK if status == Status.UNTRACKED else Operation.DELETE
-    recorder = Recorder(session, workspace.guard(session))
-    change = recorder.open(operation, author, time.time())
-    for memory in files:
-        before = history.snapshot_of(session, memory)
-        recorder.add(
-            change, Step(memory, before, replace(before, status=status), memory.is_index, True)
+def _require_in_roots(machine: Machine, path: str) -> None:
+    """Asked first, so that the answer does not tell what else is on the server."""
+    if not machine.allows(path):
+        roots = f"They are: {', '.join(machine.roots)}." if machine.roots else "It has none yet."
+        raise Forbidden(
+            f"A team's sources must lie in its roots. {roots} The server's operator sets them, "
+            f"with RECOLLATE_ROOTS or `recollate settings set {ROOTS}`."
         )
-    recorder.flush()
 
 
 def _checked(path: str) -> str:

@@ -18,7 +18,8 @@ from recollate.standing import Standing
 from recollate.store import memories
 from recollate.store.history import Operation
 from recollate.store.reasons import Doubt
-from recollate.store.tables import RETIRED, Memory, Scope, ScopeKind, Status
+from recollate.store.scopes import widest_scope
+from recollate.store.tables import RETIRED, Memory, Status
 
 _MOST_REASONS = 8  # each is in every session's index
 
@@ -111,11 +112,9 @@ def _check_successor(plan: Plan, memory: Memory, successor: Memory, steps: Seque
         raise Invalid(f"“{successor.name}” is not a living memory, so it cannot be the successor.")
     if any(step.memory is successor for step in steps):
         raise Invalid("A memory cannot supersede itself.")
-    is_user_wide = plan.session.get_one(Scope, successor.scope_id).kind == ScopeKind.USER
-    if successor.scope_id != memory.scope_id and not is_user_wide:
-        raise Invalid(
-            f"“{successor.name}” is in another project, where these agents cannot read it."
-        )
+    is_widest = successor.scope_id == widest_scope(plan.session).id
+    if successor.scope_id != memory.scope_id and not is_widest:
+        raise Invalid(f"“{successor.name}” is in another scope, where these agents cannot read it.")
 
 
 def _bring_back(plan: Plan, steps: Sequence[Step]) -> None:

@@ -21,12 +21,14 @@ from recollate.files.paths import stem_of
 from recollate.files.pointers import Index
 from recollate.store.history import Operation
 from recollate.store.memories import IS_MEMORY, PRESENT
-from recollate.store.scopes import find_scope, tracked_sources
+from recollate.store.scopes import find_scope, team_scope, tracked_sources
 from recollate.store.tables import Memory, Scope, ScopeKind, Source, Status
 
 
 def stranded_sources(session: Session, scope_id: str | None = None) -> list[Source]:
-    """Those that hold memories."""
+    """Those that hold memories. A team's projects need no folder on its server."""
+    if team_scope(session):
+        return []
     holding = select(Memory.key).where(Memory.source_id == Source.id, PRESENT, IS_MEMORY).exists()
     query = select(Source, Scope).join(Scope).where(Source.tracked, holding)
     query = query.where(Scope.kind == ScopeKind.PROJECT)

@@ -6,6 +6,7 @@ import secrets
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -17,6 +18,7 @@ from recollate.curate import journal
 from recollate.curate.guard import Guard
 from recollate.curate.known_secrets import KnownSecrets
 from recollate.curate.lock import WriteLock
+from recollate.curate.roots import ROOTS, roots_from_environment, roots_in
 from recollate.errors import Refusal, Unavailable
 from recollate.files.disk import cause_of
 from recollate.store import settings
@@ -63,7 +65,7 @@ class Workspace:
         """Opens the workspace in the data folder `home`, and makes it if it is new."""
         self.name = name
         self.folder = _private_folder((home or data_folder()) / "workspaces" / name)
-        self.machine = machine or Machine.current()
+        self.own_machine = machine or Machine.current()
         self.read_only = read_only
         self.engine = open_database(self.folder / "recollate.db")
         self._lock = WriteLock(self.folder)
@@ -73,6 +75,7 @@ class Workspace:
         self._why_read_only: str | None = None
         self._is_team = False
         self.owner_id = self._make_ready()
+        self._adopt_roots()
 
     def seen_with(self, sight: Sight, why_read_only: str | None = None) -> "Workspace":
         """The same workspace, whose sessions hold only what one person or token may see."""
@@ -90,6 +93,18 @@ class Workspace:
             with whole.reading() as session:
                 whole._is_team = team_scope(session) is not None
         return whole._is_team
+
+    @property
+    def machine(self) -> Machine:
+        with self.whole.reading() as session:
+            return self.machine_in(session)
+
+    def machine_in(self, session: Session) -> Machine:
+        """As far as this workspace may look. A team's has an empty home, not its operator's."""
+        if (roots := roots_in(session)) is None:
+            return replace(self.own_machine, is_searched=self.name == DEFAULT)
+        home = _private_folder(self.folder / "no-home")
+        return Machine(str(home), {}, False, roots, barred=str(self.folder.parent.parent))
 
     def close(self) -> None:
         self.engine.dispose()
@@ -138,6 +153,16 @@ class Workspace:
             finish_wipe(self.engine)
             with self.writing() as session:
                 return first_person_id(session) or _add_owner(session)
+
+    def _adopt_roots(self) -> None:
+        """Stored, so that a command without the server's variables agrees with the server."""
+        if (roots := roots_from_environment(self.name, is_default=self.name == DEFAULT)) is None:
+            return
+        with self.reading() as session:
+            if settings.get_setting(session, ROOTS, "") == roots:
+                return
+        with self.writing() as session:
+            settings.put_setting(session, ROOTS, roots)
 
     @contextmanager
     def _naming_faults(self) -> Iterator[None]:

@@ -150,7 +150,9 @@ def _arrival(
     right = min(rights, key=lambda each: list(Fate).index(each.fate), default=nowhere)
     add_to = None
     if right.fate != Fate.LOADS:
-        add_to = instruction_file_for(kind, load_context(kind, workspace.machine, folder), made)
+        context = load_context(kind, workspace.machine, folder)
+        path = instruction_file_for(kind, context, made)
+        add_to = path if context.machine.allows(path) else None
     note = ON_GITHUB if kind == "copilot" else ""
     return Arrival(kind, foresight.loader.title, right, wrongs, add_to, note)
 

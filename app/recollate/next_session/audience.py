@@ -12,6 +12,7 @@ from recollate.agents.loading.bystanders import not_read_here
 from recollate.agents.loading.context import Context, Fate, Loader
 from recollate.agents.loading.registry import LOADERS, load_context, loader_for
 from recollate.agents.registry import DIALECTS
+from recollate.curate.stand_in import folder_of
 from recollate.curate.workspace import Workspace
 from recollate.files.lines import plain
 from recollate.files.paths import is_within
@@ -137,4 +138,5 @@ def _start_folder(workspace: Workspace, session: Session, memory: Memory, source
             context = load_context(dialect.agent_kind, workspace.machine, folder, only=memory.path)
             if context.has(memory.path) or memory.path in context.skipped:
                 return folder
-    return next(iter(folders), workspace.machine.home)
+    own = folder_of(workspace, scope) if scope.kind == ScopeKind.PROJECT else None
+    return next(iter(folders), own or workspace.machine.home)

@@ -52,11 +52,11 @@ def switch_of(machine: Machine, agent: str, cwd: str) -> Switch:
 
 def set_auto_memory(workspace: Workspace, agent: str, cwd: str, *, on: bool) -> list[FileChange]:
     """Switching back gives the file its earlier bytes, and removes one that was made for it."""
-    path = switch_of(workspace.machine, agent, cwd).path
+    path = switch_of(workspace.own_machine, agent, cwd).path
     receipt_name = f"auto-memory.{path}"
 
     def build(session: Session) -> Plan:
-        switch = switch_of(workspace.machine, agent, cwd)
+        switch = switch_of(workspace.own_machine, agent, cwd)
         if switch.is_on == on:
             return Plan(Receipt())
         if switch.why_not:

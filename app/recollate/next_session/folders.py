@@ -1,13 +1,17 @@
 """The folders that a page may ask about: known projects, and what lies in them."""
 
 import os
+from collections.abc import Container
 
 from sqlmodel import Session, col, select
 
+from recollate.curate.roots import lies_in, roots_in
+from recollate.curate.stand_in import folder_of
+from recollate.curate.workspace import Workspace
 from recollate.errors import NotFound
-from recollate.files.paths import is_storable, is_within
-from recollate.store.scopes import path_alias
-from recollate.store.tables import Alias
+from recollate.files.paths import is_storable, is_within, shorten_home
+from recollate.store.scopes import all_scopes, path_alias
+from recollate.store.tables import Alias, ScopeKind
 
 
 def known_folders(session: Session, scope_id: str | None = None) -> list[str]:
@@ -15,10 +19,20 @@ def known_folders(session: Session, scope_id: str | None = None) -> list[str]:
     prefix = path_alias("")
     query = select(Alias.value).where(col(Alias.value).startswith(prefix))
     aliases = session.exec(query.where(Alias.scope_id == scope_id) if scope_id else query)
-    return sorted(filter(os.path.isdir, (alias.removeprefix(prefix) for alias in aliases)))
+    folders, roots = [alias.removeprefix(prefix) for alias in aliases], roots_in(session)
+    return sorted(folder for folder in folders if os.path.isdir(folder) and lies_in(roots, folder))
 
 
-def folder_within(known: list[str], project: str, below: str) -> str:
+def session_folders(workspace: Workspace, session: Session) -> dict[str, str]:
+    """With a title for each. In a team, every project has one."""
+    titles = {folder: shorten_home(folder) for folder in known_folders(session)}
+    for scope in all_scopes(session) if workspace.is_team else ():
+        if scope.kind == ScopeKind.PROJECT and (folder := folder_of(workspace, scope)):
+            titles[folder] = scope.name
+    return titles
+
+
+def folder_within(known: Container[str], project: str, below: str) -> str:
     path = os.path.join(project, below.strip().strip("/\\"))
     if project in known and "\0" not in path and is_storable(path):
         folder = os.path.realpath(path)

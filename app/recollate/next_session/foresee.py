@@ -14,6 +14,7 @@ from recollate.connect.registry import connector_for
 from recollate.curate.authors import mcp_client
 from recollate.curate.guard import Guard
 from recollate.curate.preferences import agents_enabled
+from recollate.curate.stand_in import stands_in_for
 from recollate.curate.stranded import stranded_sources
 from recollate.curate.workspace import Workspace
 from recollate.files.lines import plain
@@ -28,6 +29,10 @@ from recollate.store.tables import Scope, Source
 
 HOOK = "Recollate's start hook"
 _BYTES_A_TOKEN = 4
+_ON_A_LAPTOP = (
+    "This is what your agent gets from this server once it is connected. What it also loads "
+    "on your own machine, `recollate context` shows there."
+)
 
 
 @dataclass(frozen=True)
@@ -81,12 +86,14 @@ def connected_caller(
     workspace: Workspace, session: Session, kind: str, context: Context
 ) -> Caller | None:
     """The agent as Recollate's tools would meet it there, if it is connected."""
-    if connection(workspace, kind).state not in (State.CONNECTED, State.OUTDATED):
+    if workspace.is_team:
+        context.notes.append(_ON_A_LAPTOP)
+    elif connection(workspace, kind).state not in (State.CONNECTED, State.OUTDATED):
         return None
     if not agents_enabled(session):
         context.notes.append("It is connected to Recollate, but memory for agents is switched off.")
         return None
-    project = project_at(workspace, context.cwd)
+    project = stands_in_for(workspace, session, context.cwd) or project_at(workspace, context.cwd)
     return Caller.in_scope(session, mcp_client(kind), kind, project, context.cwd)
 
 

@@ -9,9 +9,8 @@ from sqlmodel import Session, col, select
 from recollate.files.links import link_stem, loose_key
 from recollate.files.paths import fold, resolve_link, stem_of
 from recollate.store.memories import IS_MEMORY, PRESENT
-from recollate.store.tables import Link, Memory, PointerTarget, Scope, ScopeKind
-
-_USER_SCOPES = select(Scope.id).where(Scope.kind == ScopeKind.USER)
+from recollate.store.scopes import widest_scope
+from recollate.store.tables import Link, Memory, PointerTarget
 
 
 class Resolver:
@@ -40,8 +39,8 @@ class Resolver:
 
 
 def reachable(session: Session, scope_id: str, targets: Iterable[str] | None) -> Sequence[Memory]:
-    """What links in a scope can lead to: its own memories and user-wide ones."""
-    in_reach = or_(col(Memory.scope_id) == scope_id, col(Memory.scope_id).in_(_USER_SCOPES))
+    """What links in a scope can lead to: its own memories and those that every agent gets."""
+    in_reach = col(Memory.scope_id).in_([scope_id, widest_scope(session).id])
     if targets is None:
         return session.exec(select(Memory).where(PRESENT, IS_MEMORY, in_reach)).all()
     keys = {loose_key(target) for target in targets}

@@ -62,7 +62,7 @@ def _relied_on(scope: ScopeView, fault: Fault) -> list[Memory]:
 
 
 def _files_by_id(scope: ScopeView) -> dict[str, Memory]:
-    views = [scope, scope.user_wide] if scope.user_wide else [scope]
+    views = [scope, scope.widest] if scope.widest else [scope]
     return {memory.id: memory for view in views for memory in view.files.values()}
 
 

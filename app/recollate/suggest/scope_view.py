@@ -19,7 +19,7 @@ from recollate.files.paths import fold
 from recollate.files.pointers import Index, Pointer
 from recollate.store.links import Resolver, reachable
 from recollate.store.memories import PRESENT
-from recollate.store.scopes import tracked_sources, user_scope
+from recollate.store.scopes import tracked_sources, widest_scope
 from recollate.store.tables import Link, Memory, Scope, SecondPath, Source
 from recollate.suggest.caches import versions
 from recollate.suggest.note import Note, read_notes
@@ -91,13 +91,13 @@ class ScopeView:
         return notes
 
     @cached_property
-    def user_wide(self) -> "ScopeView | None":
-        """What loads beside a project's own memory. None for the user-wide scope itself."""
-        if self.scope.id == self.user_scope_id:
+    def widest(self) -> "ScopeView | None":
+        """What loads beside a project's own memory. None for that scope itself."""
+        if self.scope.id == self.widest_scope_id:
             return None
         # All the projects of one run share it.
         if ScopeView not in self.session.info:
-            scope, models = user_scope(self.session), self.uses_models
+            scope, models = widest_scope(self.session), self.uses_models
             view = ScopeView(self.session, self.guard, scope, self.workspace, models=models)
             self.session.info[ScopeView] = view
         shared: ScopeView = self.session.info[ScopeView]
@@ -153,8 +153,8 @@ class ScopeView:
         return [(origin, target, resolver.resolve(origin, target)) for origin, target in links]
 
     @cached_property
-    def user_scope_id(self) -> str:
-        return user_scope(self.session).id
+    def widest_scope_id(self) -> str:
+        return widest_scope(self.session).id
 
     def paths_of(self, memory: Memory) -> list[str]:
         return [memory.path, *self._second_paths.get(memory.real_path, ())]

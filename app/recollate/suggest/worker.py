@@ -27,7 +27,7 @@ class Worker:
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__], stdin=pipe, stdout=pipe, text=True
         )
-        machine = workspace.machine
+        machine = workspace.own_machine
         variables = None if machine.is_current else dict(machine.variables)
         self._request = json.dumps([str(workspace.folder.parents[1]), machine.home, variables])
 

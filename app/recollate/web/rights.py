@@ -20,9 +20,12 @@ class Rule:
     door: Door
     role: Role = Role.VIEWER
     needs_every_project: bool = False
+    is_for_one_person: bool = False  # it works on the configs of the server's own agents
 
     def admit(self, visitor: Visitor) -> None:
         token = visitor.token
+        if self.is_for_one_person and visitor.person.has_account:
+            raise Forbidden("A team's agents are set up where they run, with `recollate connect`.")
         if visitor.is_agent and self.door != Door.TOOLS:
             raise Forbidden(
                 "An agent's token opens only the tools, at /mcp. For this API, make one with "
@@ -130,6 +133,8 @@ _ROUTES: dict[Rule, str] = {
         POST /memories/{memory_id}/rate
         POST /memories/{memory_id}/lines/check
         POST /memories/{memory_id}/lines/uncheck
+        POST /false-alarms
+        POST /false-alarms/withdraw
         POST /memories/pin
         POST /memories/unpin
         POST /memories/forget
@@ -156,14 +161,11 @@ _ROUTES: dict[Rule, str] = {
     Rule(Door.BROWSER, Role.OWNER): """
         GET /memories/{memory_id}/purge
         POST /memories/{memory_id}/purge
-        POST /false-alarms
-        POST /false-alarms/withdraw
         GET /suggestions/tidy-up/run
         POST /suggestions/tidy-up/run
         GET /suggestions/tidy-up/text
         POST /suggestions/tidy-up/cancel
         POST /suggestions/tidy-up/settings
-        POST /next-session/auto-memory
         POST /settings/folders
         POST /settings/folders/remove
         POST /settings/sources/{source_id}/gone
@@ -173,6 +175,9 @@ _ROUTES: dict[Rule, str] = {
         POST /settings/suggestions
         POST /settings/agents/switch
         POST /settings/agents/budget
+    """,
+    Rule(Door.BROWSER, Role.OWNER, is_for_one_person=True): """
+        POST /next-session/auto-memory
         GET /settings/agents/{kind}/connect
         POST /settings/agents/{kind}/connect
         POST /settings/agents/{kind}/disconnect

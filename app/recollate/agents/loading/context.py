@@ -96,7 +96,7 @@ class Context:
     def exists(self, path: str) -> bool:
         if self.planned and (real := os.path.realpath(path)) in self.planned:
             return self.planned[real] is not None
-        return os.path.isfile(path)
+        return os.path.isfile(path) and self.machine.allows(path)
 
     def read(self, path: str) -> str | None:
         """As the agents read it: as UTF-8, whatever it is. None when there is nothing to show."""

@@ -51,7 +51,8 @@ def additions(
     for kind, doubt in doubts.items():
         context = load_context(kind, workspace.machine, wanted.coverage.folder)
         path = instruction_file_for(kind, context, wanted)
-        if path not in added and not _gets_it(context, wanted, written):
+        is_in_reach = context.machine.allows(path)  # else it lies on people's laptops
+        if is_in_reach and path not in added and not _gets_it(context, wanted, written):
             added[path] = addition(session, wanted, path, kind, doubt)
     return list(added.values())
 

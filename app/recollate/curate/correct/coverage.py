@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from recollate.agents.loading.registry import LOADERS, load_context
 from recollate.curate.instructions import look_into
+from recollate.curate.stand_in import folder_of
 from recollate.curate.workspace import Workspace
-from recollate.store.scopes import find_scope, user_scope
-from recollate.store.tables import Memory, Scope, ScopeKind
+from recollate.store.scopes import find_scope, user_scope, widest_scope
+from recollate.store.tables import Memory, ScopeKind
 
 
 @dataclass(frozen=True)
@@ -31,23 +32,19 @@ def coverage_for(
     everywhere: bool = False,
     folder: str | None = None,
 ) -> Coverage:
-    """A project takes in user-wide files too. Without `scope`, it is that of `folder`."""
-    chosen: Scope | None = None
+    """A project takes in the wider scopes too. Without `scope`, it is that of `folder`."""
     with workspace.reading() as session:
-        user_id = user_scope(session).id
-        if scope:
-            chosen = find_scope(session, scope)
+        wide_ids = tuple(dict.fromkeys((user_scope(session).id, widest_scope(session).id)))
+        chosen = find_scope(session, scope) if scope else None
+    machine = workspace.machine
     if chosen and chosen.kind == ScopeKind.PROJECT:
-        folder = chosen.path if chosen.path and os.path.isdir(chosen.path) else None
-    if folder is None:
-        folder, here = workspace.machine.home, user_id
-    else:
-        here = look_into(workspace, folder).id
-    folder, scope_id = os.path.realpath(folder), chosen.id if chosen else here
-    if everywhere or scope_id == user_id:
-        return Coverage(folder, None, None if everywhere else (user_id,))
-    contexts = [
-        load_context(kind, workspace.machine, folder) for kind in LOADERS if here != user_id
-    ]
+        folder = folder_of(workspace, chosen)
+    elif folder and not machine.allows(folder):
+        folder = None
+    here = look_into(workspace, folder).id if folder and machine.allows(folder) else wide_ids[-1]
+    folder, scope_id = os.path.realpath(folder or machine.home), chosen.id if chosen else here
+    if everywhere or scope_id in wide_ids or (chosen and chosen.kind != ScopeKind.PROJECT):
+        return Coverage(folder, None, None if everywhere else (scope_id,))
+    contexts = [load_context(kind, machine, folder) for kind in LOADERS if here not in wide_ids]
     loaded = sorted({path for context in contexts for path in context.seen})
-    return Coverage(folder, scope_id, (scope_id, user_id), tuple(loaded))
+    return Coverage(folder, scope_id, (scope_id, *wide_ids), tuple(loaded))

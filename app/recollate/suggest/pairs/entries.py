@@ -31,7 +31,7 @@ class Entry:
 def entries_of(scope: ScopeView) -> list[Entry]:
     """The scope's own first. A log's entries are history, so logs are left out."""
     entries: dict[object, Entry] = {}
-    for view in filter(None, (scope, scope.user_wide)):
+    for view in filter(None, (scope, scope.widest)):
         for note in view.once(distinct_notes):
             statement = statement_of(note)
             if statement.term_count >= FEWEST_TERMS:

@@ -18,7 +18,7 @@ def reaches_readers_of(scope: ScopeView, note: Note, other: Note) -> bool:
         return False
     if ours.source_id == theirs.source_id:
         return True
-    is_wider = ours.scope_id == scope.user_scope_id != theirs.scope_id
+    is_wider = ours.scope_id == scope.widest_scope_id != theirs.scope_id
     if note.dialect.key == SHARED.key:
         is_served = other.dialect.key == SHARED.key or agents_enabled(scope.session)
         return is_served and (is_wider or ours.scope_id == theirs.scope_id)
@@ -33,7 +33,7 @@ def have_one_reader(scope: ScopeView, a: Note, b: Note) -> bool:
 
 def can_replace(scope: ScopeView, survivor: Note, other: Note) -> bool:
     """One project's memory is no successor for the agents of all the others."""
-    scopes = other.memory.scope_id, scope.user_scope_id
+    scopes = other.memory.scope_id, scope.widest_scope_id
     return other.can_retire and survivor.memory.scope_id in scopes
 
 
@@ -48,7 +48,7 @@ def loads_with(scope: ScopeView, file: Note, note: Note) -> bool:
     """Whether the agent whose memory `note` is reads that instruction file."""
     agent = (note.dialect.agent or "").lower()
     folder = PurePath(scope.source(file.memory.source_id).path).name
-    is_in_project = file.memory.scope_id != scope.user_scope_id
+    is_in_project = file.memory.scope_id != scope.widest_scope_id
     if owner := _OWNER.search(
         file.memory.name if is_in_project else f"{file.memory.name} {folder}"
     ):

@@ -97,7 +97,7 @@ def _faults(scope: ScopeView, notes: list[Note], *, is_sure: bool) -> Iterator[F
 def _claim_to_stay(scope: ScopeView, note: Note) -> tuple[object, ...]:
     """The least stays: the widest, a pinned one, one that loads, the fullest, the first."""
     memory = note.memory
-    is_narrow = memory.scope_id != scope.user_scope_id
+    is_narrow = memory.scope_id != scope.widest_scope_id
     fullness = statement_of(note).term_count
     return is_narrow, note.can_retire, note.pointer is None, -fullness, memory.born, memory.path
 

@@ -80,8 +80,8 @@ def _forgettings(scope: ScopeView, before: float) -> list[tuple[Touch, Change]]:
     was, became = (col(state)["status"].as_string() for state in (Touch.before, Touch.after))
     query = select(Touch, Change).join(Change).where(col(Change.person_id).is_not(None))
     query = query.where((was == Status.FORGOTTEN) != (became == Status.FORGOTTEN))
-    if scope.scope.id != scope.user_scope_id:
-        query = query.where(col(Touch.scope_id).in_([scope.scope.id, scope.user_scope_id]))
+    if scope.scope.id != scope.widest_scope_id:
+        query = query.where(col(Touch.scope_id).in_([scope.scope.id, scope.widest_scope_id]))
     rows = scope.session.exec(query.order_by(col(Change.id).desc()).limit(_MOST_WATCHED)).all()
     last = {touch.memory_key: (touch, change) for touch, change in reversed(rows)}
     return [

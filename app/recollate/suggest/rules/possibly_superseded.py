@@ -29,7 +29,10 @@ def find(scope: ScopeView) -> Iterator[Fault]:
                 yield Fault(memory, [memory.path], message, [], evidence)
                 continue
             # One project's memory is no successor for the agents of all the others.
-            is_safe = not memory.pinned and newer.scope_id in (memory.scope_id, scope.user_scope_id)
+            is_safe = not memory.pinned and newer.scope_id in (
+                memory.scope_id,
+                scope.widest_scope_id,
+            )
             yield Fault(
                 memory,
                 [memory.path, newer.path],

@@ -26,7 +26,7 @@ Line = tuple[Note, Sentence]
 
 def find(scope: ScopeView) -> Iterator[Fault]:
     holders: defaultdict[str, list[Line]] = defaultdict(list)
-    for view in filter(None, (scope, scope.user_wide)):
+    for view in filter(None, (scope, scope.widest)):
         for file in filter(always_loads, view.instructions):
             for sentence in _sentences(file.document.body):
                 for term in weighty(sentence):

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query
 
 from recollate.context_shapes import SessionContext, Sights
 from recollate.curate.workspace import Workspace
-from recollate.next_session.folders import folder_within, known_folders
+from recollate.next_session.folders import folder_within, session_folders
 from recollate.next_session.foresee import foresee
 from recollate.next_session.sees import who_sees
 from recollate.web.access import CurrentWorkspace
@@ -31,4 +31,4 @@ def sights(workspace: CurrentWorkspace, phrase: str, project: Project, below: Be
 
 def _folder(workspace: Workspace, project: str, below: str) -> str:
     with workspace.reading() as session:
-        return folder_within(known_folders(session), project, below)
+        return folder_within(session_folders(workspace, session), project, below)

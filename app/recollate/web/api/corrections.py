@@ -14,7 +14,7 @@ from recollate.curate.correct.record import Correcting
 from recollate.curate.workspace import Workspace
 from recollate.errors import Invalid
 from recollate.next_session.arrival import check_correction
-from recollate.next_session.folders import folder_within, known_folders
+from recollate.next_session.folders import folder_within, session_folders
 from recollate.shapes import ChangedMemories
 from recollate.web.access import CurrentAuthor, CurrentWorkspace
 from recollate.web.api.inputs import Text
@@ -89,4 +89,4 @@ def add_right_fact(
 
 def _folder(workspace: Workspace, project: str | None) -> str | None:
     with workspace.reading() as session:
-        return folder_within(known_folders(session), project, "") if project else None
+        return folder_within(session_folders(workspace, session), project, "") if project else None

@@ -16,7 +16,7 @@ from recollate.curate.correct.record import Correcting
 from recollate.curate.workspace import Workspace
 from recollate.errors import Refusal
 from recollate.next_session.arrival import check_correction
-from recollate.next_session.folders import folder_within, known_folders
+from recollate.next_session.folders import folder_within, session_folders
 from recollate.store.memories import get_memory
 from recollate.store.scopes import all_scopes
 from recollate.web.access import CurrentAuthor, CurrentWorkspace
@@ -80,7 +80,7 @@ def check_page(
     request: Request, workspace: CurrentWorkspace, change_id: Number, project: str = ""
 ) -> Response:
     with workspace.reading() as session:
-        folders = known_folders(session)
+        folders = session_folders(workspace, session)
     folder = folder_within(folders, project, "") if project else None
     check = check_correction(workspace, change_id, folder)
     with workspace.reading() as session:
@@ -101,7 +101,9 @@ def add_right_fact(
 ) -> Response:
     with workspace.reading() as session:
         project = form.text("project")
-        folder = folder_within(known_folders(session), project, "") if project else None
+        folder = (
+            folder_within(session_folders(workspace, session), project, "") if project else None
+        )
     outcome = add_for_agent(workspace, author, change_id, form.text("agent"), folder)
     return finished("Added the right fact.", outcome)
 

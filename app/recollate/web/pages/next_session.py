@@ -14,7 +14,7 @@ from recollate.errors import Invalid, NotFound
 from recollate.files.paths import is_markdown, is_within, shorten_home
 from recollate.next_session.audience import audience_of
 from recollate.next_session.auto_memory import set_auto_memory, switch_of
-from recollate.next_session.folders import folder_within, known_folders
+from recollate.next_session.folders import folder_within, session_folders
 from recollate.next_session.foresee import by_cause, foresee
 from recollate.next_session.remedies import apply_remedy
 from recollate.next_session.sees import who_sees
@@ -51,7 +51,7 @@ def next_session_page(
     phrase: str = "",
 ) -> Response:
     with workspace.reading() as session:
-        folders = known_folders(session)
+        folders = session_folders(workspace, session)
     project = project or next(iter(folders), "")
     shown: dict[str, Any] = {"foresight": None, "sights": [], "fault": None, "ids": {}}
     try:
@@ -59,7 +59,9 @@ def next_session_page(
             cwd = folder_within(folders, project, below)
             shown["foresight"] = foresight = foresee(workspace, agent, cwd)
             shown["groups"] = groups = by_cause(foresight.skipped)
-            shown["switch"] = switch_of(workspace.machine, agent, cwd)
+            shown["switch"] = (
+                None if workspace.is_team else switch_of(workspace.machine, agent, cwd)
+            )
             paths = [each.path for each in foresight.loaded]
             paths += [each.path for group in groups for each in group[:_FILES_A_CAUSE]]
             shown["ids"] = _recorded_ids(request, workspace, cwd, paths)
@@ -103,7 +105,8 @@ def audience_line(workspace: CurrentWorkspace, memory_id: str) -> Response:
             audience = audience_of(workspace, session, get_memory(session, memory_id))
         except NotFound:
             audience = None  # it went while its detail was open
-        around = [f for f in known_folders(session) if audience and is_within(audience.cwd, f)]
+        folders = session_folders(workspace, session)
+        around = [folder for folder in folders if audience and is_within(audience.cwd, folder)]
     place = {}
     if audience and around:
         below = os.path.relpath(audience.cwd, around[-1])
@@ -113,7 +116,9 @@ def audience_line(workspace: CurrentWorkspace, memory_id: str) -> Response:
 
 def _folder(workspace: Workspace, form: Form) -> str:
     with workspace.reading() as session:
-        return folder_within(known_folders(session), form.text("project"), form.text("below"))
+        return folder_within(
+            session_folders(workspace, session), form.text("project"), form.text("below")
+        )
 
 
 def _recorded_ids(

@@ -39,6 +39,8 @@ def settings_page(request: Request, workspace: CurrentWorkspace) -> Response:
                 shown, key=lambda s: (not s.problem, scopes[s.scope_id].name.casefold())
             ),
             counts=counts,
+            roots=workspace.machine.roots,
+            is_searched=workspace.machine.is_searched,
             stranded={source.id for source in stranded_sources(session)},
             indexes=dict(session.exec(index_files.order_by(func.length(Memory.path).desc())).all()),
             scopes=scopes,

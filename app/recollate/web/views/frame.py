@@ -31,6 +31,11 @@ class Frame:
     problem: str | None
     draft_prefix: str
 
+    @property
+    def may_administer(self) -> bool:
+        """Purge, sources and settings."""
+        return self.visitor.is_owner and not self.read_only
+
 
 def frame(request: Request, session: Session, tab: str) -> Frame:
     workspace: Workspace = request.state.workspace

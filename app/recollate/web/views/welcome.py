@@ -28,7 +28,8 @@ def where_we_looked(session: Session, workspace: Workspace) -> Looked | None:
         return None
     discovery = look_around(session, workspace.machine)
     folders = [p.folder for p in discovery.projects if p.folder != workspace.machine.home]
-    own = [mark for mark in discovery.landmarks if not any(is_within(mark, f) for f in folders)]
+    marks = discovery.landmarks if workspace.machine.is_searched else []
+    own = [mark for mark in marks if not any(is_within(mark, f) for f in folders)]
     return Looked([*dict.fromkeys(own), str(workspace.folder / "memory")], len(discovery.projects))
 
 
