@@ -32,6 +32,7 @@ class Operation(StrEnum):
     REDACT = "redact"
     FIX = "fix"
     CORRECT = "correct"
+    IMPORT = "import"
     REVERT = "revert"
     PURGE = "purge"
     UNTRACK = "untrack"

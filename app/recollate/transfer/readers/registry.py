@@ -1,0 +1,20 @@
+"""The formats that can be imported, and telling them apart."""
+
+from recollate.errors import Invalid
+from recollate.transfer.parcel import Parcel
+from recollate.transfer.readers import markdown
+from recollate.transfer.readers.reader import Reader
+
+# The first that recognises a parcel reads it, so plain Markdown comes last.
+READERS: tuple[Reader, ...] = (markdown.READER,)
+
+
+def reader_for(parcel: Parcel, key: str | None = None) -> Reader:
+    for reader in READERS:
+        if reader.key == key.strip().lower() if key else reader.recognises(parcel):
+            return reader
+    if key:
+        keys = ", ".join(reader.key for reader in READERS)
+        raise Invalid(f"There is no format “{key}”. Give one of: {keys}.")
+    titles = ", ".join(reader.title for reader in READERS)
+    raise Invalid(f"{parcel.name} holds nothing in a format that can be imported: {titles}.")
