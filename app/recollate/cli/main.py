@@ -23,6 +23,7 @@ from recollate.cli import (
     hook,
     mcp,
     models,
+    service,
     settings,
     standing,
     suggestions,
@@ -71,6 +72,10 @@ _GROUPS: dict[tuple[str, str], dict[str, Callable[..., None]]] = {
         "save": checkpoint.save,
         "list": checkpoint.list_checkpoints,
         "restore": checkpoint.restore,
+    },
+    ("service", "Start the console at login."): {
+        "install": service.install,
+        "uninstall": service.uninstall,
     },
     ("settings", "Read and change settings."): {
         "list": settings.list_settings,

@@ -13,9 +13,9 @@ from recollate.curate.workspace import Workspace
 Event = Literal["start", "compact"]
 
 # Codex hands a server almost none of its environment, and ours reads every agent's folder.
-_AGENTS_HOMES = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "QWEN_HOME", "COPILOT_HOME")
+AGENTS_HOMES = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "QWEN_HOME", "COPILOT_HOME")
 # Neither a project's PYTHONPATH nor a module in its folder may stand in for one of ours.
-_MODULE = ("-E", "-P", "-m", "recollate")
+MODULE = ("-E", "-P", "-m", "recollate")
 
 
 @dataclass(frozen=True)
@@ -29,12 +29,12 @@ class Launch:
     @classmethod
     def of(cls, workspace: Workspace, kind: str) -> "Launch":
         variables = workspace.own_machine.variables
-        homes = {name: whole(variables[name]) for name in _AGENTS_HOMES if variables.get(name)}
-        return cls(kind, _interpreter(), str(workspace.folder.parents[1]), homes)
+        homes = {name: whole(variables[name]) for name in AGENTS_HOMES if variables.get(name)}
+        return cls(kind, interpreter(), str(workspace.folder.parents[1]), homes)
 
     @property
     def server_arguments(self) -> list[str]:
-        return [*_MODULE, "mcp", "--agent", self.kind]
+        return [*MODULE, "mcp", "--agent", self.kind]
 
     @property
     def variables(self) -> dict[str, str]:
@@ -46,7 +46,7 @@ class Launch:
         return {"command": self.python, "args": self.server_arguments, "env": self.variables}
 
     def hook_arguments(self, event: Event) -> list[str]:
-        return [*_MODULE, "hook", event, "--agent", self.kind, "--data", self.data_folder]
+        return [*MODULE, "hook", event, "--agent", self.kind, "--data", self.data_folder]
 
     def hook_line(self, event: Event) -> str:
         """For a POSIX shell, or on Windows for PowerShell."""
@@ -65,7 +65,7 @@ def _powershell(word: str) -> str:
     return "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", word) + "'"
 
 
-def _interpreter() -> str:
+def interpreter() -> str:
     """One name for it, whichever started us. Following its link would leave the environment."""
     plain = os.path.join(os.path.dirname(sys.executable), "python")
     is_same = os.path.exists(plain) and os.path.samefile(plain, sys.executable)

@@ -1,0 +1,1 @@
+"""Starting the console at login, through the system's service manager."""
