@@ -10,7 +10,7 @@ from recollate.curate.revert import revert
 from recollate.curate.unforget import unforget
 from recollate.errors import Invalid, NotFound
 from recollate.files.document import Fields
-from recollate.store.history import each_version
+from recollate.store.versions import each_version
 from tests.home import TOKEN, append, note, read, write
 
 WORDS = ["quokkaname", "wombatdescription", "numbatbody", "dingohook", TOKEN[4:].lower()]

@@ -1,9 +1,9 @@
-import sqlite3
-import zlib
-from contextlib import closing
+from sqlmodel import Session
 
 from recollate.curate.checkpoint import save_checkpoint
 from recollate.curate.forget import forget
+from recollate.store.database import open_database
+from recollate.store.versions import each_version
 from tests.home import TOKEN, append, note, read, write
 from tests.web.routes import filled, routes
 
@@ -13,10 +13,9 @@ WORDS = ("quokkaname", "wombatabout", "numbatbody", "dingohook")
 def traces(home):
     """The words that are in any file of the data folder, or in a packed version."""
     stored = [path.read_bytes() for path in home.data.rglob("*") if path.is_file()]
-    with closing(sqlite3.connect(home.workspace.folder / "recollate.db")) as database:
-        stored += [
-            zlib.decompress(row[0]) for row in database.execute("SELECT packed FROM version")
-        ]
+    with Session(engine := open_database(home.workspace.folder / "recollate.db")) as session:
+        stored += [data for _, _, data in each_version(session)]
+    engine.dispose()
     return tuple(word for word in WORDS if any(word.encode() in data for data in stored))
 
 

@@ -12,10 +12,10 @@ from recollate.files.links import loose_key
 from recollate.files.paths import fold
 from recollate.store import search
 from recollate.store.database import chunks, insert_rows
-from recollate.store.history import version_data
 from recollate.store.memories import by_keys
 from recollate.store.scopes import mark_stale
 from recollate.store.tables import Link, PointerTarget, Source
+from recollate.store.versions import version_data
 
 
 class Catalogue:

@@ -21,6 +21,7 @@ from recollate.store import history, memories
 from recollate.store.database import chunks
 from recollate.store.links import indexes_pointing_to
 from recollate.store.tables import Json, Memory, Status, Touch, Version
+from recollate.store.versions import each_version, rewrite_versions, version_data
 
 _PLAIN_NAME = re.compile(r"[a-z0-9_.-]+")
 _ESCAPED = re.compile(r"\]\([^)\n]{0,1000}?(?:%(?!20)|\\_)")
@@ -34,11 +35,12 @@ class IndexScrub:
     idle_changes: set[int]  # in which nothing but that pointer had changed
 
     def apply(self, session: Session, guard: Guard) -> None:
-        for version_id, data in self.rewritten.items():
-            if _is_on_disk(self.index, version_id):
-                continue  # only the write path may change that one
+        # Only the write path may change the one on disk.
+        texts = {id_: d for id_, d in self.rewritten.items() if not _is_on_disk(self.index, id_)}
+        rewrite_versions(session, self.index.key, texts)
+        for version_id, data in texts.items():
             version = session.get_one(Version, version_id)
-            version.packed, version.digest = history.pack(data), digest(data)
+            version.digest = digest(data)
             version.secret, version.marks = bool(scan(text_of(data))), None
             if version_id == self.index.version_id:
                 self.index.digest = version.digest
@@ -120,12 +122,12 @@ def _scrub(session: Session, index: Memory, memory: Memory, tenancy: _Tenancy) -
     made_in = {touch.after_version: touch.change_id for touch in touches}
     last_in = {touch.before_version: touch.change_id - 1 for touch in reversed(touches)}
     folder = os.path.dirname(index.path)
-    today = Index(text_of(history.version_data(session, index.version_id)), folder)
+    today = Index(text_of(version_data(session, index.version_id)), folder)
     is_living = memory.status == Status.NORMAL
     kept = today.find(as_written(today, memories.paths_of(session, memory))) if is_living else []
     wording = [today.text_of(pointer) for pointer in kept]
     rewritten, digests = {}, {}
-    for version_id, _, data in history.each_version(session, Version.memory_key == index.key):
+    for version_id, _, data in each_version(session, Version.memory_key == index.key):
         if is_today := _is_on_disk(index, version_id):
             paths = dead_paths(session, memory)
         else:

@@ -6,8 +6,8 @@ from sqlmodel import Session, select
 
 from recollate.files.encoding import text_of
 from recollate.secrets.scan import Finding, is_distinctive, scan
-from recollate.store.history import each_version, version_data
 from recollate.store.tables import Version
+from recollate.store.versions import each_version, version_data
 
 
 class KnownSecrets:

@@ -17,6 +17,7 @@ from recollate.store import history
 from recollate.store.history import Operation
 from recollate.store.ranking import DAY
 from recollate.store.tables import Memory
+from recollate.store.versions import version_data
 
 _MOST_CHANGES = 300
 _MOST_BYTES = 16 * 1024 * 1024
@@ -57,7 +58,7 @@ def _from_history(session: Session, memory: Memory, unsettled: set[str]) -> dict
             break
         if touch.after_version != version_id:
             version_id = touch.after_version
-            data = history.version_data(session, version_id) or b""
+            data = version_data(session, version_id) or b""
             room -= len(data)
             gone = unsettled - set(map(digest_of, plain(text_of(data)).split("\n")))
             # A line that even today's version lacks is masked, and older than we can tell.

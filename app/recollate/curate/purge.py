@@ -42,6 +42,7 @@ from recollate.store.tables import (
     Use,
     Version,
 )
+from recollate.store.versions import each_version, make_whole
 from recollate.store.wipe import finish_wipe, request_wipe
 
 
@@ -76,7 +77,7 @@ def preview_purge(session: Session, guard: Guard, memory: Memory) -> PurgePrevie
     sightings: list[Sighting] = []
     values: set[str] = set()
     count = 0
-    for _, _, data in history.each_version(session, Version.memory_key == memory.key):
+    for _, _, data in each_version(session, Version.memory_key == memory.key):
         count += 1
         sightings += guard.sightings(data, ignoring=values)
         values |= guard.values(data)
@@ -133,7 +134,7 @@ def _delete_history(
     execute = session.connection().execute
     execute(delete(Touch).where(col(Touch.memory_key) == memory.key))
     guard = workspace.guard(session)
-    texts = history.each_version(session, Version.memory_key == memory.key)
+    texts = each_version(session, Version.memory_key == memory.key)
     values = {value for _, _, data in texts for value in guard.values(data)}
     scrub_notes(session, list(filter(is_distinctive, values)))
     for scrub in scrubs:
@@ -150,6 +151,8 @@ def _delete_history(
     reason = f"{len(emptied - {dropping})} of the history's changes were deleted."
     change = recorder.open(Operation.PURGE, author, time.time(), reason)
     if memory.status == Status.NORMAL:
+        if memory.version_id:
+            make_whole(session, memory.version_id)
         execute(versions.where(col(Version.id).is_distinct_from(memory.version_id)))
         # Notes may quote its past. What they say of its standing stays.
         execute(update(Rating).where(col(Rating.memory_key) == memory.key).values(note=""))
@@ -198,7 +201,7 @@ def _copies(
         return []
     rewritten = {id_: data for scrub in scrubs for id_, data in scrub.rewritten.items()}
     holders: dict[int, set[int]] = {}
-    for version_id, key, data in history.each_version(session, Version.memory_key != memory.key):
+    for version_id, key, data in each_version(session, Version.memory_key != memory.key):
         text = text_of(rewritten.get(version_id, data))
         if any(value in text for value in values):
             holders.setdefault(key, set()).add(version_id)

@@ -13,6 +13,7 @@ from recollate.files.encoding import text_of
 from recollate.files.pointers import Index, Pointer
 from recollate.store import history
 from recollate.store.tables import Touch
+from recollate.store.versions import version_data
 
 
 def set_quiet(plan: Plan, steps: Sequence[Step], quiet: bool) -> None:
@@ -50,7 +51,7 @@ def restore_hooks(plan: Plan, steps: Sequence[Step]) -> None:
             index_step.index = _with_hooks_of(plan, index, earlier, group)
     for step, touch in touches.items():
         if touch and step.memory and touch.after_version != step.memory.version_id:
-            then = Document(text_of(history.version_data(plan.session, touch.after_version)), "")
+            then = Document(text_of(version_data(plan.session, touch.after_version)), "")
             change_hooks(plan, step, then.description, step.document.description, None)
 
 

@@ -17,6 +17,7 @@ from recollate.files.pointers import Index
 from recollate.store import history, memories
 from recollate.store.links import indexes_pointing_to
 from recollate.store.tables import Memory, Source
+from recollate.store.versions import version_data
 
 
 @dataclass(frozen=True)
@@ -30,15 +31,13 @@ class ShownPointer:
 
 
 def masked_document(session: Session, guard: Guard, memory: Memory) -> Document:
-    data = history.version_data(session, memory.version_id)
+    data = version_data(session, memory.version_id)
     return Document(guard.masked_text_of(data), stem_of(memory.path))
 
 
 def open_document(session: Session, guard: Guard, memory: Memory) -> Document:
     """Refuses a withheld memory, whose masked text must not be taken for the real one."""
-    if memory.withheld and (
-        sightings := guard.sightings(history.version_data(session, memory.version_id))
-    ):
+    if memory.withheld and (sightings := guard.sightings(version_data(session, memory.version_id))):
         raise SecretFound(sightings, "the memory is withheld. Redact or forget it in the console.")
     return masked_document(session, guard, memory)
 

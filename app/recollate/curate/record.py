@@ -17,11 +17,12 @@ from recollate.curate.waiting import Entry, note_changes
 from recollate.files.disk import digest
 from recollate.files.encoding import text_of
 from recollate.secrets.scan import scan
-from recollate.store import history, search
+from recollate.store import search
 from recollate.store.database import insert_rows
 from recollate.store.scopes import mark_stale
 from recollate.store.settings import announce
 from recollate.store.tables import Change, Memory, Source, Touch, Version
+from recollate.store.versions import packed_after
 
 Row = dict[str, Any]
 
@@ -144,7 +145,7 @@ class Recorder:
             "id": self._next_id("version"),
             "memory_key": step.key,
             "digest": digest(data),
-            "packed": history.pack(data),
+            **packed_after(self._session, step.memory.version_id if step.memory else None, data),
             "secret": bool(values),
             "dated": dated,
         }

@@ -13,9 +13,9 @@ from recollate.files.disk import digest, exists_as_spelled, inode_of
 from recollate.files.document import Document
 from recollate.files.encoding import text_of
 from recollate.files.walk import Found
-from recollate.store.history import version_data
 from recollate.store.memories import PRESENT, by_keys
 from recollate.store.tables import Memory, Source, Status
+from recollate.store.versions import version_data
 
 # A move may be seen as a delete and, a moment later, a create.
 _MOVE_SECONDS = 60

@@ -18,10 +18,11 @@ from recollate.files.strict_yaml import mend_yaml, yaml_fault
 from recollate.secrets.mask import redact as without_secrets
 from recollate.secrets.scan import combine, find_values
 from recollate.store import search
-from recollate.store.history import Operation, each_version
+from recollate.store.history import Operation
 from recollate.store.memories import PRESENT, WITHHELD
 from recollate.store.settings import announce
 from recollate.store.tables import FalseAlarm, Memory, Version
+from recollate.store.versions import each_version
 
 _FINGERPRINT_LENGTH = 32
 _LONGEST_KIND = 100

@@ -8,9 +8,9 @@ from sqlmodel import Session, col, select
 from recollate.files.encoding import text_of
 from recollate.files.paths import fold
 from recollate.files.pointers import Index
-from recollate.store import history
 from recollate.store.review_tables import Waiting
 from recollate.store.tables import Memory, Status, Touch
+from recollate.store.versions import version_data
 
 _Wordings = dict[str, str]  # by the folded path that they point to
 
@@ -28,7 +28,7 @@ class Indexes:
         if touch is None or touch.after["status"] != Status.NORMAL:
             return Index("", ""), {}
         if touch.after_version not in self._parsed:
-            text = text_of(history.version_data(self._session, touch.after_version))
+            text = text_of(version_data(self._session, touch.after_version))
             index = Index(text, os.path.dirname(touch.after["path"]))
             self._parsed[touch.after_version] = index, _wordings(index)
         return self._parsed[touch.after_version]

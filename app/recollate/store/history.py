@@ -1,7 +1,6 @@
 """Reading history: versions, snapshots and changes."""
 
-import zlib
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, fields
 from enum import StrEnum
 from typing import Any
@@ -12,6 +11,10 @@ from sqlmodel import Session, col, select
 from recollate.errors import NotFound
 from recollate.files.encoding import NotText, decode
 from recollate.store.tables import Change, Json, Memory, Status, Touch, Version
+from recollate.store.versions import each_version as each_version
+from recollate.store.versions import pack as pack
+from recollate.store.versions import version_data as version_data
+from recollate.store.versions import versions_data as versions_data
 
 
 class Operation(StrEnum):
@@ -97,28 +100,6 @@ class ChangeFilter:
             ),
         ]
         return [condition for value, condition in wanted if value is not None]
-
-
-def pack(data: bytes) -> bytes:
-    return zlib.compress(data)
-
-
-def version_data(session: Session, version_id: int | None) -> bytes | None:
-    return versions_data(session, [version_id]).get(version_id)
-
-
-def versions_data(session: Session, ids: Collection[int | None]) -> dict[int | None, bytes]:
-    rows = session.exec(select(Version.id, Version.packed).where(col(Version.id).in_(ids)))
-    return {version_id: zlib.decompress(packed) for version_id, packed in rows}
-
-
-def each_version(session: Session, *conditions: Any) -> Iterator[tuple[int, int, bytes]]:
-    """Id, memory key and bytes, oldest first."""
-    query = select(Version.id, Version.memory_key, Version.packed).where(*conditions)
-    for version_id, key, packed in session.exec(
-        query.order_by(col(Version.id)).execution_options(yield_per=200)
-    ):
-        yield version_id, key, zlib.decompress(packed)
 
 
 def date_of_text(session: Session, memory_key: int, digest: str) -> tuple[float, str] | None:

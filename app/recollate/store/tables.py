@@ -220,7 +220,10 @@ class Version(SQLModel, table=True):
     id: int = Field(primary_key=True)
     memory_key: int = Field(foreign_key="memory.key", index=True)
     digest: str
-    packed: bytes  # zlib
+    packed: bytes  # see versions.py
+    base_id: int | None = None  # the version from which it is a difference
+    depth: int = 0  # how many versions ago that file had a whole one
+    size: int | None = None  # unpacked; not known of the oldest
     secret: bool  # it brings a finding, be it a false alarm, that the version before lacked
     # Start, end and kind of secrets that only a purged version told for what they are.
     marks: list[Any] | None = Field(default=None, sa_type=JSON)

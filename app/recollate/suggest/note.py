@@ -11,9 +11,9 @@ from recollate.files.encoding import text_of
 from recollate.files.paths import stem_of
 from recollate.files.pointers import Pointer
 from recollate.store.database import chunks
-from recollate.store.history import versions_data
 from recollate.store.reasons import is_log
 from recollate.store.tables import Memory
+from recollate.store.versions import versions_data
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,6 +15,7 @@ from recollate.store.memories import by_ids
 from recollate.store.scopes import mark_stale
 from recollate.store.suggestion_tables import State, Suggestion
 from recollate.store.tables import Change, Memory, Rating
+from recollate.store.versions import version_data
 from recollate.suggest.decide import get_suggestions
 from recollate.suggest.fixes import Remedy
 from recollate.suggest.listing import fixes_of
@@ -68,6 +69,6 @@ def _revisions_now(session: Session, suggestion: Suggestion) -> dict[str, int]:
     for memory in by_ids(session, revisions).values():
         if memory.revision != revisions[memory.id]:
             quoted = history.data_at_revision(session, memory, revisions[memory.id])
-            if quoted == history.version_data(session, memory.version_id):
+            if quoted == version_data(session, memory.version_id):
                 revisions[memory.id] = memory.revision
     return revisions

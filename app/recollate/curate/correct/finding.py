@@ -28,9 +28,9 @@ from recollate.files.lines import plain
 from recollate.files.paths import stem_of
 from recollate.files.phrases import comparable
 from recollate.store.database import chunks
-from recollate.store.history import versions_data
 from recollate.store.memories import PRESENT
 from recollate.store.tables import Memory, Source
+from recollate.store.versions import versions_data
 
 ELSEWHERE = "It belongs to another project."
 WITHHELD = "It is withheld, since it looks secret. Redact it, then correct again."

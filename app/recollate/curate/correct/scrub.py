@@ -6,8 +6,8 @@ from sqlmodel import Session, select
 
 from recollate.files.encoding import text_of
 from recollate.files.phrases import Phrase
-from recollate.store import history
 from recollate.store.tables import Change, Correction, Memory, Status, Version
+from recollate.store.versions import each_version, version_data
 
 
 def scrub_corrections(session: Session, memory: Memory, secrets: Collection[str]) -> None:
@@ -16,7 +16,7 @@ def scrub_corrections(session: Session, memory: Memory, secrets: Collection[str]
     if not rows:
         return
     is_living = memory.status == Status.NORMAL
-    kept = text_of(history.version_data(session, memory.version_id)) if is_living else ""
+    kept = text_of(version_data(session, memory.version_id)) if is_living else ""
     going = {
         key: [phrase for phrase in map(Phrase, texts) if not phrase.is_in(kept)]
         for key, (_, texts) in rows.items()
@@ -28,7 +28,7 @@ def scrub_corrections(session: Session, memory: Memory, secrets: Collection[str]
         or (memory.id in row.details["touched"] and not is_living)
         or any(secret in text for secret in secrets for text in texts)
     }
-    for _, _, data in history.each_version(session, Version.memory_key == memory.key):
+    for _, _, data in each_version(session, Version.memory_key == memory.key):
         text = text_of(data)
         doomed |= {key for key in going.keys() - doomed if any(p.is_in(text) for p in going[key])}
     for key in doomed:

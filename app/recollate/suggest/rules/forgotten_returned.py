@@ -19,6 +19,7 @@ from recollate.store.memories import PRESENT, WITHHELD, get_memory
 from recollate.store.search import holding_words
 from recollate.store.search_words import plain_words
 from recollate.store.tables import Change, Json, Memory, Status, Touch
+from recollate.store.versions import version_data
 from recollate.suggest.caches import text_cache
 from recollate.suggest.fixes import open_editor, own
 from recollate.suggest.rule import Fault, Quote, Rule
@@ -34,7 +35,7 @@ def find(scope: ScopeView) -> Iterator[Fault]:
     reported = set()
     latest = max((memory.changed for memory in scope.files.values()), default=0)
     for touch, change in _forgettings(scope, before=latest):
-        data = history.version_data(scope.session, touch.after_version)
+        data = version_data(scope.session, touch.after_version)
         old = Document(scope.guard.masked_text_of(data), "")
         for memory in _candidates(scope, touch, change, old):
             new = scope.document(memory)

@@ -6,8 +6,8 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
 
 from recollate.errors import NotFound
-from recollate.store import history
 from recollate.store.memories import get_memory
+from recollate.store.versions import versions_data
 from recollate.web.access import CurrentWorkspace
 from recollate.web.address import url
 from recollate.web.forms import OptionalNumber, rows_to_show
@@ -105,7 +105,7 @@ def compare_versions(
         ids = list(versions) or [None]
         old = old if old in versions else ids[min(1, len(ids) - 1)]
         new = new if new in versions else ids[0]
-        data = history.versions_data(session, [old, new])
+        data = versions_data(session, [old, new])
         shown = masked_diff(workspace.guard(session), data.get(old), data.get(new), ROWS_IN_FULL)
         context = {"memory": memory, "versions": versions, "old": old, "new": new, "diff": shown}
         return split_page(request, session, query, "compare", 200, open_id=memory.id, **context)

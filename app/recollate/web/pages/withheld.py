@@ -3,8 +3,8 @@
 from fastapi import APIRouter, Request, Response
 
 from recollate.curate import secrecy
-from recollate.store.history import version_data
 from recollate.store.tables import Source
+from recollate.store.versions import version_data
 from recollate.web.access import CurrentAuthor, CurrentWorkspace
 from recollate.web.address import url
 from recollate.web.forms import Posted

@@ -15,6 +15,7 @@ from recollate.store import history
 from recollate.store.history import NOT_REVERTIBLE, Operation
 from recollate.store.scopes import scope_title
 from recollate.store.tables import Change, Correction, Json, Memory, Scope, Status, Touch, Version
+from recollate.store.versions import versions_data
 from recollate.web.views.standing import standing_notes
 from recollate.web.wording import day_title, local
 
@@ -22,7 +23,7 @@ ROWS_IN_A_LIST = 12
 ROWS_IN_FULL = 2_000
 FILES_IN_A_LIST = 4
 # Packed. A longer text is scanned and compared only when someone asks for that diff.
-_LARGE_BYTES = 16 * 1024
+_LARGE_BYTES = 48 * 1024
 
 
 @dataclass(frozen=True)
@@ -103,10 +104,11 @@ def file_view(
     notes = state_notes(guard, touch.before, touch.after)
     if before == after or not most_rows:
         return FileView(touch, memory, scope, notes, None, False)
-    size = select(func.sum(func.length(Version.packed))).where(col(Version.id).in_([before, after]))
+    unpacked = func.coalesce(Version.size, 3 * func.length(Version.packed))
+    size = select(func.sum(unpacked)).where(col(Version.id).in_([before, after]))
     if not force and (session.exec(size).one() or 0) > _LARGE_BYTES:
         return FileView(touch, memory, scope, notes, None, True)
-    data = history.versions_data(session, [before, after])
+    data = versions_data(session, [before, after])
     shown = masked_diff(guard, data.get(before), data.get(after), most_rows)
     if not shown.hunks and before and after:
         notes.append(_unseen_difference(data[before], data[after]))

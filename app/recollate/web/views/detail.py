@@ -18,6 +18,7 @@ from recollate.files.paths import is_markdown, resolve_link
 from recollate.store import history, links, memories
 from recollate.store.history import ChangeFilter
 from recollate.store.tables import Memory, Scope, Source, Status
+from recollate.store.versions import version_data
 from recollate.suggest.listing import SuggestionFilter, list_suggestions
 from recollate.web import markdown
 from recollate.web.address import url
@@ -75,7 +76,7 @@ def detail(session: Session, guard: Guard, memory: Memory, *, raw: bool, changes
     is_memory = is_present and not memory.is_index
     origins = {o.key: o for o, _ in links.inbound_links(session, memory)} if is_memory else {}
     own_index = memories.index_at(session, os.path.join(source.path, INDEX_NAME))
-    data = history.version_data(session, memory.version_id) if memory.withheld else None
+    data = version_data(session, memory.version_id) if memory.withheld else None
     pending = list_suggestions(session, SuggestionFilter(memory_key=memory.key), _MOST_SUGGESTIONS)
     return Detail(
         memory=memory,

@@ -18,12 +18,12 @@ from recollate.files.encoding import text_of
 from recollate.recall.caller import Caller
 from recollate.recall.index import build_index
 from recollate.recall.reach import Reach
-from recollate.store.history import versions_data
 from recollate.store.memories import IS_MEMORY, PRESENT, WITHHELD
 from recollate.store.ranking import DAY
 from recollate.store.reasons import is_name_only
 from recollate.store.scopes import user_scope
 from recollate.store.tables import Memory, Scope, Source
+from recollate.store.versions import versions_data
 from recollate.suggest.listing import SuggestionFilter, count_by_rule
 from recollate.suggest.registry import RULES
 from recollate.web.address import url

@@ -15,12 +15,13 @@ from recollate.files.diff import Piece
 from recollate.files.document import Document
 from recollate.files.encoding import text_of
 from recollate.standing import Standing
-from recollate.store import history, memories
+from recollate.store import memories
 from recollate.store.memories import MemoryFilter, Order, Shelf
 from recollate.store.scopes import all_scopes, find_scope, scope_title
 from recollate.store.search import Hits, search_memories
 from recollate.store.snippet import Highlighter
 from recollate.store.tables import Memory, Scope, Source
+from recollate.store.versions import versions_data
 from recollate.suggest.listing import flagged_among
 from recollate.web.address import url
 from recollate.web.forms import OptionalNumber, rows_to_show
@@ -153,7 +154,7 @@ def _rows(
     }
     flagged = flagged_among(session, [memory.key for memory in shown])
     versions = [memory.version_id for memory in shown if with_snippets and not memory.withheld]
-    texts = history.versions_data(session, versions) if versions else {}
+    texts = versions_data(session, versions) if versions else {}
     return [
         Row(
             memory,

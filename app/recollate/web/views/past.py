@@ -10,8 +10,8 @@ from recollate.curate.guard import Guard
 from recollate.files.diff import Diff
 from recollate.files.document import Document
 from recollate.files.paths import stem_of
-from recollate.store import history
 from recollate.store.tables import Memory, Touch
+from recollate.store.versions import versions_data
 from recollate.web.views.change import masked_diff, state_notes
 
 _MOST_FILES = 300
@@ -53,7 +53,7 @@ def compared(guard: Guard, found: Sequence[Difference]) -> list[Compared]:
 def memories_then(
     session: Session, guard: Guard, present: Sequence[tuple[Touch, Memory]]
 ) -> list[MemoryThen]:
-    data = history.versions_data(session, [touch.after_version for touch, _ in present])
+    data = versions_data(session, [touch.after_version for touch, _ in present])
     views = []
     for touch, memory in present:
         document = Document(

@@ -11,6 +11,7 @@ def upgrade() -> None:
     _people()
     _sign_ins_and_invitations()
     _tokens()
+    _differences()
     _reviews()
     _held_saves()
 
@@ -128,3 +129,9 @@ def _held_saves() -> None:
     )
     op.create_index("ix_heldsave_memory_key", "heldsave", ["memory_key"])
     op.create_index("ix_heldsave_state", "heldsave", ["state"])
+
+
+def _differences() -> None:
+    op.add_column("version", sa.Column("base_id", sa.Integer(), nullable=True))
+    op.add_column("version", sa.Column("depth", sa.Integer(), nullable=False, server_default="0"))
+    op.add_column("version", sa.Column("size", sa.Integer(), nullable=True))

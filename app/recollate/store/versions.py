@@ -1,0 +1,136 @@
+"""Every text that a file has had, kept small.
+
+A version is whole (zlib), or a difference (zstd, with its base as prefix) from an earlier version
+of the same file, so that a purge never touches another's. Most differences are from the version
+before. Every 16th skips back 16, every 256th skips back 256, and so on, which keeps the way back
+to a whole version short however long the history gets.
+"""
+
+import sys
+import zlib
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any, NamedTuple
+
+from sqlalchemy import select, update
+from sqlmodel import Session, col
+
+from recollate.store.tables import Version
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+_SMALLEST_WORTH_IT = 4 * 1024
+_SKIP = 16
+_OPTIONS: Mapping[int, int] = {
+    zstd.CompressionParameter.window_log: 24,  # the largest file, with its base
+    zstd.CompressionParameter.enable_long_distance_matching: 1,
+    zstd.CompressionParameter.checksum_flag: 1,
+}
+_COLUMNS = col(Version.id), col(Version.base_id), col(Version.depth), col(Version.packed)
+
+
+class _Link(NamedTuple):
+    id: int
+    depth: int
+    data: bytes
+
+
+def pack(data: bytes) -> bytes:
+    return zlib.compress(data)
+
+
+def packed_after(session: Session, previous_id: int | None, data: bytes) -> dict[str, Any]:
+    """The columns that hold `data`, as the version that follows `previous_id`."""
+    is_worth_it = previous_id is not None and len(data) >= _SMALLEST_WORTH_IT
+    chain = _Reader(session).chain(previous_id) if previous_id and is_worth_it else []
+    return _packed(chain, data)
+
+
+def version_data(session: Session, version_id: int | None) -> bytes | None:
+    return versions_data(session, [version_id]).get(version_id)
+
+
+def versions_data(session: Session, ids: Collection[int | None]) -> dict[int | None, bytes]:
+    reader = _Reader(session)
+    rows = session.execute(select(*_COLUMNS).where(col(Version.id).in_(ids))).all()
+    return {row[0]: reader.unpack(*row) for row in rows}
+
+
+def each_version(session: Session, *conditions: Any) -> Iterator[tuple[int, int, bytes]]:
+    """Id, memory key and bytes. File by file, and each one's oldest first."""
+    reader, order = _Reader(session), (col(Version.memory_key), col(Version.id))
+    query = select(*_COLUMNS, col(Version.memory_key)).where(*conditions)
+    for *row, key in session.execute(query.order_by(*order).execution_options(yield_per=200)):
+        yield row[0], key, reader.unpack(*row)
+
+
+def rewrite_versions(session: Session, memory_key: int, texts: Mapping[int, bytes]) -> None:
+    """Give some of a file's versions other bytes. All are packed anew, as they build on those."""
+    chain: list[_Link] = []
+    rows = {}
+    for version_id, _, stored in each_version(session, Version.memory_key == memory_key):
+        data = texts.get(version_id, stored)
+        rows[version_id] = row = _packed(chain, data)
+        chain = [*_up_to(chain, row["base_id"]), _Link(version_id, row["depth"], data)]
+    for version_id, row in rows.items():
+        _store(session, version_id, row)
+
+
+def make_whole(session: Session, version_id: int) -> None:
+    """Before the earlier ones are deleted."""
+    _store(session, version_id, _packed([], version_data(session, version_id) or b""))
+
+
+def _store(session: Session, version_id: int, row: Mapping[str, Any]) -> None:
+    session.execute(update(Version).where(col(Version.id) == version_id).values(row))
+
+
+def _packed(chain: list[_Link], data: bytes) -> dict[str, Any]:
+    if chain and len(data) >= _SMALLEST_WORTH_IT:
+        depth, skip = chain[-1].depth + 1, 1
+        while depth % (skip * _SKIP) == 0:
+            skip *= _SKIP
+        base = next(link for link in chain if link.depth == depth - skip)
+        if len(base.data) >= _SMALLEST_WORTH_IT // 2:
+            packed = zstd.compress(data, options=_OPTIONS, zstd_dict=_prefix(base.data))
+            return {"packed": packed, "base_id": base.id, "depth": depth, "size": len(data)}
+    return {"packed": pack(data), "base_id": None, "depth": 0, "size": len(data)}
+
+
+def _prefix(data: bytes) -> tuple[zstd.ZstdDict, int]:
+    return zstd.ZstdDict(data, is_raw=True).as_prefix
+
+
+def _up_to(chain: list[_Link], version_id: int | None) -> list[_Link]:
+    ids = [link.id for link in chain]
+    return chain[: ids.index(version_id) + 1] if version_id and version_id in ids else []
+
+
+class _Reader:
+    """Keeps the chain of the version that it read last, on which the next one mostly builds."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._chain: list[_Link] = []
+
+    def unpack(self, version_id: int, base_id: int | None, depth: int, packed: bytes) -> bytes:
+        if base_id is None:
+            chain, data = [], zlib.decompress(packed)
+        else:
+            chain = _up_to(self._chain, base_id) or self.chain(base_id)
+            data = zstd.decompress(packed, zstd_dict=_prefix(chain[-1].data))
+        self._chain = [*chain, _Link(version_id, depth, data)]
+        return data
+
+    def chain(self, version_id: int) -> list[_Link]:
+        """From a whole version to this one. Empty if it is not stored yet."""
+        way = select(*_COLUMNS[:2]).where(col(Version.id) == version_id)
+        back = way.cte(recursive=True)
+        earlier = select(*_COLUMNS[:2]).join(back, col(Version.id) == back.c.base_id)
+        query = select(*_COLUMNS).where(col(Version.id).in_(select(back.union_all(earlier).c.id)))
+        self._chain = []
+        for row in self._session.execute(query.order_by(col(Version.id))).all():
+            self.unpack(*row)
+        return self._chain
