@@ -13,6 +13,7 @@ from recollate.suggest.registry import RULES
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 COMMANDS = re.compile(r"(?<=<!-- commands -->\n).*(?=<!-- /commands -->)", re.DOTALL)
+EVERYWHERE = ("as_json", "in_workspace")
 
 
 def page(name):
@@ -32,7 +33,7 @@ def command_rows(group, prefix=""):
         if hasattr(command, "commands"):
             yield from command_rows(command, f"{name} ")
         else:
-            words = [prefix + name, *(usage(p) for p in command.params if p.name != "as_json")]
+            words = [prefix + name, *(usage(p) for p in command.params if p.name not in EVERYWHERE)]
             summary = " ".join(command.help.partition("\n\n")[0].split())
             line = " ".join(words).replace("|", "\\|")
             yield f"| `{line}` | {summary} |\n"

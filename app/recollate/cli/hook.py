@@ -40,12 +40,14 @@ def hook(
 def _answer(event: str, kind: str, data: Path | None) -> None:
     from recollate.connect.registry import connector_for
     from recollate.curate.workspace import Workspace
+    from recollate.curate.workspace_folders import chosen_name, data_folder, existing_name
     from recollate.recall.hooks import before_compaction, start_text
 
     if event not in ("start", "compact"):
         raise Invalid(f"There is no hook “{event}”. Name start or compact.")
     connector, cwd = connector_for(kind), _session_folder()
-    with closing(Workspace(data)) as workspace:
+    name = existing_name(data or data_folder(), chosen_name.get())
+    with closing(Workspace(data, name=name)) as workspace:
         if event == "compact":
             before_compaction(workspace, kind, cwd)
         elif text := start_text(workspace, kind, cwd, connector.start_limit):

@@ -28,6 +28,7 @@ from recollate.cli import (
     standing,
     suggestions,
     tidy,
+    workspace,
 )
 from recollate.cli.plumbing import answering_refusals
 from recollate.cli.terminal import say, tolerate_any_encoding
@@ -83,6 +84,11 @@ _GROUPS: dict[tuple[str, str], dict[str, Callable[..., None]]] = {
         "set": settings.set_setting,
         "share": settings.share,
     },
+    ("workspace", "Keep several memories apart on one server."): {
+        "add": workspace.add,
+        "list": workspace.list_workspaces,
+        "remove": workspace.remove,
+    },
 }
 _OWN_OPTIONS = ("-h", "--help", "--version")
 
@@ -93,11 +99,11 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # they can print local variables, and with them secrets
 )
 for _name, _command in _COMMANDS.items():
-    app.command(_name)(answering_refusals(_command))
+    app.command(_name)(workspace.with_workspace_option(answering_refusals(_command)))
 for (_group_name, _help), _commands in _GROUPS.items():
     app.add_typer(_group := typer.Typer(rich_markup_mode=None), name=_group_name, help=_help)
     for _name, _command in _commands.items():
-        _group.command(_name)(answering_refusals(_command))
+        _group.command(_name)(workspace.with_workspace_option(answering_refusals(_command)))
 
 
 def _print_version(is_wanted: bool) -> None:
@@ -117,13 +123,19 @@ def _recollate(
 ) -> None:
     """See and correct what your coding agents remember. With no command, opens the console.
 
-    Every command takes --json after its name. Exit status: 0 done, 1 refused (or `check` found
-    something), 2 wrong usage.
+    Every command takes --json and --workspace after its name. Exit status: 0 done, 1 refused
+    (or `check` found something), 2 wrong usage.
     """
 
 
 def with_command(arguments: Sequence[str]) -> list[str]:
-    """`serve` is what runs when no command is named."""
+    """`serve` is what runs when no command is named. `--workspace` may come before a command."""
+    if arguments and arguments[0].partition("=")[0] == workspace.OPTION:
+        start = 1 if "=" in arguments[0] else 2
+        option, rest = arguments[:start], arguments[start:]
+        if rest and not rest[0].startswith("-"):
+            depth = 2 if any(rest[0] == name for name, _ in _GROUPS) else 1
+            return [*rest[:depth], *option, *rest[depth:]]
     if arguments and (arguments[0] in _OWN_OPTIONS or not arguments[0].startswith("-")):
         return list(arguments)
     return ["serve", *arguments]

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from recollate.curate.workspace import Workspace
+from recollate.curate.workspace import DEFAULT, Workspace
 
 Event = Literal["start", "compact"]
 
@@ -25,16 +25,24 @@ class Launch:
     data_folder: str
     agents_homes: Mapping[str, str] = field(default_factory=dict)
     is_windows: bool = os.name == "nt"
+    workspace: str = DEFAULT
 
     @classmethod
     def of(cls, workspace: Workspace, kind: str) -> "Launch":
         variables = workspace.own_machine.variables
         homes = {name: whole(variables[name]) for name in AGENTS_HOMES if variables.get(name)}
-        return cls(kind, interpreter(), str(workspace.folder.parents[1]), homes)
+        return cls(
+            kind, interpreter(), str(workspace.folder.parents[1]), homes, workspace=workspace.name
+        )
+
+    @property
+    def _caller(self) -> list[str]:
+        named = [] if self.workspace == DEFAULT else ["--workspace", self.workspace]
+        return ["--agent", self.kind, *named]
 
     @property
     def server_arguments(self) -> list[str]:
-        return [*MODULE, "mcp", "--agent", self.kind]
+        return [*MODULE, "mcp", *self._caller]
 
     @property
     def variables(self) -> dict[str, str]:
@@ -46,7 +54,7 @@ class Launch:
         return {"command": self.python, "args": self.server_arguments, "env": self.variables}
 
     def hook_arguments(self, event: Event) -> list[str]:
-        return [*MODULE, "hook", event, "--agent", self.kind, "--data", self.data_folder]
+        return [*MODULE, "hook", event, *self._caller, "--data", self.data_folder]
 
     def hook_line(self, event: Event) -> str:
         """For a POSIX shell, or on Windows for PowerShell."""

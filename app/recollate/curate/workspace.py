@@ -9,7 +9,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from platformdirs import user_data_path
 from sqlalchemy.exc import DatabaseError, IntegrityError
 from sqlmodel import Session
 
@@ -19,7 +18,15 @@ from recollate.curate.guard import Guard
 from recollate.curate.known_secrets import KnownSecrets
 from recollate.curate.lock import WriteLock
 from recollate.curate.roots import ROOTS, roots_from_environment, roots_in
-from recollate.errors import Refusal, Unavailable
+from recollate.curate.workspace_folders import (
+    DATABASE,
+    chosen_name,
+    existing_name,
+    folder_of,
+)
+from recollate.curate.workspace_folders import DEFAULT as DEFAULT
+from recollate.curate.workspace_folders import data_folder as data_folder
+from recollate.errors import NotFound, Refusal, Unavailable
 from recollate.files.disk import cause_of
 from recollate.store import settings
 from recollate.store.database import (
@@ -34,19 +41,12 @@ from recollate.store.sight import Sight, give_sight
 from recollate.store.tables import Person, Scope, ScopeKind
 from recollate.store.wipe import finish_wipe, is_wipe_pending
 
-DEFAULT = "default"
-
 
 class ReadOnly(Refusal):
     code = "read_only"
 
     def __init__(self, why: str | None = None) -> None:
         super().__init__(why or "This console was started with --read-only, so it changes nothing.")
-
-
-def data_folder() -> Path:
-    chosen = os.environ.get("RECOLLATE_HOME")
-    return Path(chosen).expanduser() if chosen else user_data_path("recollate", appauthor=False)
 
 
 def new_id() -> str:
@@ -59,15 +59,19 @@ class Workspace:
         home: Path | None = None,
         machine: Machine | None = None,
         *,
-        name: str = DEFAULT,
+        name: str | None = None,
         read_only: bool = False,
     ) -> None:
-        """Opens the workspace in the data folder `home`, and makes it if it is new."""
-        self.name = name
-        self.folder = _private_folder((home or data_folder()) / "workspaces" / name)
+        """Opens the workspace in the data folder `home`, and makes it if it is new.
+
+        With neither `home` nor `name`, it is the one that the command named, which must exist.
+        """
+        self.name = name or (DEFAULT if home else existing_name(data_folder(), chosen_name.get()))
+        self.folder = _private_folder(folder_of(home or data_folder(), self.name))
+        self._folder_as_opened = self.folder.stat()
         self.own_machine = machine or Machine.current()
         self.read_only = read_only
-        self.engine = open_database(self.folder / "recollate.db")
+        self.engine = open_database(self.folder / DATABASE)
         self._lock = WriteLock(self.folder)
         self._known_secrets = KnownSecrets()
         self.whole = self  # with nothing hidden: for keeping up with the disk, and for the rules
@@ -106,12 +110,21 @@ class Workspace:
         home = _private_folder(self.folder / "no-home")
         return Machine(str(home), {}, False, roots, barred=str(self.folder.parent.parent))
 
+    @property
+    def is_removed(self) -> bool:
+        """Also once another has taken its name."""
+        try:
+            return not os.path.samestat(self.folder.stat(), self._folder_as_opened)
+        except OSError:
+            return True
+
     def close(self) -> None:
         self.engine.dispose()
 
     @contextmanager
     def reading(self) -> Iterator[Session]:
         """One consistent view of the database. What it loaded stays readable afterwards."""
+        self._require_in_place()
         with self._naming_faults(), Session(self.engine, expire_on_commit=False) as session:
             session.info[KnownSecrets] = self._known_secrets
             if self.sight:
@@ -120,6 +133,7 @@ class Workspace:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
+        self._require_in_place()  # or the lock would make its folder again
         with self._lock.held() as is_outermost:
             if is_outermost:
                 with self.reading() as session:
@@ -139,6 +153,10 @@ class Workspace:
     def require_writable(self) -> None:
         if self.read_only:
             raise ReadOnly(self._why_read_only)
+
+    def _require_in_place(self) -> None:
+        if self.name != DEFAULT and self.is_removed:
+            raise NotFound(f"The workspace “{self.name}” was removed.")
 
     def _make_ready(self) -> str:
         with self._naming_faults():

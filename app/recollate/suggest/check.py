@@ -14,7 +14,14 @@ from recollate.curate.preferences import (
     set_preference,
 )
 from recollate.curate.sources import add_folder
-from recollate.curate.workspace import DEFAULT, Workspace, data_folder
+from recollate.curate.workspace import Workspace
+from recollate.curate.workspace_folders import (
+    DATABASE,
+    chosen_name,
+    data_folder,
+    existing_name,
+    folder_of,
+)
 from recollate.errors import Unavailable
 
 
@@ -33,7 +40,8 @@ def scratch_workspace(path: str, settings: Mapping[str, str] | None = None) -> I
 
 def own_settings() -> dict[str, str]:
     """What a check of one folder takes from the person's workspace, if they have one."""
-    if (data_folder() / "workspaces" / DEFAULT / "recollate.db").exists():
+    data = data_folder()
+    if (folder_of(data, existing_name(data, chosen_name.get())) / DATABASE).exists():
         with suppress(Unavailable), closing(Workspace()) as own, own.reading() as session:
             return {name: get_preference(session, name) for name in (RETIRED_TERMS, MODELS_FOLDER)}
     return {}

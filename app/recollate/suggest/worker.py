@@ -15,6 +15,7 @@ from pathlib import Path
 from recollate import logs
 from recollate.agents.agent import Machine
 from recollate.curate.workspace import Workspace
+from recollate.curate.workspace_folders import existing_name
 from recollate.errors import Refusal, Unavailable
 from recollate.suggest.findings import Progress, refresh
 
@@ -29,7 +30,9 @@ class Worker:
         )
         machine = workspace.own_machine
         variables = None if machine.is_current else dict(machine.variables)
-        self._request = json.dumps([str(workspace.folder.parents[1]), machine.home, variables])
+        self._request = json.dumps(
+            [str(workspace.folder.parents[1]), workspace.name, machine.home, variables]
+        )
 
     @property
     def is_alive(self) -> bool:
@@ -72,10 +75,11 @@ def _serve() -> None:
             os._exit(1)  # the console was killed, and an exception would pass for a rule's
 
     for line in sys.stdin:
-        data, home, variables = json.loads(line)
+        data, name, home, variables = json.loads(line)
         machine = Machine(home, os.environ if variables is None else variables)
         try:
-            with closing(Workspace(Path(data), machine)) as workspace:
+            name = existing_name(Path(data), name)
+            with closing(Workspace(Path(data), machine, name=name)) as workspace:
                 refresh(workspace, lambda done, total: answer(progress=[done, total]))
             answer(problem=None)
         except Exception as error:

@@ -1,17 +1,20 @@
-"""One console a workspace: its lock, and where a second command finds its address."""
+"""One console a data folder: its lock, and where a second command finds its address."""
 
 import json
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from recollate.curate.workspace import Workspace
+from recollate.curate.workspace import DEFAULT, Workspace
 from recollate.errors import Unavailable
 from recollate.team.sign_in import new_link_code
+from recollate.web.public import PublicUrl, path_of
 
+DEFAULT_PORT = 8765
 _START_SECONDS = 30
 _PROBE_SECONDS = 0.2  # another command may hold the lock for an instant, to see if it is free
 
@@ -21,6 +24,10 @@ class Address:
     url: str
     read_only: bool
 
+    def of(self, workspace: Workspace) -> "Address":
+        """From the server's address to the workspace's."""
+        return replace(self, url=self.url + path_of(workspace.name))
+
     def sign_in_link(self, workspace: Workspace) -> str:
         return f"{self.url}/sign-in?code={new_link_code(workspace)}"
 
@@ -28,7 +35,7 @@ class Address:
 @contextmanager
 def claim(workspace: Workspace) -> Iterator[bool]:
     """Whether this process is the console now. The lock ends with the process, however it ends."""
-    lock = FileLock(workspace.folder / "console.lock")
+    lock = FileLock(_file(workspace, "console.lock"))
     try:
         lock.acquire(_PROBE_SECONDS)
     except Timeout:
@@ -43,7 +50,7 @@ def claim(workspace: Workspace) -> Iterator[bool]:
 
 
 def publish(workspace: Workspace, address: Address) -> None:
-    (workspace.folder / "console.json").write_text(json.dumps(asdict(address)), encoding="utf-8")
+    _file(workspace, "console.json").write_text(json.dumps(asdict(address)), encoding="utf-8")
 
 
 def running_console(workspace: Workspace) -> Address | None:
@@ -54,11 +61,24 @@ def running_console(workspace: Workspace) -> Address | None:
             if is_free:
                 return None
         try:
-            return Address(**json.loads((workspace.folder / "console.json").read_bytes()))
+            return Address(**json.loads(_file(workspace, "console.json").read_bytes())).of(
+                workspace
+            )
         except (OSError, ValueError):
             continue
     raise Unavailable("A console is running, but has not said where. Stop it and start it again.")
 
 
+def public_address(workspace: Workspace) -> str:
+    """For links that are passed on: by RECOLLATE_URL, the running console, or the usual port."""
+    if (public := PublicUrl.read()) is None and (running := running_console(workspace)):
+        return running.url
+    return f"{public or f'http://127.0.0.1:{DEFAULT_PORT}'}{path_of(workspace.name)}"
+
+
+def _file(workspace: Workspace, name: str) -> Path:
+    return workspace.folder.with_name(DEFAULT) / name
+
+
 def _forget_address(workspace: Workspace) -> None:
-    (workspace.folder / "console.json").unlink(missing_ok=True)
+    _file(workspace, "console.json").unlink(missing_ok=True)

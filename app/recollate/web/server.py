@@ -17,9 +17,8 @@ from recollate.files.disk import cause_of
 from recollate.suggest.background import Checker
 from recollate.web.app import create_app
 from recollate.web.gate import ALL_INTERFACES, allowed_hosts
-from recollate.web.running import Address, publish
+from recollate.web.running import DEFAULT_PORT, Address, publish
 
-DEFAULT_PORT = 8765
 # A usual first index gets a head start, so that the first page is already whole.
 _USUAL_FILES = 1_000
 _HEAD_START_SECONDS = 3.0

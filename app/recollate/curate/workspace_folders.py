@@ -1,0 +1,58 @@
+"""Which workspaces a data folder holds, and which one a command means."""
+
+import os
+import re
+from contextvars import ContextVar
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from recollate.errors import Invalid, NotFound
+
+DEFAULT = "default"
+DATABASE = "recollate.db"
+# It names a folder on any system, where Windows keeps some for devices, and is part of an address.
+_NAME = re.compile(r"(?!(?:con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9][a-z0-9_-]{0,39}")
+
+chosen_name: ContextVar[str] = ContextVar("workspace", default=DEFAULT)  # by --workspace
+
+
+def data_folder() -> Path:
+    chosen = os.environ.get("RECOLLATE_HOME")
+    return Path(chosen).expanduser() if chosen else user_data_path("recollate", appauthor=False)
+
+
+def is_name(name: str) -> bool:
+    return _NAME.fullmatch(name) is not None
+
+
+def checked_name(written: str) -> str:
+    if not is_name(name := written.strip().lower()):
+        raise Invalid(
+            f"“{written[:60]}” cannot name a workspace. Use up to 40 of a-z, 0-9, - and _, "
+            "start with a letter or digit, and avoid the names of Windows' devices."
+        )
+    return name
+
+
+def folder_of(data: Path, name: str) -> Path:
+    return data / "workspaces" / name
+
+
+def exists(data: Path, name: str) -> bool:
+    """The default one is made when it is first needed."""
+    return name == DEFAULT or (is_name(name) and os.path.isfile(folder_of(data, name) / DATABASE))
+
+
+def names_in(data: Path) -> list[str]:
+    """The default one first."""
+    found = {folder.name for folder in data.glob("workspaces/*")} - {DEFAULT}
+    return [DEFAULT, *sorted(name for name in found if exists(data, name))]
+
+
+def existing_name(data: Path, written: str) -> str:
+    if not exists(data, name := checked_name(written)):
+        raise NotFound(
+            f"There is no workspace “{name}”. `recollate workspace list` names those there are."
+        )
+    return name
