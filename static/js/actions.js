@@ -3,7 +3,7 @@ import { at } from "./address.js";
 import { find, findAll, on } from "./dom.js";
 import { dropDraft } from "./drafts.js";
 import { refresh } from "./loading.js";
-import { open } from "./navigation.js";
+import { open, show } from "./navigation.js";
 
 const TOAST_MILLISECONDS = 15000;
 const dialog = find("#dialog");
@@ -54,6 +54,7 @@ document.addEventListener("finished", async ({ detail, target }) => {
   dialog.close();
   if (detail.drop_draft) dropDraft(detail.drop_draft);
   if (detail.reset) target.reset?.();
+  if (detail.show) return show(detail.show);
   if (detail.open) await open(detail.open, { replace: Boolean(detail.drop_draft) });
   if (detail.close && location.pathname.includes(detail.close)) await open(at("/memories"), { replace: true });
   refresh();

@@ -1,5 +1,6 @@
 // The keyboard. An element with data-key is clicked by that key, and one with data-row-key
-// while its row has the focus; templates/parts/keys.html lists them.
+// while its row has the focus or it lies in data-takes-keys;
+// templates/parts/keys.html lists them.
 import { at } from "./address.js";
 import { find, findAll } from "./dom.js";
 import { backToList, mayLeavePane, paneIsShown } from "./navigation.js";
@@ -24,7 +25,7 @@ function moveFocus(step) {
 
 // With rows selected, the key is meant for them all.
 function rowKeyed(key) {
-  const within = find(".pick :checked") ? find("#bulk") : focusedRow();
+  const within = find(".pick :checked") ? find("#bulk") : (focusedRow() ?? find("[data-takes-keys]"));
   return within && findAll("[data-row-key]", within).find((element) => element.dataset.rowKey === key);
 }
 

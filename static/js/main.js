@@ -6,6 +6,7 @@ import "./keys.js";
 import "./live.js";
 import "./navigation.js";
 import "./palette.js";
+import "./review.js";
 import "./selection.js";
 import "./suggestions.js";
 

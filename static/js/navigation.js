@@ -35,6 +35,13 @@ export async function open(address, { replace = false } = {}) {
   await showPane();
 }
 
+// Another page, in the place of this one, so that a toast and its Undo stay.
+export async function show(address) {
+  const url = new URL(address, location.href);
+  setAddress(url, url.pathname === location.pathname || Boolean(find(".editor")));
+  await load("#page");
+}
+
 export const mayLeavePane = () =>
   !hasUnkeptDraft() || confirm("This draft is kept only on this page. Leave it behind?");
 
@@ -70,7 +77,7 @@ async function showList(extra) {
 
 on("click", "a[href]", (link, event) => {
   const isPlain = !(event.ctrlKey || event.metaKey || event.shiftKey || event.altKey);
-  if (!isPlain || !find("#detail") || link.origin !== location.origin) return;
+  if (!isPlain || !find("#detail") || link.origin !== location.origin || link.matches("[data-shows]")) return;
   const opensPane = link.pathname.startsWith(at("/memories/"));
   if (!opensPane && !link.matches("[data-back], [data-discard]")) return;
   event.preventDefault();

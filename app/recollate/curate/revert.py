@@ -73,7 +73,7 @@ def revertible_change(session: Session, change_id: int) -> Change:
 
 def _revert_subjects(subjects: list[Touched], mode: Mode) -> None:
     moved_on = [each for each in subjects if each.has_moved_on and each.step.after != each.earlier]
-    alone = {} if mode == Mode.RESTORE else {each.step: _undone_alone(each) for each in moved_on}
+    alone = {} if mode == Mode.RESTORE else {each.step: undone_alone(each) for each in moved_on}
     can_undo_alone = None not in alone.values()
     if alone and (mode == Mode.ASK or not can_undo_alone):
         raise ChangedSince([each.memory.name for each in moved_on], can_undo_alone=can_undo_alone)
@@ -83,7 +83,7 @@ def _revert_subjects(subjects: list[Touched], mode: Mode) -> None:
             raise Invalid(f"{each.memory.path} could not be read then, so there is no text of it.")
 
 
-def _undone_alone(touched: Touched) -> Snapshot | None:
+def undone_alone(touched: Touched) -> Snapshot | None:
     """None when later work stands in the way."""
     before, after, now = touched.earlier, touched.after, touched.step.after
     if touched.before is None or before.present != after.present:

@@ -9,7 +9,6 @@ from recollate.curate.step import Step
 from recollate.curate.waiting_pointers import Indexes, fold_pointers
 from recollate.files.disk import digest
 from recollate.store.history import Operation, Snapshot
-from recollate.store.memories import by_keys
 from recollate.store.review_tables import Decision, Review, Waiting
 from recollate.store.reviews import reopen, settle, waiting_by_keys
 from recollate.store.tables import Change, Status
@@ -31,8 +30,7 @@ def note_changes(session: Session, entries: list[Entry]) -> None:
     if not entries:
         return
     rows = waiting_by_keys(session, {each.step.key for each in entries})
-    _kept_loaded = by_keys(session, rows)  # or each decision would fetch its memory alone
-    rows |= _reopened(session, entries)
+    rows |= (reopened := _reopened(session, entries))
     indexes = {
         e.change.id: e.step.key for e in entries if e.step.is_index and not e.step.is_subject
     }
@@ -44,7 +42,7 @@ def note_changes(session: Session, entries: list[Entry]) -> None:
                 session.delete(rows.pop(step.key))
         elif change.person_id is None and step.is_subject:
             rows[step.key] = _extend(session, row, entry, indexes.get(change.id))
-        elif row and change.person_id and (decision := _decision_in(entry, row)):
+        elif row and step.key not in reopened and (decision := _decision_in(entry, row)):
             del rows[step.key]
             settle(session, row, decision, change.author, change.person_id, change.id)
         elif row:
@@ -81,14 +79,16 @@ def _decision_in(entry: Entry, row: Waiting) -> Decision | None:
     """What a person's own change says of the run. A pin or a fix says nothing: they may not
     have read the text."""
     operation, step = entry.change.operation, entry.step
-    if not step.is_subject:
+    if not (step.is_subject and entry.change.person_id):
         return None
     is_unmade = row.mark_before == NO_FILE and not step.after.present
     if mark_of(step.after) == row.mark_before or (is_unmade and operation == Operation.REVERT):
         return Decision.REVERTED
     if operation in _EDITS and step.is_authored:
         return Decision.EDITED
-    return Decision.REMOVED if step.before and step.before.present > step.after.present else None
+    return (
+        Decision.REMOVED if step.before and step.before.present and not step.after.present else None
+    )
 
 
 def _reopened(session: Session, entries: list[Entry]) -> dict[int, Waiting]:

@@ -30,21 +30,16 @@ class Indexes:
         if touch.after_version not in self._parsed:
             text = text_of(version_data(self._session, touch.after_version))
             index = Index(text, os.path.dirname(touch.after["path"]))
-            self._parsed[touch.after_version] = index, _wordings(index)
+            self._parsed[touch.after_version] = index, wordings_in(index)
         return self._parsed[touch.after_version]
 
     def pointer_change(self, row: Waiting, paths: Collection[str]) -> tuple[str, str]:
         """The lines that pointed to any of `paths` before the run, and those after it."""
         if row.index_key is None or row.pointer_since is None:
             return "", ""
-        old, new = (
-            "".join(wordings.get(path, "") for path in sorted(set(map(fold, paths))))
-            for _, wordings in (
-                self.before(row.index_key, row.pointer_since),
-                self.before(row.index_key, row.last_change + 1),
-            )
-        )
-        return old, new
+        _, old = self.before(row.index_key, row.pointer_since)
+        _, new = self.before(row.index_key, row.last_change + 1)
+        return wording_of(old, paths), wording_of(new, paths)
 
     def has_pointer_changed(self, row: Waiting) -> bool:
         old, new = self.pointer_change(row, [self._session.get_one(Memory, row.memory_key).path])
@@ -95,11 +90,15 @@ def _paths(session: Session, row: Waiting, memory: Memory) -> set[str]:
     }
 
 
-def _wordings(index: Index) -> _Wordings:
+def wordings_in(index: Index) -> _Wordings:
     lines: dict[str, list[str]] = {}
     for pointer in index.pointers:
         lines.setdefault(fold(pointer.path), []).extend(index.text_of(pointer).splitlines())
     return {path: "\n".join(each) + "\n" for path, each in lines.items()}
+
+
+def wording_of(wordings: _Wordings, paths: Collection[str]) -> str:
+    return "".join(wordings.get(path, "") for path in sorted(set(map(fold, paths))))
 
 
 def _rest(index: Index, folded: set[str]) -> list[str]:

@@ -47,7 +47,7 @@ class Review(SQLModel, table=True):
     author: str
     person_id: str | None = Field(foreign_key="person.id")
     time: float
-    version_id: int | None  # the text that it left
+    version_id: int | None  # the text that it left standing
     made_change: int | None = Field(index=True)  # the revert, edit or removal
     waited: Json = Field(sa_type=JSON, nullable=False)  # its `Waiting`, for an undo
 

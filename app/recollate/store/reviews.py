@@ -9,7 +9,7 @@ from sqlmodel import Session, col, select
 from recollate.store.database import chunks
 from recollate.store.review_tables import Decision, Review, Waiting
 from recollate.store.settings import announce
-from recollate.store.tables import Memory
+from recollate.store.tables import Memory, Status
 
 
 def count_waiting(session: Session) -> int:
@@ -38,6 +38,8 @@ def settle(
     person_id: str | None,
     made_change: int | None = None,
 ) -> Review:
+    memory = session.get_one(Memory, waiting.memory_key)
+    is_rejected = memory.status != Status.NORMAL and decision != Decision.ACCEPTED
     review = Review(
         memory_key=waiting.memory_key,
         first_change=waiting.first_change,
@@ -46,7 +48,7 @@ def settle(
         author=author,
         person_id=person_id,
         time=time.time(),
-        version_id=session.get_one(Memory, waiting.memory_key).version_id,
+        version_id=None if is_rejected else memory.version_id,
         made_change=made_change,
         waited=waiting.model_dump(),
     )

@@ -29,6 +29,7 @@ from recollate.web.pages import (
     memories,
     next_session,
     purge,
+    review,
     settings,
     sign_in,
     standing,
@@ -44,7 +45,7 @@ _PAGES = (
     tidy,
     correct,
     *(live, editor, withheld, actions, standing, purge, memories),
-    *(changes, checkpoints, health, suggestions, next_session, settings, agents),
+    *(review, changes, checkpoints, health, suggestions, next_session, settings, agents),
 )
 
 

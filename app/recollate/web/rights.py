@@ -108,6 +108,10 @@ _ROUTES: dict[Rule, str] = {
         GET /changes/older
         GET /changes/{change_id}
         GET /changes/{change_id}/files/{memory_id}
+        GET /review
+        GET /review/low-risk
+        POST /review/comments
+        POST /review/comments/{comment_id}/remove
         GET /checkpoints
         GET /checkpoints/{checkpoint_id}
         GET /as-of
@@ -145,6 +149,10 @@ _ROUTES: dict[Rule, str] = {
         POST /memories/status
         POST /ratings/{rating_id}/withdraw
         POST /changes/{change_id}/revert
+        POST /review/accept
+        POST /review/accept-low-risk
+        POST /review/revert
+        POST /review/undo
         POST /checkpoints
         POST /checkpoints/{checkpoint_id}/restore
         GET /correct

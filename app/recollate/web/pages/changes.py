@@ -16,8 +16,7 @@ from recollate.store.history import ChangeFilter
 from recollate.store.memories import get_memory
 from recollate.store.scopes import all_scopes, find_scope
 from recollate.store.tables import Change, Touch
-from recollate.team.sign_in import COOKIE_SECONDS
-from recollate.web.access import CurrentAuthor, CurrentWorkspace, cookie_name
+from recollate.web.access import CurrentAuthor, CurrentWorkspace
 from recollate.web.address import url
 from recollate.web.forms import Number, OptionalNumber, Posted, parse_day, rows_to_show
 from recollate.web.rendering import render
@@ -62,7 +61,7 @@ def changes_page(
 ) -> Response:
     with workspace.reading() as session:
         wanted = query.wanted(session)
-        response = render(
+        return render(
             "changes/page.html",
             frame=frame(request, session, "changes"),
             bars=bars(session, wanted),
@@ -73,10 +72,6 @@ def changes_page(
             operations=history.distinct_values(session, Change.operation),
             **_entries(workspace, session, query, rows_to_show(changes, _PAGE), None),
         )
-        newest = history.list_changes(session, ChangeFilter(), 1)
-    seen = str(newest[0].id if newest else 0)
-    response.set_cookie(cookie_name(workspace, "seen"), seen, COOKIE_SECONDS, httponly=True)
-    return response
 
 
 @router.get("/older")

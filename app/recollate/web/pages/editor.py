@@ -31,6 +31,7 @@ from recollate.web.replies import acted
 from recollate.web.status import status_of
 from recollate.web.views.homes import home_picker
 from recollate.web.views.listing import Asked
+from recollate.web.views.review import address_of
 from recollate.web.views.split import split_page
 
 router = APIRouter()
@@ -88,6 +89,7 @@ def edit_form(
     query: Asked,
     line: OptionalNumber = None,
     beside: str = "",
+    review: str = "",  # the entry of the queue to go on to
 ) -> Response:
     with workspace.reading() as session:
         memory, guard = get_memory(session, memory_id), workspace.guard(session)
@@ -107,6 +109,7 @@ def edit_form(
             # From 0, of the text. One before it is in the frontmatter.
             "line": line - document.body_line if line and document else None,
             "beside": shown(session, guard, [suggestion])[0] if suggestion else None,
+            "review": review,
             "hook": pointer.hook if pointer and MASK not in pointer.hook else None,
         }
         return split_page(request, session, query, "editor", open_id=memory.id, **context)
@@ -137,6 +140,8 @@ def save_edit(
         return _conflict(workspace, memory_id, form.number("revision") or 0, draft)
     except Refusal as refusal:
         return _notice(refusal)
+    if following := form.text("review"):
+        return acted("Saved", outcome, show=address_of(following), drop_draft=memory_id)
     return acted("Saved", outcome, open=url(f"/memories/{memory_id}"), drop_draft=memory_id)
 
 

@@ -111,7 +111,7 @@ def file_view(
     data = versions_data(session, [before, after])
     shown = masked_diff(guard, data.get(before), data.get(after), most_rows)
     if not shown.hunks and before and after:
-        notes.append(_unseen_difference(data[before], data[after]))
+        notes.append(unseen_difference(data[before], data[after]))
     return FileView(touch, memory, scope, notes, shown, False)
 
 
@@ -141,7 +141,7 @@ def state_notes(guard: Guard, before: Json | None, after: Json) -> list[str]:
     return notes + standing_notes(guard, before, after)
 
 
-def _unseen_difference(before: bytes, after: bytes) -> str:
+def unseen_difference(before: bytes, after: bytes) -> str:
     if text_of(before).splitlines() == text_of(after).splitlines():
         return "Only line ends or the encoding changed"
     return "Only a masked secret changed"

@@ -23,6 +23,7 @@ from recollate.suggest.listing import SuggestionFilter, list_suggestions
 from recollate.web import markdown
 from recollate.web.address import url
 from recollate.web.views.change import ChangeView, change_views
+from recollate.web.views.review_card import MemoryReview, memory_review
 from recollate.web.views.standing import StandingView, standing
 from recollate.web.views.suggestions import Card, cards
 
@@ -62,6 +63,7 @@ class Detail:
     suggestions: list[Card]
     backlinks: list[Memory]
     standing: StandingView
+    review: MemoryReview
     history: History
 
     @property
@@ -95,6 +97,7 @@ def detail(session: Session, guard: Guard, memory: Memory, *, raw: bool, changes
         suggestions=cards(session, guard, pending),
         backlinks=[o for o in origins.values() if not o.withheld and o.key != memory.key],
         standing=standing(session, guard, memory),
+        review=memory_review(session, guard, memory),
         history=history_page(session, guard, memory, changes),
     )
 

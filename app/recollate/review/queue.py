@@ -1,0 +1,69 @@
+"""What waits, riskiest first. A run is weighed once, and again only when it has changed."""
+
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import func
+from sqlmodel import Session, col, select
+
+from recollate.curate.waiting_pointers import Indexes
+from recollate.curate.workspace import Workspace
+from recollate.review.runs import risks_in, run_of
+from recollate.store.review_tables import Waiting
+from recollate.store.reviews import waiting_by_keys
+from recollate.store.settings import announce
+from recollate.store.tables import Memory
+
+LOW_RISK = col(Waiting.weight) == 0
+UNWEIGHED = col(Waiting.weight).is_(None)
+_BATCH = 500
+
+
+def in_order(
+    session: Session, *conditions: Any, limit: int | None = None
+) -> Sequence[tuple[Waiting, Memory]]:
+    """Among equals the oldest first. Those not yet weighed come last."""
+    order = col(Waiting.weight).desc(), col(Waiting.first_change), col(Waiting.memory_key)
+    query = select(Waiting, Memory).join(Memory).where(*conditions)
+    return session.exec(query.order_by(*order).limit(limit)).all()
+
+
+def count_where(session: Session, condition: Any) -> int:
+    return session.exec(select(func.count(col(Waiting.memory_key))).where(condition)).one()
+
+
+def weigh(workspace: Workspace, seconds: float = float("inf")) -> None:
+    """If the time runs out, open pages are told to ask again, and so the work goes on."""
+    deadline = time.monotonic() + seconds
+    while _weigh_some(workspace.whole, deadline) and time.monotonic() < deadline:
+        pass
+
+
+def _weigh_some(workspace: Workspace, deadline: float) -> bool:
+    """Whether more are left. The reading, which is the slow part, holds no lock."""
+    found = {}
+    with workspace.reading() as session:
+        rows = in_order(session, UNWEIGHED, limit=_BATCH)
+        if not rows:
+            return False
+        guard, indexes = workspace.guard(session), Indexes(session)
+        for row, _ in rows:
+            run = run_of(session, row, indexes)
+            found[row.memory_key] = row, None if run.is_empty else risks_in(session, guard, run)
+            if time.monotonic() > deadline:
+                break
+    with workspace.writing() as session:
+        for key, row in waiting_by_keys(session, found).items():
+            weighed, risks = found[key]
+            if (row.first_change, row.last_change) != (weighed.first_change, weighed.last_change):
+                continue
+            if risks is None:
+                session.delete(row)
+            else:
+                row.weight = sum(risk.weight for risk in risks)
+                row.risks = " ".join(risk.kind for risk in risks)
+        is_unfinished = len(found) < len(rows) or len(rows) == _BATCH
+        if is_unfinished:
+            announce(session)
+    return is_unfinished

@@ -1,0 +1,124 @@
+"""The To review screen: deciding on one run, on all the low-risk ones, and comments."""
+
+from fastapi import APIRouter, Request, Response
+
+from recollate.curate.guard import SecretFound
+from recollate.errors import Invalid
+from recollate.review import decisions
+from recollate.review.comments import add_comment, remove_comment
+from recollate.review.decisions import Decided
+from recollate.review.queue import LOW_RISK, count_where, weigh
+from recollate.web.access import CurrentAuthor, CurrentVisitor, CurrentWorkspace
+from recollate.web.address import url
+from recollate.web.forms import Form, Number, OptionalNumber, Posted
+from recollate.web.rendering import render
+from recollate.web.replies import dialog, undoable
+from recollate.web.views.frame import frame
+from recollate.web.views.review import address_of, screen
+from recollate.web.views.review_card import low_risk_views
+from recollate.web.wording import counted
+
+router = APIRouter(prefix="/review")
+
+_WEIGHING_SECONDS = 1.0
+
+
+@router.get("")
+def review_page(
+    request: Request,
+    workspace: CurrentWorkspace,
+    item: str = "",
+    seen: OptionalNumber = None,
+    whole: bool = False,
+) -> Response:
+    weigh(workspace, _WEIGHING_SECONDS)
+    with workspace.reading() as session:
+        shown = screen(session, workspace.guard(session), item, seen, whole=whole)
+        return render(
+            "review/page.html",
+            frame=frame(request, session, "changes"),
+            screen=shown,
+            address_of=address_of,
+            whole=whole,
+        )
+
+
+@router.get("/low-risk")
+def low_risk_page(request: Request, workspace: CurrentWorkspace) -> Response:
+    weigh(workspace, _WEIGHING_SECONDS)
+    with workspace.reading() as session:
+        return render(
+            "review/low_risk.html",
+            frame=frame(request, session, "changes"),
+            views=low_risk_views(session, workspace.guard(session)),
+            count=count_where(session, LOW_RISK),
+        )
+
+
+@router.post("/accept")
+def accept(workspace: CurrentWorkspace, author: CurrentAuthor, form: Posted) -> Response:
+    decided = decisions.accept(workspace, author, form.text("item"), form.number("seen") or 0)
+    return _on_to_the_next("Accepted", decided, form)
+
+
+@router.post("/accept-low-risk")
+def accept_low_risk(workspace: CurrentWorkspace, author: CurrentAuthor, form: Posted) -> Response:
+    pairs = (each.partition(":") for each in form.text("shown").split())
+    seen = {item: _number(change) for item, _, change in pairs}
+    return _on_to_the_next("Accepted", decisions.accept_low_risk(workspace, author, seen), form)
+
+
+@router.post("/revert")
+def revert(workspace: CurrentWorkspace, author: CurrentAuthor, form: Posted) -> Response:
+    item, seen, is_confirmed = form.text("item"), form.number("seen") or 0, form.text("confirmed")
+    try:
+        decided = decisions.revert_run(
+            workspace, author, item, seen, accept_secrets=bool(is_confirmed)
+        )
+    except SecretFound as found:
+        return dialog(
+            "secret_returns.html",
+            verb="revert",
+            address=url("/review/revert"),
+            kept={"item": item, "seen": seen, "next": form.text("next")},
+            sightings=found.sightings,
+        )
+    return _on_to_the_next("Reverted", decided, form)
+
+
+@router.post("/undo")
+def undo(workspace: CurrentWorkspace, author: CurrentAuthor, form: Posted) -> Response:
+    ids = [_number(each) for each in form.text("reviews").split()]
+    memories = decisions.undo_reviews(workspace, author, ids)
+    subject = f"“{memories[0].name}”" if len(memories) == 1 else counted(len(memories), "item")
+    show = address_of(memories[0].id if memories else "")
+    return undoable(f"Undone: {subject} to review again.", [], show=show)
+
+
+@router.post("/comments")
+def comment(workspace: CurrentWorkspace, author: CurrentAuthor, form: Posted) -> Response:
+    added = add_comment(workspace, author, form.text("item"), form.text("text"))
+    way_back = url(f"/review/comments/{added.id}/remove"), dict[str, str]()
+    show = address_of(form.text("next")) if form.text("next") else None
+    return undoable("Comment added.", [], way_back, reset=True, show=show)
+
+
+@router.post("/comments/{comment_id}/remove")
+def uncomment(workspace: CurrentWorkspace, visitor: CurrentVisitor, comment_id: Number) -> Response:
+    remove_comment(workspace, visitor.author, comment_id, is_owner=visitor.is_owner)
+    return undoable("Comment removed.", [])
+
+
+def _on_to_the_next(verb: str, decided: Decided, form: Form) -> Response:
+    reviews = decided.reviews
+    subject = f"“{reviews[0][1].name}”" if len(reviews) == 1 else counted(len(reviews), "item")
+    ids = " ".join(str(review.id) for review, _ in reviews)
+    way_back = (url("/review/undo"), {"reviews": ids}) if ids else None
+    show = address_of(form.text("next"))
+    return undoable(f"{verb} {subject}.", decided.warnings, way_back, show=show)
+
+
+def _number(text: str) -> int:
+    if not (text.isascii() and text.isdecimal() and len(text) < 18):
+        raise Invalid("The page sent something else than a number. Reload it.")
+    return int(text)
