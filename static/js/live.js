@@ -25,6 +25,7 @@ function connect() {
   };
   events.onerror = () => {
     wasLost = true;
+    if (events.readyState === EventSource.CLOSED) refreshIfSignedOut(events.url);
     disconnect();
     // Not at once: leaving the page also ends the stream.
     retry = setTimeout(() => {
@@ -32,6 +33,13 @@ function connect() {
       connect();
     }, RETRY_MILLISECONDS);
   };
+}
+
+// The server refused the stream, and an EventSource does not tell why.
+async function refreshIfSignedOut(address) {
+  const answer = await fetch(address).catch(() => null);
+  answer?.body?.cancel();
+  if (answer?.status === 401) refresh();
 }
 
 function disconnect() {

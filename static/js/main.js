@@ -1,5 +1,6 @@
 import "./actions.js";
 import "./audience.js";
+import "./copy.js";
 import "./correct.js";
 import "./editor.js";
 import "./keys.js";

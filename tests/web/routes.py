@@ -6,7 +6,7 @@ from fastapi.routing import iter_route_contexts
 
 from recollate.web.app import create_app
 
-OPEN_TO_ALL = ("/healthz", "/sign-in", "/sign-out", "/api/v1/openapi.json")
+OPEN_TO_ALL = ("/healthz", "/sign-in", "/sign-out", "/password", "/join", "/api/v1/openapi.json")
 
 
 def routes(home, *methods):

@@ -28,6 +28,8 @@ from recollate.cli import (
     standing,
     suggestions,
     tidy,
+    token,
+    user,
     workspace,
 )
 from recollate.cli.plumbing import answering_refusals
@@ -77,6 +79,18 @@ _GROUPS: dict[tuple[str, str], dict[str, Callable[..., None]]] = {
     ("service", "Start the console at login."): {
         "install": service.install,
         "uninstall": service.uninstall,
+    },
+    ("user", "Add, list and remove a team's people."): {
+        "add": user.add,
+        "list": user.list_users,
+        "role": user.set_role,
+        "reset": user.reset,
+        "remove": user.remove,
+    },
+    ("token", "Make, list and revoke tokens for agents and scripts."): {
+        "create": token.create,
+        "list": token.list_tokens,
+        "revoke": token.revoke,
     },
     ("settings", "Read and change settings."): {
         "list": settings.list_settings,

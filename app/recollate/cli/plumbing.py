@@ -22,12 +22,16 @@ if TYPE_CHECKING:
 Shape = TypeVar("Shape", bound="BaseModel")
 
 
+def workspace_as_it_is() -> closing[Workspace]:
+    from recollate.curate.workspace import Workspace
+
+    return closing(Workspace())
+
+
 @contextmanager
 def current_workspace() -> Iterator[Workspace]:
     """The workspace, caught up with the disk."""
-    from recollate.curate.workspace import Workspace
-
-    with closing(Workspace()) as workspace:
+    with workspace_as_it_is() as workspace:
         catch_up_visibly(workspace)
         yield workspace
 

@@ -20,14 +20,15 @@ class WriteLock:
         self._next_in_line = FileLock(folder / "queue.lock")
 
     @contextmanager
-    def held(self) -> Iterator[bool]:
+    def held(self, *, wait: bool = True) -> Iterator[bool]:
         """Yields whether this thread took the lock just now, rather than had it already."""
         if self._lock.is_locked:
             yield False
             return
+        seconds = _WAIT_SECONDS if wait else 0
         try:
-            with self._next_in_line.acquire(_WAIT_SECONDS, _POLL_SECONDS):
-                self._lock.acquire(_WAIT_SECONDS, _POLL_SECONDS)
+            with self._next_in_line.acquire(seconds, _POLL_SECONDS):
+                self._lock.acquire(seconds, _POLL_SECONDS)
         except Timeout:
             raise Unavailable(
                 f"Another Recollate process has been writing for {_WAIT_SECONDS} seconds. "

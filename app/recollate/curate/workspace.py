@@ -132,9 +132,9 @@ class Workspace:
             yield session
 
     @contextmanager
-    def locked(self) -> Iterator[None]:
+    def locked(self, *, wait: bool = True) -> Iterator[None]:
         self._require_in_place()  # or the lock would make its folder again
-        with self._lock.held() as is_outermost:
+        with self._lock.held(wait=wait) as is_outermost:
             if is_outermost:
                 with self.reading() as session:
                     require_own_format(session)

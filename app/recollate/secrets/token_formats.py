@@ -118,6 +118,7 @@ FORMATS = (
     TokenFormat("Google OAuth token", ("ya29.",), r"(?:[a-z]\.)?[\w-]{30,}+"),
     TokenFormat("Hugging Face token", ("hf_",), rf"{_ALNUM}{{30,}}+"),
     TokenFormat("npm token", ("npm_",), rf"{_ALNUM}{{36,}}+"),
+    TokenFormat("Recollate token", ("rcl_",), rf"{_URLSAFE}{{43,}}+"),
     TokenFormat("Groq key", ("gsk_",), rf"{_ALNUM}{{40,}}+"),
     TokenFormat("xAI key", ("xai-",), rf"{_ALNUM}{{60,}}+"),
     TokenFormat("Perplexity key", ("pplx-",), rf"{_ALNUM}{{40,}}+"),

@@ -12,7 +12,7 @@ from recollate.files.paths import is_storable, is_within
 from recollate.files.remotes import named_remote
 from recollate.store.sight import sight_of
 from recollate.store.suggestion_tables import StaleScope
-from recollate.store.tables import Alias, Memory, Person, Scope, ScopeKind, Source, Touch
+from recollate.store.tables import Alias, Memory, Person, Role, Scope, ScopeKind, Source, Touch
 
 USER = "user"
 TEAM = "team"
@@ -22,10 +22,16 @@ def first_person_id(session: Session) -> str | None:
     return session.exec(select(Person.id).order_by(col(Person.joined)).limit(1)).first()
 
 
+def first_owner_id(session: Session) -> str:
+    """The first person can be removed, or be given another role."""
+    owners = select(Person.id).where(Person.role == Role.OWNER, col(Person.removed).is_(None))
+    return session.exec(owners.order_by(col(Person.joined)).limit(1)).one()
+
+
 def user_scope(session: Session) -> Scope:
     """Of whoever is looking. On the server's own machine, that is the first owner."""
     sight = sight_of(session)
-    person_id = sight.person_id if sight else first_person_id(session)
+    person_id = sight.person_id if sight else first_owner_id(session)
     return session.exec(select(Scope).where(Scope.person_id == person_id)).one()
 
 

@@ -9,9 +9,9 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from recollate.curate.authors import Author
 from recollate.curate.workspace import Workspace
-from recollate.errors import Forbidden, Refusal
+from recollate.errors import Forbidden, NotFound, Refusal
 from recollate.team.sign_in import visitor_for_cookie
-from recollate.team.tokens import visitor_for_token
+from recollate.team.tokens import count_request, visitor_for_token
 from recollate.team.visitor import Visitor
 from recollate.web.rights import RULES, Door, Rule
 
@@ -22,6 +22,11 @@ _BEARER = HTTPBearer(
 
 class NotSignedIn(Refusal):
     code = "unauthorized"
+
+
+class NeedsPassword(NotSignedIn):
+    def __init__(self) -> None:
+        super().__init__("You are not signed in, or your sign-in has ended.")
 
 
 def cookie_name(workspace: Workspace, purpose: str = "sign_in") -> str:
@@ -60,20 +65,32 @@ def admit(
     request.state.workspace = visitor.view_of(workspace, as_agent=rule.door == Door.TOOLS)
 
 
+def sign_in_cookie(request: Request, workspace: Workspace) -> str:
+    return request.cookies.get(cookie_name(workspace), "")
+
+
 def in_browser(request: Request, workspace: Workspace) -> Visitor:
-    cookie = request.cookies.get(cookie_name(workspace))
+    cookie = sign_in_cookie(request, workspace)
     if cookie and (visitor := visitor_for_cookie(workspace, cookie)):
         return visitor
+    if workspace.is_team:
+        raise NeedsPassword
     raise NotSignedIn("You are not signed in. Run `recollate link`, and open the link it prints.")
 
 
 def with_token(workspace: Workspace, secret: str) -> Visitor:
-    if secret and (visitor := visitor_for_token(workspace, secret)):
+    if secret and (visitor := visitor_for_token(workspace, secret)) and visitor.token:
+        count_request(workspace, visitor.token)
         return visitor
     raise NotSignedIn(
         "Send `Authorization: Bearer …` with a token of this workspace that is not revoked, or "
         "with the RECOLLATE_TOKEN that the server was started with."
     )
+
+
+async def require_account(request: Request) -> None:
+    if not (await _visitor(request)).person.has_account:
+        raise NotFound("This workspace has no accounts. `recollate user add NAME` makes the first.")
 
 
 async def _whole_workspace(request: Request) -> Workspace:

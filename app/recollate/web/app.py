@@ -19,6 +19,7 @@ from recollate.web.access import admit, note_rules
 from recollate.web.gate import LOOPBACK, Gate
 from recollate.web.mcp_endpoint import McpEndpoint
 from recollate.web.pages import (
+    account,
     actions,
     agents,
     changes,
@@ -28,6 +29,7 @@ from recollate.web.pages import (
     health,
     memories,
     next_session,
+    people,
     purge,
     review,
     settings,
@@ -35,6 +37,7 @@ from recollate.web.pages import (
     standing,
     suggestions,
     tidy,
+    tokens,
     withheld,
 )
 from recollate.web.rendering import STATIC
@@ -44,6 +47,7 @@ from recollate.web.request_log import RequestLog
 _PAGES = (
     tidy,
     correct,
+    *(account, people, tokens),
     *(live, editor, withheld, actions, standing, purge, memories),
     *(review, changes, checkpoints, health, suggestions, next_session, settings, agents),
 )

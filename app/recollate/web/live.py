@@ -10,7 +10,8 @@ from fastapi.responses import StreamingResponse
 
 from recollate.curate.workspace import Workspace
 from recollate.store.settings import generation
-from recollate.web.access import CurrentWorkspace
+from recollate.team.sign_in import visitor_for_cookie
+from recollate.web.access import CurrentWorkspace, sign_in_cookie
 
 router = APIRouter()
 
@@ -36,6 +37,8 @@ def state_mark(generation: int, progress: tuple[int, int] | None, problem: str |
 
 @router.get("/events")
 async def events(request: Request, workspace: CurrentWorkspace) -> StreamingResponse:
+    cookie = sign_in_cookie(request, workspace)
+
     async def stream() -> AsyncIterator[str]:
         sent, quiet_ticks = None, 0
         yield "retry: 1000\n\n"
@@ -44,6 +47,9 @@ async def events(request: Request, workspace: CurrentWorkspace) -> StreamingResp
             mark = state_mark(current, *watcher_state(request))
             quiet_ticks += 1
             if mark != sent or quiet_ticks > _TICKS_BETWEEN_SIGNS_OF_LIFE:
+                if not await run_in_threadpool(visitor_for_cookie, workspace, cookie):
+                    yield "data: signed out\n\n"  # no page has this mark, so it refreshes
+                    return
                 sent, quiet_ticks = mark, 0
                 yield f"data: {mark}\n\n"
             await asyncio.sleep(_TICK_SECONDS)

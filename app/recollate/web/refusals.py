@@ -1,5 +1,8 @@
 """A refusal as JSON, as a toast or as a page, whichever the request can show."""
 
+from typing import Any
+from urllib.parse import quote
+
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
@@ -7,6 +10,8 @@ from starlette.exceptions import HTTPException
 
 from recollate.errors import Invalid, NotFound, Refusal, TooLarge
 from recollate.files.lines import plain
+from recollate.team.throttle import TooOften
+from recollate.web.access import NeedsPassword
 from recollate.web.address import inner_path
 from recollate.web.rendering import render
 from recollate.web.replies import toast
@@ -22,15 +27,37 @@ def install(app: FastAPI) -> None:
     app.exception_handler(HTTPException)(_refuse_unroutable)
 
 
+def form_again(template: str, refusal: Refusal, **context: Any) -> Response:
+    """For the forms of those who are not signed in, whose pages have no script."""
+    page = render(template, status=status_of(refusal), error=str(refusal), **context)
+    page.headers.update(_when_to_retry(refusal))
+    return page
+
+
 def _refuse(request: Request, refusal: Refusal, status: int | None = None) -> Response:
     status = status or status_of(refusal)
     note_refusal(request.scope, refusal)
     if inner_path(request.scope).startswith(("/api/", "/mcp")):
-        challenge = {"WWW-Authenticate": "Bearer"} if status == 401 else None
-        return JSONResponse(refusal.as_json(), status, challenge)
+        challenge = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
+        return JSONResponse(refusal.as_json(), status, challenge | _when_to_retry(refusal))
+    if isinstance(refusal, NeedsPassword):
+        return _ask_for_password(request)
     if "hx-request" in request.headers:
         return toast(str(refusal), status=status)
     return render("refusal.html", status=status, refusal=refusal)
+
+
+def _ask_for_password(request: Request) -> Response:
+    """At the address that was asked for, to which the form then leads back."""
+    if "hx-request" in request.headers:
+        return Response(status_code=401, headers={"HX-Refresh": "true"})
+    query = request.scope["query_string"].decode("latin-1")
+    asked = quote(inner_path(request.scope)) + f"?{query}" * bool(query)
+    return render("entry/sign_in.html", status=401, next=asked if request.method == "GET" else "")
+
+
+def _when_to_retry(refusal: Refusal) -> dict[str, str]:
+    return {"Retry-After": str(refusal.retry_after)} if isinstance(refusal, TooOften) else {}
 
 
 def _refuse_malformed(request: Request, error: RequestValidationError) -> Response:

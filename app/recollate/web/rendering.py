@@ -9,6 +9,7 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from recollate import limits
 from recollate.files.lines import plain
 from recollate.files.paths import shorten_home
 from recollate.files.visible import reveal
@@ -60,6 +61,7 @@ def _environment() -> Environment:
     )
     environment.globals.update(
         root=_Root(),
+        shortest_password=limits.SHORTEST_PASSWORD,
         icon_sprite=_icon_sprite(),
         stylesheets=sorted(path.name for path in (STATIC / "css").glob("*.css")),
     )

@@ -47,6 +47,11 @@ _ROUTES: dict[Rule, str] = {
         GET /healthz
         GET /api/v1/openapi.json
         GET /sign-in
+        POST /sign-in
+        GET /password
+        POST /password
+        GET /join
+        POST /join
         POST /sign-out
     """,
     Rule(Door.TOOLS): """
@@ -123,6 +128,16 @@ _ROUTES: dict[Rule, str] = {
         GET /next-session
         GET /next-session/of/{memory_id}
         GET /settings
+        GET /settings/account
+        GET /settings/account/password
+        POST /settings/account/password
+        POST /settings/account/sign-ins/revoke
+        POST /settings/account/sign-ins/revoke-others
+        GET /settings/tokens
+        GET /settings/tokens/new
+        POST /settings/tokens/new
+        GET /settings/tokens/{token_id}/revoke
+        POST /settings/tokens/{token_id}/revoke
         GET /settings/agents
         GET /settings/suggestions
     """,
@@ -174,6 +189,16 @@ _ROUTES: dict[Rule, str] = {
         GET /suggestions/tidy-up/text
         POST /suggestions/tidy-up/cancel
         POST /suggestions/tidy-up/settings
+        GET /settings/people
+        GET /settings/people/{person_id}/role
+        POST /settings/people/{person_id}/role
+        GET /settings/people/{person_id}/reset
+        POST /settings/people/{person_id}/reset
+        GET /settings/people/{person_id}/remove
+        POST /settings/people/{person_id}/remove
+        GET /settings/invitations
+        POST /settings/invitations
+        POST /settings/invitations/{invitation_id}/revoke
         POST /settings/folders
         POST /settings/folders/remove
         POST /settings/sources/{source_id}/gone

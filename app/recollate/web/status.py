@@ -14,6 +14,7 @@ _STATUSES = {
     "invalid": 422,
     "secret": 422,
     "unusable_config": 422,
+    "rate_limited": 429,
     "unavailable": 503,
 }
 

@@ -37,6 +37,8 @@ class Frame:
 def frame(request: Request, session: Session, tab: str) -> Frame:
     workspace: Workspace = request.state.workspace
     progress, problem = watcher_state(request)
+    person_id = request.state.visitor.person.id
+    whose = "" if person_id == workspace.owner_id else f"_{person_id}"  # a browser can be shared
     return Frame(
         tab=tab,
         mark=state_mark(generation(session), progress, problem),
@@ -48,5 +50,5 @@ def frame(request: Request, session: Session, tab: str) -> Frame:
         is_team=workspace.is_team,
         progress=progress,
         problem=problem,
-        draft_prefix=cookie_name(workspace, "draft"),
+        draft_prefix=cookie_name(workspace, f"draft{whose}"),
     )
