@@ -2,6 +2,7 @@
 
 import os
 from datetime import datetime
+from itertools import islice
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -9,7 +10,7 @@ import typer
 from recollate.cli.options import AsJson, Limit
 from recollate.cli.plumbing import answer, author_in, current_workspace
 from recollate.cli.receipts import report_change
-from recollate.cli.terminal import can_ask, remark, require_consent, say_table
+from recollate.cli.terminal import can_ask, remark, require_consent, say_bytes, say_table
 
 if TYPE_CHECKING:
     from recollate.shapes import Change, ChangeList
@@ -22,6 +23,9 @@ def changes(
         str | None, typer.Argument(metavar="[REF]", help="Only the changes to this memory.")
     ] = None,
     limit: Limit = None,
+    as_csv: Annotated[
+        bool, typer.Option("--csv", help="The audit trail, with reviews, for a spreadsheet.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """List changes, newest first, those of agents too."""
@@ -29,10 +33,19 @@ def changes(
     from recollate.store.history import ChangeFilter
     from recollate.store.memories import find_memory
 
-    with current_workspace() as workspace, workspace.reading() as session:
-        key = None if reference is None else find_memory(session, reference).key
-        listed = ChangeList.of(session, ChangeFilter(memory_key=key), limit)
-    answer(listed, as_json, _say_changes)
+    if as_csv and as_json:
+        raise typer.BadParameter("Give --csv or --json, not both.")
+    with current_workspace() as workspace:
+        with workspace.reading() as session:
+            key = None if reference is None else find_memory(session, reference).key
+            wanted = ChangeFilter(memory_key=key)
+            listed = None if as_csv else ChangeList.of(session, wanted, limit)
+        if listed is None:
+            from recollate.review import audit, audit_csv
+
+            say_bytes(audit_csv.as_csv(islice(audit.audit_rows(workspace, wanted), limit)))
+        else:
+            answer(listed, as_json, _say_changes)
 
 
 def revert(

@@ -6,9 +6,9 @@ import os
 import shutil
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TextIO
+from typing import IO, AnyStr, TextIO
 
 import typer
 
@@ -28,6 +28,12 @@ def tolerate_any_encoding() -> None:
 def say(text: str) -> None:
     """The answer, on standard output."""
     _write(sys.stdout, reveal(text) + "\n")
+
+
+def say_bytes(pieces: Iterable[bytes]) -> None:
+    """A file's content, in its own encoding and line ends whatever the platform's are."""
+    for piece in pieces:
+        _write(sys.stdout.buffer if sys.stdout else None, piece)
 
 
 def remark(text: str) -> None:
@@ -89,7 +95,7 @@ def _is_terminal(stream: TextIO | None) -> bool:
     return stream is not None and stream.isatty()
 
 
-def _write(stream: TextIO | None, text: str) -> None:
+def _write(stream: IO[AnyStr] | None, text: AnyStr) -> None:
     """A reader that has left, as `head` does, is no failure and changes no exit status."""
     if stream is None:
         return

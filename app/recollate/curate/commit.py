@@ -86,14 +86,24 @@ def preview(workspace: Workspace, operation: Operation, build: Build) -> Preview
             with workspace.reading() as session:
                 plan = Plan(session, workspace.guard(session), operation, caught_up)
                 build(plan)
-                conform(plan, at_console(workspace.owner_id))
-                steps = [step for step in plan.steps if step.changes]
-                _check(plan, steps, workspace.machine)
+                steps = _checked_steps(plan, at_console(workspace.owner_id), workspace.machine)
                 return Preview(steps, plan.warnings)
         except BehindTheDisk as behind:
             caught_up |= behind.source_ids
             catch_up_sources(workspace, behind.source_ids)
     raise Conflict("Another program keeps changing these files. Try again.")
+
+
+def check_plan(plan: Plan, author: Author, machine: Machine) -> None:
+    """Refuses what committing it would. Nothing is written."""
+    writes_for(plan, _checked_steps(plan, author, machine))
+
+
+def _checked_steps(plan: Plan, author: Author, machine: Machine) -> list[Step]:
+    conform(plan, author)
+    steps = [step for step in plan.steps if step.changes]
+    _check(plan, steps, machine)
+    return steps
 
 
 def _check(plan: Plan, steps: list[Step], machine: Machine) -> None:

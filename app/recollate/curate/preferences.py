@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from enum import StrEnum
 from importlib.util import find_spec
 from typing import Any
 
@@ -24,6 +25,7 @@ from recollate.store.tables import Source
 
 AGENTS_ENABLED = "agents.enabled"
 INDEX_BUDGET = "agents.index_budget"
+HOLD = "review.hold"
 RETIRED_TERMS = "suggestions.retired_terms"
 FINDINGS_AS_REASONS = "suggestions.as_reasons"
 USE_MODELS = "suggestions.models"
@@ -44,6 +46,20 @@ _SWITCH |= {"false": False, "off": False, "no": False, "0": False}
 
 
 Value = bool | int | str
+
+
+class Hold(StrEnum):
+    """Which of the tools' writes wait for approval."""
+
+    OFF = "off"
+    RISKY = "risky"
+    ALL = "all"
+
+
+def _hold(written: str) -> str:
+    if (value := written.strip().lower()) not in list(Hold):
+        raise Invalid("Give off, risky or all.")
+    return value
 
 
 def parse_switch(written: str) -> bool:
@@ -102,6 +118,7 @@ PREFERENCES = {
         _number("bytes", LEAST_BUDGET, MOST_BUDGET),
     ),
     ROOTS: Preference("", "The folders in which a team's sources may lie.", parse_roots),
+    HOLD: Preference("off", "Which of agents' saves wait for approval: off, risky or all.", _hold),
     RETIRED_TERMS: Preference(
         "",
         "Words that memory should no longer use: `old = new`, one a line or with commas.",

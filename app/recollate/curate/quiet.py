@@ -12,6 +12,7 @@ from recollate.files.document import Document
 from recollate.files.encoding import text_of
 from recollate.files.pointers import Index, Pointer
 from recollate.store import history
+from recollate.store.reasons import LOG
 from recollate.store.tables import Touch
 from recollate.store.versions import version_data
 
@@ -24,6 +25,13 @@ def set_quiet(plan: Plan, steps: Sequence[Step], quiet: bool) -> None:
         drop_hooks(plan, changing)
     else:
         restore_hooks(plan, changing)
+
+
+def follow_kind(plan: Plan, step: Step) -> None:
+    """For a memory whose text may have become a log, or ceased to be one."""
+    memory, is_log = step.memory, step.document.value("kind").lower() == LOG
+    if memory and is_log != (memory.kind == LOG) and not (memory.quiet or memory.pinned):
+        (drop_hooks if is_log else restore_hooks)(plan, [step])
 
 
 def drop_hooks(plan: Plan, steps: Sequence[Step]) -> None:

@@ -25,6 +25,8 @@ from recollate.recall.look_up import reaching, stub
 from recollate.recall.quoting import QUOTE, unquoted
 from recollate.recall.reach import Reach
 from recollate.recall.uses import discount_echo
+from recollate.review.held_notes import is_for_people_only, leave_as_comment
+from recollate.review.held_policy import Held, perform_or_hold
 from recollate.standing import Verdict
 from recollate.store.history import Operation
 from recollate.store.reasons import FEEDBACK, Doubt
@@ -55,7 +57,10 @@ def patch(
         )
         echoed[:] = [memory.key] * says_the_same(step)
 
-    outcome = perform(workspace, caller.author, Operation.EDIT, build)
+    try:
+        outcome = perform_or_hold(workspace, caller.author, Operation.EDIT, build, is_patch=True)
+    except Held as held:
+        return str(held)
     discount_echo(workspace, caller, echoed)
     with reaching(workspace, caller) as reach:
         return receipt(reach, "Patched" if outcome.change_id else "Nothing changed in", outcome)
@@ -72,14 +77,24 @@ def feedback(
         rate(workspace, caller.author, memory.id, Verdict(verdict), note)
         return f"Noted: {word(memory.name)} is {verdict}."
 
+    with workspace.reading() as session:
+        note = checked_note(workspace.guard(session), note)
+        is_kept_back = is_for_people_only(session, note)
+
     def build(plan: Plan) -> None:
-        step = plan.subject(_living(Reach(plan.session, plan.guard, caller), name).id)
-        add_reason(step, caller.author, Doubt(verdict), checked_note(plan.guard, note))
+        living = _living(Reach(plan.session, plan.guard, caller), name)
+        require_write_in(workspace, living.scope_id)
+        step = plan.subject(living.id)
+        add_reason(step, caller.author, Doubt(verdict), "" if is_kept_back else note)
+        if is_kept_back:
+            author, key = caller.author, living.key
+            plan.on_commit.append(lambda _: leave_as_comment(plan.session, author, key, note))
 
     memory = perform(workspace, caller.author, Operation.FEEDBACK, build).memory
+    readers = "only people" if is_kept_back else "agents"
     return (
-        f"Noted: {word(memory.name)} is now suspect, and agents see your reason. If you know what "
-        f"is right, correct it with memory_patch (revision {memory.revision})."
+        f"Noted: {word(memory.name)} is now suspect, and {readers} see your reason. If you know "
+        f"what is right, correct it with memory_patch (revision {memory.revision})."
     )
 
 
@@ -100,7 +115,10 @@ def forget(workspace: Workspace, caller: Caller, name: str, revision: int) -> st
             )
         take_away(plan, [step])
 
-    memory = perform(workspace, caller.author, Operation.FORGET, build).memory
+    try:
+        memory = perform_or_hold(workspace, caller.author, Operation.FORGET, build).memory
+    except Held as held:
+        return str(held)
     return f"Forgot {word(memory.name)}. A person can bring it back."
 
 

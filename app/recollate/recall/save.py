@@ -6,12 +6,12 @@ from recollate.agents.kinds import parse_kinds
 from recollate.agents.registry import SHARED
 from recollate.agents.tool_index import word
 from recollate.curate.claims import claims_in, wording
-from recollate.curate.commit import Outcome, perform
+from recollate.curate.commit import Outcome
 from recollate.curate.fields import NameTaken
 from recollate.curate.new import add_memory
 from recollate.curate.notes import checked_note
 from recollate.curate.plan import Plan
-from recollate.curate.quiet import drop_hooks, restore_hooks
+from recollate.curate.quiet import follow_kind
 from recollate.curate.status import add_reason
 from recollate.curate.step import Step
 from recollate.curate.workspace import Workspace
@@ -27,9 +27,10 @@ from recollate.recall.look_up import reaching
 from recollate.recall.quoting import is_quoted, unquoted, without_frame
 from recollate.recall.reach import TEAM_WIDE, USER_WIDE, Reach
 from recollate.recall.uses import discount_echo
+from recollate.review.held_policy import Held, perform_or_hold
 from recollate.store.history import Operation
 from recollate.store.ranking import fresh_since
-from recollate.store.reasons import LOG, Doubt
+from recollate.store.reasons import Doubt
 from recollate.store.tables import Memory, Scope, Status
 
 
@@ -55,10 +56,12 @@ def save(workspace: Workspace, caller: Caller, draft: Draft) -> str:
         echoed[:] = [step.memory.key] if step.memory and says_the_same(step) else []
 
     try:
-        outcome = perform(workspace, caller.author, Operation.CREATE, build)
+        outcome = perform_or_hold(workspace, caller.author, Operation.CREATE, build)
     except AddsNothing as repeat:
         discount_echo(workspace, caller, repeat.keys)
         return str(repeat)
+    except Held as held:
+        return str(held)
     except NameTaken:  # by a memory that the caller cannot see
         raise Conflict("That name is taken. Choose another.") from None
     discount_echo(workspace, caller, echoed)
@@ -108,9 +111,7 @@ def _update(plan: Plan, reach: Reach, draft: Draft) -> tuple[Step, Offer]:
         )
     if memory.pinned and parse_kinds(new.value("kinds")) != parse_kinds(old.value("kinds")):
         raise Invalid("A person pinned this memory, so its kinds are theirs to change.")
-    is_log = new.value("kind").lower() == LOG
-    if is_log != (memory.kind == LOG) and not (memory.quiet or memory.pinned):
-        (drop_hooks if is_log else restore_hooks)(plan, [step])
+    follow_kind(plan, step)
     if not step.changes and not draft.supersedes:
         raise AddsNothing(f"Nothing changed: {word(memory.name)} says that already.", [memory])
     return step, offer

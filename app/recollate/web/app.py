@@ -22,6 +22,7 @@ from recollate.web.pages import (
     account,
     actions,
     agents,
+    audit,
     changes,
     checkpoints,
     correct,
@@ -36,6 +37,7 @@ from recollate.web.pages import (
     sign_in,
     standing,
     suggestions,
+    sweep,
     tidy,
     tokens,
     withheld,
@@ -46,6 +48,7 @@ from recollate.web.request_log import RequestLog
 # Those with fixed paths under /memories/ come before the one that takes an id there.
 _PAGES = (
     tidy,
+    *(audit, sweep),
     correct,
     *(account, people, tokens),
     *(live, editor, withheld, actions, standing, purge, memories),

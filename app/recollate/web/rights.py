@@ -62,6 +62,8 @@ _ROUTES: dict[Rule, str] = {
         GET /api/v1/memories/{ref:path}
         GET /api/v1/scopes
         GET /api/v1/changes
+        GET /api/v1/changes.csv
+        GET /api/v1/revert-agent
         GET /api/v1/checkpoints
         GET /api/v1/checkpoints/{ref}
         GET /api/v1/suggestions
@@ -87,6 +89,7 @@ _ROUTES: dict[Rule, str] = {
         POST /api/v1/memories/unforget
         POST /api/v1/memories/move
         POST /api/v1/changes/{id}/revert
+        POST /api/v1/revert-agent
         POST /api/v1/checkpoints
         POST /api/v1/checkpoints/{ref}/restore
         POST /api/v1/suggestions/{id}/fix
@@ -110,6 +113,8 @@ _ROUTES: dict[Rule, str] = {
         GET /memories/{memory_id}/history
         GET /memories/{memory_id}/compare
         GET /changes
+        GET /changes.csv
+        GET /revert-agent
         GET /changes/older
         GET /changes/{change_id}
         GET /changes/{change_id}/files/{memory_id}
@@ -168,6 +173,7 @@ _ROUTES: dict[Rule, str] = {
         POST /review/accept-low-risk
         POST /review/revert
         POST /review/undo
+        POST /revert-agent
         POST /checkpoints
         POST /checkpoints/{checkpoint_id}/restore
         GET /correct
@@ -208,6 +214,7 @@ _ROUTES: dict[Rule, str] = {
         POST /settings/suggestions
         POST /settings/agents/switch
         POST /settings/agents/budget
+        POST /settings/agents/hold
     """,
     Rule(Door.BROWSER, Role.OWNER, is_for_one_person=True): """
         POST /next-session/auto-memory

@@ -15,6 +15,7 @@ from recollate.web.api import (
     corrections,
     memories,
     suggestions,
+    sweep,
 )
 
 router = APIRouter(
@@ -23,3 +24,4 @@ router = APIRouter(
 )
 for _part in (memories, actions, changes, checkpoints, context, corrections, suggestions):
     router.include_router(_part.router)
+router.include_router(sweep.router)

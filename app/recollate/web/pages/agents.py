@@ -5,7 +5,7 @@ from fastapi import APIRouter, Request, Response
 from recollate.connect import connections
 from recollate.curate import preferences
 from recollate.curate.authors import mcp_client
-from recollate.curate.preferences import AGENTS_ENABLED, INDEX_BUDGET
+from recollate.curate.preferences import AGENTS_ENABLED, HOLD, INDEX_BUDGET
 from recollate.recall.caller import Caller, last_calls
 from recollate.recall.index import build_index
 from recollate.recall.reach import Reach
@@ -32,6 +32,7 @@ def agents_page(
             "settings/agents.html",
             frame=frame(request, session, "settings"),
             is_enabled=preferences.agents_enabled(session),
+            hold=preferences.get_preference(session, HOLD),
             connections=states,
             last_calls=last_calls(session),
             scopes=scopes,
@@ -51,6 +52,14 @@ def switch(workspace: CurrentWorkspace, form: Posted) -> Response:
 def set_budget(workspace: CurrentWorkspace, form: Posted) -> Response:
     budget = preferences.set_preference(workspace, INDEX_BUDGET, form.text("budget"))
     return finished(f"Described lines now fill {budget:,} bytes.")
+
+
+@router.post("/agents/hold")
+def set_hold(workspace: CurrentWorkspace, form: Posted) -> Response:
+    hold = preferences.set_preference(workspace, HOLD, form.text("hold"))
+    if hold == preferences.Hold.OFF:
+        return finished("Saves are shared at once. Any that are held still wait in To review.")
+    return finished(f"{str(hold).capitalize()} saves now wait for approval.")
 
 
 @router.get("/agents/{kind}/connect")

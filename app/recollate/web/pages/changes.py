@@ -11,6 +11,7 @@ from sqlmodel import Session
 from recollate.curate.guard import SecretFound
 from recollate.curate.revert import ChangedSince, Mode, revert
 from recollate.errors import NotFound
+from recollate.review.sweep_span import agents
 from recollate.store import history
 from recollate.store.history import ChangeFilter
 from recollate.store.memories import get_memory
@@ -69,6 +70,7 @@ def changes_page(
             scope_id=wanted.scope_id,
             scopes=all_scopes(session),
             authors=history.distinct_values(session, Change.author),
+            agents=agents(session) if query.author else (),
             operations=history.distinct_values(session, Change.operation),
             **_entries(workspace, session, query, rows_to_show(changes, _PAGE), None),
         )
