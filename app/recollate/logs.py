@@ -12,6 +12,8 @@ import sys
 import threading
 import traceback
 from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import UTC, datetime
 from typing import Any
 
@@ -23,11 +25,28 @@ _MOST_FRAMES = 40
 _MOST_CAUSES = 10
 
 log = logging.getLogger(__name__)
+_noted: ContextVar[dict[str, str]] = ContextVar("noted")
 
 
 def facts(**values: str | float | bool | None) -> dict[str, object]:
     """For a record's `extra`: ids, codes and numbers only."""
     return {"facts": {name: value for name, value in values.items() if value is not None}}
+
+
+@contextmanager
+def noting() -> Iterator[dict[str, str]]:
+    """Gathers what `note` is told meanwhile, also in the threads that this task starts."""
+    noted: dict[str, str] = {}
+    before = _noted.set(noted)
+    try:
+        yield noted
+    finally:
+        _noted.reset(before)
+
+
+def note(**ids_and_codes: str) -> None:
+    """For the line of the request that is being answered, if there is one."""
+    _noted.get({}).update(ids_and_codes)
 
 
 def chosen_style() -> str:

@@ -10,6 +10,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import Tool, ToolAnnotations
 from pydantic import BaseModel, Field
 
+from recollate import logs
 from recollate.curate.guard import SecretFound
 from recollate.curate.workspace import Workspace
 from recollate.errors import Refusal
@@ -68,10 +69,12 @@ def build_server(identify: Identify) -> MCPServer:
         try:
             yield identify(context)
         except SecretFound as found:
+            logs.note(refusal=found.code)
             places = "; ".join(f"{each.kind} in {each.place}" for each in found.sightings[:3])
             advice = "Leave the value out, or say where it is kept, and try again."
             raise ToolError(f"Not saved: this looks like a secret ({places}). {advice}") from None
         except Refusal as refusal:
+            logs.note(refusal=refusal.code)
             raise ToolError(str(refusal)) from None
 
     @tool(_READS)

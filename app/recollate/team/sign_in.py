@@ -7,6 +7,7 @@ from enum import StrEnum
 from sqlalchemy import delete
 from sqlmodel import Session, col, select
 
+from recollate import logs
 from recollate.curate.workspace import Workspace
 from recollate.errors import NotFound
 from recollate.store.settings import announce
@@ -87,6 +88,7 @@ def end_sign_ins(session: Session, person_id: str, *, but_cookie: str = "") -> N
 
 
 def issue_cookie(session: Session, person: Person, device: str) -> str:
+    logs.note(signed_in=person.id)
     seconds = TEAM_COOKIE_SECONDS if person.has_account else COOKIE_SECONDS
     return issue(session, Kind.COOKIE, person.id, seconds, device)
 

@@ -8,6 +8,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
+from recollate import logs
 from recollate.errors import Invalid, NotFound, Refusal, TooLarge
 from recollate.files.lines import plain
 from recollate.team.throttle import TooOften
@@ -29,6 +30,7 @@ def install(app: FastAPI) -> None:
 
 def form_again(template: str, refusal: Refusal, **context: Any) -> Response:
     """For the forms of those who are not signed in, whose pages have no script."""
+    logs.note(refusal=refusal.code)
     page = render(template, status=status_of(refusal), error=str(refusal), **context)
     page.headers.update(_when_to_retry(refusal))
     return page

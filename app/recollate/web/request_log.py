@@ -10,7 +10,7 @@ from fastapi.routing import iter_route_contexts
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from recollate.errors import Refusal
-from recollate.logs import TRAFFIC, facts
+from recollate.logs import TRAFFIC, facts, note, noting
 from recollate.team.visitor import Visitor
 
 log = logging.getLogger(TRAFFIC)
@@ -19,7 +19,7 @@ _ROUTINE = ("/healthz", "/static")  # logged only when they fail
 
 
 def note_refusal(scope: Scope, refusal: Refusal) -> None:
-    scope.setdefault("state", {})["refusal"] = refusal.code
+    note(refusal=refusal.code)
 
 
 class RequestLog:
@@ -45,12 +45,13 @@ class RequestLog:
                 status = message["status"]
             await send(message)
 
-        try:
-            return await self._app(scope, receive, send_noting_status)
-        finally:
-            self._write(scope, status, time.monotonic() - started)
+        with noting() as noted:
+            try:
+                return await self._app(scope, receive, send_noting_status)
+            finally:
+                self._write(scope, status, time.monotonic() - started, noted)
 
-    def _write(self, scope: Scope, status: int, seconds: float) -> None:
+    def _write(self, scope: Scope, status: int, seconds: float, noted: dict[str, str]) -> None:
         endpoint, state = scope.get("endpoint"), scope.get("state", {})
         route = self._patterns.get(endpoint) if endpoint else None
         if route in _ROUTINE and status < 400:
@@ -62,8 +63,9 @@ class RequestLog:
             route=route,
             status=status,
             ms=round(seconds * 1000, 1),
-            person=visitor.person.id if visitor else None,
+            person=visitor.person.id if visitor else noted.get("signed_in"),
             token=visitor.token.id if visitor and visitor.token else None,
-            refusal=state.get("refusal"),
+            refusal=noted.get("refusal"),
         )
-        log.info("Request", extra=known)
+        event = "Signed in" if "signed_in" in noted else "Request"
+        log.info("Refused" if "refusal" in noted else event, extra=known)
