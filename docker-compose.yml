@@ -1,43 +1,34 @@
-# RECOLLATE_USER="$(id -u):$(id -g)" RECOLLATE_CODE=~/code docker compose up --detach
-# docker compose exec recollate recollate link
-#
-# The variables can also stand in a file named .env, beside this one.
+# A team server: `docker compose up`, which prints how to make the first owner.
+# See docs/deployment.md. The variables can also stand in a file named .env, beside this one.
 services:
   recollate:
     build: .
-    command: recollate serve --host 0.0.0.0 --port ${RECOLLATE_PORT:-8765} --no-browser
-    # The owner of the memory files, so that agents can still write what Recollate saves.
+    command: recollate serve --team --host 0.0.0.0 --port ${RECOLLATE_PORT:-8765}
     user: ${RECOLLATE_USER:-1000:1000}
     ports:
-      # The same port on both sides, since sign-in links name it.
+      # For a TLS proxy on this machine. The same port on both sides, since links name it.
       - 127.0.0.1:${RECOLLATE_PORT:-8765}:${RECOLLATE_PORT:-8765}
     environment:
-      HOME: ${HOME:?}
       HEALTH_PORT: ${RECOLLATE_PORT:-8765}
-      RECOLLATE_HOME: /data
+      RECOLLATE_COMMAND: docker compose exec recollate recollate
+      RECOLLATE_TEAM: "1" # for the commands that run beside the server, too
+      RECOLLATE_URL: ${RECOLLATE_URL:-}
+      RECOLLATE_TRUSTED_PROXIES: ${RECOLLATE_TRUSTED_PROXIES:-}
       RECOLLATE_ALLOWED_HOSTS: ${RECOLLATE_ALLOWED_HOSTS:-}
-      RECOLLATE_TOKEN: ${RECOLLATE_TOKEN:-}
+      RECOLLATE_TIDY_KEY: ${RECOLLATE_TIDY_KEY:-}
+      # RECOLLATE_ROOTS: /checkouts/{workspace}
     volumes:
-      - data:/data
-      # At the host's own paths, since Claude Code names a project's memory folder after its path.
-      # One that is missing is an error: Docker would make it as a folder that root owns.
-      - type: bind
-        source: ${HOME}/.claude
-        target: ${HOME}/.claude
-        bind: { create_host_path: false }
-      - type: bind
-        source: ${HOME}/.claude.json
-        target: ${HOME}/.claude.json
-        read_only: true
-        bind: { create_host_path: false }
-      - type: bind
-        source: ${RECOLLATE_CODE:-${HOME}/code}
-        target: ${RECOLLATE_CODE:-${HOME}/code}
-        bind: { create_host_path: false }
+      - team-data:/data
+      # For checkouts whose memory is committed, turn on this line and RECOLLATE_ROOTS. The first
+      # workspace's lie in /srv/checkouts/default, and must belong to RECOLLATE_USER.
+      # - /srv/checkouts:/checkouts
     init: true
     restart: unless-stopped
+    stop_grace_period: 30s
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]
+    logging:
+      driver: local # it rotates, which the default does not
 
 volumes:
-  data:
+  team-data:

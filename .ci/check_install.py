@@ -28,7 +28,7 @@ class Assets(HTMLParser):
 
 def require(condition: object, fault: str) -> None:
     if not condition:
-        sys.exit(f"check_install: {fault}")
+        sys.exit(f"{os.path.basename(sys.argv[0])}: {fault}")
 
 
 def check_pages(url: str, link: str) -> None:
