@@ -66,7 +66,7 @@ class Hook:
         paths = items(("hooks", self.event))
         if self.group is not None:
             paths = [path for group in paths for path in items((*group, "hooks"))]
-        return [path for path in paths if _is_our_hook(document.get(path))]
+        return [path for path in paths if is_our_hook(document.get(path))]
 
 
 @dataclass(frozen=True)
@@ -129,7 +129,7 @@ def _listed(value: object) -> list[object]:
     return value if isinstance(value, list) else []
 
 
-def _is_our_hook(handler: object) -> bool:
+def is_our_hook(handler: object) -> bool:
     if not isinstance(handler, dict):
         return False
     words = [handler.get(key, "") for key in ("bash", "powershell", "command")]

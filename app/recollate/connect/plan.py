@@ -57,8 +57,8 @@ class Plan:
 
     def connect(self, config: Config) -> None:
         path = os.path.realpath(config.path)
-        with _naming(config):
-            before, text, encoding = _read(path)
+        with naming_faults(config):
+            before, text, encoding = read_config(path)
             edited = config.connected(text, self.receipt.traces.setdefault(path, {}))
             if edited != text:
                 self.receipt.made += [p for p in _missing(path) if p not in self.receipt.made]
@@ -66,8 +66,8 @@ class Plan:
 
     def disconnect(self, config: Config) -> None:
         path = os.path.realpath(config.path)
-        with _naming(config):
-            before, text, encoding = _read(path)
+        with naming_faults(config):
+            before, text, encoding = read_config(path)
             edited = config.disconnected(text, self.receipt.traces.get(path, {}))
             if edited != text:
                 was_there = path in self.receipt.traces and path not in self.receipt.made
@@ -82,7 +82,7 @@ class Plan:
         self.changes.append(FileChange(config.path, "delete" if after is None else action, lines))
 
 
-def _read(path: str) -> tuple[bytes | None, str, Encoding]:
+def read_config(path: str) -> tuple[bytes | None, str, Encoding]:
     data = read_file(path, limits.CONFIG_BYTES)
     text, encoding = decode(data or b"")
     if encoding.name == "cp1252":  # the agent reads UTF-8, so what we add must be that
@@ -97,7 +97,7 @@ def _missing(path: str) -> Iterator[str]:
 
 
 @contextmanager
-def _naming(config: Config) -> Iterator[None]:
+def naming_faults(config: Config) -> Iterator[None]:
     try:
         yield
     except Malformed as fault:

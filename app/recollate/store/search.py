@@ -68,6 +68,12 @@ def drop_deleted_terms(session: Session) -> None:
     session.connection().exec_driver_sql("INSERT INTO search (search) VALUES ('optimize')")
 
 
+def clear_index(session: Session) -> None:
+    """A deletion reads the terms, so those are first made anew, in case they are damaged."""
+    session.connection().exec_driver_sql("INSERT INTO search (search) VALUES ('rebuild')")
+    session.connection().execute(delete(_INDEX))
+
+
 def keys_holding(session: Session, value: str) -> Sequence[int]:
     """Files in whose indexed text `value` stands exactly. This reads every row."""
     holds = [func.instr(_INDEX.c[name], indexable(value)) > 0 for name in (*_HEAD, "body")]

@@ -15,8 +15,11 @@ def lacks_owner(session: Session) -> bool:
 
 
 def first_owner_command(workspace_name: str) -> str:
+    return operators_command("user add NAME", workspace_name)
+
+
+def operators_command(words: str, workspace_name: str) -> str:
     """RECOLLATE_COMMAND is how the operator reaches this install, as from outside a container."""
     program = os.environ.get("RECOLLATE_COMMAND", "").strip() or "recollate"
-    return f"{program} user add NAME" + f" --workspace {workspace_name}" * (
-        workspace_name != DEFAULT
-    )
+    option = "" if workspace_name == DEFAULT else f" --workspace {workspace_name}"
+    return f"{program} {words}{option}"

@@ -1,0 +1,22 @@
+"""Making the search index anew, from the texts that the history holds."""
+
+from sqlmodel import select
+
+from recollate.curate.catalogue import describe_again
+from recollate.curate.workspace import Workspace
+from recollate.store.search import clear_index
+from recollate.store.settings import announce
+from recollate.store.tables import Memory
+
+_BATCH_FILES = 1_000
+
+
+def reindex(workspace: Workspace) -> int:
+    """How many files it holds."""
+    with workspace.whole.writing() as session:
+        keys = session.exec(select(Memory.key)).all()
+        clear_index(session)
+        for start in range(0, len(keys), _BATCH_FILES):
+            describe_again(session, workspace.guard(session), keys[start : start + _BATCH_FILES])
+        announce(session)
+    return len(keys)
