@@ -1,6 +1,8 @@
 """Connect each real agent CLI in a throw-away HOME, and check what its model is sent.
 
-    python conformance/check.py [AGENT...]
+    python conformance/check.py [--team] [AGENT...]
+
+With --team, the memory is on a team's server, and the agent is connected with --server.
 
 The CLIs must be on PATH, with Node 22 or later:
 
@@ -21,6 +23,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -31,6 +34,7 @@ from fixture import FILLER, PINNED, PLAIN, Fixture
 from mock_model import Request, render
 from recipes import PROGRAMS
 from sandbox import Session, isolate
+from team_fixture import TeamFixture
 
 TOOLS = ("index", "search", "read", "save", "patch", "feedback", "forget", "checkpoint")
 CHECKS = ("tools", "index", "large index", "tool call", "after compaction", "checkpoint")
@@ -39,10 +43,9 @@ WITHOUT_HOOK = {"gemini": CHECKS[4:], "copilot": CHECKS[4:5]}
 LATER = "mango-later"
 
 
-def check(agent: str, program: str, folder: Path) -> tuple[str, dict[str, bool]]:
+def check(agent: str, program: str, fixture: Fixture) -> tuple[str, dict[str, bool]]:
     """The CLI's version, and the outcome of each check."""
     kind = agent.removesuffix("2")
-    fixture = Fixture(folder, kind)
     session = approved(Session(kind, program, fixture.home, fixture.project))
     if agent == "opencode2":  # its background server would go on calling the first mock
         session = replace(session, arguments=["--standalone"])
@@ -92,7 +95,9 @@ def main() -> int:
     formatter = argparse.RawDescriptionHelpFormatter
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=formatter)
     parser.add_argument("agents", nargs="*", metavar="AGENT", help=f"of {', '.join(PROGRAMS)}")
-    agents = parser.parse_args().agents or PROGRAMS
+    parser.add_argument("--team", action="store_true", help="through a team's server")
+    arguments = parser.parse_args()
+    agents = arguments.agents or PROGRAMS
     if set(agents) - set(PROGRAMS) or not shutil.which("unshare"):
         parser.error(f"it needs unshare, and knows only {', '.join(PROGRAMS)}")
     isolate()
@@ -105,7 +110,9 @@ def main() -> int:
             has_failed = True
             continue
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-            version, results = check(agent, program, Path(folder).resolve())
+            make = TeamFixture if arguments.team else Fixture
+            with closing(make(Path(folder).resolve(), agent.removesuffix("2"))) as fixture:
+                version, results = check(agent, program, fixture)
         cells = [
             "yes" if ok else "no hook" if name in WITHOUT_HOOK.get(agent, ()) else "FAILED"
             for name, ok in results.items()

@@ -16,9 +16,19 @@ class Fixture:
         self.home, self._data = folder / "my home", folder / "it's data"
         self.project = self.home / "shop"
         subprocess.run(["git", "init", "-q", self.project], check=True, env={"HOME": str(folder)})
-        self.recollate("add", str(self.project), "--as", "project")
+        self._scope = self._make_project()
         self._store = Path(self.add(PINNED, pinned=True)).parent
         self.add(PLAIN)
+        self._connect(agent)
+
+    def close(self) -> None:
+        """Nothing of it runs."""
+
+    def _make_project(self) -> str:
+        self.recollate("add", str(self.project), "--as", "project")
+        return str(self.project)
+
+    def _connect(self, agent: str) -> None:
         self.recollate("connect", agent, "--yes")
 
     def recollate(self, *arguments: str, text: str = "") -> Any:
@@ -30,7 +40,7 @@ class Fixture:
         return json.loads(output)
 
     def add(self, name: str, *, pinned: bool = False) -> str:
-        place = ("--scope", str(self.project), "--source", "Shared store")
+        place = ("--scope", self._scope, "--source", "Shared store")
         fields = ("--description", f"About {name}", "--text-file", "-")
         memory = self.recollate("new", name, *place, *fields, text=f"{name}: {BODY}\n")
         if pinned:

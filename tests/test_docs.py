@@ -52,8 +52,8 @@ def test_every_setting_and_rule_is_documented():
     assert [name for name in RULES if f"| `{name}` |" not in page("rules.md")] == []
 
 
-def test_every_tool_is_documented_with_its_arguments(home):
-    for tool in asyncio.run(build_server(home.workspace, None).list_tools()):
+def test_every_tool_is_documented_with_its_arguments():
+    for tool in asyncio.run(build_server(None).list_tools()):
         required = tool.input_schema.get("required", ())
         names = [name + "?" * (name not in required) for name in tool.input_schema["properties"]]
         assert f"| `{tool.name}` | `{'`, `'.join(names)}` |" in page("agents.md")

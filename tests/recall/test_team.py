@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from sqlmodel import select
 
@@ -11,9 +13,11 @@ from recollate.recall import tidy
 from recollate.recall.caller import SwitchedOff
 from recollate.store.scopes import all_scopes, find_scope
 from recollate.store.tables import Alias, Role
+from recollate.suggest.tidy.draft import Draft
 from tests.agent import Agent, listed
-from tests.home import git
+from tests.home import git, note, write
 from tests.member import Member
+from tests.model import NEW, OLD, patch_draft
 from tests.remote_agent import SHOP, RemoteAgent
 
 BLOG = "https://example.com/acme/blog"
@@ -77,6 +81,20 @@ def test_an_agent_on_the_server_is_the_first_owners_and_goes_by_its_remote(home,
     assert home.changes()[0].author == "codex (Ada)"
     assert listed(Agent(home, "codex", folder / "clone").index()) == ["db"]
     assert sorted(listed(RemoteAgent(home, bob).index())) == ["bobs", "db"]
+
+
+@pytest.mark.parametrize("first", ["checkout", "laptop"])
+def test_a_checkout_in_the_roots_is_the_same_project(home, ada, tmp_path, first):
+    agent = RemoteAgent(home, ada)
+    if first == "laptop":
+        agent.save("db")
+    write(tmp_path / "main/.claude/agent-memory/reviewer/committed.md", note("committed"))
+    git(tmp_path / "main", "init", "-q")
+    git(tmp_path / "main", "remote", "add", "origin", "https://example.com/acme/shop")
+    set_preference(home.workspace, "sources.roots", str(tmp_path))
+    home.catch_up()
+    agent.save("db")
+    assert sorted(listed(agent.index())) == ["committed", "db"] and len(projects(home)) == 1
 
 
 def test_with_no_remote_a_save_stays_with_its_person_and_says_so(home, ada, bob):
@@ -150,6 +168,21 @@ def test_a_limited_token_writes_only_in_its_projects_and_learns_of_no_other(home
     ):
         with pytest.raises(Forbidden):
             attempt()
+
+
+def test_a_limited_token_tidies_only_its_own_project(home, ada):
+    for remote, scope in ((BLOG, None), (SHOP, "team")):
+        RemoteAgent(home, ada, remote).save(
+            f"quokka-{scope}", f"Quokkas sleep in {remote}.", scope=scope
+        )
+    agent = RemoteAgent(home, ada, project_ids=[project_of_remote(home.workspace, SHOP).id])
+    agent.save("old", OLD)
+    agent.save("new", NEW)
+    page = agent.call(tidy.next_page, None)
+    cursor, topic = re.search(r'cursor "((\w+)\.end)"', page).groups()
+    assert "blog" not in page
+    assert "waits under" in agent.call(tidy.suggest, topic, Draft(**patch_draft(home)))
+    assert "No topic is left" in agent.call(tidy.next_page, cursor)
 
 
 def test_each_persons_agent_has_a_voice_of_its_own(home, ada, bob):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -16,6 +16,7 @@ from recollate.files.paths import shorten_home
 
 if TYPE_CHECKING:
     from recollate.connect.connections import Connection
+    from recollate.connect.login import Login
     from recollate.connect.plan import FileChange
     from recollate.curate.workspace import Workspace
 
@@ -40,40 +41,110 @@ def connect(
         bool | None,
         typer.Option("--enable/--no-enable", help="Turn agents.enabled on, or leave it as it is."),
     ] = None,
+    server: Annotated[
+        str | None, typer.Option(metavar="URL", help="Use this team's server for the memory.")
+    ] = None,
+    token_stdin: Annotated[
+        bool, typer.Option("--token-stdin", help="Read the server's token from standard input.")
+    ] = False,
+    ca: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Trust these certificates for the server.")
+    ] = None,
+    allow_http: Annotated[
+        bool, typer.Option("--allow-http", help="Send the token to another machine unencrypted.")
+    ] = False,
+    imports: Annotated[
+        bool | None,
+        typer.Option("--import/--no-import", help="Send the agent's own memory to the server."),
+    ] = None,
+    own_off: Annotated[
+        bool | None,
+        typer.Option("--own-memory-off/--keep-own-memory", help="Switch the agent's own off."),
+    ] = None,
+    projects: Annotated[
+        list[str] | None,
+        typer.Option("--project", metavar="DIR", help="Import and switch off only here."),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Give an agent the memory tools, and the index when a session starts."""
-    from recollate.connect import connections
-    from recollate.curate.preferences import set_preference
+    from recollate.cli import connect_server
 
     if undo and enable:
         raise typer.BadParameter("--enable does not go with --undo.")
-    asks = can_ask(as_json) and not yes
-    with current_workspace() as workspace:
-        changes = connections.preview(workspace, kind, undo=undo)
-        if not as_json:
-            _show(changes, undo)
-        if changes and not dry_run:
-            if asks and not typer.confirm("Make these changes?", err=True):
+    if server is not None and enable:
+        raise typer.BadParameter("--enable does not go with --server, where an owner decides.")
+    joins = server is not None and not undo
+    if not joins and (token_stdin or ca or allow_http or imports or own_off or projects):
+        raise typer.BadParameter("That option is only for connecting with --server.")
+    run = _Run(kind, undo, dry_run, can_ask(as_json) and not yes, as_json)
+    if server is not None and joins:
+        only = connect_server.project_folders(projects or ())
+        login, welcome = connect_server.log_in(
+            kind, server, ca, allow_http=allow_http, from_stdin=token_stdin, asks=can_ask(as_json)
+        )
+        run.say(connect_server.introduce(login.url, welcome))
+        with current_workspace() as workspace:
+            result = run.configure(workspace, login) | {"enabled": welcome.enabled}
+            if not dry_run:
+                offer = connect_server.Offer(kind, imports, own_off, only, run.asks, as_json)
+                result |= offer.make(workspace, login, welcome)
+    else:
+        with current_workspace() as workspace:
+            result = run.configure(workspace, None)
+            result["enabled"] = run.offer_switch(
+                workspace, True if enable is None and yes else enable
+            )
+    if as_json:
+        say_json(result)
+
+
+@dataclass(frozen=True)
+class _Run:
+    kind: str
+    undo: bool
+    dry_run: bool
+    asks: bool
+    as_json: bool
+
+    def say(self, text: str) -> None:
+        if not self.as_json:
+            say(text)
+
+    def configure(self, workspace: Workspace, login: Login | None) -> dict[str, object]:
+        from recollate.connect import connections
+        from recollate.next_session.server_only import switch_back_on
+
+        changes = connections.preview(workspace, self.kind, login, undo=self.undo)
+        if not self.as_json:
+            _show(changes, self.undo)
+        if not self.dry_run:
+            if changes and self.asks and not typer.confirm("Make these changes?", err=True):
                 raise Refusal("Nothing was changed.")
-            changes = (connections.disconnect if undo else connections.connect)(workspace, kind)
-        agent = connections.connection(workspace, kind)
-        if not as_json:
-            say(_outcome(agent, bool(changes), undo, dry_run))
-        if not (undo or dry_run or _is_enabled(workspace)):
+            if self.undo:
+                changes = connections.disconnect(workspace, self.kind)
+                for folder in switch_back_on(workspace, self.kind):
+                    self.say(f"Its own memory is on again in {shorten_home(folder)}.")
+            else:
+                changes = connections.connect(workspace, self.kind, login)
+        agent = connections.connection(workspace, self.kind)
+        self.say(_outcome(agent, bool(changes), self.undo, self.dry_run))
+        return asdict(agent) | {"changes": list(map(asdict, changes)), "dry_run": self.dry_run}
+
+    def offer_switch(self, workspace: Workspace, enable: bool | None) -> bool:
+        """Whether agents.enabled is on afterwards."""
+        from recollate.curate.preferences import set_preference
+
+        if not (self.undo or self.dry_run or _is_enabled(workspace)):
             if enable is None:
                 question = "Let connected agents read and write the memory (agents.enabled)?"
-                enable = yes or (asks and typer.confirm(question, default=True, err=True))
+                enable = self.asks and typer.confirm(question, default=True, err=True)
             if enable:
                 set_preference(workspace, "agents.enabled", "true")
-                if not as_json:
-                    say("agents.enabled is now on.")
-        is_enabled = _is_enabled(workspace)
-    if as_json:
-        listed = [asdict(change) for change in changes]
-        say_json(asdict(agent) | {"changes": listed, "dry_run": dry_run, "enabled": is_enabled})
-    elif not (undo or is_enabled):
-        say(_HOW_TO_ENABLE)
+                self.say("agents.enabled is now on.")
+        if not ((is_enabled := _is_enabled(workspace)) or self.undo):
+            self.say(_HOW_TO_ENABLE)
+        return is_enabled
 
 
 def _is_enabled(workspace: Workspace) -> bool:

@@ -10,6 +10,7 @@ from enum import StrEnum
 from sqlmodel import Session
 
 from recollate.connect.launch import Launch
+from recollate.connect.login import Login, keep_login, login_of
 from recollate.connect.plan import FileChange, Plan, Receipt, UnusableConfig
 from recollate.connect.registry import CONNECTORS, connector_for
 from recollate.curate import journal
@@ -40,6 +41,7 @@ class Connection:
     changes: list[FileChange]  # what `connect` would do
     delivery: str
     approvals: str
+    server: str | None  # the team's server that it is connected to
 
 
 def connections(workspace: Workspace) -> list[Connection]:
@@ -49,8 +51,9 @@ def connections(workspace: Workspace) -> list[Connection]:
 def connection(workspace: Workspace, kind: str) -> Connection:
     connector, machine = connector_for(kind), workspace.own_machine
     state, problem, changes = State.CONNECTED, None, []
+    login = login_in(workspace, kind)
     try:
-        if changes := preview(workspace, kind):
+        if changes := preview(workspace, kind, login):
             state = State.OUTDATED if preview(workspace, kind, undo=True) else State.NOT_CONNECTED
     except UnusableConfig as refusal:
         state, problem = State.UNREADABLE, str(refusal)
@@ -59,26 +62,47 @@ def connection(workspace: Workspace, kind: str) -> Connection:
     folder = os.path.realpath(connector.folder(machine))
     is_on_path = shutil.which(kind, path=machine.variables.get("PATH", "")) is not None
     is_installed = is_on_path or (os.path.isdir(folder) and folder not in made)
-    notes = (connector.delivery, connector.approvals)
+    notes = (connector.delivery, connector.approvals, login.url if login else None)
     return Connection(kind, connector.title, state, problem, is_installed, changes, *notes)
 
 
-def preview(workspace: Workspace, kind: str, *, undo: bool = False) -> list[FileChange]:
+def login_in(workspace: Workspace, kind: str) -> Login | None:
+    return login_of(workspace.folder.parents[1], connector_for(kind).kind)
+
+
+def preview(
+    workspace: Workspace, kind: str, login: Login | None = None, *, undo: bool = False
+) -> list[FileChange]:
     with workspace.reading() as session:
-        return _plan(workspace, session, kind, undo).changes
+        return _plan(workspace, session, kind, login, undo).changes
 
 
-def connect(workspace: Workspace, kind: str) -> list[FileChange]:
-    return carry_out(workspace, kind, lambda s: _plan(workspace, s, kind, undo=False)).changes
+def connect(workspace: Workspace, kind: str, login: Login | None = None) -> list[FileChange]:
+    """With a login, to that server in place of this machine's memory."""
+    return _switch(workspace, kind, login, undo=False)
 
 
 def disconnect(workspace: Workspace, kind: str) -> list[FileChange]:
-    return carry_out(workspace, kind, lambda s: _plan(workspace, s, kind, undo=True)).changes
+    return _switch(workspace, kind, None, undo=True)
 
 
-def _plan(workspace: Workspace, session: Session, kind: str, undo: bool) -> Plan:
+def _switch(workspace: Workspace, kind: str, login: Login | None, undo: bool) -> list[FileChange]:
+    workspace.require_writable()
+    data, before = workspace.folder.parents[1], login_in(workspace, kind)
+    keep_login(data, kind, login)
+    try:
+        return carry_out(workspace, kind, lambda s: _plan(workspace, s, kind, login, undo)).changes
+    except BaseException:
+        keep_login(data, kind, before)
+        raise
+
+
+def _plan(
+    workspace: Workspace, session: Session, kind: str, login: Login | None, undo: bool
+) -> Plan:
     plan = Plan(Receipt.load(session, kind), undo)
-    for config in connector_for(kind).configs(workspace.own_machine, Launch.of(workspace, kind)):
+    launch = Launch.of(workspace, kind, login.url if login else None)
+    for config in connector_for(kind).configs(workspace.own_machine, launch):
         (plan.disconnect if undo else plan.connect)(config)
     return plan
 

@@ -26,17 +26,25 @@ class Launch:
     agents_homes: Mapping[str, str] = field(default_factory=dict)
     is_windows: bool = os.name == "nt"
     workspace: str = DEFAULT
+    server_url: str | None = None  # of a team's server, which then has the memory
 
     @classmethod
-    def of(cls, workspace: Workspace, kind: str) -> "Launch":
+    def of(cls, workspace: Workspace, kind: str, server_url: str | None = None) -> "Launch":
         variables = workspace.own_machine.variables
         homes = {name: whole(variables[name]) for name in AGENTS_HOMES if variables.get(name)}
         return cls(
-            kind, interpreter(), str(workspace.folder.parents[1]), homes, workspace=workspace.name
+            kind,
+            interpreter(),
+            str(workspace.folder.parents[1]),
+            homes,
+            workspace=workspace.name,
+            server_url=server_url,
         )
 
     @property
     def _caller(self) -> list[str]:
+        if self.server_url:
+            return ["--agent", self.kind, "--server", self.server_url]
         named = [] if self.workspace == DEFAULT else ["--workspace", self.workspace]
         return ["--agent", self.kind, *named]
 

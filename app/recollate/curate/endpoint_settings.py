@@ -1,16 +1,15 @@
 """Checks on the settings that say where a tidy-up sends memory."""
 
-import re
 from urllib.parse import urlsplit
 
 from recollate import limits
 from recollate.errors import Invalid
+from recollate.files.addresses import is_web_address
 from recollate.secrets.scan import scan
 
 APIS = {"openai": "OpenAI-compatible", "anthropic": "Anthropic"}
 KEY_VARIABLE = "RECOLLATE_TIDY_KEY"
 _NO_KEY_HERE = f"A key belongs in the environment variable {KEY_VARIABLE}, not in a setting."
-_PRINTABLE_ASCII = re.compile(r"[!-~]+")
 
 
 def parse_url(written: str) -> str:
@@ -19,14 +18,9 @@ def parse_url(written: str) -> str:
     limits.check_length("address", url, limits.DESCRIPTION_CHARACTERS)
     if not url:
         return ""
-    try:
-        parts = urlsplit(url)
-        is_address = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        is_address = False
-    if not is_address or not _PRINTABLE_ASCII.fullmatch(url) or "\\" in url:
+    if not is_web_address(url):
         raise Invalid("Give an address in ASCII that starts with http:// or https://.")
-    if "@" in parts.netloc or "?" in url or "#" in url or scan(url):
+    if "@" in urlsplit(url).netloc or "?" in url or "#" in url or scan(url):
         raise Invalid(f"The address can hold no login, query or secret. {_NO_KEY_HERE}")
     return url
 

@@ -44,7 +44,7 @@ class Edit(BaseModel):
     new: str
 
 
-class _Server(MCPServer):
+class ToolServer(MCPServer):
     async def list_tools(self) -> list[Tool]:
         tools = await super().list_tools()
         return [t.model_copy(update={"input_schema": compact(t.input_schema)}) for t in tools]
@@ -55,9 +55,9 @@ def client_name(context: Context) -> str | None:
     return params.client_info.name if params else None
 
 
-def build_server(identify: Identify) -> MCPServer:
+def build_server(identify: Identify, kind: type[ToolServer] = ToolServer) -> MCPServer:
     # With no log level, the SDK leaves logging alone. At INFO it logs refusals, names and all.
-    server = _Server(
+    server = kind(
         "recollate", instructions=_INSTRUCTIONS, version=version("recollate"), log_level=None
     )
 

@@ -9,7 +9,7 @@ from recollate.agents.agent import Project
 from recollate.agents.loading.context import Context, Fate, Loaded, Loader, Meter, Remedy, Skipped
 from recollate.agents.loading.registry import load_context, loader_for
 from recollate.agents.registry import DIALECTS
-from recollate.connect.connections import State, connection
+from recollate.connect.connections import State, connection, login_in
 from recollate.connect.registry import connector_for
 from recollate.curate.authors import mcp_client
 from recollate.curate.guard import Guard
@@ -89,6 +89,9 @@ def connected_caller(
     if workspace.is_team:
         context.notes.append(_ON_A_LAPTOP)
     elif connection(workspace, kind).state not in (State.CONNECTED, State.OUTDATED):
+        return None
+    elif login := login_in(workspace, kind):
+        context.notes.append(f"It also gets the index of {login.url}, which is not shown here.")
         return None
     if not agents_enabled(session):
         context.notes.append("It is connected to Recollate, but memory for agents is switched off.")

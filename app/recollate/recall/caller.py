@@ -22,6 +22,7 @@ from recollate.files.paths import is_within
 from recollate.files.remotes import looks_like_remote
 from recollate.store.scopes import (
     find_scope,
+    first_owner_id,
     scope_at,
     scope_of_remote,
     team_scope,
@@ -139,7 +140,7 @@ class Reception:
 
     def _operator(self) -> Visitor:
         with self.workspace.reading() as session:
-            return Visitor(session.get_one(Person, self.workspace.owner_id), Role.OWNER)
+            return Visitor(session.get_one(Person, first_owner_id(session)), Role.OWNER)
 
     def _admit(self, visitor: Visitor, name: str, kind: str | None) -> Caller:
         author = authors.agent_of(visitor.person, name, visitor.token.id if visitor.token else None)

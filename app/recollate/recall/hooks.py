@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from recollate.curate.workspace import Workspace
 from recollate.recall import checkpoints
-from recollate.recall.caller import Reception, SwitchedOff
+from recollate.recall.caller import Caller, Reception, SwitchedOff
 from recollate.recall.index import build_index
 from recollate.recall.look_up import reaching
 
@@ -16,12 +16,19 @@ def start_text(workspace: Workspace, kind: str, cwd: str, limit_bytes: int | Non
         caller = reception.in_folder(kind, kind, cwd)
     except SwitchedOff:
         return ""
-    with reaching(reception.local_view(), caller) as reach:
-        return build_index(reach, limit_bytes=limit_bytes).text
+    return index_text(reception.local_view(), caller, limit_bytes)
 
 
 def before_compaction(workspace: Workspace, kind: str, cwd: str) -> None:
     reception = Reception(workspace)
     with suppress(SwitchedOff):
-        caller = reception.in_folder(kind, kind, cwd)
-        checkpoints.save(reception.local_view(), caller, "Before a compaction", automatic=True)
+        mark_compaction(reception.local_view(), reception.in_folder(kind, kind, cwd))
+
+
+def index_text(workspace: Workspace, caller: Caller, limit_bytes: int | None) -> str:
+    with reaching(workspace, caller) as reach:
+        return build_index(reach, limit_bytes=limit_bytes).text
+
+
+def mark_compaction(workspace: Workspace, caller: Caller) -> None:
+    checkpoints.save(workspace, caller, "Before a compaction", automatic=True)

@@ -35,6 +35,13 @@ from recollate.store.tables import Memory, Scope, Status
 
 
 def save(workspace: Workspace, caller: Caller, draft: Draft) -> str:
+    try:
+        return save_or_refuse(workspace, caller, draft)
+    except (AddsNothing, Held) as answer:
+        return str(answer)
+
+
+def save_or_refuse(workspace: Workspace, caller: Caller, draft: Draft) -> str:
     draft.check()
     draft = replace(draft, body=without_frame(draft.body))
     if (draft.scope or "").strip().lower() not in USER_WIDE + TEAM_WIDE and not draft.revision:
@@ -59,9 +66,7 @@ def save(workspace: Workspace, caller: Caller, draft: Draft) -> str:
         outcome = perform_or_hold(workspace, caller.author, Operation.CREATE, build)
     except AddsNothing as repeat:
         discount_echo(workspace, caller, repeat.keys)
-        return str(repeat)
-    except Held as held:
-        return str(held)
+        raise
     except NameTaken:  # by a memory that the caller cannot see
         raise Conflict("That name is taken. Choose another.") from None
     discount_echo(workspace, caller, echoed)

@@ -14,7 +14,7 @@ from recollate.curate.workspace import Workspace
 from recollate.recall.tidy import endpoint_reach
 from recollate.suggest.background import Checker
 from recollate.suggest.tidy.schedule import Scheduler
-from recollate.web import api, live, refusals
+from recollate.web import api, laptops, live, refusals
 from recollate.web.access import admit, note_rules
 from recollate.web.gate import LOOPBACK, Gate
 from recollate.web.mcp_endpoint import McpEndpoint
@@ -76,6 +76,7 @@ def create_app(
     )
     app.state.unrecordable = set()  # files that the Next session tab lists, but no source takes
     app.state.workspace = workspace
+    app.state.reception = tools.reception
     app.state.watcher = watcher
     app.state.checker = checker
     app.state.tidy = Scheduler(workspace, endpoint_reach)
@@ -84,7 +85,7 @@ def create_app(
     app.add_middleware(RequestLog, console=app)
     refusals.install(app)
     app.include_router(api.router)
-    for page in (sign_in, *_PAGES):
+    for page in (laptops, sign_in, *_PAGES):
         app.include_router(page.router, include_in_schema=False)
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say text/plain
     app.mount("/static", StaticFiles(directory=STATIC))

@@ -56,6 +56,12 @@ _ROUTES: dict[Rule, str] = {
     """,
     Rule(Door.TOOLS): """
         POST /mcp
+        GET /mcp/whoami
+        GET /mcp/start
+    """,
+    Rule(Door.TOOLS, Role.EDITOR): """
+        POST /mcp/compact
+        POST /mcp/import
     """,
     Rule(Door.API): """
         GET /api/v1/memories

@@ -1,6 +1,5 @@
 """The endpoint that a person has set up. There is no default one."""
 
-import ipaddress
 import os
 from dataclasses import dataclass
 from urllib.parse import urlsplit
@@ -11,6 +10,7 @@ from recollate.curate import preferences
 from recollate.curate.endpoint_settings import KEY_VARIABLE
 from recollate.curate.preferences import get_preference
 from recollate.errors import Invalid, Refusal
+from recollate.files.addresses import is_loopback
 
 
 class NotSetUp(Refusal):
@@ -48,11 +48,7 @@ class Endpoint:
 
     @property
     def is_local(self) -> bool:
-        host = urlsplit(self.base).hostname or ""
-        try:
-            return ipaddress.ip_address(host).is_loopback
-        except ValueError:
-            return host == "localhost"
+        return is_loopback(self.base)
 
     @property
     def may_use_proxy(self) -> bool:

@@ -1,16 +1,24 @@
 """Settings for agents: the switch, connections, and the index as an agent gets it."""
 
+import shlex
+
 from fastapi import APIRouter, Request, Response
 
 from recollate.connect import connections
+from recollate.connect.registry import CONNECTORS
 from recollate.curate import preferences
 from recollate.curate.authors import mcp_client
 from recollate.curate.preferences import AGENTS_ENABLED, HOLD, INDEX_BUDGET
+from recollate.curate.workspace import Workspace
+from recollate.errors import Forbidden
+from recollate.files.addresses import is_loopback
+from recollate.next_session.server_only import switch_back_on
 from recollate.recall.caller import Caller, last_calls
 from recollate.recall.index import build_index
 from recollate.recall.reach import Reach
 from recollate.store.scopes import all_scopes, find_scope
 from recollate.web.access import CurrentWorkspace
+from recollate.web.browsers import link_to
 from recollate.web.forms import Number, Posted
 from recollate.web.rendering import render
 from recollate.web.replies import dialog, finished
@@ -23,7 +31,8 @@ router = APIRouter(prefix="/settings")
 def agents_page(
     request: Request, workspace: CurrentWorkspace, scope: str = "", agent: str = "codex"
 ) -> Response:
-    states = connections.connections(workspace)
+    server_url = link_to(request, "")
+    is_open = server_url.startswith("http:") and not is_loopback(server_url)
     with workspace.reading() as session:
         scopes = all_scopes(session)
         chosen = find_scope(session, scope) if scope else scopes[min(1, len(scopes) - 1)]
@@ -33,7 +42,9 @@ def agents_page(
             frame=frame(request, session, "settings"),
             is_enabled=preferences.agents_enabled(session),
             hold=preferences.get_preference(session, HOLD),
-            connections=states,
+            connections=CONNECTORS if workspace.is_team else connections.connections(workspace),
+            server_url=server_url,
+            server_options=shlex.join(["--server", server_url, *["--allow-http"] * is_open]),
             last_calls=last_calls(session),
             scopes=scopes,
             scope_id=chosen.id,
@@ -64,6 +75,7 @@ def set_hold(workspace: CurrentWorkspace, form: Posted) -> Response:
 
 @router.get("/agents/{kind}/connect")
 def connect_dialog(workspace: CurrentWorkspace, kind: str) -> Response:
+    _require_own_machine(workspace)
     with workspace.reading() as session:
         is_enabled = preferences.agents_enabled(session)
     return dialog(
@@ -73,7 +85,8 @@ def connect_dialog(workspace: CurrentWorkspace, kind: str) -> Response:
 
 @router.post("/agents/{kind}/connect")
 def connect(workspace: CurrentWorkspace, kind: str, form: Posted) -> Response:
-    connections.connect(workspace, kind)
+    _require_own_machine(workspace)
+    connections.connect(workspace, kind, connections.login_in(workspace, kind))
     if form.text("enable"):
         preferences.set_preference(workspace, AGENTS_ENABLED, "true")
     return finished("Connected. A session that is running needs a restart.")
@@ -81,7 +94,9 @@ def connect(workspace: CurrentWorkspace, kind: str, form: Posted) -> Response:
 
 @router.post("/agents/{kind}/disconnect")
 def disconnect(workspace: CurrentWorkspace, kind: str) -> Response:
+    _require_own_machine(workspace)
     connections.disconnect(workspace, kind)
+    switch_back_on(workspace, kind)
     return finished("Disconnected. The rest of its config is as it was.")
 
 
@@ -93,3 +108,11 @@ def share(workspace: CurrentWorkspace, source_id: Number, form: Posted) -> Respo
     return finished(
         f"Agents' tools {'reach' if source.is_shared else 'no longer reach'} that folder."
     )
+
+
+def _require_own_machine(workspace: Workspace) -> None:
+    if workspace.is_team:
+        raise Forbidden(
+            "A team's server connects no agent by itself. Run `recollate connect AGENT --server "
+            "URL` on the agent's machine."
+        )
