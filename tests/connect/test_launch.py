@@ -49,6 +49,6 @@ def test_the_command_needs_no_path_and_ignores_a_projects_modules(home, tmp_path
 
 def test_the_server_is_told_where_the_data_and_the_agents_folders_are(home):
     moved = {"CLAUDE_CONFIG_DIR": str(home.path / "c")}
-    home.workspace.machine = Machine(str(home.path), moved | {"API_KEY": "x"})
+    home.workspace.own_machine = Machine(str(home.path), moved | {"API_KEY": "x"})
     expected = {"RECOLLATE_HOME": str(home.data), **moved}
     assert Launch.of(home.workspace, "codex").variables == expected
