@@ -51,10 +51,10 @@ def test_one_limit_holds_for_a_token_at_every_door_and_spares_the_others(home, m
         assert client.get("/api/v1/scopes", headers=other).is_success
 
 
-def test_fifty_agents_on_one_token_can_each_make_fifty_calls_at_once(home):
+def test_fifty_agents_on_one_token_can_each_make_a_hundred_calls_at_once(home):
     with_token(home.workspace, secret := Member(home, "Ada").token())
     token = with_token(home.workspace, secret).token
-    for _ in range(50 * 50):
+    for _ in range(50 * 100):
         tokens.count_request(home.workspace, token)
     assert with_token(home.workspace, secret).person.name == "Ada"
 
