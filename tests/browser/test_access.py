@@ -130,6 +130,8 @@ def screens(home, tab):
     yield "There is later work"
     for path, words in [
         ("/changes/2", "All changes"),
+        ("/review", "riskiest first"),
+        ("/review/low-risk", "low-risk"),
         ("/suggestions", "Snooze"),
         ("/settings/suggestions", "Retired terms"),
         ("/suggestions/health", "Open faults"),

@@ -23,9 +23,9 @@ def comments(home, name):
 
 
 def test_a_viewer_comments_and_no_agent_sees_it(home):
-    ada, vic = Member(home, "Ada"), Member(home, "Vic", Role.VIEWER)
     agent = Agent(home)
     agent.save("a")
+    ada, vic = Member(home, "Ada"), Member(home, "Vic", Role.VIEWER)
     comment = vic.do(add_comment, *home.ids("a"), "Is the zebra\r\nright?")
     assert (comments(home, "a"), queue(home)) == (["Is the zebra right?"], ["a"])
     assert "zebra" not in agent.read("a") + agent.index()

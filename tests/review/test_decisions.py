@@ -160,8 +160,8 @@ def test_a_revert_spares_a_write_that_is_not_yet_recorded(home):
 
 
 def test_of_two_reviewers_one_decides_and_the_other_is_told(home):
-    ada, bob = Member(home, "Ada"), Member(home, "Bob")
     Agent(home).save("a")
+    ada, bob = Member(home, "Ada"), Member(home, "Bob")
     shown = seen(home, "a")
     with ThreadPoolExecutor() as pool:
         tries = [pool.submit(ada.do, accept, *shown), pool.submit(bob.do, revert_run, *shown)]
@@ -211,7 +211,9 @@ def test_an_undone_acceptance_joins_what_came_since_unless_that_was_decided(home
 
 
 def test_the_reviewer_is_that_of_the_current_text(home):
-    home.indexed("found")
+    home.indexed("found", "mine")
+    home.edit("mine", text="Mine.\n")
+    assert reviewer(home, "mine") == "written by You (Console)"
     ada = Member(home, "Ada")
     agent = Agent(home)
     agent.save("a", "The first text.")
@@ -225,5 +227,3 @@ def test_the_reviewer_is_that_of_the_current_text(home):
     agent.save("b", "The canteen closes at two.")
     ada.do(revert_run, *seen(home, "b"))
     assert reviewer(home, "b") is None
-    home.edit("found", text="Mine.\n")
-    assert reviewer(home, "found") == "written by You (Console)"

@@ -101,6 +101,16 @@ def test_what_else_an_index_gains_waits_by_itself(home, more):
     assert sorted(queue(home)) == ["MEMORY.md", "new"]
 
 
+def test_a_pointer_that_waited_in_its_index_is_shown_once_its_memory_waits(home):
+    folder = home.indexed("a")
+    reword(folder / "MEMORY.md", "About a", "Reworded")
+    home.catch_up()
+    assert queue(home) == ["MEMORY.md"]
+    Agent(home).patch("a", description="Something else")
+    assert queue(home) == ["a"]
+    assert run(home, "a").pointer == ("- [a](a.md) — About a\n", "- [a](a.md) — Reworded\n")
+
+
 def test_a_switch_to_another_branch_and_back_leaves_nothing(home):
     folder = home.indexed("a", "b")
     before = {path: path.read_bytes() for path in folder.iterdir()}

@@ -5,7 +5,7 @@ from tests.web.routes import filled, routes
 ODD = ["", "-1", "9" * 30, "²", "\0", "../..", '"* (', "%", "9999-12-31", "~nobody/x", "x" * 3000]
 FORM = (
     "id name description type text hook revision scope source false_alarm "
-    "fingerprint suggestion choice value mode path kind"
+    "fingerprint suggestion choice value mode path kind item seen next shown reviews"
 )
 
 
@@ -28,6 +28,7 @@ def test_no_odd_address_breaks_a_page(home, console):
         "/suggestions/fix": "suggestion fix whole",
         f"/memories/{id}/edit": "line beside",
         "/suggestions/health": "scope",
+        "/review": "item seen whole",
         "/palette": "q",
         "/sign-in": "code",
     }.items():

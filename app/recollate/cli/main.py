@@ -24,6 +24,7 @@ from recollate.cli import (
     hook,
     mcp,
     models,
+    review,
     service,
     settings,
     standing,
@@ -96,6 +97,15 @@ _GROUPS: dict[tuple[str, str], dict[str, Callable[..., None]]] = {
         "create": token.create,
         "list": token.list_tokens,
         "revoke": token.revoke,
+    },
+    ("review", "Go through what agents changed."): {
+        "list": review.list_waiting,
+        "show": review.show,
+        "accept": review.accept,
+        "accept-low-risk": review.accept_low_risk,
+        "revert": review.revert,
+        "undo": review.undo,
+        "comment": review.comment,
     },
     ("settings", "Read and change settings."): {
         "list": settings.list_settings,

@@ -11,7 +11,7 @@ from recollate.files.disk import digest
 from recollate.store.history import Operation, Snapshot
 from recollate.store.review_tables import Decision, Review, Waiting
 from recollate.store.reviews import reopen, settle, waiting_by_keys
-from recollate.store.tables import Change, Status
+from recollate.store.tables import Change, Json, Status
 
 _NO_NEWS = (Operation.FOUND, Operation.PURGE)
 _EDITS = (Operation.EDIT, Operation.RENAME)
@@ -65,11 +65,13 @@ def mark_of(snapshot: Snapshot | None) -> str:
 
 def _extend(session: Session, row: Waiting | None, entry: Entry, index_key: int | None) -> Waiting:
     change, step = entry.change, entry.step
+    newest: Json = {"last_change": change.id, "time": change.time, "author": change.author}
+    newest |= {"mark_now": mark_of(step.after), "weight": None}
     if row is None:
-        row = Waiting(memory_key=step.key, first_change=change.id, mark_before=mark_of(step.before))
-        session.add(row)
-    row.last_change, row.time, row.author = change.id, change.time, change.author
-    row.mark_now, row.weight = mark_of(step.after), None
+        start: Json = {"first_change": change.id, "mark_before": mark_of(step.before)}
+        session.add(row := Waiting(memory_key=step.key, **start, **newest))
+    else:
+        row.sqlmodel_update(newest)
     if index_key and not row.index_key:
         row.index_key, row.pointer_since = index_key, change.id
     return row

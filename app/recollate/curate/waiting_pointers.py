@@ -3,12 +3,14 @@
 import os
 from collections.abc import Collection
 
+from sqlalchemy import func
 from sqlmodel import Session, col, select
 
 from recollate.files.encoding import text_of
 from recollate.files.paths import fold
 from recollate.files.pointers import Index
 from recollate.store.review_tables import Waiting
+from recollate.store.reviews import waiting_by_keys
 from recollate.store.tables import Memory, Status, Touch
 from recollate.store.versions import version_data
 
@@ -53,8 +55,8 @@ def fold_pointers(
 
     Returns the memories' rows that got a pointer.
     """
-    query = select(Waiting, Memory).join(Memory)
-    of_indexes = query.where(Memory.is_index, col(Memory.source_id).in_(source_ids))
+    of_indexes = select(Waiting, Memory).join(Memory)
+    of_indexes = of_indexes.where(Memory.is_index, col(Memory.source_id).in_(source_ids))
     joined: dict[int, Waiting] = {}
     for row, index in session.exec(of_indexes).all():
         if index.status != Status.NORMAL:
@@ -62,32 +64,41 @@ def fold_pointers(
         old, was = indexes.before(index.key, row.first_change)
         new, now = indexes.before(index.key, row.last_change + 1)
         changed = {path for path in was.keys() | now.keys() if was.get(path) != now.get(path)}
-        taken: set[str] = set()
-        near = query.where(Memory.source_id == index.source_id, ~col(Memory.is_index))
-        for owner, memory in session.exec(near).all() if changed else ():
-            if paths := _paths(session, owner, memory) & changed:
-                taken |= paths
-                joined[owner.memory_key] = _join(owner, row)
+        owned = _owners(session, index, changed)
+        for key, owner in waiting_by_keys(session, owned).items():
+            joined[key] = _join(owner, row)
+        taken = {path for paths in owned.values() for path in paths}
         if taken and _rest(old, taken) == _rest(new, taken):
             session.delete(row)
     return joined
 
 
-def _join(owner: Waiting, index: Waiting) -> Waiting:
-    if owner.index_key != index.memory_key:
-        owner.index_key, owner.pointer_since = index.memory_key, index.first_change
-    if index.last_change > owner.last_change:
-        owner.last_change, owner.weight = index.last_change, None
-    return owner
-
-
-def _paths(session: Session, row: Waiting, memory: Memory) -> set[str]:
-    """With the one from which it was renamed."""
-    first = session.get(Touch, (row.first_change, memory.key)) if row.mark_before else None
+def _owners(session: Session, index: Memory, paths: set[str]) -> dict[int, set[str]]:
+    """Those of `paths` at which each waiting memory lies, or lay before it was renamed."""
+    is_first = (col(Touch.change_id) == Waiting.first_change) & (
+        col(Touch.memory_key) == Memory.key
+    )
+    query = select(Waiting.memory_key, Memory.path, col(Touch.before)["path"].as_string())
+    query = query.select_from(Waiting).join(Memory).outerjoin(Touch, is_first)
+    query = query.where(
+        Memory.source_id == index.source_id,
+        ~col(Memory.is_index),
+        func.coalesce(Waiting.index_key, index.key) == index.key,
+    )
     return {
-        fold(memory.path),
-        fold(first.before["path"] if first and first.before else memory.path),
+        key: found
+        for key, path, earlier in (session.exec(query) if paths else ())
+        if (found := {fold(path), fold(earlier or path)} & paths)
     }
+
+
+def _join(owner: Waiting, index: Waiting) -> Waiting:
+    since = min(owner.pointer_since or index.first_change, index.first_change)
+    last = max(owner.last_change, index.last_change)
+    if (since, last) != (owner.pointer_since, owner.last_change):
+        owner.index_key, owner.pointer_since = index.memory_key, since
+        owner.last_change, owner.weight = last, None
+    return owner
 
 
 def wordings_in(index: Index) -> _Wordings:

@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import func
 from sqlmodel import Session, col, select
 
+from recollate import limits
 from recollate.curate.waiting_pointers import Indexes
 from recollate.curate.workspace import Workspace
 from recollate.review.runs import risks_in, run_of
@@ -27,6 +28,12 @@ def in_order(
     order = col(Waiting.weight).desc(), col(Waiting.first_change), col(Waiting.memory_key)
     query = select(Waiting, Memory).join(Memory).where(*conditions)
     return session.exec(query.order_by(*order).limit(limit)).all()
+
+
+def low_risk_until(session: Session, change_id: int) -> dict[str, int]:
+    """Each one's newest change, by its memory's id: as many as one action takes."""
+    rows = in_order(session, LOW_RISK, Waiting.last_change <= change_id, limit=limits.BULK_MEMORIES)
+    return {memory.id: row.last_change for row, memory in rows}
 
 
 def count_where(session: Session, condition: Any) -> int:

@@ -70,6 +70,9 @@ _ROUTES: dict[Rule, str] = {
         GET /api/v1/changes
         GET /api/v1/changes.csv
         GET /api/v1/revert-agent
+        GET /api/v1/review
+        GET /api/v1/review/memories/{ref:path}
+        POST /api/v1/review/memories/{ref:path}/comments
         GET /api/v1/checkpoints
         GET /api/v1/checkpoints/{ref}
         GET /api/v1/suggestions
@@ -96,6 +99,10 @@ _ROUTES: dict[Rule, str] = {
         POST /api/v1/memories/move
         POST /api/v1/changes/{id}/revert
         POST /api/v1/revert-agent
+        POST /api/v1/review/memories/{ref:path}/accept
+        POST /api/v1/review/memories/{ref:path}/revert
+        POST /api/v1/review/accept-low-risk
+        POST /api/v1/review/undo
         POST /api/v1/checkpoints
         POST /api/v1/checkpoints/{ref}/restore
         POST /api/v1/suggestions/{id}/fix

@@ -14,6 +14,7 @@ from recollate.web.api import (
     context,
     corrections,
     memories,
+    review,
     suggestions,
     sweep,
 )
@@ -22,6 +23,6 @@ router = APIRouter(
     prefix="/api/v1",
     responses={"4XX": {"model": Refused, "description": "Refused. Nothing was changed."}},
 )
-for _part in (memories, actions, changes, checkpoints, context, corrections, suggestions):
+for _part in (memories, actions, changes, review, checkpoints, context, corrections, suggestions):
     router.include_router(_part.router)
 router.include_router(sweep.router)

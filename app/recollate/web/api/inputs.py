@@ -114,3 +114,23 @@ class ChosenFix(_Body):
 
 class Snooze(_Body):
     days: int = limits.SNOOZE_DAYS
+
+
+class SeenRun(_Body):
+    seen: Number = Field(description="The item's `seen`. If it has changed since, this is refused.")
+
+
+class RunRevert(SeenRun):
+    accept_secrets: bool = Field(default=False, description="Even if a secret returns to disk.")
+
+
+class SeenItems(_Body):
+    seen: dict[Text, Number] = Field(description="Each item's `seen`, by its `id`.")
+
+
+class ReviewIds(_Body):
+    reviews: list[Number]
+
+
+class NewComment(_Body):
+    text: Text

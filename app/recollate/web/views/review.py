@@ -100,7 +100,19 @@ def _card(
                 return run_card(session, guard, Waiting(**review.waited), seen, whole, review)
         if waiting is None:
             # Undone by its agent. The card stays all the same, or the next would take its tap.
-            nothing = Waiting(memory_key=memory.key, first_change=0, last_change=0, author="")
-            nothing.time = memory.changed
-            return run_card(session, guard, nothing, seen, whole)
-    return waiting and run_card(session, guard, waiting, seen or waiting.last_change, whole)
+            return run_card(session, guard, _no_run(memory), seen, whole)
+    if waiting is None:
+        return None
+    return run_card(session, guard, waiting, seen or waiting.last_change, whole)
+
+
+def _no_run(memory: Memory) -> Waiting:
+    return Waiting(
+        memory_key=memory.key,
+        first_change=0,
+        last_change=0,
+        time=memory.changed,
+        author=memory.author,
+        mark_before="",
+        mark_now="",
+    )

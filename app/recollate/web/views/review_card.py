@@ -101,7 +101,7 @@ def masked_comments(session: Session, guard: Guard, memory: Memory) -> list[tupl
 def _view(session: Session, guard: Guard, run: Run, most_rows: int, whole: bool) -> RunView:
     before, after = run.before, run.after
     old, new = before.on_disk if before else None, after.on_disk
-    notes = state_notes(guard, before and before.state(), after.state())
+    notes = state_notes(guard, before.state() if before else None, after.state())
     shown = None
     if whole or len(old or b"") + len(new or b"") <= _LARGE_BYTES:
         shown = masked_diff(guard, old, new, most_rows)
