@@ -13,7 +13,8 @@ services:
       RECOLLATE_COMMAND: docker compose exec recollate recollate
       RECOLLATE_TEAM: "1" # for the commands that run beside the server, too
       RECOLLATE_URL: ${RECOLLATE_URL:-}
-      RECOLLATE_TRUSTED_PROXIES: ${RECOLLATE_TRUSTED_PROXIES:-}
+      # Docker's own networks, from which that proxy comes. Narrow this if you open the port.
+      RECOLLATE_TRUSTED_PROXIES: ${RECOLLATE_TRUSTED_PROXIES:-172.16.0.0/12,192.168.0.0/16}
       RECOLLATE_ALLOWED_HOSTS: ${RECOLLATE_ALLOWED_HOSTS:-}
       RECOLLATE_TIDY_KEY: ${RECOLLATE_TIDY_KEY:-}
       # RECOLLATE_ROOTS: /checkouts/{workspace}

@@ -10,14 +10,18 @@ from types import SimpleNamespace
 import pytest
 
 from recollate.connect.connections import connect
+from recollate.connect.login import Login, keep_login
 from recollate.connect.registry import CONNECTORS
+from recollate.curate.preferences import set_preference
 from recollate.doctor import console as console_check
 from recollate.doctor import watcher
 from recollate.store.tables import Intent
 from recollate.store.wipe import request_wipe
 from recollate.team.founding import found_team
 from tests.agent import switch_on
-from tests.home import read, write
+from tests.console import Console
+from tests.home import Home, read, write
+from tests.member import Member
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="inotify, systemd and modes")
 
@@ -203,6 +207,34 @@ def test_a_broken_config_and_agents_that_are_switched_off_are_faults(home, found
     write(home.path / ".codex/config.toml", "[mcp_servers")
     assert "config.toml" in found("connections")
     assert "`recollate settings set agents.enabled true`" in found("connections")
+
+
+def test_an_agent_that_uses_another_data_folder_or_a_removed_workspace_is_named(
+    home, found, ask, monkeypatch
+):
+    ask("workspace", "add", "work")
+    ask("connect", "codex", "--workspace", "work")
+    ask("connect", "gemini", "--enable")
+    assert found("connections") == ""
+    ask("workspace", "remove", "work")
+    assert "“work”, which is gone" in found("connections")
+    monkeypatch.setenv("RECOLLATE_HOME", str(home.path / "other"))
+    assert f"another data folder, {home.data}" in found("connections", "warning")
+
+
+def test_a_laptop_needs_its_server_and_a_token_that_is_taken(home, found, ask, tmp_path):
+    with closing(Home(tmp_path)) as team, Console(team) as server:
+        token = Member(team, "Ada").token()
+        ask("connect", "claude", "--server", server.url, "--token-stdin", piped=token.encode())
+        assert f"reaches {server.url}, as Ada" in found("connections", "ok")
+        set_preference(team.workspace, "agents.enabled", "false")
+        assert "switched off" in found("connections")
+        keep_login(home.data, "claude", Login(server.url, "revoked"))
+        assert "does not take this token" in found("connections")
+        server.stop()
+        assert "cannot be reached" in found("connections")
+        keep_login(home.data, "claude", None)
+        assert "has no token" in found("connections")
 
 
 @on_linux

@@ -55,10 +55,13 @@ def newline_of(text: str) -> str:
     return "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"
 
 
+def words_of(entry: object) -> list[str]:
+    """The command line of a server's entry."""
+    parts = (entry.get("command"), entry.get("args", [])) if isinstance(entry, dict) else ()
+    return [str(word) for part in parts for word in (part if isinstance(part, list) else [part])]
+
+
 def runs_recollate(entry: object) -> bool:
     """Whether a server's entry starts Recollate, from whichever install."""
-    if not isinstance(entry, dict):
-        return False
-    parts = (entry.get("command"), entry.get("args"))
-    words = [word for part in parts for word in (part if isinstance(part, list) else [part])]
-    return "mcp" in words and any(SERVER in str(word) for word in words)
+    words = words_of(entry)
+    return "mcp" in words and any(SERVER in word for word in words)
