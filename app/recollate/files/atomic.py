@@ -107,7 +107,7 @@ def _relink(write: Write) -> None:
 
 def _create(write: Write, data: bytes) -> None:
     _stage(write.temporary, data, write.mode)
-    _move_unless_taken(write.temporary, write.path)
+    move_unless_taken(write.temporary, write.path)
 
 
 def _remove(write: Write) -> None:
@@ -115,7 +115,7 @@ def _remove(write: Write) -> None:
     os.rename(write.path, write.temporary)
     if _once_closed(write.temporary) != write.before:
         try:
-            _move_unless_taken(write.temporary, write.path)
+            move_unless_taken(write.temporary, write.path)
         except FileExistsError:
             _rejoin(write)
         raise FileMovedOn(write.path)
@@ -197,7 +197,7 @@ def _copy_ownership(write: Write, status: os.stat_result) -> None:
         os.utime(write.temporary)
 
 
-def _move_unless_taken(source: str, path: str) -> None:
+def move_unless_taken(source: str, path: str) -> None:
     try:
         os.link(source, path)
     except FileExistsError:

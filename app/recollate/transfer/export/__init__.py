@@ -1,0 +1,1 @@
+"""Writing a workspace, or one scope, to a zip."""

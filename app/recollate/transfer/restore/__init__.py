@@ -1,0 +1,1 @@
+"""Making an empty workspace what a full export says."""
