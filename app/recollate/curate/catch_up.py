@@ -9,6 +9,7 @@ from sqlmodel import Session, col, select
 
 from recollate.curate.discovery import discover
 from recollate.curate.intake import Intake, Pass
+from recollate.curate.restored import give_way
 from recollate.curate.survey import FOLDER_MISSING, Survey, survey
 from recollate.curate.workspace import Workspace
 from recollate.store.database import chunks
@@ -41,6 +42,8 @@ def catch_up_sources(
         time.sleep(_EDITOR_GAP_SECONDS)
         with workspace.reading() as session:
             result = survey(session, workspace.machine_in(session).home, source_ids)
+    if result.suspects:
+        give_way(workspace, result.suspects)
     if not result.is_clean:
         _take_in(workspace, result, progress)
     return result

@@ -12,6 +12,7 @@ from recollate.agents.instructions import instruction_places, nested_files
 from recollate.agents.registry import AGENTS, FOLDER, SHARED
 from recollate.curate.authors import RECOLLATE
 from recollate.curate.projects import ScopeBook
+from recollate.curate.restored import restored_folder
 from recollate.curate.shared_store import shared_place
 from recollate.curate.untrack import out_of_bounds, untrack
 from recollate.curate.workspace import Workspace
@@ -161,6 +162,8 @@ class _Registrar:
                 self._register(place)
         for scope in self._scopes.all():
             self._register_shared(scope)
+        for source in list(self._by_path.values()):
+            self._follow_data_folder(source)
         if settings.get_setting(self._session, settings.DISCOVERY_PROBLEMS, []) != (
             discovery.problems
         ):
@@ -179,6 +182,15 @@ class _Registrar:
                 relocate_source(self._session, source, place.path)
             self._by_path[place.path] = source
         self._register(place, scope)
+
+    def _follow_data_folder(self, source: Source) -> None:
+        origin = source.restored_from
+        folder = origin and restored_folder(self._workspace, origin, source.dialect)
+        if folder and folder != source.path:
+            self._is_current = False
+            if not self._dry_run:
+                relocate_source(self._session, source, folder)
+                source.boundary = source.boundary and folder
 
     def _register(self, place: Place, scope: Scope | None = None) -> None:
         real_path = os.path.realpath(place.path)

@@ -13,7 +13,7 @@ from recollate.agents.registry import DIALECTS
 from recollate.files.disk import Unreadable, is_unchanged, read_file
 from recollate.files.encoding import text_of
 from recollate.files.paths import is_markdown, is_storable, is_within, relative_link
-from recollate.files.patterns import matching
+from recollate.files.patterns import matches_glob, matching
 from recollate.files.prose import prose_only
 from recollate.files.walk import Found, Listing, look_at, walk
 from recollate.store.memories import PRESENT
@@ -99,6 +99,14 @@ class Lister:
         folder = os.path.dirname(found.path)
         paths = (self._home + name[1:] if name.startswith("~/") else name for name in names)
         return [os.path.normpath(os.path.join(folder, path)) for path in paths]
+
+
+def would_list(source: Source, path: str) -> bool:
+    """Whether a file at that path would be the source's. No import is followed."""
+    dialect, relative = DIALECTS[source.dialect], relative_link(source.path, path)
+    if dialect.is_instructions:
+        return any(matches_glob(relative, pattern) for pattern in source.patterns or ())
+    return relative.lower().endswith(dialect.endings) and dialect.holds(relative)
 
 
 def is_stub(dialect: Dialect, path: str) -> bool:

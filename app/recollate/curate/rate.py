@@ -44,7 +44,7 @@ def add_rating(
     session.add(
         Rating(memory_key=memory.key, verdict=verdict, note=note, author=author.name, time=now)
     )
-    _tally(session, memory)
+    tally(session, memory)
 
 
 def withdraw_rating(workspace: Workspace, rating_id: int) -> None:
@@ -54,7 +54,7 @@ def withdraw_rating(workspace: Workspace, rating_id: int) -> None:
         if rating is None:
             raise NotFound("That rating has been removed already.")
         session.delete(rating)
-        _tally(session, session.get_one(Memory, rating.memory_key))
+        tally(session, session.get_one(Memory, rating.memory_key))
 
 
 def ratings_of(session: Session, memory: Memory, limit: int | None = None) -> Sequence[Rating]:
@@ -63,7 +63,7 @@ def ratings_of(session: Session, memory: Memory, limit: int | None = None) -> Se
     return session.exec(query.order_by(col(Rating.id).desc()).limit(limit)).all()
 
 
-def _tally(session: Session, memory: Memory) -> None:
+def tally(session: Session, memory: Memory) -> None:
     ratings = ratings_of(session, memory)
     memory.disliked = sum(rating.verdict == Verdict.NOT_USEFUL for rating in ratings)
     memory.liked = len(ratings) - memory.disliked

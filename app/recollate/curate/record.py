@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from typing import Any
 
-from sqlalchemy import text
 from sqlmodel import Session
 
 from recollate.agents.registry import DIALECTS
@@ -18,7 +17,7 @@ from recollate.files.disk import digest
 from recollate.files.encoding import text_of
 from recollate.secrets.scan import scan
 from recollate.store import search
-from recollate.store.database import insert_rows
+from recollate.store.database import insert_rows, last_id
 from recollate.store.scopes import mark_stale
 from recollate.store.settings import announce
 from recollate.store.tables import Change, Memory, Source, Touch, Version
@@ -37,7 +36,7 @@ class Recorder:
         self._session = session
         self._guard = guard
         self._catalogue = Catalogue(session)
-        self._last_ids = {table: self._last_id(table) for table in ("memory", "version")}
+        self._last_ids = {table: last_id(session, table) for table in ("memory", "version")}
         self._rows: dict[Any, list[Row]] = {Memory: [], Version: [], Touch: []}
         self._entries: list[Entry] = []
         self._new_secrets: dict[str, str] = {}
@@ -156,10 +155,6 @@ class Recorder:
         if source_id not in self._sources:
             self._sources[source_id] = self._session.get_one(Source, source_id)
         return self._sources[source_id]
-
-    def _last_id(self, table: str) -> int:
-        query = text("SELECT seq FROM sqlite_sequence WHERE name = :name")
-        return self._session.connection().scalar(query, {"name": table}) or 0
 
     def _next_id(self, table: str) -> int:
         self._last_ids[table] += 1

@@ -21,7 +21,8 @@ from recollate.store.tables import Memory, Source, Status
 def out_of_bounds(session: Session, machine: Machine) -> list[Source]:
     """A team's sources that lie in none of its roots."""
     sources = tracked_sources(session) if machine.roots is not None else []
-    return [s for s in sources if s.dialect != SHARED.key and not machine.allows(s.path)]
+    outside = (s for s in sources if s.dialect != SHARED.key and not s.restored_from)
+    return [source for source in outside if not machine.allows(source.path)]
 
 
 def untrack(workspace: Workspace, session: Session, author: Author, source: Source) -> None:

@@ -94,3 +94,9 @@ def insert_rows(session: Session, table: type[SQLModel], rows: Sequence[Mapping[
     """Many times faster than building model objects."""
     if rows:
         session.connection().execute(insert(table), rows)
+
+
+def last_id(session: Session, table: str) -> int:
+    """The highest that it has ever given out."""
+    query = text("SELECT seq FROM sqlite_sequence WHERE name = :name")
+    return session.connection().scalar(query, {"name": table}) or 0

@@ -107,6 +107,7 @@ class Source(SQLModel, table=True):
     problem: str | None = None
     # For instruction files, which lie among other files: globs, relative to `path`.
     patterns: list[str] | None = Field(default=None, sa_type=JSON)
+    restored_from: str | None = None  # the folder that it is a backup's copy of; never opened
 
 
 class Memory(SQLModel, table=True):

@@ -15,7 +15,7 @@ from recollate.errors import Refusal
 from recollate.files.document import Document
 from recollate.files.encoding import NotText
 from recollate.files.pointers import Index
-from recollate.store.history import version_data
+from recollate.store.versions import version_data
 from recollate.store.memories import PRESENT, WITHHELD
 from recollate.store.reasons import doubt_in_words
 from recollate.store.scopes import scope_title

@@ -14,6 +14,7 @@ def upgrade() -> None:
     _differences()
     _reviews()
     _held_saves()
+    _restored_sources()
 
 
 def _people() -> None:
@@ -135,3 +136,7 @@ def _differences() -> None:
     op.add_column("version", sa.Column("base_id", sa.Integer(), nullable=True))
     op.add_column("version", sa.Column("depth", sa.Integer(), nullable=False, server_default="0"))
     op.add_column("version", sa.Column("size", sa.Integer(), nullable=True))
+
+
+def _restored_sources() -> None:
+    op.add_column("source", sa.Column("restored_from", sa.String(), nullable=True))

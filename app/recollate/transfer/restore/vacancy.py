@@ -1,0 +1,62 @@
+"""Whether a workspace is empty: it holds nothing but what it can find on disk again."""
+
+from typing import Any
+
+from sqlalchemy import delete, or_
+from sqlmodel import Session, col, select
+
+from recollate.agents.registry import SHARED
+from recollate.curate.authors import OUTSIDE
+from recollate.curate.catalogue import remove_from_catalogue
+from recollate.store.held_tables import HeldSave
+from recollate.store.history import Operation
+from recollate.store.review_tables import Comment, Review, Waiting
+from recollate.store.suggestion_tables import LineCheck, StaleScope, State, Suggestion, TidyTopic
+from recollate.store.tables import (
+    Change,
+    Checkpoint,
+    FalseAlarm,
+    Memory,
+    Rating,
+    Scope,
+    ScopeKind,
+    SecondPath,
+    Source,
+    Touch,
+    Use,
+    Version,
+)
+
+_FOUND_AGAIN = (
+    *(Waiting, Use, Suggestion, TidyTopic, StaleScope, Checkpoint),
+    *(Touch, Version, SecondPath, Memory, Change),
+)
+
+
+def what_it_holds(session: Session) -> str | None:
+    """None if it is empty."""
+    is_outside = col(Change.author).startswith(OUTSIDE) & (Change.operation == Operation.CREATE)
+    is_news = ~or_(col(Change.operation) == Operation.FOUND, is_outside)
+    in_project_store = (Source.dialect == SHARED.key) & (col(Scope.kind) == ScopeKind.PROJECT)
+    stores = select(Source.id).join(Scope).where(in_project_store)
+    is_decided = col(Suggestion.state).in_([State.REJECTED, State.SNOOZED])
+    queries: list[tuple[str, Any]] = [
+        ("a history", select(Change.id).where(is_news)),
+        ("memories", select(Memory.key).where(col(Memory.source_id).in_(stores))),
+        ("checkpoints", select(Checkpoint.id).where(~col(Checkpoint.automatic))),
+        ("decisions on suggestions", select(Suggestion.id).where(is_decided)),
+        ("ratings", select(Rating.id)),
+        ("checked lines", select(LineCheck.digest)),
+        ("false alarms", select(FalseAlarm.fingerprint)),
+        ("reviews", select(Review.id)),
+        ("comments", select(Comment.id)),
+        ("held saves", select(HeldSave.id)),
+    ]
+    return next((what for what, query in queries if session.exec(query.limit(1)).first()), None)
+
+
+def vacate(session: Session) -> None:
+    """The next catch-up finds again whichever of the files the backup does not have."""
+    remove_from_catalogue(session, session.exec(select(Memory.key)).all())
+    for table in _FOUND_AGAIN:
+        session.connection().execute(delete(table))
