@@ -9,10 +9,10 @@ from recollate.curate.guard import Guard
 from recollate.files.encoding import text_of
 from recollate.secrets.scan import find_values
 from recollate.store.held_tables import HeldSave
-from recollate.store.versions import each_version
 from recollate.store.memories import IS_MEMORY, PRESENT, WITHHELD, by_keys, count_memories
 from recollate.store.review_tables import Comment
 from recollate.store.tables import Memory, Rating, Version
+from recollate.store.versions import each_version
 from recollate.transfer.export.selection import Selection, streamed
 
 _MOST_NAMED = 10

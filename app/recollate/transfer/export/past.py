@@ -13,8 +13,8 @@ from recollate.files.disk import digest
 from recollate.files.encoding import text_of
 from recollate.secrets.scan import find_values
 from recollate.store.held_tables import HeldSave
-from recollate.store.versions import each_version
 from recollate.store.tables import Change, Json, Memory, Person, Source, Touch, Version
+from recollate.store.versions import each_version
 from recollate.transfer import records
 from recollate.transfer.export.selection import Selection, path_in, streamed
 

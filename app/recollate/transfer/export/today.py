@@ -15,11 +15,11 @@ from recollate.errors import Refusal
 from recollate.files.document import Document
 from recollate.files.encoding import NotText
 from recollate.files.pointers import Index
-from recollate.store.versions import version_data
 from recollate.store.memories import PRESENT, WITHHELD
 from recollate.store.reasons import doubt_in_words
 from recollate.store.scopes import scope_title
 from recollate.store.tables import Memory, Scope, SecondPath, Source
+from recollate.store.versions import version_data
 from recollate.transfer.export.packer import Packer
 from recollate.transfer.export.selection import Selection, path_in, streamed
 from recollate.transfer.records import FileRecord

@@ -138,4 +138,3 @@ class Past:
             "reasons": [dict(reason) for reason in state.reasons],
             "retirement": state.retirement and dict(state.retirement),
         }
-

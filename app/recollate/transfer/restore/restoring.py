@@ -185,7 +185,9 @@ class _Restore:
 
 def _settings_of(backup: Backup, session: Session) -> dict[str, object]:
     """What has been set here stays."""
-    values: dict[str, object] = {settings.SALT: backup.manifest.salt} if backup.manifest.salt else {}
+    values: dict[str, object] = (
+        {settings.SALT: backup.manifest.salt} if backup.manifest.salt else {}
+    )
     for name, value in backup.manifest.settings.items():
         is_carried = name in PREFERENCES and CARRIED_SETTINGS.fullmatch(name)
         if is_carried and settings.get_setting(session, name) is None:
