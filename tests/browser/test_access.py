@@ -134,6 +134,7 @@ def screens(home, tab):
         ("/review/low-risk", "low-risk"),
         ("/suggestions", "Snooze"),
         ("/settings/suggestions", "Retired terms"),
+        ("/export?kind=full", "Download with the secrets"),
         ("/suggestions/health", "Open faults"),
         ("/settings", "False alarms"),
         ("/next-session?phrase=about", "To ask the agent itself"),

@@ -32,14 +32,23 @@ def restored_folder(workspace: Workspace, origin: str, dialect_key: str) -> str:
     return str(workspace.folder / "restored" / name)
 
 
-def restored_source(workspace: Workspace, origin: str, dialect: Dialect) -> Source:
+def restored_source(
+    workspace: Workspace, origin: str, dialect: Dialect, label: str, scope_id: str
+) -> Source:
     """Its boundary keeps an instruction file from importing what lies elsewhere."""
     folder = restored_folder(workspace, origin, dialect.key)
-    source = Source(path=folder, real_path=folder, dialect=dialect.key, restored_from=origin)
-    source.audience, source.is_shared = _AUDIENCE, not dialect.is_instructions
-    if dialect.is_instructions:
-        source.boundary, source.patterns = folder, []
-    return source
+    return Source(
+        path=folder,
+        real_path=folder,
+        boundary=folder if dialect.is_instructions else None,
+        dialect=dialect.key,
+        label=label,
+        audience=_AUDIENCE,
+        scope_id=scope_id,
+        is_shared=not dialect.is_instructions,
+        patterns=[] if dialect.is_instructions else None,
+        restored_from=origin,
+    )
 
 
 def give_way(workspace: Workspace, suspects: Sequence[tuple[int, Found]]) -> None:

@@ -67,6 +67,7 @@ _ROUTES: dict[Rule, str] = {
         GET /api/v1/memories
         GET /api/v1/memories/{ref:path}
         GET /api/v1/scopes
+        GET /api/v1/export.zip
         GET /api/v1/changes
         GET /api/v1/changes.csv
         GET /api/v1/revert-agent
@@ -158,6 +159,8 @@ _ROUTES: dict[Rule, str] = {
         POST /settings/tokens/{token_id}/revoke
         GET /settings/agents
         GET /settings/suggestions
+        GET /export
+        GET /export.zip
     """,
     Rule(Door.BROWSER, Role.EDITOR): """
         GET /memories/new

@@ -73,7 +73,7 @@ class Past:
                 dated=dated[0] if dated else None,
                 dated_from=dated[1] if dated else None,
                 brings_secret=secret or bool(marks),
-                secret_spans=marks or [],
+                secret_spans=list(marks or ()),
             )
 
     def memories(self) -> Iterator[records.MemoryRecord]:
@@ -105,7 +105,7 @@ class Past:
 
     def _state(self, state: Json, version_id: int | None) -> records.FileState:
         source = self.sources[state["source_id"]]
-        place = {"source": source.id, "path": path_in(source, state["path"])}
+        place: Json = {"source": source.id, "path": path_in(source, state["path"])}
         return records.FileState(**state | place, version=version_id)
 
     def _sources(self) -> Iterator[Source]:

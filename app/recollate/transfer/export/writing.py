@@ -119,7 +119,7 @@ def write_export(
             version=records.VERSION,
             kind="full" if wanted.full else "plain",
             created=time.time(),
-            scope=scope and scope_title(scope),
+            scope=scope_title(scope) if scope else None,
         )
         with ZipFile(file, "w") as packed:
             packer = Packer(packed)
@@ -132,7 +132,7 @@ def write_export(
                 manifest.salt = settings.get_setting(session, settings.SALT)
                 manifest.settings = {} if scope else _carried_settings(session)
             else:
-                scope_ids = scope and {scope.id}
+                scope_ids = {scope.id} if scope else None
                 packer.add_records(records.ScopeRecord, _scopes(session, today, scope_ids))
             packer.add_manifest(manifest)
             entries = packed.infolist()

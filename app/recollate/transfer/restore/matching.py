@@ -11,7 +11,7 @@ from recollate.files.paths import is_within
 from recollate.store.scopes import TEAM, USER, team_scope
 from recollate.store.tables import AddedFolder, Alias, Person, Scope, ScopeKind, Source
 from recollate.store.team_tables import Token
-from recollate.team.people import name_key
+from recollate.team.names import name_key
 from recollate.transfer.archive import BadArchive
 from recollate.transfer.records import PersonRecord, ScopeRecord
 from recollate.transfer.restore.backup import Backup

@@ -102,8 +102,9 @@ class Placing:
 
     def _copy_of(self, record: SourceRecord) -> Source:
         scope_id = self._matching.scopes[record.scope].id
-        source = restored_source(self._workspace, record.path, DIALECTS[record.dialect])
-        source.label, source.scope_id, source.tracked = record.label, scope_id, record.tracked
+        dialect = DIALECTS[record.dialect]
+        source = restored_source(self._workspace, record.path, dialect, record.label, scope_id)
+        source.tracked = record.tracked
         source.is_shared &= record.shared
         return self._added(source)
 

@@ -37,7 +37,7 @@ def what_it_holds(session: Session) -> str | None:
     """None if it is empty."""
     is_outside = col(Change.author).startswith(OUTSIDE) & (Change.operation == Operation.CREATE)
     is_news = ~or_(col(Change.operation) == Operation.FOUND, is_outside)
-    in_project_store = (Source.dialect == SHARED.key) & (col(Scope.kind) == ScopeKind.PROJECT)
+    in_project_store = (col(Source.dialect) == SHARED.key) & (col(Scope.kind) == ScopeKind.PROJECT)
     stores = select(Source.id).join(Scope).where(in_project_store)
     is_decided = col(Suggestion.state).in_([State.REJECTED, State.SNOOZED])
     queries: list[tuple[str, Any]] = [

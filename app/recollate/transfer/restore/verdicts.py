@@ -98,7 +98,7 @@ class Verdicts:
             coverage = {
                 "folder": (project and project.path) or self._home,
                 "project_id": project and project.id,
-                "scope_ids": record.scopes and list(map(self._scope, record.scopes)),
+                "scope_ids": record.scopes and [self._scope(each) for each in record.scopes],
                 "real_paths": [self._session.get_one(Memory, key).real_path for key in covered],
             }
             kept = {"mode", "who", "wordings", "settled", "corrected", "touched"}

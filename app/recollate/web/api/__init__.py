@@ -13,6 +13,7 @@ from recollate.web.api import (
     checkpoints,
     context,
     corrections,
+    export,
     memories,
     review,
     suggestions,
@@ -26,3 +27,4 @@ router = APIRouter(
 for _part in (memories, actions, changes, review, checkpoints, context, corrections, suggestions):
     router.include_router(_part.router)
 router.include_router(sweep.router)
+router.include_router(export.router)
