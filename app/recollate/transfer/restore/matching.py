@@ -7,11 +7,12 @@ from sqlmodel import Session, col, select
 
 from recollate.agents.registry import SHARED
 from recollate.curate.workspace import Workspace, new_id
+from recollate.errors import Refusal
 from recollate.files.paths import is_within
 from recollate.store.scopes import TEAM, USER, team_scope
 from recollate.store.tables import AddedFolder, Alias, Person, Scope, ScopeKind, Source
 from recollate.store.team_tables import Token
-from recollate.team.names import name_key
+from recollate.team.names import checked_name, name_key
 from recollate.transfer.archive import BadArchive
 from recollate.transfer.records import PersonRecord, ScopeRecord
 from recollate.transfer.restore.backup import Backup
@@ -34,6 +35,7 @@ class Matching:
         self.founds_team = is_teams and not self.is_team
         self._here = {person.id: person for person in session.exec(select(Person))}
         self._first = self._here[workspace.owner_id]
+        self._keys: set[str] = set()
         self.newcomers: list[Person] = []
         self.people = {each.id: self._person(each, is_teams) for each in backup.people}
         local = session.exec(select(Scope)).all()
@@ -90,9 +92,13 @@ class Matching:
     def _person(self, record: PersonRecord, is_teams: bool) -> str:
         if not (record.has_account and is_teams):
             return self._importer_id
-        key = name_key(record.name)
-        if not key or any(person.name_key == key for person in self.newcomers):
-            raise BadArchive("two people in it have the same name, or one has none")
+        try:
+            key = name_key(checked_name(record.name))
+        except Refusal as fault:
+            raise BadArchive(f"a person in it has a wrong name. {fault}".rstrip(".")) from None
+        if key in self._keys:
+            raise BadArchive("two people in it have the same name")
+        self._keys.add(key)
         if namesake := next((p for p in self._here.values() if p.name_key == key), None):
             return namesake.id
         person = Person(**record.model_dump(include={"id", "name", "role"}), name_key=key)
