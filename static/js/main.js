@@ -3,6 +3,7 @@ import "./audience.js";
 import "./copy.js";
 import "./correct.js";
 import "./editor.js";
+import "./import.js";
 import "./keys.js";
 import "./live.js";
 import "./navigation.js";

@@ -135,6 +135,7 @@ def screens(home, tab):
         ("/suggestions", "Snooze"),
         ("/settings/suggestions", "Retired terms"),
         ("/export?kind=full", "Download with the secrets"),
+        ("/import", "Choose a folder"),
         ("/suggestions/health", "Open faults"),
         ("/settings", "False alarms"),
         ("/next-session?phrase=about", "To ask the agent itself"),

@@ -65,7 +65,8 @@ def _from_history(session: Session, memory: Memory, unsettled: set[str]) -> dict
             ages |= dict.fromkeys(gone, Age(oldest.since, oldest.witness, may_be_older=is_first))
             unsettled -= gone
             is_first = False
-        if change.operation == Operation.FOUND:
+        is_brought = change.operation == Operation.IMPORT and touch.before is None
+        if change.operation == Operation.FOUND or is_brought:
             oldest = Age(min(memory.born, change.time), Witness.FILE, may_be_older=True)
         else:
             oldest = Age(change.time, Witness.HISTORY, change.operation != Operation.CREATE)

@@ -21,6 +21,7 @@ from recollate.curate.known_secrets import keep_known
 from recollate.curate.note_scrub import scrub_labels, scrub_notes, scrub_reviews, scrub_suggestions
 from recollate.curate.plan import Plan
 from recollate.curate.record import Recorder
+from recollate.curate.scratch import clear_scratch
 from recollate.curate.secrecy import judge_again
 from recollate.curate.step import Step
 from recollate.curate.workspace import Workspace
@@ -32,6 +33,7 @@ from recollate.store import history, memories
 from recollate.store.database import chunks
 from recollate.store.history import Operation
 from recollate.store.links import indexes_pointing_to
+from recollate.store.origins import scrub_origins
 from recollate.store.suggestion_tables import LineCheck
 from recollate.store.tables import (
     Change,
@@ -143,6 +145,8 @@ def _delete_history(
         execute(delete(Change).where(col(Change.id).in_(ids)))
     history.promote_followers(session, own - emptied)
     scrub_suggestions(session, memory)
+    scrub_origins(session, memory)
+    clear_scratch(workspace)
     scrub_reviews(session, memory)
     scrub_corrections(session, memory, list(filter(is_distinctive, values)))
     scrub_held_saves(session, memory, list(filter(is_distinctive, values)))

@@ -21,7 +21,7 @@ from recollate.store.reasons import Doubt
 from recollate.store.scopes import widest_scope
 from recollate.store.tables import RETIRED, Memory, Status
 
-_MOST_REASONS = 8  # each is in every session's index
+MOST_REASONS = 8  # each is in every session's index
 
 
 def set_status(
@@ -84,8 +84,8 @@ def add_reason(
         for reason in step.after.reasons
         if doubt == Doubt.PERSON or (reason["doubt"], reason["author"]) != (doubt, author.name)
     ]
-    if len(kept) >= _MOST_REASONS:
-        raise Conflict(f"It has {_MOST_REASONS} reasons already, which a person has yet to settle.")
+    if len(kept) >= MOST_REASONS:
+        raise Conflict(f"It has {MOST_REASONS} reasons already, which a person has yet to settle.")
     step.set(reasons=[*kept, {**new, "id": new_id(), "time": time.time()}])
 
 

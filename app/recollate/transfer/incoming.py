@@ -34,6 +34,8 @@ class Incoming:
     successor: str | None = None  # the origin of the memory that supersedes it
     doubts: tuple[str, ...] = field(default=(), repr=False)  # reasons that make it suspect
     memory_id: str | None = None  # the id that it had in Recollate, for our own exports
+    is_origin_unique: bool = False  # as an id is. A file's path counts only within one scope
+    label: str = ""  # names a record where its words may not be shown, such as "item 3"
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,7 @@ class Unusable:
 
     label: str  # a file's path, or "item 3"
     cause: str  # a sentence
+    is_secret: bool = False  # says its own store
 
 
 @dataclass(frozen=True)

@@ -70,6 +70,7 @@ class Parcel:
     scratch: Path  # where a reader may make a temporary folder
     folder_name: str = ""  # of the folder that was given or zipped
     is_one_file: bool = False
+    is_in_place: bool = False  # neither uploaded nor zipped, so nothing was left behind
     unreadable: tuple[tuple[str, str], ...] = ()  # folders in it, each with the cause
 
 
@@ -79,6 +80,7 @@ def open_parcel(path: str, scratch: Path, name: str | None = None) -> Iterator[P
     if "\0" in path or not os.path.exists(path):
         raise NotFound(f"There is no file or folder {path}.")
     real_path = os.path.realpath(path)
+    is_in_place = name is None
     name = name or os.path.basename(os.path.abspath(path))
     if not is_storable(name):
         raise Invalid("Its name is not valid UTF-8. Rename it.")
@@ -90,7 +92,7 @@ def open_parcel(path: str, scratch: Path, name: str | None = None) -> Iterator[P
     else:
         files = LooseFiles({name: real_path})
         _check_extent(1, files.size(name))
-        yield Parcel(name, files, scratch, is_one_file=True)
+        yield Parcel(name, files, scratch, is_one_file=True, is_in_place=is_in_place)
 
 
 def _folder(folder: str, name: str, scratch: Path) -> Parcel:
@@ -104,7 +106,8 @@ def _folder(folder: str, name: str, scratch: Path) -> Parcel:
         (relative_link(folder, path), cause.replace("its repository", "the folder"))
         for path, cause in sorted(listing.unreadable.items())
     )
-    return Parcel(name, LooseFiles(paths, folder), scratch, name, unreadable=unreadable)
+    files = LooseFiles(paths, folder)
+    return Parcel(name, files, scratch, name, is_in_place=True, unreadable=unreadable)
 
 
 def _check_extent(count: int, size: int) -> None:

@@ -29,6 +29,7 @@ from recollate.web.pages import (
     editor,
     export,
     health,
+    imports,
     memories,
     next_session,
     people,
@@ -48,6 +49,7 @@ from recollate.web.request_log import RequestLog
 
 # Those with fixed paths under /memories/ come before the one that takes an id there.
 _PAGES = (
+    imports,
     tidy,
     *(audit, sweep),
     correct,

@@ -18,7 +18,8 @@ from recollate.web.status import status_of
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 ALL_INTERFACES = ("0.0.0.0", "::", "")
 _SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
-_TOO_LARGE = "The request is larger than 8 MiB, the limit."
+# Their routes stream the body to a file, and only once the visitor is admitted.
+_UPLOADS = ("/import", "/api/v1/import")
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -50,14 +51,14 @@ class Gate:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        received = 0
+        received, (most, too_large) = 0, _size_limit(scope)
 
         async def receive_within_limit() -> Message:
             nonlocal received
             message = await receive()
             received += len(message.get("body", b""))
-            if received > limits.REQUEST_BYTES:
-                raise HTTPException(413, _TOO_LARGE)  # FastAPI turns any other error into a 400
+            if received > most:
+                raise HTTPException(413, too_large)  # FastAPI turns any other error into a 400
             return message
 
         async def send_with_headers(message: Message) -> None:
@@ -70,6 +71,7 @@ class Gate:
         app = self._app
         try:
             self._check(scope["method"], Headers(scope=scope))
+            _check_length(scope)
         except Refusal as refusal:
             note_refusal(scope, refusal)
             app = JSONResponse(refusal.as_json(), status_of(refusal))
@@ -86,9 +88,18 @@ class Gate:
             is_cross_site and method not in _SAFE_METHODS
         ):
             raise ForeignRequest("Requests from other sites are refused.")
-        length = headers.get("content-length", "")
-        if length.isdecimal() and (len(length) > 12 or int(length) > limits.REQUEST_BYTES):
-            raise TooLarge(_TOO_LARGE)
+
+
+def _size_limit(scope: Scope) -> tuple[int, str]:
+    if inner_path(scope) in _UPLOADS:
+        return limits.ARCHIVE_BYTES, "The upload is larger than 1 GiB, the limit."
+    return limits.REQUEST_BYTES, "The request is larger than 8 MiB, the limit."
+
+
+def _check_length(scope: Scope) -> None:
+    length, (most, too_large) = Headers(scope=scope).get("content-length", ""), _size_limit(scope)
+    if length.isdecimal() and (len(length) > 12 or int(length) > most):
+        raise TooLarge(too_large)
 
 
 def _host_name(host: str) -> str | None:

@@ -112,6 +112,7 @@ _ROUTES: dict[Rule, str] = {
         POST /api/v1/suggestions/{id}/reopen
     """,
     Rule(Door.API, Role.EDITOR, needs_every_project=True): """
+        POST /api/v1/import
         POST /api/v1/corrections/preview
         POST /api/v1/corrections
         POST /api/v1/corrections/{change}/add/{agent}
@@ -139,6 +140,7 @@ _ROUTES: dict[Rule, str] = {
         GET /checkpoints
         GET /checkpoints/{checkpoint_id}
         GET /as-of
+        GET /import
         GET /corrections/{change_id}
         GET /suggestions
         GET /suggestions/fix
@@ -194,6 +196,7 @@ _ROUTES: dict[Rule, str] = {
         POST /checkpoints/{checkpoint_id}/restore
         GET /correct
         POST /correct
+        POST /import
         POST /corrections/{change_id}/add
         POST /suggestions/preview
         POST /suggestions/approve

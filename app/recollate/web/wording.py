@@ -27,6 +27,7 @@ _VERBS = {
     "redact": "Redacted",
     "fix": "Fixed",
     "correct": "Corrected",
+    "import": "Imported",
     "revert": "Reverted",
     "purge": "Purged",
     "untrack": "Stopped tracking",

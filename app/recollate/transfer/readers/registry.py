@@ -2,11 +2,18 @@
 
 from recollate.errors import Invalid
 from recollate.transfer.parcel import Parcel
-from recollate.transfer.readers import markdown, own_export
+from recollate.transfer.readers import agent_fleet, claude_mem, cortex, markdown, mem0, own_export
 from recollate.transfer.readers.reader import Reader
 
 # The first that recognises a parcel reads it, so plain Markdown comes last.
-READERS: tuple[Reader, ...] = (own_export.READER, markdown.READER)
+READERS: tuple[Reader, ...] = (
+    own_export.READER,
+    claude_mem.READER,
+    cortex.READER,
+    agent_fleet.READER,
+    mem0.READER,
+    markdown.READER,
+)
 
 
 def reader_for(parcel: Parcel, key: str | None = None) -> Reader:

@@ -14,6 +14,7 @@ from recollate.web.api import (
     context,
     corrections,
     export,
+    imports,
     memories,
     review,
     suggestions,
@@ -28,3 +29,4 @@ for _part in (memories, actions, changes, review, checkpoints, context, correcti
     router.include_router(_part.router)
 router.include_router(sweep.router)
 router.include_router(export.router)
+router.include_router(imports.router)

@@ -15,6 +15,7 @@ def upgrade() -> None:
     _reviews()
     _held_saves()
     _restored_sources()
+    _origins()
 
 
 def _people() -> None:
@@ -140,3 +141,17 @@ def _differences() -> None:
 
 def _restored_sources() -> None:
     op.add_column("source", sa.Column("restored_from", sa.String(), nullable=True))
+
+
+def _origins() -> None:
+    op.create_table(
+        "origin",
+        sa.Column("id", sa.Integer(), primary_key=True),
+        sa.Column("mark", sa.String(), nullable=False),
+        sa.Column("scope_id", sa.String(), nullable=False),
+        sa.Column("memory_id", sa.String(), nullable=False),
+        sa.Column("made_by", sa.Integer(), nullable=True),
+        sa.Column("original", sa.String(), nullable=True),
+        sa.Column("written", sa.String(), nullable=True),
+    )
+    op.create_index("ix_origin_memory_id", "origin", ["memory_id"])

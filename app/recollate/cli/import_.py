@@ -1,0 +1,117 @@
+"""Importing another store, or one of our exports."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from recollate.cli.options import AsJson
+from recollate.cli.plumbing import answer, author_in, current_workspace
+from recollate.cli.terminal import can_ask, counted, remark, require_consent, say, say_table
+
+if TYPE_CHECKING:
+    from recollate.import_shapes import ImportEntry, ImportResult
+
+_MOST_LISTED = 50  # of each outcome; --json has them all
+
+
+def import_(
+    path: Annotated[
+        str, typer.Argument(metavar="PATH", help="A folder, a zip, or a JSON or SQLite file.")
+    ],
+    format_key: Annotated[
+        str | None,
+        typer.Option(
+            "--format",
+            metavar="F",
+            help="If it cannot be told: markdown, agent-fleet, mem0, claude-mem or cortex.",
+        ),
+    ] = None,
+    scope: Annotated[
+        str | None, typer.Option(metavar="S", help="Put all of it in this scope.")
+    ] = None,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Import without asking.")] = False,
+    preview: Annotated[
+        str | None, typer.Option(metavar="ID", help="Only if it is still as in this preview.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Import an export, Markdown, or another tool's memory, as one change.
+
+    Without --yes it asks on a terminal, and elsewhere only previews.
+    """
+    import os
+
+    from recollate.curate.scratch import scratch_folder
+    from recollate.import_shapes import ImportResult
+    from recollate.transfer.importing import Import
+    from recollate.transfer.parcel import open_parcel
+
+    with current_workspace() as workspace:
+        with (
+            scratch_folder(workspace) as scratch,
+            open_parcel(os.path.expanduser(path), scratch) as parcel,
+        ):
+            job = Import(workspace, parcel, format_key, scope)
+        if not yes:
+            proposed = ImportResult.previewed(job)
+            answer(proposed, as_json, _say_entries)
+            if not (proposed.to_write and can_ask(as_json)):
+                if not as_json:
+                    _say_how(proposed)
+                return
+            require_consent("One revert undoes it.", "Import the new and changed ones?")
+            preview = preview or proposed.preview
+        done = ImportResult.carried_out(job, author_in(workspace), preview)
+    if yes and not as_json:
+        _say_entries(done)
+    answer(done, as_json, _say_done)
+
+
+def _say_entries(result: "ImportResult") -> None:
+    for outcome, count in result.counts.items():
+        if not count:
+            continue
+        say(f"{outcome.capitalize()}: {count:,}")
+        entries = result.having(outcome)[:_MOST_LISTED]
+        if outcome == "changed":
+            say("\n".join(line for entry in entries for line in _with_diff(entry)))
+        else:
+            say_table([("", entry.name, entry.scope or "", entry.note) for entry in entries])
+        if count > _MOST_LISTED:
+            say(f"  and {count - _MOST_LISTED:,} more, which --json lists")
+    for scope in result.scopes:
+        known = f" (matched by {scope.found_by})" if scope.found_by else ""
+        which = " (a new project)" if scope.is_new else known
+        say(f"To {scope.title}{which}: {counted(scope.memories, 'memory', 'memories')}")
+    say(f"Read as {result.title}.")
+    for warning in result.warnings:
+        remark(warning)
+
+
+def _with_diff(entry: "ImportEntry") -> Iterator[str]:
+    from recollate.files.diff import diff
+
+    yield f"  {entry.name}  {entry.scope}  {entry.note}".rstrip()
+    changes = diff(entry.before or "", entry.after or "", context=0, max_rows=200)
+    for hunk in changes.hunks:
+        for sign, sides in (("-", [r.before for r in hunk]), ("+", [r.after for r in hunk])):
+            for side in filter(None, sides):
+                yield f"    {sign} {''.join(piece.text for piece in side.pieces)}"
+    if changes.omitted_rows:
+        yield f"    and {counted(changes.omitted_rows, 'more line', 'more lines')}"
+
+
+def _say_how(result: "ImportResult") -> None:
+    if result.to_write:
+        remark(f"Nothing was changed. To import this, add --yes --preview {result.preview}")
+    else:
+        remark("There is nothing new in it.")
+
+
+def _say_done(result: "ImportResult") -> None:
+    if result.change is None:
+        say("There is nothing new in it, so nothing was changed.")
+    else:
+        imported = counted(result.to_write, "memory", "memories")
+        say(f"Imported {imported}. To undo: recollate revert {result.change}")

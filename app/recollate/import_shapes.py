@@ -1,0 +1,135 @@
+"""An import's preview and result, for the command, the API and the page. All of it is masked."""
+
+from collections import Counter
+
+from pydantic import BaseModel, Field
+
+from recollate.curate.authors import Author
+from recollate.files.document import Document
+from recollate.files.encoding import text_of
+from recollate.files.lines import plain
+from recollate.store.scopes import scope_title
+from recollate.transfer.importing import Import, Proposal
+from recollate.transfer.verdicts import Fate, Verdict
+
+_MOST_WARNINGS = 20
+
+
+class ImportEntry(BaseModel):
+    outcome: Fate
+    name: str
+    scope: str | None = None
+    note: str = ""
+    id: str | None = Field(default=None, description="Of the memory that it is here already")
+    before: str | None = Field(default=None, description="The file of a changed one")
+    after: str | None = None
+
+
+class ImportScope(BaseModel):
+    name: str
+    title: str
+    is_new: bool
+    found_by: str = Field(description="For a known project: remote, path or name")
+    memories: int = Field(description="New ones")
+
+
+class ImportResult(BaseModel):
+    format: str
+    title: str
+    preview: str = Field(description="Give it back, and only this is imported")
+    counts: dict[Fate, int]
+    scopes: list[ImportScope]
+    entries: list[ImportEntry]
+    warnings: list[str]
+    applied: bool = False
+    change: int | None = None
+
+    @property
+    def to_write(self) -> int:
+        return self.counts[Fate.NEW] + self.counts[Fate.CHANGED]
+
+    def having(self, outcome: str) -> list[ImportEntry]:
+        return [entry for entry in self.entries if entry.outcome == outcome]
+
+    @classmethod
+    def previewed(cls, job: Import) -> "ImportResult":
+        return cls._of(job, job.propose())
+
+    @classmethod
+    def carried_out(cls, job: Import, author: Author, previewed: str | None) -> "ImportResult":
+        proposal, outcome = job.carry_out(author, previewed)
+        result = cls._of(job, proposal)
+        result.applied, result.change = True, outcome.change_id
+        result.warnings += outcome.warnings
+        return result
+
+    @classmethod
+    def _of(cls, job: Import, proposal: Proposal) -> "ImportResult":
+        def shown(text: str) -> str:
+            return job.guard.masked(plain(text))
+
+        entries = [_entry(job, verdict) for verdict in proposal.verdicts]
+        entries += [
+            ImportEntry(
+                outcome=Fate.SECRET if each.is_secret else Fate.INVALID,
+                name=shown(each.label),
+                note=shown(each.cause),
+            )
+            for each in job.haul.unusable
+        ]
+        counts = Counter(entry.outcome for entry in entries)
+        return cls(
+            format=job.reader.key,
+            title=job.reader.title,
+            preview=proposal.mark,
+            counts={fate: counts[fate] for fate in Fate},
+            scopes=_scopes(proposal),
+            entries=entries,
+            warnings=list(map(shown, _few(job.haul.warnings))),
+        )
+
+
+def _entry(job: Import, verdict: Verdict) -> ImportEntry:
+    candidate, masked = verdict.candidate, job.guard.masked
+    if candidate.secret:
+        # A title that was cut short may hold the half of a secret that no scan knows.
+        name = masked(plain(candidate.incoming.label or candidate.incoming.name))
+        return ImportEntry(outcome=verdict.fate, name=name, note=verdict.note)
+    is_renamed = verdict.data != candidate.data
+    stem = candidate.document.stem
+    document = Document(text_of(verdict.data), stem) if is_renamed else candidate.document
+    entry = ImportEntry(
+        outcome=verdict.fate,
+        name=plain(document.name),
+        scope=verdict.destination.scope.name,
+        note=verdict.note and masked(verdict.note),
+        id=verdict.memory.id if verdict.memory and verdict.fate != Fate.NEW else None,
+    )
+    if verdict.fate == Fate.CHANGED:
+        entry.before, entry.after = (
+            plain(job.guard.masked_text_of(data)) for data in (verdict.before, verdict.data)
+        )
+    return entry
+
+
+def _scopes(proposal: Proposal) -> list[ImportScope]:
+    scopes: dict[str, ImportScope] = {}
+    for verdict in proposal.verdicts:
+        if verdict.fate == Fate.NEW:
+            to = verdict.destination
+            if to.scope.id not in scopes:
+                scopes[to.scope.id] = ImportScope(
+                    name=to.scope.name,
+                    title=scope_title(to.scope),
+                    is_new=to.is_new,
+                    found_by=to.found_by,
+                    memories=0,
+                )
+            scopes[to.scope.id].memories += 1
+    return list(scopes.values())
+
+
+def _few(warnings: list[str]) -> list[str]:
+    distinct = list(dict.fromkeys(warnings))
+    more = len(distinct) - _MOST_WARNINGS
+    return distinct[:_MOST_WARNINGS] + [f"There are {more:,} more warnings."] * (more > 0)

@@ -1,0 +1,42 @@
+import os
+
+from playwright.sync_api import expect
+
+from tests.home import TOKEN, note, write
+
+
+def choose(tab, button, path):
+    with tab.page.expect_file_chooser() as chooser:
+        tab.button(button).click()
+    chooser.value.set_files(path)
+
+
+def test_a_folder_is_previewed_by_outcome_and_then_imported(home, tab, tmp_path):
+    home.indexed("deploy")
+    folder = tmp_path / "notes"
+    write(folder / "deploy.md", note("deploy", "About deploy", "Only on Tuesdays.\n"))
+    os.utime(write(folder / "topics" / "thé.md", "Green, at four.\n"), (1e9, 1e9))
+    write(folder / "key.md", TOKEN)
+    tab.visit("/import")
+    choose(tab, "Choose a folder…", folder)
+    result = tab.page.locator("#import-result")
+    expect(result).to_contain_text("New: 2")
+    tab.page.get_by_label("Scope").select_option(label="shop")
+    expect(result.locator("[data-outcome=changed] .diff")).to_contain_text("Only on Tuesdays.")
+    expect(result).to_contain_text("Secret: 1")
+    assert TOKEN not in tab.page.content()
+    assert tab.page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    tab.button("Import 2 memories").click()
+    expect(result).to_contain_text("Imported 2 memories")
+    assert home.memory("thé").updated == 1e9
+    tab.link("See or revert the change").click()
+    expect(tab.page.locator("main")).to_contain_text("thé")
+
+
+def test_a_refusal_says_why_and_another_file_can_be_chosen(tab, tmp_path):
+    tab.visit("/import")
+    choose(tab, "Choose a file…", write(tmp_path / "mem0.json", '[{"memory"'))
+    expect(tab.page.locator("#import-refusal")).to_contain_text("mem0.json is no valid JSON")
+    choose(tab, "Choose a file…", write(tmp_path / "mem0.json", '[{"memory": "Likes tea"}]'))
+    expect(tab.button("Import 1 memory")).to_be_visible()
+    expect(tab.page.locator("#import-refusal")).to_be_hidden()
