@@ -21,6 +21,7 @@ from recollate.errors import Forbidden, Unavailable
 
 if TYPE_CHECKING:
     from recollate.curate.workspace import Workspace
+    from recollate.web.public import PublicUrl
     from recollate.web.running import Address
 
 Host = Annotated[str, typer.Option(help="The address to listen on.")]
@@ -34,6 +35,12 @@ Team = Annotated[
     bool,
     typer.Option(
         "--team", envvar="RECOLLATE_TEAM", help="Serve a team, with accounts. There is no way back."
+    ),
+]
+Url = Annotated[
+    str | None,
+    typer.Option(
+        "--url", envvar="RECOLLATE_URL", metavar="URL", help="The address behind a proxy."
     ),
 ]
 Service = Annotated[
@@ -57,18 +64,28 @@ def serve(
     read_only: ReadOnly = False,
     team: Team = False,
     service: Service = False,
+    url: Url = None,
     as_json: AsJson = False,
 ) -> None:
     """Run the console, or open the one that is running."""
     with until_stopped():
-        from recollate.curate.workspace import Workspace
+        from recollate.curate.workspaces import open_to_serve
         from recollate.team.founding import found_team
+        from recollate.web.public import PublicUrl
 
-        with closing(Workspace(read_only=read_only)) as workspace:
+        public = PublicUrl.read(url)
+        with closing(open_to_serve(read_only)) as workspace:
             if team:
-                found_team(workspace)  # before the watcher can discover the operator's own memory
+                found_team(workspace)  # also if the console is running already
             _run_or_join(
-                workspace, host, port, no_browser=no_browser, as_json=as_json, is_service=service
+                workspace,
+                host,
+                port,
+                no_browser=no_browser,
+                as_json=as_json,
+                is_service=service,
+                public=public,
+                for_teams=team,
             )
 
 
@@ -118,6 +135,8 @@ def _run_or_join(
     no_browser: bool,
     as_json: bool,
     is_service: bool = False,
+    public: "PublicUrl | None" = None,
+    for_teams: bool = False,
 ) -> None:
     from recollate.web.running import claim, running_console
 
@@ -130,7 +149,7 @@ def _run_or_join(
     while True:
         with claim(workspace) as is_ours:
             if is_ours:
-                return _run(workspace, host, port, announce)
+                return _run(workspace, host, port, announce, public, for_teams)
         if not is_service:
             break
         time.sleep(_TAKE_OVER_SECONDS)
@@ -143,7 +162,12 @@ def _run_or_join(
 
 
 def _run(
-    workspace: "Workspace", host: str, port: int | None, announce: Callable[["Address"], None]
+    workspace: "Workspace",
+    host: str,
+    port: int | None,
+    announce: Callable[["Address"], None],
+    public: "PublicUrl | None",
+    for_teams: bool,
 ) -> None:
     from importlib.metadata import version
 
@@ -156,7 +180,7 @@ def _run(
 
     logs.start(is_team=workspace.is_team)
     with suppress(KeyboardInterrupt):
-        run(workspace, host, port, on_ready, _print_progress)
+        run(workspace, host, port, on_ready, _print_progress, public=public, for_teams=for_teams)
     log.info("Stopped")
 
 

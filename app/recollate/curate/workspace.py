@@ -113,6 +113,8 @@ class Workspace:
     @property
     def is_removed(self) -> bool:
         """Also once another has taken its name."""
+        if self.name == DEFAULT:
+            return False
         try:
             return not os.path.samestat(self.folder.stat(), self._folder_as_opened)
         except OSError:
@@ -155,7 +157,7 @@ class Workspace:
             raise ReadOnly(self._why_read_only)
 
     def _require_in_place(self) -> None:
-        if self.name != DEFAULT and self.is_removed:
+        if self.is_removed:
             raise NotFound(f"The workspace “{self.name}” was removed.")
 
     def _make_ready(self) -> str:

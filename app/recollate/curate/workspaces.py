@@ -1,6 +1,7 @@
-"""Adding and removing workspaces."""
+"""Adding, opening and removing workspaces."""
 
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from recollate.curate.lock import WriteLock
@@ -8,9 +9,12 @@ from recollate.curate.workspace import Workspace
 from recollate.curate.workspace_folders import (
     DEFAULT,
     checked_name,
+    chosen_name,
+    data_folder,
     existing_name,
     exists,
     folder_of,
+    names_in,
 )
 from recollate.errors import Conflict, Invalid, Unavailable
 from recollate.files.disk import cause_of
@@ -20,6 +24,17 @@ def add_workspace(data: Path, written: str) -> Workspace:
     if exists(data, name := checked_name(written)):
         raise Conflict(f"There is a workspace “{name}” already.")
     return Workspace(data, name=name)
+
+
+def open_to_serve(read_only: bool) -> Workspace:
+    """The one that the command named. A damaged default must not keep the others from starting."""
+    try:
+        return Workspace(read_only=read_only)
+    except Unavailable:
+        for name in names_in(data_folder())[1:] if chosen_name.get() == DEFAULT else ():
+            with suppress(Unavailable):
+                return Workspace(name=name, read_only=read_only)
+        raise
 
 
 def remove_workspace(data: Path, written: str) -> Path:

@@ -25,6 +25,7 @@ class Browser:
     address: str = ""
     device: str = ""
     mark: str = ""  # from an earlier sign-in
+    root: str = ""  # where it asked: names of no workspace must count apart, as real ones do
 
 
 def new_mark(password_hash: str) -> str:
@@ -38,8 +39,8 @@ def counting_a_guess(
 ) -> Iterator[None]:
     """The block raises for a wrong guess. It is counted first, since many can come at once."""
     turns: list[tuple[Throttle, Hashable]] = [
-        (_BY_ADDRESS, (workspace.folder, _network(browser.address))),
-        (_BY_NAME, (workspace.folder, key)),
+        (_BY_ADDRESS, (workspace.folder, browser.root, _network(browser.address))),
+        (_BY_NAME, (workspace.folder, browser.root, key)),
     ]
     if password_hash and _is_ours(browser.mark, password_hash):
         turns = [(_BY_BROWSER, browser.mark)]

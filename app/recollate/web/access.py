@@ -1,6 +1,7 @@
 """Who is asking, whether they may, and the workspace as they see it."""
 
 import hashlib
+from collections.abc import Iterator
 from typing import Annotated
 
 from fastapi import Depends, FastAPI, Request
@@ -10,9 +11,11 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from recollate.curate.authors import Author
 from recollate.curate.workspace import Workspace
 from recollate.errors import Forbidden, NotFound, Refusal
+from recollate.store.tables import Person, Role
 from recollate.team.sign_in import visitor_for_cookie
 from recollate.team.tokens import count_request, visitor_for_token
 from recollate.team.visitor import Visitor
+from recollate.web.public import path_of
 from recollate.web.rights import RULES, Door, Rule
 
 _BEARER = HTTPBearer(
@@ -31,7 +34,9 @@ class NeedsPassword(NotSignedIn):
 
 def cookie_name(workspace: Workspace, purpose: str = "sign_in") -> str:
     """Browsers share cookies across ports, so each workspace has names of its own."""
-    return f"recollate_{purpose}_{hashlib.sha256(workspace.owner_id.encode()).hexdigest()[:8]}"
+    # A copy of a workspace has the same owner.
+    whose = workspace.owner_id + path_of(workspace.name)
+    return f"recollate_{purpose}_{hashlib.sha256(whose.encode()).hexdigest()[:8]}"
 
 
 def note_rules(app: FastAPI) -> None:
@@ -53,7 +58,9 @@ def admit(
     if rule.door == Door.OPEN:
         return
     workspace: Workspace = request.app.state.workspace
-    has_cookie = bearer is None and cookie_name(workspace) in request.cookies
+    has_cookie = bearer is None and any(
+        cookie_name(each) in request.cookies for each in _sharing_sign_ins(request, workspace)
+    )
     if rule.door == Door.BROWSER or (rule.door == Door.API and has_cookie):
         visitor = in_browser(request, workspace)
     else:
@@ -69,9 +76,40 @@ def sign_in_cookie(request: Request, workspace: Workspace) -> str:
     return request.cookies.get(cookie_name(workspace), "")
 
 
+def visitor_in_browser(request: Request, workspace: Workspace) -> Visitor | None:
+    for granting, visitor in sign_ins(request, workspace):
+        if granting.name == workspace.name:
+            return visitor
+        with workspace.whole.reading() as session:
+            return Visitor(session.get_one(Person, workspace.owner_id), Role.OWNER)
+    return None
+
+
+def sign_ins(request: Request, workspace: Workspace) -> Iterator[tuple[Workspace, Visitor]]:
+    """Those of this browser that let it into the workspace, each with where it was made."""
+    for each in _sharing_sign_ins(request, workspace):
+        cookie = sign_in_cookie(request, each)
+        if cookie and (visitor := visitor_for_cookie(each, cookie)):
+            yield each, visitor
+
+
+def _sharing_sign_ins(request: Request, workspace: Workspace) -> Iterator[Workspace]:
+    """Whoever is signed in to one workspace without accounts owns the machine, and so them all."""
+    yield workspace
+    for other in () if workspace.is_team else request.app.state.neighbours():
+        if other.name != workspace.name and sign_in_cookie(request, other) and _is_alone(other):
+            yield other
+
+
+def _is_alone(workspace: Workspace) -> bool:
+    try:
+        return not workspace.is_team
+    except Refusal:  # its damage is no other's concern
+        return False
+
+
 def in_browser(request: Request, workspace: Workspace) -> Visitor:
-    cookie = sign_in_cookie(request, workspace)
-    if cookie and (visitor := visitor_for_cookie(workspace, cookie)):
+    if visitor := visitor_in_browser(request, workspace):
         return visitor
     if workspace.is_team:
         raise NeedsPassword

@@ -6,6 +6,7 @@ from starlette.types import Scope
 
 # A proxy's prefix and `/w/NAME`, or nothing. Templates have it as `root`.
 current_root: ContextVar[str] = ContextVar("root", default="")
+current_prefix: ContextVar[str] = ContextVar("prefix", default="")  # the proxy's alone
 
 
 def url(path: str) -> str:

@@ -40,16 +40,19 @@ from recollate.web.pages import (
     standing,
     suggestions,
     sweep,
+    switch,
     tidy,
     tokens,
     withheld,
 )
+from recollate.web.public import PublicUrl
 from recollate.web.rendering import STATIC
 from recollate.web.request_log import RequestLog
 
 # Those with fixed paths under /memories/ come before the one that takes an id there.
 _PAGES = (
     imports,
+    switch,
     tidy,
     *(audit, sweep),
     correct,
@@ -65,6 +68,7 @@ def create_app(
     watcher: Watcher | None = None,
     hosts: Collection[str] = LOOPBACK,
     checker: Checker | None = None,
+    public: PublicUrl | None = None,
 ) -> FastAPI:
     tools = McpEndpoint(workspace)
     app = FastAPI(
@@ -81,11 +85,13 @@ def create_app(
     app.state.unrecordable = set()  # files that the Next session tab lists, but no source takes
     app.state.workspace = workspace
     app.state.reception = tools.reception
+    app.state.neighbours = lambda: [workspace]  # all that the server serves
+    app.state.public = public
     app.state.watcher = watcher
     app.state.checker = checker
     app.state.tidy = Scheduler(workspace, endpoint_reach)
     app.state.is_stopping = False
-    app.add_middleware(Gate, hosts=hosts)
+    app.add_middleware(Gate, hosts=hosts, public=public)
     app.add_middleware(RequestLog, console=app)
     refusals.install(app)
     app.include_router(api.router)

@@ -7,7 +7,7 @@ from recollate.team.accounts import Entry
 from recollate.team.guessing import Browser
 from recollate.team.sign_in import TEAM_COOKIE_SECONDS
 from recollate.web.access import cookie_name
-from recollate.web.address import url
+from recollate.web.address import current_prefix, url
 from recollate.web.public import PublicUrl
 
 _MARK_SECONDS = 365 * 24 * 3600
@@ -40,6 +40,7 @@ def browser_of(request: Request, workspace: Workspace) -> Browser:
         address=request.client.host if request.client else "",
         device=f"{program} on {system}" if system else program,
         mark=request.cookies.get(cookie_name(workspace, "known"), ""),
+        root=url(""),
     )
 
 
@@ -54,12 +55,15 @@ def keep_entry(
 def keep_cookie(request: Request, response: Response, name: str, value: str, seconds: int) -> None:
     """Lax, so that a link in a chat opens signed in. The gate refuses other sites' writes."""
     is_https = _origin(request).startswith("https:")
-    response.set_cookie(name, value, seconds, httponly=True, secure=is_https, samesite="lax")
+    path = current_prefix.get() or "/"  # not the workspace's: the switcher reads the others' too
+    response.set_cookie(
+        name, value, seconds, path=path, httponly=True, secure=is_https, samesite="lax"
+    )
 
 
 def link_to(request: Request, path: str) -> str:
     """A whole address, to be sent to someone else."""
-    public = PublicUrl.read()
+    public: PublicUrl | None = request.app.state.public
     return (public.origin if public else _origin(request)) + url(path)
 
 

@@ -12,6 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from recollate import limits
 from recollate.errors import Forbidden, Refusal, TooLarge
 from recollate.web.address import inner_path
+from recollate.web.public import PublicUrl
 from recollate.web.request_log import note_refusal
 from recollate.web.status import status_of
 
@@ -37,16 +38,20 @@ class ForeignRequest(Forbidden):
     pass
 
 
-def allowed_hosts(bound_to: str) -> set[str]:
+def allowed_hosts(bound_to: str, public: PublicUrl | None = None) -> set[str]:
     extra = os.environ.get("RECOLLATE_ALLOWED_HOSTS", "").replace(",", " ").split()
+    extra += [public.host] if public else []
     named = [] if bound_to in ALL_INTERFACES else [bound_to.lower()]
     return {*LOOPBACK, *named, *filter(None, map(_host_name, extra))}
 
 
 class Gate:
-    def __init__(self, app: ASGIApp, hosts: Collection[str]) -> None:
+    def __init__(
+        self, app: ASGIApp, hosts: Collection[str], public: PublicUrl | None = None
+    ) -> None:
         self._app = app
         self._hosts = hosts
+        self._public_origin = public.origin if public else None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -84,9 +89,11 @@ class Gate:
                 "This console does not answer to that host name. RECOLLATE_ALLOWED_HOSTS adds one."
             )
         is_cross_site = headers.get("sec-fetch-site", "none") not in ("same-origin", "none")
-        if (origin is not None and origin.lower().partition("://")[2] != host) or (
-            is_cross_site and method not in _SAFE_METHODS
-        ):
+        # A proxy may put a host of its own in the place of the one that the browser named.
+        is_ours = (
+            origin in (None, self._public_origin) or str(origin).lower().partition("://")[2] == host
+        )
+        if not is_ours or (is_cross_site and method not in _SAFE_METHODS):
             raise ForeignRequest("Requests from other sites are refused.")
 
 

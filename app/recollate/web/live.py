@@ -3,15 +3,16 @@
 import asyncio
 import json
 from collections.abc import AsyncIterator
+from contextlib import suppress
 
 from fastapi import APIRouter, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 
 from recollate.curate.workspace import Workspace
+from recollate.errors import Refusal
 from recollate.store.settings import generation
-from recollate.team.sign_in import visitor_for_cookie
-from recollate.web.access import CurrentWorkspace, sign_in_cookie
+from recollate.web.access import CurrentWorkspace, visitor_in_browser
 
 router = APIRouter()
 
@@ -37,8 +38,6 @@ def state_mark(generation: int, progress: tuple[int, int] | None, problem: str |
 
 @router.get("/events")
 async def events(request: Request, workspace: CurrentWorkspace) -> StreamingResponse:
-    cookie = sign_in_cookie(request, workspace)
-
     async def stream() -> AsyncIterator[str]:
         sent, quiet_ticks = None, 0
         yield "retry: 1000\n\n"
@@ -47,7 +46,7 @@ async def events(request: Request, workspace: CurrentWorkspace) -> StreamingResp
             mark = state_mark(current, *watcher_state(request))
             quiet_ticks += 1
             if mark != sent or quiet_ticks > _TICKS_BETWEEN_SIGNS_OF_LIFE:
-                if not await run_in_threadpool(visitor_for_cookie, workspace, cookie):
+                if not await run_in_threadpool(visitor_in_browser, request, workspace.whole):
                     yield "data: signed out\n\n"  # no page has this mark, so it refreshes
                     return
                 sent, quiet_ticks = mark, 0
@@ -55,7 +54,16 @@ async def events(request: Request, workspace: CurrentWorkspace) -> StreamingResp
             await asyncio.sleep(_TICK_SECONDS)
 
     unbuffered = {"X-Accel-Buffering": "no"}
-    return StreamingResponse(stream(), media_type="text/event-stream", headers=unbuffered)
+    return StreamingResponse(
+        _until_refused(stream()), media_type="text/event-stream", headers=unbuffered
+    )
+
+
+async def _until_refused(stream: AsyncIterator[str]) -> AsyncIterator[str]:
+    """As when the workspace is removed, or its database is damaged."""
+    with suppress(Refusal):
+        async for event in stream:
+            yield event
 
 
 def _generation(workspace: Workspace) -> int:

@@ -23,7 +23,7 @@ _BY_STATUS: dict[int, type[Refusal]] = {404: NotFound, 413: TooLarge}
 
 
 def install(app: FastAPI) -> None:
-    app.exception_handler(Refusal)(_refuse)
+    app.exception_handler(Refusal)(refuse)
     app.exception_handler(RequestValidationError)(_refuse_malformed)
     app.exception_handler(HTTPException)(_refuse_unroutable)
 
@@ -36,7 +36,7 @@ def form_again(template: str, refusal: Refusal, **context: Any) -> Response:
     return page
 
 
-def _refuse(request: Request, refusal: Refusal, status: int | None = None) -> Response:
+def refuse(request: Request, refusal: Refusal, status: int | None = None) -> Response:
     status = status or status_of(refusal)
     note_refusal(request.scope, refusal)
     if inner_path(request.scope).startswith(("/api/", "/mcp")):
@@ -68,12 +68,12 @@ def _refuse_malformed(request: Request, error: RequestValidationError) -> Respon
         f"{'.'.join(map(str, fault['loc'][1:])) or 'body'}: {fault['msg']}"
         for fault in error.errors()[:5]
     )
-    return _refuse(request, Invalid(plain("; ".join(faults)) + "."))
+    return refuse(request, Invalid(plain("; ".join(faults)) + "."))
 
 
 def _refuse_unroutable(request: Request, error: HTTPException) -> Response:
     message = "There is nothing at this address." if error.status_code == 404 else error.detail
     refusal = _BY_STATUS.get(error.status_code, Invalid)(message)
-    response = _refuse(request, refusal, error.status_code)
+    response = refuse(request, refusal, error.status_code)
     response.headers.update(error.headers or {})
     return response

@@ -121,6 +121,7 @@ _ROUTES: dict[Rule, str] = {
         GET /
         GET /events
         GET /palette
+        GET /switch
         GET /memories
         GET /memories/rows
         GET /memories/withheld

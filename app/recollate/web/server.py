@@ -1,27 +1,22 @@
-"""Running the console: the socket, the watcher and uvicorn."""
+"""Running the console: the socket and uvicorn."""
 
 import errno
 import socket
-import time
 from collections.abc import Callable
 from types import FrameType
 
 import uvicorn
-from fastapi import FastAPI
 
 from recollate.curate.catch_up import Progress
-from recollate.curate.watcher import Watcher
 from recollate.curate.workspace import Workspace
 from recollate.errors import Unavailable
 from recollate.files.disk import cause_of
-from recollate.suggest.background import Checker
-from recollate.web.app import create_app
 from recollate.web.gate import ALL_INTERFACES, allowed_hosts
+from recollate.web.hosted import Serving
+from recollate.web.hosting import Hosting
+from recollate.web.public import PublicUrl, trusted_proxies
 from recollate.web.running import DEFAULT_PORT, Address, publish
-
-# A usual first index gets a head start, so that the first page is already whole.
-_USUAL_FILES = 1_000
-_HEAD_START_SECONDS = 3.0
+from recollate.web.site import Site, require_distinct_prefix
 
 
 def run(
@@ -30,40 +25,41 @@ def run(
     port: int | None,
     on_ready: Callable[[Address], None],
     on_progress: Progress | None = None,
+    *,
+    public: PublicUrl | None = None,
+    for_teams: bool = False,
 ) -> None:
-    """Until a signal ends it. With no `port`, a free one stands in if the default is taken."""
+    """Serves this workspace and those beside it, until a signal ends it.
+
+    With no `port`, a free one stands in if the default is taken.
+    """
+    require_distinct_prefix(public)
+    proxies = trusted_proxies()
     listener = _listen(host, port)
     shown = "127.0.0.1" if host in ALL_INTERFACES else f"[{host}]" if ":" in host else host
-    address = Address(f"http://{shown}:{listener.getsockname()[1]}", workspace.read_only)
-    checker = Checker(workspace)
-    watcher = Watcher(workspace, on_progress, when_idle=checker.wake)
-    app = create_app(workspace, watcher, allowed_hosts(host), checker)
+    local = f"http://{shown}:{listener.getsockname()[1]}"
+    address = Address(str(public or local), workspace.read_only)
 
     def announce() -> None:
         publish(workspace, address)
-        on_ready(address)
+        on_ready(address.of(workspace))
 
-    watcher.start()
-    checker.start()
-    app.state.tidy.start()
+    serving = Serving(allowed_hosts(host, public), public, for_teams, on_progress)
+    hosting = Hosting(workspace, serving)
     try:
-        deadline = time.monotonic() + _HEAD_START_SECONDS
-        while (
-            (busy := watcher.progress) and busy[1] <= _USUAL_FILES and time.monotonic() < deadline
-        ):
-            time.sleep(0.02)
-        _Server(app, announce).run([listener])
+        _Server(hosting, proxies, announce).run([listener])
     finally:
-        app.state.tidy.stop()
-        watcher.stop()
-        checker.stop()
+        hosting.stop()
 
 
 class _Server(uvicorn.Server):
-    def __init__(self, app: FastAPI, on_ready: Callable[[], None]) -> None:
+    def __init__(self, hosting: Hosting, proxies: list[str], on_ready: Callable[[], None]) -> None:
         # No access log: addresses hold sign-in codes and search words.
         config = uvicorn.Config(
-            app,
+            Site(hosting),
+            lifespan="off",  # each workspace's is run by `hosting`
+            ws="none",
+            forwarded_allow_ips=proxies,
             log_config=None,  # logs.py has set it up
             log_level="warning",
             access_log=False,
@@ -71,16 +67,21 @@ class _Server(uvicorn.Server):
             timeout_graceful_shutdown=5,
         )
         super().__init__(config)
-        self._app = app
+        self._hosting = hosting
         self._on_ready = on_ready
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
         if self.started:
+            self._hosting.start()
             self._on_ready()
 
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().shutdown(sockets)
+        await self._hosting.end_tasks()
+
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
-        self._app.state.is_stopping = True  # ends the event streams, which uvicorn would wait for
+        self._hosting.end_streams()  # which uvicorn would wait for
         super().handle_exit(sig, frame)
 
 

@@ -10,12 +10,20 @@ from recollate import limits
 from recollate.errors import Refusal
 from recollate.team import accounts, invitations, sign_in
 from recollate.team.people import present_person
-from recollate.web.access import NotSignedIn, WholeWorkspace, cookie_name, sign_in_cookie
+from recollate.web.access import (
+    NotSignedIn,
+    WholeWorkspace,
+    cookie_name,
+    sign_in_cookie,
+    sign_ins,
+    visitor_in_browser,
+)
 from recollate.web.address import url
 from recollate.web.browsers import browser_of, keep_cookie, keep_entry
 from recollate.web.forms import Posted
 from recollate.web.refusals import form_again
 from recollate.web.rendering import render
+from recollate.web.views.switcher import signed_in_elsewhere
 
 router = APIRouter()
 
@@ -31,7 +39,7 @@ def follow_link(
     response = _onward(next)
     if cookie := sign_in.trade_link_code(workspace, code, browser_of(request, workspace).device):
         keep_cookie(request, response, cookie_name(workspace), cookie, sign_in.COOKIE_SECONDS)
-    elif not sign_in.visitor_for_cookie(workspace, sign_in_cookie(request, workspace)):
+    elif not visitor_in_browser(request, workspace):
         if workspace.is_team and not code:
             return render("entry/sign_in.html", next=next)
         raise NotSignedIn(
@@ -56,10 +64,11 @@ def give_password(request: Request, workspace: WholeWorkspace, form: Posted) -> 
 @router.post("/sign-out")
 def sign_out(request: Request, workspace: WholeWorkspace) -> Response:
     response = _onward()
-    if sign_in.visitor_for_cookie(workspace, cookie := sign_in_cookie(request, workspace)):
-        sign_in.sign_out(workspace, cookie)
+    for granting, _ in list(sign_ins(request, workspace)):
+        sign_in.sign_out(granting, sign_in_cookie(request, granting))
     keep_cookie(request, response, cookie_name(workspace), "", 0)
-    response.headers["Clear-Site-Data"] = '"storage"'  # drafts
+    if not signed_in_elsewhere(request):  # else the page's script drops this workspace's alone
+        response.headers["Clear-Site-Data"] = '"storage"'  # drafts
     return response
 
 

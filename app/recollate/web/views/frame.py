@@ -12,6 +12,7 @@ from recollate.suggest.listing import count_by_rule
 from recollate.team.visitor import Visitor
 from recollate.web.access import cookie_name
 from recollate.web.live import state_mark, watcher_state
+from recollate.web.views.switcher import Switcher, switcher
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Frame:
     progress: tuple[int, int] | None
     problem: str | None
     draft_prefix: str
+    switcher: Switcher | None
 
     @property
     def may_administer(self) -> bool:
@@ -51,4 +53,5 @@ def frame(request: Request, session: Session, tab: str) -> Frame:
         progress=progress,
         problem=problem,
         draft_prefix=cookie_name(workspace, f"draft{whose}"),
+        switcher=switcher(request),
     )
