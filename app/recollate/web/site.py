@@ -37,7 +37,7 @@ class Site:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         name, path = self._split(scope["path"])
         root = self._prefix + path_of(name)
-        scope |= {"root_path": root, "path": root + path, "raw_path": quote(root + path).encode()}
+        scope.update(root_path=root, path=root + path, raw_path=quote(root + path).encode())
         if self._public and self._public.scheme == "https":
             scope["scheme"] = "https"
         # Each request has a task, and with it these variables, to itself.
@@ -70,8 +70,10 @@ class Site:
                 "This workspace cannot be opened. "
                 "On the server, `recollate workspace list` says why."
             )
+        if is_known:
+            return hosted
         # RECOLLATE_TOKEN opens every workspace, and what it saved in the stand-in would be lost.
         secret = request.headers.get("authorization", "").partition(" ")[2].strip()
-        if not is_known and await run_in_threadpool(visitor_for_token, hosted.workspace, secret):
+        if await run_in_threadpool(visitor_for_token, hosted.workspace, secret) is not None:
             raise unknown
         return hosted
