@@ -85,6 +85,13 @@ def test_a_damaged_database_is_named_and_the_other_checks_go_on(database, found,
     assert database.read_bytes() == damaged
 
 
+def test_garbled_rows_and_a_garbled_schema_are_faults_and_no_crash(database, found):
+    execute(database, "UPDATE source SET patterns = '{'")
+    assert "makes no sense" in found("sources")
+    database.write_bytes(database.read_bytes().replace(b"CREATE TABLE", b"CREATE \xff\xffBLE"))
+    assert "is damaged" in found("database")
+
+
 def test_a_newer_format_is_a_fault_and_an_older_one_is_not_upgraded(database, found):
     execute(database, "UPDATE alembic_version SET version_num = '9999'")
     assert "Upgrade Recollate" in found("database")

@@ -70,6 +70,8 @@ def _damage(patient: Patient) -> Finding | None:
                 "Make it a file that you can read and write, and close what else holds it open.",
             )
         verdict = str(error)
+    except UnicodeDecodeError:  # SQLite's own message quotes the damage
+        verdict = "its schema is garbled"
     if verdict == "ok":
         return None
     if "main.search" in verdict:  # SQLite 3.44 and later look into FTS5 too

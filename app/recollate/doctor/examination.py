@@ -33,5 +33,10 @@ def _as_far_as_it_goes(check: Check, patient: Patient) -> Iterator[Finding]:
         yield warning("The rest of this check needs the database.", f"See to that, and {again}")
     except DBAPIError as error:
         yield fault(f"The database cannot be read: {error.orig}.", f"Mend that, and {again}")
+    except (ValueError, LookupError, TypeError) as error:  # SQLite does not check what rows hold
+        yield fault(
+            f"The database holds a value that makes no sense ({type(error).__name__}).",
+            "Restore your last backup.",
+        )
     except (OSError, Refusal) as error:
         yield fault(f"This check was cut short: {error}", f"Mend that, and {again}")
