@@ -6,9 +6,11 @@ from pydantic import BaseModel, Field
 from sqlmodel import Session
 
 from recollate.curate.guard import Guard
-from recollate.files.diff import Diff, Side, diff
+from recollate.files.diff import diff, signed_lines
+from recollate.held_shapes import HeldItem
 from recollate.review.comments import comments_on
 from recollate.review.decisions import Decided
+from recollate.review.held import count_held, oldest_held
 from recollate.review.queue import LOW_RISK, count_where, in_order
 from recollate.review.reviewer import reviewer_of
 from recollate.review.runs import risks_in, run_of
@@ -43,14 +45,19 @@ class QueueItem(BaseModel):
 
 class Queue(BaseModel):
     items: list[QueueItem] = Field(description="Riskiest first.")
-    count: int
-    low_risk: int
+    held: list[HeldItem] = Field(description="The saves that wait for approval, riskiest first.")
+    oldest_held: Time | None
+    count: int = Field(description="Of both.")
+    low_risk: int = Field(description="Of the items.")
 
     @classmethod
-    def of(cls, session: Session, limit: int | None) -> Self:
+    def of(cls, session: Session, guard: Guard, limit: int | None) -> Self:
+        oldest = oldest_held(session)
         return cls(
             items=[QueueItem.of(*each) for each in in_order(session, limit=limit)],
-            count=count_waiting(session),
+            held=HeldItem.waiting(session, guard, limit),
+            oldest_held=iso_time(oldest) if oldest else None,
+            count=count_waiting(session) + count_held(session),
             low_risk=count_where(session, LOW_RISK),
         )
 
@@ -77,8 +84,8 @@ class WaitingRun(QueueItem):
             changes=[change.id for change in run.unreviewed],
             authors=run.authors,
             why=[risk.why for risk in risks],
-            diff=_lines(diff(old, new)),
-            pointer_diff=_lines(diff(was, now)),
+            diff=signed_lines(diff(old, new)),
+            pointer_diff=signed_lines(diff(was, now)),
         )
 
 
@@ -138,17 +145,3 @@ class Reviews(BaseModel):
 
 class Reopened(BaseModel):
     reopened: list[str] = Field(description="The ids of the memories that wait again.")
-
-
-def _lines(shown: Diff) -> list[str]:
-    lines = []
-    for hunk in shown.hunks:
-        lines.append(f"@@ line {next(s for s in (hunk[0].after, hunk[0].before) if s).number}")
-        for row in hunk:
-            lines += _line("-" if row.changed else " ", row.before)
-            lines += _line("+", row.after if row.changed else None)
-    return lines + [f"@@ {shown.omitted_rows:,} more lines"] * bool(shown.omitted_rows)
-
-
-def _line(sign: str, side: Side | None) -> list[str]:
-    return [sign + "".join(piece.text for piece in side.pieces)] if side else []

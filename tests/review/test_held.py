@@ -16,7 +16,7 @@ from recollate.review.held_decisions import (
     approve_edited,
     comment_on_held,
     reject,
-    undo_rejection,
+    undo_decision,
 )
 from recollate.store.review_tables import Comment, Review, Waiting
 from tests.agent import Agent, listed
@@ -190,7 +190,7 @@ def test_a_rejection_stops_retries_and_can_be_undone(home, agent):
         agent.save("mirror", URL)
     with pytest.raises(Conflict, match="has rejected this save already"):
         home.do(approve, waiting)
-    undo_rejection(home.workspace, waiting)
+    home.do(undo_decision, waiting)
     assert home.do(approve, waiting).memory.name == "mirror"
 
 
@@ -198,10 +198,10 @@ def test_a_rejected_text_is_not_kept_for_ever(home, agent, monkeypatch):
     agent.save("one"), agent.save("two")
     one, two = held(home)
     home.do(reject, one)
-    monkeypatch.setattr(limits, "REJECTED_SAVE_DAYS", 0)
+    monkeypatch.setattr(limits, "DECIDED_SAVE_DAYS", 0)
     home.do(reject, two)
     with pytest.raises(Conflict, match="no longer kept"):
-        undo_rejection(home.workspace, one)
+        home.do(undo_decision, one)
 
 
 def test_of_reviewers_who_decide_at_once_only_one_does(home, agent):
@@ -250,6 +250,6 @@ def test_a_purge_leaves_no_held_text_or_comment(home, agent):
     home.do(purge, home.memory("ops").id, "ops")
     assert [prepared(home, each, "name") for each in held(home)] == ["other"]
     with pytest.raises(NotFound):
-        undo_rejection(home.workspace, 1)
+        home.do(undo_decision, 1)
     stored = b"".join(path.read_bytes() for path in home.workspace.folder.glob("recollate.db*"))
     assert b"Quokkaville" not in stored

@@ -21,6 +21,7 @@ from recollate.cli import (
     doctor,
     export,
     folders,
+    held,
     history,
     hook,
     import_,
@@ -110,6 +111,13 @@ _GROUPS: dict[tuple[str, str], dict[str, Callable[..., None]]] = {
         "revert": review.revert,
         "undo": review.undo,
         "comment": review.comment,
+    },
+    ("held", "Decide on agents' saves that wait for approval."): {
+        "show": held.show,
+        "approve": held.approve,
+        "reject": held.reject,
+        "undo": held.undo,
+        "comment": held.comment,
     },
     ("settings", "Read and change settings."): {
         "list": settings.list_settings,

@@ -1,5 +1,6 @@
 """Commands that go through what agents changed."""
 
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -32,7 +33,7 @@ def list_waiting(limit: Limit = None, as_json: AsJson = False) -> None:
     with current_workspace() as workspace:
         weigh(workspace)
         with workspace.reading() as session:
-            answer(Queue.of(session, limit), as_json, _say_queue)
+            answer(Queue.of(session, workspace.guard(session), limit), as_json, _say_queue)
 
 
 def show(reference: Reference, as_json: AsJson = False) -> None:
@@ -134,10 +135,15 @@ def _say_queue(queue: "Queue") -> None:
             (each.id, f"seen {each.seen}", each.name, each.author, ", ".join(each.risks or ()))
             for each in queue.items
         ]
+        + [(str(each.id), "held", each.name, each.author, each.operation) for each in queue.held]
     )
+    if queue.oldest_held:
+        days = (datetime.now(UTC) - datetime.fromisoformat(queue.oldest_held)).days
+        age = counted(days, "day", "days") if days > 0 else "less than a day"
+        remark(f"The oldest held save has waited {age}. To look at one: recollate held show ID")
     if not queue.count:
         remark("Nothing to review.")
-    elif queue.low_risk and len(queue.items) == queue.count:
+    elif queue.low_risk and len(queue.items) + len(queue.held) == queue.count:
         newest = max(each.seen for each in queue.items)
         remark(
             f"To accept the {queue.low_risk:,} with no risk: "

@@ -140,3 +140,18 @@ def _unmarked(lines: list[str], position: int | None) -> Side | None:
 def _joined(pieces: list[Piece]) -> tuple[Piece, ...]:
     runs = groupby((piece for piece in pieces if piece.text), key=lambda piece: piece.changed)
     return tuple(Piece("".join(piece.text for piece in run), changed) for changed, run in runs)
+
+
+def signed_lines(shown: Diff) -> list[str]:
+    """As plain text."""
+    lines = []
+    for hunk in shown.hunks:
+        lines.append(f"@@ line {next(s for s in (hunk[0].after, hunk[0].before) if s).number}")
+        for row in hunk:
+            lines += _signed("-" if row.changed else " ", row.before)
+            lines += _signed("+", row.after if row.changed else None)
+    return lines + [f"@@ {shown.omitted_rows:,} more lines"] * bool(shown.omitted_rows)
+
+
+def _signed(sign: str, side: Side | None) -> list[str]:
+    return [sign + "".join(piece.text for piece in side.pieces)] if side else []

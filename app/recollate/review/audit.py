@@ -7,10 +7,10 @@ from functools import cache
 from typing import Any
 
 from sqlalchemy import tuple_
-from sqlalchemy.orm import defer
 from sqlmodel import Session, col, select
 
 from recollate.curate.workspace import Workspace
+from recollate.review.held import WITHOUT_TEXT
 from recollate.store.held_tables import HeldSave
 from recollate.store.history import ChangeFilter
 from recollate.store.review_tables import Review
@@ -149,7 +149,7 @@ def _held_saves(
 ) -> list[tuple[Place, Row]]:
     """Those that are decided. One that never became a file has its name for a path."""
     decided = col(HeldSave.decided)
-    query = select(HeldSave, Memory.path).options(defer(HeldSave.packed))  # type: ignore[arg-type]
+    query = select(HeldSave, Memory.path).options(WITHOUT_TEXT)
     query = query.outerjoin(Memory, col(Memory.key) == HeldSave.memory_key).where(
         decided.is_not(None),
         *_fitting(wanted, decided, HeldSave.memory_key, HeldSave.scope_id, HeldSave.operation),

@@ -4,14 +4,17 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 from sqlalchemy import func
+from sqlalchemy.orm import defer
 from sqlmodel import Session, col, select
 
+from recollate.agents.registry import DIALECTS
 from recollate.curate.guard import Guard
 from recollate.curate.new import folder_for_new
-from recollate.errors import Invalid, NotFound
-from recollate.files.document import Document
+from recollate.errors import Conflict, Invalid, NotFound
+from recollate.files.document import Document, Fields
 from recollate.files.encoding import decode, text_of
 from recollate.files.merge import Merged, merge
 from recollate.files.paths import stem_for, stem_of
@@ -20,22 +23,27 @@ from recollate.store import history
 from recollate.store.held_tables import HeldSave, HeldState
 from recollate.store.history import Operation, Snapshot
 from recollate.store.memories import IS_MEMORY, PRESENT
-from recollate.store.tables import Memory, Source, Status
+from recollate.store.tables import Json, Memory, Source, Status
 from recollate.store.team_tables import Token
 from recollate.store.versions import version_data
 
 IS_WAITING = col(HeldSave.state) == HeldState.WAITING
+WITHOUT_TEXT = defer(HeldSave.packed)  # type: ignore[arg-type]
 SIDES = ("held save", "memory now")
 
 
-def waiting_saves(session: Session, limit: int | None = None) -> Sequence[HeldSave]:
-    """Riskiest first, then oldest."""
+def waiting_saves(
+    session: Session, *conditions: Any, limit: int | None = None
+) -> Sequence[HeldSave]:
+    """Riskiest first, then oldest. Each one's text is fetched only when it is read."""
+    query = select(HeldSave).where(IS_WAITING, *conditions).options(WITHOUT_TEXT)
     order = col(HeldSave.weight).desc(), col(HeldSave.time), col(HeldSave.id)
-    return session.exec(select(HeldSave).where(IS_WAITING).order_by(*order).limit(limit)).all()
+    return session.exec(query.order_by(*order).limit(limit)).all()
 
 
-def count_held(session: Session) -> int:
-    return session.exec(select(func.count(col(HeldSave.id))).where(IS_WAITING)).one()
+def count_held(session: Session, *conditions: Any) -> int:
+    query = select(func.count(col(HeldSave.id))).where(IS_WAITING, *conditions)
+    return session.exec(query).one()
 
 
 def oldest_held(session: Session) -> float | None:
@@ -49,6 +57,13 @@ def get_held(session: Session, held_id: int) -> HeldSave:
     return held
 
 
+def get_undecided(session: Session, held_id: int) -> HeldSave:
+    held = get_held(session, held_id)
+    if held.state != HeldState.WAITING:
+        raise Conflict(f"{held.decided_by} has {held.state} this save already.")
+    return held
+
+
 @dataclass(frozen=True)
 class Prepared:
     session: Session
@@ -58,6 +73,19 @@ class Prepared:
     @cached_property
     def name(self) -> str:
         return self.guard.masked(self.held.name)
+
+    @property
+    def comments(self) -> list[Json]:
+        return [each | {"text": self.guard.masked(each["text"])} for each in self.held.comments]
+
+    @property
+    def is_new(self) -> bool:
+        """It has a memory all the same, a forgotten one, after an approval that was undone."""
+        return self.held.operation == Operation.CREATE
+
+    @property
+    def has_fields(self) -> bool:
+        return self.source is not None and DIALECTS[self.source.dialect].has_fields
 
     @cached_property
     def source(self) -> Source | None:
@@ -76,7 +104,9 @@ class Prepared:
 
     @cached_property
     def now(self) -> Snapshot | None:
-        return history.snapshot_of(self.session, self.memory) if self.memory else None
+        if self.memory is None or self.is_new:
+            return None
+        return history.snapshot_of(self.session, self.memory)
 
     @cached_property
     def base(self) -> bytes | None:
@@ -144,7 +174,7 @@ class Prepared:
             return "Its folder has been removed from Recollate since."
         if held.memory_key and (memory is None or memory.source_id != held.source_id):
             return "The memory has been moved since."
-        if memory and memory.status != Status.NORMAL:
+        if memory and memory.status != (Status.FORGOTTEN if self.is_new else Status.NORMAL):
             return f"The memory is {memory.status} by now."
         if memory and held.operation == Operation.FORGET:
             if memory.pinned:
@@ -163,7 +193,7 @@ class Prepared:
             return "The same lines of the memory have changed since. Edit this save, or reject it."
         in_source = Memory.source_id == self.held.source_id, PRESENT, IS_MEMORY
         namesake = select(Memory.key).where(*in_source, Memory.name == self.held.name)
-        if not self.memory and self.session.exec(namesake).first():
+        if self.is_new and self.session.exec(namesake).first():
             return "Another memory has taken its name since. Edit the name, or reject this save."
         return None
 
@@ -172,5 +202,22 @@ class Prepared:
         return self.held.operation != Operation.FORGET and not self.dead_end
 
     @property
-    def is_low_risk(self) -> bool:
-        return not (self.obstacle or self.is_token_revoked or self.risks)
+    def draft(self) -> Fields:
+        """To edit. Where both changed a one-line field, the agent's value stands."""
+        if not self.can_edit:
+            raise Conflict(self.obstacle or "A forget has no text to edit. Approve or reject it.")
+        if not (self.merged.conflicts and self.now):
+            return self.document.fields
+        texts = self.base, self.held.data, self.now.data
+        base, ours, now = (Document(text_of(data), self.document.stem) for data in texts)
+        return Fields(
+            now.name,
+            (now if ours.description == base.description else ours).description,
+            (now if ours.type == base.type else ours).type,
+            merge(base.body, ours.body, now.body, SIDES).text,
+        )
+
+    @property
+    def needs_care(self) -> bool:
+        """Whatever its risks, it is not approved along with others."""
+        return bool(self.obstacle) or self.is_token_revoked

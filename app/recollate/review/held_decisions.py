@@ -1,6 +1,8 @@
 """Approving, editing, rejecting and commenting on a held save. The first decision stands."""
 
 import time
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from sqlalchemy import update
@@ -10,20 +12,21 @@ from recollate import limits
 from recollate.curate.authors import Author
 from recollate.curate.commit import Outcome, perform
 from recollate.curate.edit import change_fields
-from recollate.curate.fields import checked
+from recollate.curate.fields import checked, require_free_name
 from recollate.curate.forget import take_away
 from recollate.curate.new import add_memory
 from recollate.curate.notes import checked_note
 from recollate.curate.plan import Plan
 from recollate.curate.quiet import follow_kind
+from recollate.curate.revert import revert
 from recollate.curate.status import add_reason
 from recollate.curate.step import Step
+from recollate.curate.unforget import bring_back_pointers
 from recollate.curate.workspace import Workspace
-from recollate.errors import Conflict, Invalid, TooLarge
+from recollate.errors import Conflict, Forbidden, Invalid, NotFound, TooLarge
 from recollate.files.document import Document, Fields
 from recollate.files.encoding import text_of
-from recollate.files.merge import merge
-from recollate.review.held import SIDES, Prepared, get_held
+from recollate.review.held import SIDES, Prepared, get_held, get_undecided
 from recollate.store.held_tables import HeldSave, HeldState
 from recollate.store.history import Operation
 from recollate.store.ranking import DAY
@@ -31,9 +34,13 @@ from recollate.store.reasons import Doubt
 from recollate.store.review_tables import Decision, Waiting
 from recollate.store.reviews import settle
 from recollate.store.settings import announce
+from recollate.store.sight import sight_of
+from recollate.store.tables import Status
 
 
-def approve(workspace: Workspace, reviewer: Author, held_id: int) -> Outcome:
+def approve(
+    workspace: Workspace, reviewer: Author, held_id: int, *, only_low_risk: bool = False
+) -> Outcome:
     """The change is the agent's, and the review the reviewer's."""
     with workspace.reading() as session:
         held = get_held(session, held_id)
@@ -42,6 +49,8 @@ def approve(workspace: Workspace, reviewer: Author, held_id: int) -> Outcome:
         prepared = _opened(plan, held_id)
         if prepared.obstacle:
             raise Conflict(f"Nothing was changed. {prepared.obstacle}")
+        if only_low_risk and (prepared.needs_care or prepared.risks):
+            raise Conflict("It has a risk by now, so it needs a look of its own.")
         plan.reason = f"Approved by {reviewer.name}"
         _carry_out(plan, prepared, prepared.document, reviewer)
 
@@ -49,20 +58,15 @@ def approve(workspace: Workspace, reviewer: Author, held_id: int) -> Outcome:
     return perform(workspace, agent, Operation(held.operation), build)
 
 
-def draft_of(prepared: Prepared) -> Fields:
-    """To edit. Where both changed a one-line field, the agent's value stands."""
-    if not prepared.can_edit:
-        raise Conflict(prepared.obstacle or "A forget has no text to edit. Approve or reject it.")
-    if not (prepared.merged.conflicts and prepared.now):
-        return prepared.document.fields
-    texts = prepared.base, prepared.held.data, prepared.now.data
-    base, ours, now = (Document(text_of(data), prepared.document.stem) for data in texts)
-    return Fields(
-        now.name,
-        (now if ours.description == base.description else ours).description,
-        (now if ours.type == base.type else ours).type,
-        merge(base.body, ours.body, now.body, SIDES).text,
-    )
+def approve_low_risk(workspace: Workspace, reviewer: Author, held_ids: Sequence[int]) -> list[int]:
+    """Each is weighed anew, after those before it. Returns those that were approved."""
+    workspace.require_writable()
+    approved = []
+    for held_id in held_ids[: limits.HELD_SAVES]:
+        with suppress(Conflict, NotFound, Forbidden):
+            approve(workspace, reviewer, held_id, only_low_risk=True)
+            approved.append(held_id)
+    return approved
 
 
 def approve_edited(
@@ -75,7 +79,7 @@ def approve_edited(
 
     def build(plan: Plan) -> None:
         prepared = _opened(plan, held_id)
-        draft, memory = draft_of(prepared), prepared.memory
+        draft, memory = prepared.draft, None if prepared.is_new else prepared.memory
         if memory and memory.revision != revision:
             raise Conflict("The memory has changed while you were editing. Open this save again.")
         if f"<<<<<<< {SIDES[0]}" in ((draft.text if fields.text is None else fields.text) or ""):
@@ -94,48 +98,52 @@ def approve_edited(
 def reject(workspace: Workspace, reviewer: Author, held_id: int) -> HeldSave:
     workspace.require_writable()
     with workspace.writing() as session:
-        _decide(session, held := _undecided(session, held_id), HeldState.REJECTED, reviewer)
-        is_old = col(HeldSave.decided) < time.time() - limits.REJECTED_SAVE_DAYS * DAY
-        session.connection().execute(update(HeldSave).where(is_old).values(packed=None))
+        _decide(session, held := get_undecided(session, held_id), HeldState.REJECTED, reviewer)
     return held
 
 
-def undo_rejection(workspace: Workspace, held_id: int) -> HeldSave:
+def undo_decision(workspace: Workspace, reviewer: Author, held_id: int) -> None:
+    """It waits again. What approving it changed is reverted first."""
     workspace.require_writable()
-    with workspace.writing() as session:
-        held = get_held(session, held_id)
-        if held.state != HeldState.REJECTED:
-            raise Conflict(f"That save is {held.state}, so there is no rejection to undo.")
+    with workspace.locked():
+        with workspace.reading() as session:
+            _require_reach(session, held := get_held(session, held_id))
+        if held.state == HeldState.WAITING:
+            raise Conflict("That decision has been taken back already, or was never made.")
         if held.packed is None and held.operation != Operation.FORGET:
-            raise Conflict("It was rejected so long ago that its text is no longer kept.")
-        held.state, held.decided, held.decided_by = HeldState.WAITING, None, None
-        announce(session)
-    return held
+            raise Conflict("It was decided so long ago that its text is no longer kept.")
+        if held.made_change:
+            revert(workspace, reviewer, held.made_change)
+        with workspace.writing() as session:
+            held = get_held(session, held_id)
+            held.state = HeldState.WAITING
+            held.decided = held.decided_by = held.made_change = None
+            announce(session)
 
 
 def comment_on_held(workspace: Workspace, author: Author, held_id: int, text: str) -> HeldSave:
     """A viewer may, so only a console that was started read-only refuses."""
     workspace.whole.require_writable()
     with workspace.writing() as session:
-        held = get_held(session, held_id)
-        if not (text := checked_note(workspace.guard(session), text, "comment")):
+        _require_reach(session, held := get_held(session, held_id))
+        text = checked_note(workspace.guard(session), text, "comment", limits.COMMENT_CHARACTERS)
+        if not text:
             raise Invalid("Write a comment first.")
-        if len(held.comments) >= limits.HELD_SAVE_COMMENTS:
-            raise TooLarge(f"A held save takes at most {limits.HELD_SAVE_COMMENTS} comments.")
+        if len(held.comments) >= limits.COMMENTS_ON_A_MEMORY:
+            raise TooLarge(f"A held save takes at most {limits.COMMENTS_ON_A_MEMORY} comments.")
         held.comments = [*held.comments, {"author": author.name, "time": time.time(), "text": text}]
         announce(session)
     return held
 
 
-def _undecided(session: Session, held_id: int) -> HeldSave:
-    held = get_held(session, held_id)
-    if held.state != HeldState.WAITING:
-        raise Conflict(f"{held.decided_by} has {held.state} this save already.")
-    return held
+def _require_reach(session: Session, held: HeldSave) -> None:
+    if (sight := sight_of(session)) and not sight.may_write_in(held.scope_id):
+        raise Forbidden("This token reviews only in the projects that it is limited to.")
 
 
 def _opened(plan: Plan, held_id: int) -> Prepared:
-    prepared = Prepared(plan.session, plan.guard, _undecided(plan.session, held_id))
+    prepared = Prepared(plan.session, plan.guard, get_undecided(plan.session, held_id))
+    _require_reach(plan.session, prepared.held)
     if prepared.source:
         plan.need_whole(prepared.source)
     return prepared
@@ -145,6 +153,12 @@ def _carry_out(plan: Plan, prepared: Prepared, document: Document, reviewer: Aut
     held, memory = prepared.held, prepared.memory
     if memory is None:
         step = add_memory(plan, plan.source(held.source_id), document.fields)
+    elif prepared.is_new:
+        require_free_name(plan, plan.source(held.source_id), document.name)
+        step = plan.subject(memory.id)
+        step.set(status=Status.NORMAL)
+        step.is_authored = True
+        bring_back_pointers(plan, [step])
     elif held.operation == Operation.FORGET:
         take_away(plan, [step := plan.subject(memory.id)])
     else:
@@ -166,12 +180,16 @@ def _note_approval(
     """Older changes that wait are not approved with it: the reviewer was not shown those."""
     _decide(session, held, HeldState.APPROVED, reviewer)
     held.memory_key = step.memory.key if step.memory else step.key
-    held.packed, held.made_change = None, change_id
+    held.made_change = change_id
     waiting = session.get(Waiting, held.memory_key)
     if waiting and waiting.first_change == change_id:
         settle(session, waiting, Decision.ACCEPTED, reviewer.name, reviewer.person_id)
 
 
 def _decide(session: Session, held: HeldSave, state: HeldState, reviewer: Author) -> None:
+    _require_reach(session, held)
+    is_old = col(HeldSave.decided) < time.time() - limits.DECIDED_SAVE_DAYS * DAY
+    is_kept = col(HeldSave.packed).is_not(None)
+    session.connection().execute(update(HeldSave).where(is_old, is_kept).values(packed=None))
     held.state, held.decided, held.decided_by = state, time.time(), reviewer.name
     announce(session)

@@ -104,9 +104,13 @@ def _is_superseded(step: Step) -> bool:
 
 def _earlier_saves(session: Session, held: HeldSave) -> list[HeldSave]:
     """Of the same agent, to the same memory or name."""
+    is_new = col(HeldSave.operation) == Operation.CREATE
+    same_target = (
+        (col(HeldSave.memory_key) == held.memory_key) & ~is_new if held.memory_key else is_new
+    )
     query = select(HeldSave.id, HeldSave.name).where(
         HeldSave.state != HeldState.APPROVED,
-        HeldSave.memory_key == held.memory_key,
+        same_target,
         HeldSave.source_id == held.source_id,
         HeldSave.author == held.author,
         HeldSave.token_id == held.token_id,

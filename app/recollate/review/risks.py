@@ -11,6 +11,7 @@ from sqlmodel import Session
 from recollate.agents.registry import DIALECTS
 from recollate.curate.guard import Guard
 from recollate.files.document import Document
+from recollate.files.encoding import text_of
 from recollate.files.paths import stem_of
 from recollate.files.visible import reveal
 from recollate.review.risks_in_text import commands_in, hidden_in, urls_in
@@ -57,16 +58,18 @@ def risks_of(
     source = session.get_one(Source, after.source_id)
     scope = session.get_one(Scope, source.scope_id)
     stem = guard.masked(stem_of(after.path))
-    old = Document(guard.masked_text_of(before.on_disk if before else None), stem)
+    earlier = before.on_disk if before else None
+    old = Document(guard.masked_text_of(earlier), stem)
     new = Document(guard.masked_text_of(after.on_disk), stem)
     risks = [*_of_the_place(before, after, source, scope), *_of_the_removal(old, new, after)]
     if after.present:
         is_renamed = before is None or before.path != after.path
         name = guard.masked(os.path.basename(after.path)) * is_renamed
         risks += _of_the_addition(_all_text(old), f"{name}\n{_all_text(new)}")
-        if guard.values(after.on_disk) - guard.values(before.on_disk if before else None):
+        is_masked = new.text != text_of(after.on_disk)
+        if is_masked and guard.values(after.on_disk) - guard.values(earlier):
             risks.append(Risk(RiskKind.SECRET, "Adds what looks like a secret"))
-        addition = Addition(session, guard, scope, memory, old, new)
+        addition = Addition(session, scope, memory, old, new)
         if before and before.status == Status.FORGOTTEN:
             risks.append(Risk(RiskKind.FORGOTTEN, "Brings back a forgotten file"))
         elif other := addition.brings_back():

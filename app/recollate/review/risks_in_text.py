@@ -36,7 +36,7 @@ _COMMAND = re.compile(
     r"(?:[A-Z_]{2,40}+=\S*+ ){0,4}+"
     rf"(?:(?:{_PROGRAMS}|{_PROGRAMS_IN_CODE}) [^\s=:(]"
     r"|\$ \w|export [A-Z_]++="
-    r"|(?:\./|~/|/)[\w./-]++(?:(?<=\.sh)$| [\w-])"
+    r"|[.~]?/(?!/)[\w./-]++(?:(?<=\.sh)$| [\w-])"
     r"|[a-z][\w.-]*+(?: [\w./:@-]++){0,3}? --?[A-Za-z]"
     r"|(?i:drop (?:table|database)|delete from|truncate table) )"
 )

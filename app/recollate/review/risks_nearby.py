@@ -8,9 +8,8 @@ from typing import Any
 from sqlmodel import Session, col, select
 
 from recollate.curate.claims import Claim, brings_back, claims_in, claims_of, stands_alone
-from recollate.curate.guard import Guard
-from recollate.curate.reading import masked_document
 from recollate.files.document import Document
+from recollate.files.encoding import text_of
 from recollate.store.memories import IS_MEMORY, PRESENT, WITHHELD
 from recollate.store.reasons import LOG, is_log
 from recollate.store.scopes import widest_scope
@@ -18,6 +17,8 @@ from recollate.store.search import holding_words
 from recollate.store.search_words import plain_words
 from recollate.store.suggestion_tables import Suggestion, is_pending
 from recollate.store.tables import Memory, Scope, Status
+from recollate.store.versions import version_data
+from recollate.suggest.caches import recent_text_cache, versions
 from recollate.suggest.pairs.clashes import clash_between
 from recollate.suggest.pairs.odds import odds_of
 from recollate.suggest.pairs.statement import Statement
@@ -31,7 +32,6 @@ _LIKELY = 0.5
 @dataclass(frozen=True)
 class Addition:
     session: Session
-    guard: Guard
     scope: Scope
     memory: Memory | None
     old: Document  # masked, as is `new`
@@ -49,12 +49,11 @@ class Addition:
     def conflicts_with(self) -> Memory | None:
         if self.new.value("kind").lower() == LOG or (self.memory and self.memory.is_index):
             return None
-        ours = Statement(self.new.name, self.new.description, self._body)
-        was = Statement(self.old.name, self.old.description, self.old.body[:_COMPARED_CHARACTERS])
+        ours = _statement(self.new.name, self.new.description, self._body)
+        was = _statement(self.old.name, self.old.description, self.old.body[:_COMPARED_CHARACTERS])
         for memory in self._candidates(PRESENT):
-            theirs = Statement(memory.name, memory.description, self._body_of(memory))
-            is_new = not (self.old.text and _disagree(was, theirs))
-            if not is_log(memory) and _disagree(ours, theirs) and is_new:
+            theirs = _statement(memory.name, memory.description, self._body_of(memory))
+            if not is_log(memory) and _disagree(ours, theirs) and not _disagree(was, theirs):
                 return memory
         return self._found_by_the_rules()
 
@@ -122,7 +121,15 @@ class Addition:
         return holding_words(self.session, telling, conditions, _CANDIDATES)
 
     def _body_of(self, memory: Memory) -> str:
-        return masked_document(self.session, self.guard, memory).body[:_COMPARED_CHARACTERS]
+        """It needs no mask: none that is withheld is in reach."""
+        text = text_of(version_data(self.session, memory.version_id))
+        return Document(text, "").body[:_COMPARED_CHARACTERS]
+
+
+@recent_text_cache
+def _statement(name: str, description: str, body: str) -> Statement:
+    versions.pass_by(len(body))
+    return Statement(name, description, body)
 
 
 def _disagree(ours: Statement, theirs: Statement) -> bool:

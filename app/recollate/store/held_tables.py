@@ -27,7 +27,7 @@ class HeldSave(SQLModel, table=True):
     memory_key: int | None = Field(index=True)  # None for a new memory, until it is approved
     name: str
     base_version: int | None  # the text that the agent worked from
-    packed: bytes | None  # the whole file, zlib. None for a forget, and once it is not needed
+    packed: bytes | None  # the whole file, zlib. None for a forget, and long after a decision
     supersedes: str | None  # a memory's id
     author: str
     token_id: str | None

@@ -62,6 +62,11 @@ class _Versions:
             self._latest[note.memory.id] = now
             if before != now:
                 self._outdated += before[1]
+        self.pass_by(0)
+
+    def pass_by(self, characters: int) -> None:
+        """For a text that is read outside a run, and may never be wanted again."""
+        self._outdated += characters
         if self._outdated > _MOST_OUTDATED_CHARACTERS:
             self._outdated = 0
             for clear in _clearers:

@@ -71,6 +71,8 @@ _ROUTES: dict[Rule, str] = {
         GET /api/v1/changes
         GET /api/v1/changes.csv
         GET /api/v1/revert-agent
+        GET /api/v1/review/held/{id}
+        POST /api/v1/review/held/{id}/comments
         GET /api/v1/review
         GET /api/v1/review/memories/{ref:path}
         POST /api/v1/review/memories/{ref:path}/comments
@@ -100,6 +102,9 @@ _ROUTES: dict[Rule, str] = {
         POST /api/v1/memories/move
         POST /api/v1/changes/{id}/revert
         POST /api/v1/revert-agent
+        POST /api/v1/review/held/{id}/approve
+        POST /api/v1/review/held/{id}/reject
+        POST /api/v1/review/held/{id}/undo
         POST /api/v1/review/memories/{ref:path}/accept
         POST /api/v1/review/memories/{ref:path}/revert
         POST /api/v1/review/accept-low-risk
@@ -137,6 +142,7 @@ _ROUTES: dict[Rule, str] = {
         GET /review
         GET /review/low-risk
         POST /review/comments
+        POST /review/held/{held_id}/comments
         POST /review/comments/{comment_id}/remove
         GET /checkpoints
         GET /checkpoints/{checkpoint_id}
@@ -192,6 +198,11 @@ _ROUTES: dict[Rule, str] = {
         POST /review/accept-low-risk
         POST /review/revert
         POST /review/undo
+        POST /review/held/{held_id}/approve
+        GET /review/held/{held_id}/edit
+        POST /review/held/{held_id}/edit
+        POST /review/held/{held_id}/reject
+        POST /review/held/{held_id}/undo
         POST /revert-agent
         POST /checkpoints
         POST /checkpoints/{checkpoint_id}/restore

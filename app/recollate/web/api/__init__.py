@@ -14,6 +14,7 @@ from recollate.web.api import (
     context,
     corrections,
     export,
+    held,
     imports,
     memories,
     review,
@@ -27,6 +28,5 @@ router = APIRouter(
 )
 for _part in (memories, actions, changes, review, checkpoints, context, corrections, suggestions):
     router.include_router(_part.router)
-router.include_router(sweep.router)
-router.include_router(export.router)
-router.include_router(imports.router)
+for _part in (held, sweep, export, imports):
+    router.include_router(_part.router)

@@ -28,7 +28,7 @@ _WEIGHING_SECONDS = 10.0
 def list_waiting(workspace: CurrentWorkspace, limit: Limit = None) -> Queue:
     weigh(workspace, _WEIGHING_SECONDS)
     with workspace.reading() as session:
-        return Queue.of(session, limit)
+        return Queue.of(session, workspace.guard(session), limit)
 
 
 @router.get("/memories/{ref:path}", summary="One memory's waiting run, reviewer and comments")

@@ -1,19 +1,24 @@
 """The To review screen: deciding on one run, on all the low-risk ones, and comments."""
 
+from collections.abc import Sequence
+
 from fastapi import APIRouter, Request, Response
 
 from recollate.curate.guard import SecretFound
 from recollate.errors import Invalid
-from recollate.review import decisions
+from recollate.review import decisions, held_decisions
 from recollate.review.comments import add_comment, remove_comment
 from recollate.review.decisions import Decided
+from recollate.review.held import count_held
 from recollate.review.queue import LOW_RISK, count_where, weigh
+from recollate.store.held_tables import HeldSave
 from recollate.web.access import CurrentAuthor, CurrentVisitor, CurrentWorkspace
 from recollate.web.address import url
 from recollate.web.forms import Form, Number, OptionalNumber, Posted
 from recollate.web.rendering import render
 from recollate.web.replies import dialog, undoable
 from recollate.web.views.frame import frame
+from recollate.web.views.held import low_risk_held
 from recollate.web.views.review import address_of, screen
 from recollate.web.views.review_card import low_risk_views
 from recollate.web.wording import counted
@@ -51,7 +56,8 @@ def low_risk_page(request: Request, workspace: CurrentWorkspace) -> Response:
             "review/low_risk.html",
             frame=frame(request, session, "changes"),
             views=low_risk_views(session, workspace.guard(session)),
-            count=count_where(session, LOW_RISK),
+            held=low_risk_held(session, workspace.guard(session)),
+            count=count_where(session, LOW_RISK) + count_held(session, HeldSave.weight == 0),
         )
 
 
@@ -65,7 +71,12 @@ def accept(workspace: CurrentWorkspace, author: CurrentAuthor, form: Posted) -> 
 def accept_low_risk(workspace: CurrentWorkspace, author: CurrentAuthor, form: Posted) -> Response:
     pairs = (each.partition(":") for each in form.text("shown").split())
     seen = {item: _number(change) for item, _, change in pairs}
-    return _on_to_the_next("Accepted", decisions.accept_low_risk(workspace, author, seen), form)
+    held_ids = [_number(each) for each in form.text("held").split()]
+    decided = decisions.accept_low_risk(workspace, author, seen)
+    approved = held_decisions.approve_low_risk(workspace, author, held_ids)
+    if left := len(held_ids) - len(approved):
+        decided.warnings.append(f"Left out {counted(left, 'held save')}, no longer as shown.")
+    return _on_to_the_next("Accepted", decided, form, approved)
 
 
 @router.post("/revert")
@@ -89,8 +100,11 @@ def revert(workspace: CurrentWorkspace, author: CurrentAuthor, form: Posted) -> 
 @router.post("/undo")
 def undo(workspace: CurrentWorkspace, author: CurrentAuthor, form: Posted) -> Response:
     ids = [_number(each) for each in form.text("reviews").split()]
+    held_ids = [_number(each) for each in form.text("held").split()]
+    for held_id in reversed(held_ids):
+        held_decisions.undo_decision(workspace, author, held_id)
     memories = decisions.undo_reviews(workspace, author, ids)
-    subject = f"“{memories[0].name}”" if len(memories) == 1 else counted(len(memories), "item")
+    subject = _subject([memory.name for memory in memories], len(held_ids))
     show = address_of(memories[0].id if memories else "")
     return undoable(f"Undone: {subject} to review again.", [], show=show)
 
@@ -109,13 +123,20 @@ def uncomment(workspace: CurrentWorkspace, visitor: CurrentVisitor, comment_id: 
     return undoable("Comment removed.", [])
 
 
-def _on_to_the_next(verb: str, decided: Decided, form: Form) -> Response:
+def _on_to_the_next(
+    verb: str, decided: Decided, form: Form, held_ids: Sequence[int] = ()
+) -> Response:
     reviews = decided.reviews
-    subject = f"“{reviews[0][1].name}”" if len(reviews) == 1 else counted(len(reviews), "item")
+    subject = _subject([memory.name for _, memory in reviews], len(held_ids))
     ids = " ".join(str(review.id) for review, _ in reviews)
-    way_back = (url("/review/undo"), {"reviews": ids}) if ids else None
+    held = " ".join(map(str, held_ids))
+    way_back = (url("/review/undo"), {"reviews": ids, "held": held}) if ids or held else None
     show = address_of(form.text("next"))
     return undoable(f"{verb} {subject}.", decided.warnings, way_back, show=show)
+
+
+def _subject(names: Sequence[str], held: int) -> str:
+    return f"“{names[0]}”" if len(names) == 1 and not held else counted(len(names) + held, "item")
 
 
 def _number(text: str) -> int:

@@ -8,6 +8,7 @@ from recollate.curate.checkpoint import Difference
 from recollate.review.sweep import preview_sweep, revert_agent
 from recollate.review.sweep_span import Span, agents, parse_end, parse_start
 from recollate.store.ranking import DAY
+from recollate.store.scopes import all_scopes
 from recollate.web.access import CurrentAuthor, CurrentWorkspace
 from recollate.web.forms import Posted
 from recollate.web.rendering import render
@@ -39,6 +40,7 @@ def preview_page(
             "changes/revert_agent.html",
             frame=frame(request, session, "changes"),
             authors=authors,
+            scopes={scope.id: scope for scope in all_scopes(session)},
             sweep=sweep,
             files=zip(undoings, compared(workspace.guard(session), differences), strict=False),
             since=since,

@@ -6,6 +6,7 @@ from fastapi import Request
 from sqlmodel import Session
 
 from recollate.curate.workspace import Workspace
+from recollate.review.held import count_held
 from recollate.store.reviews import count_waiting
 from recollate.store.settings import generation
 from recollate.suggest.listing import count_by_rule
@@ -44,7 +45,7 @@ def frame(request: Request, session: Session, tab: str) -> Frame:
     return Frame(
         tab=tab,
         mark=state_mark(generation(session), progress, problem),
-        to_review=count_waiting(session),
+        to_review=count_waiting(session) + count_held(session),
         suggestions=sum(count_by_rule(session).values()),
         read_only=workspace.read_only,
         may_comment=not workspace.whole.read_only,

@@ -1,6 +1,6 @@
 """The review screen: a list of entries, and the card of the one that is open.
 
-Another kind of entry brings its own `Line`s, and a card whose template extends review/card.html.
+An entry is a run of changes or a held save. Each kind's template extends review/card.html.
 """
 
 from dataclasses import dataclass
@@ -9,12 +9,15 @@ from urllib.parse import urlencode
 from sqlmodel import Session
 
 from recollate.curate.guard import Guard
+from recollate.review.held import count_held, oldest_held, waiting_saves
 from recollate.review.queue import LOW_RISK, UNWEIGHED, count_where, in_order
+from recollate.store.held_tables import HeldSave
 from recollate.store.memories import by_ids
 from recollate.store.review_tables import Waiting
 from recollate.store.reviews import count_waiting, reviews_of
 from recollate.store.tables import Memory
 from recollate.web.address import url
+from recollate.web.views.held import HeldCard, held_card, held_id_in, item_of
 from recollate.web.views.review_card import RunCard, run_card
 
 _MOST_LINES = 100
@@ -48,7 +51,9 @@ class Screen:
     count: int
     low_risk: int
     unweighed: int
-    card: RunCard | None
+    held: int
+    oldest_held: float | None
+    card: RunCard | HeldCard | None
     position: int | None  # of the card among the lines, from 1
     previous: Line | None
     next: Line | None  # round to the first, which was skipped
@@ -61,7 +66,10 @@ def address_of(item: str = "", **more: object) -> str:
 
 def screen(session: Session, guard: Guard, item: str, seen: int | None, *, whole: bool) -> Screen:
     """With `seen`, the card stays the one that is being looked at, whatever has become of it."""
-    lines = [_line(*each) for each in in_order(session, limit=_MOST_LINES)]
+    lines = [_held_line(guard, each) for each in waiting_saves(session, limit=_MOST_LINES)]
+    lines += [_line(*each) for each in in_order(session, limit=_MOST_LINES)]
+    lines = sorted(lines, key=lambda line: -(line.weight or 0))[:_MOST_LINES]
+    held = count_held(session)
     card = _card(session, guard, item, seen, whole) if item else None
     if card is None and lines:
         card = _card(session, guard, lines[0].item, None, whole)
@@ -69,9 +77,11 @@ def screen(session: Session, guard: Guard, item: str, seen: int | None, *, whole
     others = lines if at is None else lines[at + 1 :] + lines[:at]
     return Screen(
         lines=lines,
-        count=count_waiting(session),
-        low_risk=count_where(session, LOW_RISK),
+        count=count_waiting(session) + held,
+        low_risk=count_where(session, LOW_RISK) + count_held(session, HeldSave.weight == 0),
         unweighed=count_where(session, UNWEIGHED),
+        held=held,
+        oldest_held=oldest_held(session),
         card=card,
         position=None if at is None else at + 1,
         previous=lines[at - 1] if at else None,
@@ -87,9 +97,17 @@ def _line(row: Waiting, memory: Memory) -> Line:
     return Line(memory.id, memory.name, row.author, row.time, row.weight, risk_tags(row.risks))
 
 
+def _held_line(guard: Guard, held: HeldSave) -> Line:
+    return Line(
+        item_of(held.id), guard.masked(held.name), held.author, held.time, held.weight, ["held"]
+    )
+
+
 def _card(
     session: Session, guard: Guard, item: str, seen: int | None, whole: bool
-) -> RunCard | None:
+) -> RunCard | HeldCard | None:
+    if held_id := held_id_in(item):
+        return held_card(session, guard, held_id, stays=bool(seen))
     memory = by_ids(session, [item]).get(item)
     if memory is None:
         return None

@@ -20,7 +20,7 @@ from recollate.store.tables import Memory, Scope, Source, Status
 from recollate.web.views.change import ROWS_IN_FULL, masked_diff, state_notes, unseen_difference
 
 MOST_LOW_RISK = 200
-_ROWS_AT_A_GLANCE = 30
+ROWS_AT_A_GLANCE = 30
 # A longer text is scanned and compared only when someone asks, not at every live update.
 _LARGE_BYTES = 128 * 1024
 
@@ -83,7 +83,7 @@ def run_card(
 def low_risk_views(session: Session, guard: Guard) -> list[RunView]:
     indexes = Indexes(session)
     return [
-        _view(session, guard, run_of(session, row, indexes), _ROWS_AT_A_GLANCE, False)
+        _view(session, guard, run_of(session, row, indexes), ROWS_AT_A_GLANCE, False)
         for row, _ in in_order(session, LOW_RISK, limit=MOST_LOW_RISK)
     ]
 
