@@ -61,15 +61,15 @@ def is_plain() -> bool:
     return style == "plain" if style else sys.stderr.isatty()
 
 
-def start(*, is_team: bool = False) -> None:
+def start() -> None:
     """For one person a terminal gets only faults, and a journal also each start and stop."""
-    is_full = is_team or bool(chosen_style())
     handler = logging.StreamHandler()
     handler.setFormatter(_Plain() if is_plain() else _Json())
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
-    is_quiet = not is_full and sys.stderr.isatty()
-    logging.getLogger("recollate").setLevel(logging.WARNING if is_quiet else logging.INFO)
-    logging.getLogger(TRAFFIC).setLevel(logging.INFO if is_full else logging.WARNING)
+    logging.getLogger("recollate").setLevel("WARNING" if sys.stderr.isatty() else "INFO")
+    logging.getLogger(TRAFFIC).setLevel("WARNING")
+    if chosen_style():
+        tell_everything()
     # Not in the formatter: a library may bring a handler of its own.
     logging.setLogRecordFactory(_wordless_record)
     logging.captureWarnings(True)
@@ -77,6 +77,11 @@ def start(*, is_team: bool = False) -> None:
     sys.excepthook = lambda _kind, error, _frames: log.critical("Crashed", exc_info=error)
     threading.excepthook = lambda hook: log.error("A thread crashed", exc_info=hook.exc_value)
     sys.unraisablehook = lambda hook: log.error("A clean-up failed", exc_info=hook.exc_value)
+
+
+def tell_everything() -> None:
+    for name in ("recollate", TRAFFIC):
+        logging.getLogger(name).setLevel("INFO")
 
 
 def _wordless_record(*arguments: Any, **options: Any) -> logging.LogRecord:

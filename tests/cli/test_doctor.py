@@ -248,8 +248,9 @@ def test_a_laptop_needs_its_server_and_a_token_that_is_taken(home, found, ask, t
 def test_a_console_that_hangs_or_a_service_that_is_down_is_a_fault(
     home, console, found, monkeypatch
 ):
-    url = console.url
-    assert url in found("console", "ok")
+    monkeypatch.setenv("RECOLLATE_URL", "https://localhost:1/behind-a-proxy")
+    assert console.url
+    assert "answers at http://127.0.0.1:" in found("console", "ok")
     monkeypatch.setattr(console_check, "PATIENCE_SECONDS", 0.1)
     console.process.send_signal(signal.SIGSTOP)
     try:

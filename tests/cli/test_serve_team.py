@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import httpx
 
 from recollate.store.tables import Role
-from tests.console import Console
+from tests.console import Console, eventually
 from tests.member import Member
 
 
@@ -43,6 +43,14 @@ def test_a_team_gets_no_link_without_the_option_either(home, run, ask):
         expected = {"url": console.url, "link": None, "first_owner": None}
         assert ask("serve") == expected
         assert run("link", "--json").refusal == "forbidden"
+
+
+def test_each_further_team_without_an_owner_is_named_in_the_log(home, console, ask):
+    ask("workspace", "add", "shop", "--team")
+    assert console.url
+    eventually(lambda: "recollate user add NAME --workspace shop" in console.log.read_text())
+    console.client().get("/w/shop/memories")
+    eventually(lambda: '"workspace": "shop", "method": "GET"' in console.log.read_text())
 
 
 def test_the_service_prints_no_link_and_takes_over_when_a_console_stops(home, console):

@@ -178,7 +178,7 @@ def _run(
         log.info("Started", extra=known)
         announce(address)
 
-    logs.start(is_team=workspace.is_team)
+    logs.start()
     with suppress(KeyboardInterrupt):
         run(workspace, host, port, on_ready, _print_progress, public=public, for_teams=for_teams)
     log.info("Stopped")

@@ -11,15 +11,17 @@ from recollate.doctor.finding import Finding, fault, fine, warning
 from recollate.doctor.patient import Patient
 from recollate.errors import Refusal
 from recollate.service.installing import supervisor_of
+from recollate.web.running import Address
 
 PATIENCE_SECONDS = 10.0
 
 
 def check(patient: Patient) -> Iterator[Finding]:
     try:
-        url = json.loads(patient.console_file.read_bytes())["url"]
+        address = Address(**json.loads(patient.console_file.read_bytes()))
+        url = address.local or address.url
         answer = httpx2.get(f"{url}/healthz", timeout=PATIENCE_SECONDS, trust_env=False)
-    except (OSError, ValueError, LookupError, httpx2.ConnectError):
+    except (OSError, ValueError, TypeError, httpx2.ConnectError):
         yield _not_running(patient)
         return
     except httpx2.HTTPError:

@@ -9,11 +9,10 @@ from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from recollate import limits
+from recollate import limits, logs
 from recollate.errors import Forbidden, Refusal, TooLarge
 from recollate.web.address import inner_path
 from recollate.web.public import PublicUrl
-from recollate.web.request_log import note_refusal
 from recollate.web.status import status_of
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
@@ -78,7 +77,7 @@ class Gate:
             self._check(scope["method"], Headers(scope=scope))
             _check_length(scope)
         except Refusal as refusal:
-            note_refusal(scope, refusal)
+            logs.note(refusal=refusal.code)
             app = JSONResponse(refusal.as_json(), status_of(refusal))
         return await app(scope, receive_within_limit, send_with_headers)
 

@@ -1,5 +1,6 @@
 """One workspace as the server runs it: its application, its watcher and its rules."""
 
+import logging
 import tempfile
 import time
 from collections.abc import Callable, Collection, Sequence
@@ -9,13 +10,17 @@ from pathlib import Path
 
 from fastapi import FastAPI
 
+from recollate import logs
 from recollate.curate.catch_up import Progress
 from recollate.curate.watcher import Watcher
 from recollate.curate.workspace import Workspace
 from recollate.suggest.background import Checker
+from recollate.team.first_owner import first_owner_command, lacks_owner
 from recollate.team.founding import found_team
 from recollate.web.app import create_app
 from recollate.web.public import PublicUrl
+
+log = logging.getLogger(__name__)
 
 STAND_IN = "(unknown)"  # no workspace can have this name
 # A usual first index gets a head start, so that the first page is already whole.
@@ -47,6 +52,8 @@ def host(
         running.callback(workspace.close)
         if serving.for_teams:
             found_team(workspace)  # before the watcher can discover the operator's own memory
+        if workspace.is_team:
+            _log_as_a_team(workspace)
         checker = Checker(workspace)
         watcher = Watcher(workspace, serving.on_progress, when_idle=checker.wake)
         app = create_app(workspace, watcher, serving.hosts, checker, serving.public)
@@ -67,6 +74,14 @@ def host_stand_in(serving: Serving, read_only: bool) -> Hosted:
         found_team(workspace)
         app = create_app(workspace, hosts=serving.hosts, public=serving.public)
         return Hosted(workspace, app, running.pop_all().close)
+
+
+def _log_as_a_team(workspace: Workspace) -> None:
+    logs.tell_everything()
+    with workspace.reading() as session:
+        if lacks_owner(session):
+            mend = first_owner_command(workspace.name)
+            log.warning("No owner yet", extra=logs.facts(workspace=workspace.name, run=mend))
 
 
 def _give_head_start(watcher: Watcher) -> None:

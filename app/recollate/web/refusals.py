@@ -16,7 +16,6 @@ from recollate.web.access import NeedsPassword
 from recollate.web.address import inner_path
 from recollate.web.rendering import render
 from recollate.web.replies import toast
-from recollate.web.request_log import note_refusal
 from recollate.web.status import status_of
 
 _BY_STATUS: dict[int, type[Refusal]] = {404: NotFound, 413: TooLarge}
@@ -38,7 +37,7 @@ def form_again(template: str, refusal: Refusal, **context: Any) -> Response:
 
 def refuse(request: Request, refusal: Refusal, status: int | None = None) -> Response:
     status = status or status_of(refusal)
-    note_refusal(request.scope, refusal)
+    logs.note(refusal=refusal.code)
     if inner_path(request.scope).startswith(("/api/", "/mcp")):
         challenge = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
         return JSONResponse(refusal.as_json(), status, challenge | _when_to_retry(refusal))

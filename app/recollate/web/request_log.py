@@ -9,17 +9,12 @@ from fastapi import FastAPI
 from fastapi.routing import iter_route_contexts
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from recollate.errors import Refusal
-from recollate.logs import TRAFFIC, facts, note, noting
+from recollate.logs import TRAFFIC, facts, noting
 from recollate.team.visitor import Visitor
 
 log = logging.getLogger(TRAFFIC)
 
 _ROUTINE = ("/healthz", "/static")  # logged only when they fail
-
-
-def note_refusal(scope: Scope, refusal: Refusal) -> None:
-    note(refusal=refusal.code)
 
 
 class RequestLog:

@@ -23,6 +23,7 @@ _PROBE_SECONDS = 0.2  # another command may hold the lock for an instant, to see
 class Address:
     url: str
     read_only: bool
+    local: str = ""  # where it listens, which behind a proxy is not `url`
 
     def of(self, workspace: Workspace) -> "Address":
         """From the server's address to the workspace's."""

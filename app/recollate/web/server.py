@@ -38,7 +38,7 @@ def run(
     listener = _listen(host, port)
     shown = "127.0.0.1" if host in ALL_INTERFACES else f"[{host}]" if ":" in host else host
     local = f"http://{shown}:{listener.getsockname()[1]}"
-    address = Address(str(public or local), workspace.read_only)
+    address = Address(str(public or local), workspace.read_only, local)
 
     def announce() -> None:
         publish(workspace, address)
