@@ -132,7 +132,7 @@ def _id_of(workspace: "Workspace", reference: str) -> str:
 def _say_queue(queue: "Queue") -> None:
     say_table(
         [
-            (each.id, f"seen {each.seen}", each.name, each.author, ", ".join(each.risks or ()))
+            (each.id, f"seen {each.seen}", each.name, each.author, _in_words(each.risks))
             for each in queue.items
         ]
         + [(str(each.id), "held", each.name, each.author, each.operation) for each in queue.held]
@@ -149,6 +149,10 @@ def _say_queue(queue: "Queue") -> None:
             f"To accept the {queue.low_risk:,} with no risk: "
             f"recollate review accept-low-risk --seen {newest}"
         )
+
+
+def _in_words(risks: list[str] | None) -> str:
+    return "not weighed yet: list again" if risks is None else ", ".join(risks)
 
 
 def _say_review(shown: "ReviewOfMemory") -> None:

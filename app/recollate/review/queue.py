@@ -19,6 +19,7 @@ from recollate.store.tables import Memory
 LOW_RISK = col(Waiting.weight) == 0
 UNWEIGHED = col(Waiting.weight).is_(None)
 _BATCH = 500
+_PATIENCE_SECONDS = 10.0
 
 
 def in_order(
@@ -40,7 +41,7 @@ def count_where(session: Session, condition: Any) -> int:
     return session.exec(select(func.count(col(Waiting.memory_key))).where(condition)).one()
 
 
-def weigh(workspace: Workspace, seconds: float = float("inf")) -> None:
+def weigh(workspace: Workspace, seconds: float = _PATIENCE_SECONDS) -> None:
     """If the time runs out, open pages are told to ask again, and so the work goes on."""
     deadline = time.monotonic() + seconds
     while _weigh_some(workspace.whole, deadline) and time.monotonic() < deadline:

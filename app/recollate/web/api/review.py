@@ -21,12 +21,10 @@ from recollate.web.api.lookup import memory_id
 
 router = APIRouter(prefix="/review", tags=["Review"])
 
-_WEIGHING_SECONDS = 10.0
-
 
 @router.get("", summary="List what waits for review, riskiest first")
 def list_waiting(workspace: CurrentWorkspace, limit: Limit = None) -> Queue:
-    weigh(workspace, _WEIGHING_SECONDS)
+    weigh(workspace)
     with workspace.reading() as session:
         return Queue.of(session, workspace.guard(session), limit)
 

@@ -36,7 +36,8 @@ def review_page(
     seen: OptionalNumber = None,
     whole: bool = False,
 ) -> Response:
-    weigh(workspace, _WEIGHING_SECONDS)
+    is_going_on = item and not seen  # to the next entry, for which a person waits
+    weigh(workspace, 0 if is_going_on else _WEIGHING_SECONDS)
     with workspace.reading() as session:
         shown = screen(session, workspace.guard(session), item, seen, whole=whole)
         return render(
