@@ -14,7 +14,7 @@ from recollate.store.versions import each_version
 from recollate.transfer.export.selection import Selection
 from recollate.transfer.export.writing import export_to
 from recollate.transfer.parcel import open_parcel
-from recollate.transfer.restore.restoring import preview_restore, restore
+from recollate.transfer.restore.restoring import Restore
 from tests.home import Home
 
 # Each with the columns that a restored workspace need not have the same.
@@ -32,6 +32,7 @@ EXPORTED = {
     "review": "id mark_before mark_now weight risks",
     "comment": "id",
     "heldsave": "token_id",
+    "origin": "id",
     "person": "id password",
 }
 PARTLY_EXPORTED = {"scope", "alias", "source", "setting", "suggestion"}
@@ -48,14 +49,14 @@ def backed_up(home, scope=None):
     return exported(home, scope, full=True)
 
 
-def restored(home, path, action=restore):
+def restored(home, path, action=Restore.carry_out):
     home.catch_up()  # as every command does
     with open_parcel(str(path), home.workspace.folder) as parcel:
-        return home.do(action, parcel)
+        return action(home.do(Restore, parcel))
 
 
 def previewed(home, path):
-    return restored(home, path, preview_restore)
+    return restored(home, path, Restore.propose)
 
 
 def another_machine(folder):
@@ -90,6 +91,10 @@ def repacked(path, change, *, mend_checksums=True):
         for name, data in files.items():
             packed.writestr(name, data)
     return target
+
+
+def without(name):
+    return lambda files: files.pop(name)
 
 
 def replacing(old, new, within="_data/"):

@@ -1,6 +1,7 @@
 """An import's preview and result, for the command, the API and the page. All of it is masked."""
 
 from collections import Counter
+from datetime import UTC, datetime
 
 from pydantic import BaseModel, Field
 
@@ -10,6 +11,9 @@ from recollate.files.encoding import text_of
 from recollate.files.lines import plain
 from recollate.store.scopes import scope_title
 from recollate.transfer.importing import Import, Proposal
+from recollate.transfer.readers import own_export
+from recollate.transfer.restore.restoring import Restore
+from recollate.transfer.restore.summary import Summary
 from recollate.transfer.verdicts import Fate, Verdict
 
 _MOST_WARNINGS = 20
@@ -33,6 +37,13 @@ class ImportScope(BaseModel):
     memories: int = Field(description="New ones")
 
 
+class Restored(BaseModel):
+    created: datetime
+    memories: int
+    gone: int = Field(description="Forgotten, missing, archived or superseded")
+    changes: int
+
+
 class ImportResult(BaseModel):
     format: str
     title: str
@@ -43,6 +54,7 @@ class ImportResult(BaseModel):
     warnings: list[str]
     applied: bool = False
     change: int | None = None
+    backup: Restored | None = Field(None, description="Only if its history is restored too")
 
     @property
     def to_write(self) -> int:
@@ -52,16 +64,44 @@ class ImportResult(BaseModel):
         return [entry for entry in self.entries if entry.outcome == outcome]
 
     @classmethod
-    def previewed(cls, job: Import) -> "ImportResult":
+    def previewed(cls, job: Import | Restore) -> "ImportResult":
+        if isinstance(job, Restore):
+            return cls._of_restore(job.propose(), applied=False)
         return cls._of(job, job.propose())
 
     @classmethod
-    def carried_out(cls, job: Import, author: Author, previewed: str | None) -> "ImportResult":
+    def carried_out(
+        cls, job: Import | Restore, author: Author, previewed: str | None
+    ) -> "ImportResult":
+        if isinstance(job, Restore):
+            return cls._of_restore(job.carry_out(previewed), applied=True)
         proposal, outcome = job.carry_out(author, previewed)
         result = cls._of(job, proposal)
         result.applied, result.change = True, outcome.change_id
         result.warnings += outcome.warnings
         return result
+
+    @classmethod
+    def _of_restore(cls, summary: Summary, *, applied: bool) -> "ImportResult":
+        counts = {Fate.SAME: summary.same, Fate.CHANGED: summary.changed}
+        counts |= {Fate.NEW: summary.memories - sum(counts.values()), Fate.FORGOTTEN: summary.gone}
+        created = datetime.fromtimestamp(summary.created, UTC)
+        return cls(
+            format=own_export.READER.key,
+            title=own_export.READER.title,
+            preview=summary.mark,
+            counts={fate: counts.get(fate, 0) for fate in Fate},
+            scopes=[],
+            entries=[],
+            warnings=summary.remarks,
+            applied=applied,
+            backup=Restored(
+                created=created,
+                memories=summary.memories,
+                gone=summary.gone,
+                changes=summary.changes,
+            ),
+        )
 
     @classmethod
     def _of(cls, job: Import, proposal: Proposal) -> "ImportResult":

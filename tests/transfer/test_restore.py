@@ -22,7 +22,7 @@ from recollate.curate.sources import add_folder
 from recollate.curate.status import set_status
 from recollate.curate.stranded import relocate, stranded_sources
 from recollate.curate.unforget import unforget
-from recollate.errors import Conflict, Forbidden, Unavailable
+from recollate.errors import Refusal, Unavailable
 from recollate.files import atomic
 from recollate.files.document import Fields
 from recollate.review import held_decisions
@@ -34,7 +34,7 @@ from recollate.store.tables import Role
 from recollate.suggest.decide import reject
 from recollate.transfer.archive import BadArchive
 from recollate.transfer.parcel import open_parcel
-from recollate.transfer.restore.restoring import restore
+from recollate.transfer.restore.restoring import Restore
 from tests.agent import Agent
 from tests.backups import (
     EXPORTED,
@@ -48,6 +48,7 @@ from tests.backups import (
     repacked,
     replacing,
     restored,
+    without,
 )
 from tests.correcting import corrected, plant
 from tests.home import TOKEN, append, git, note, read, write
@@ -254,9 +255,9 @@ def test_one_persons_backup_goes_to_the_owner_who_restores_it_in_a_team(home, ot
     Member(other, "Ada", Role.OWNER)
     bob, eve = Member(other, "Bob", Role.OWNER), Member(other, "Eve")
     with open_parcel(str(backed_up(home)), other.data) as parcel:
-        with pytest.raises(Forbidden):
-            eve.do(restore, parcel)
-        bob.do(restore, parcel)
+        with pytest.raises(Refusal, match="Only an owner"):
+            eve.do(Restore, parcel)
+        bob.do(Restore, parcel).carry_out()
     assert other.names() == ["deploy", "mine"]
     assert other.memory("mine").scope_id == other.scope("user:Bob").id
 
@@ -264,7 +265,7 @@ def test_one_persons_backup_goes_to_the_owner_who_restores_it_in_a_team(home, ot
 def test_a_workspace_with_a_history_of_its_own_is_not_restored_into(home):
     home.indexed("deploy")
     home.do(pin, home.ids("deploy"))
-    with pytest.raises(Conflict, match="empty workspace"):
+    with pytest.raises(Refusal, match="empty workspace"):
         restored(home, backed_up(home))
 
 
@@ -282,10 +283,6 @@ def test_a_failure_halfway_leaves_no_file_and_no_row(home, other, monkeypatch):
     with pytest.raises(Unavailable, match="no space left"):
         restored(other, backed_up(home))
     assert (contents(other), other.files()) == (before, files)
-
-
-def without(name):
-    return lambda files: files.pop(name)
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,7 @@ def import_(
         typer.Option(
             "--format",
             metavar="F",
-            help="If it cannot be told: markdown, agent-fleet, mem0, claude-mem or cortex.",
+            help="If it cannot be told: recollate, markdown, agent-fleet, mem0, claude-mem or cortex.",
         ),
     ] = None,
     scope: Annotated[
@@ -44,31 +44,43 @@ def import_(
 
     from recollate.curate.scratch import scratch_folder
     from recollate.import_shapes import ImportResult
-    from recollate.transfer.importing import Import
+    from recollate.transfer.jobs import job_for
     from recollate.transfer.parcel import open_parcel
 
-    with current_workspace() as workspace:
-        with (
-            scratch_folder(workspace) as scratch,
-            open_parcel(os.path.expanduser(path), scratch) as parcel,
-        ):
-            job = Import(workspace, parcel, format_key, scope)
+    with (
+        current_workspace() as workspace,
+        scratch_folder(workspace) as scratch,
+        open_parcel(os.path.expanduser(path), scratch) as parcel,
+    ):
+        job = job_for(workspace, author := author_in(workspace), parcel, format_key, scope)
         if not yes:
             proposed = ImportResult.previewed(job)
             answer(proposed, as_json, _say_entries)
-            if not (proposed.to_write and can_ask(as_json)):
+            if not ((proposed.to_write or proposed.backup) and can_ask(as_json)):
                 if not as_json:
                     _say_how(proposed)
                 return
-            require_consent("One revert undoes it.", "Import the new and changed ones?")
+            if proposed.backup:
+                require_consent("A restore has no revert.", "Restore this backup?")
+            else:
+                require_consent("One revert undoes it.", "Import the new and changed ones?")
             preview = preview or proposed.preview
-        done = ImportResult.carried_out(job, author_in(workspace), preview)
+        done = ImportResult.carried_out(job, author, preview)
     if yes and not as_json:
         _say_entries(done)
     answer(done, as_json, _say_done)
 
 
 def _say_entries(result: "ImportResult") -> None:
+    if backup := result.backup:
+        say(
+            f"A backup of {backup.created.astimezone():%Y-%m-%d %H:%M}: "
+            f"{counted(backup.memories, 'memory', 'memories')}, "
+            f"{backup.gone:,} more that were put away, "
+            f"and {counted(backup.changes, 'change', 'changes')}."
+        )
+        say("\n".join(result.warnings))
+        return
     for outcome, count in result.counts.items():
         if not count:
             continue
@@ -103,14 +115,16 @@ def _with_diff(entry: "ImportEntry") -> Iterator[str]:
 
 
 def _say_how(result: "ImportResult") -> None:
-    if result.to_write:
+    if result.to_write or result.backup:
         remark(f"Nothing was changed. To import this, add --yes --preview {result.preview}")
     else:
         remark("There is nothing new in it.")
 
 
 def _say_done(result: "ImportResult") -> None:
-    if result.change is None:
+    if result.backup:
+        say("Restored the backup, with its history.")
+    elif result.change is None:
         say("There is nothing new in it, so nothing was changed.")
     else:
         imported = counted(result.to_write, "memory", "memories")

@@ -351,10 +351,22 @@ class HeldRecord(Record):
     change: Count | None = None
 
 
+class OriginRecord(Record):
+    """That another store's original was imported, or that a memory was purged. All digests."""
+
+    section = "origins"
+    mark: Name
+    scope: ScopeId
+    memory: Id
+    change: Count | None = None
+    original: Name | None = None
+    written: Name | None = None
+
+
 # Each refers only to those before it.
 SECTIONS: tuple[type[Record], ...] = (
     *(PersonRecord, ScopeRecord, FileRecord, SourceRecord, VersionRecord, MemoryRecord),
     *(ChangeRecord, TouchRecord, CheckpointRecord, RatingRecord, LineCheckRecord),
     *(FalseAlarmRecord, CorrectionRecord, DecisionRecord, WaitingRecord, ReviewRecord),
-    *(CommentRecord, HeldRecord),
+    *(CommentRecord, HeldRecord, OriginRecord),
 )

@@ -8,6 +8,7 @@ from sqlmodel import col, select
 
 from recollate.store.database import chunks
 from recollate.store.held_tables import HeldSave
+from recollate.store.origins import Origin
 from recollate.store.review_tables import Comment, Review, Waiting
 from recollate.store.suggestion_tables import LineCheck, State, Suggestion
 from recollate.store.tables import Checkpoint, Correction, FalseAlarm, Json, Memory, Rating, Version
@@ -35,6 +36,7 @@ class Verdicts:
             records.ReviewRecord: self._reviews,
             records.CommentRecord: self._comments,
             records.HeldRecord: self._held_saves,
+            records.OriginRecord: self._origins,
         }
 
     def _checkpoints(self) -> Iterator[records.Record]:
@@ -109,6 +111,13 @@ class Verdicts:
                     base_version=self._kept(held.base_version),
                     content=None if held.data is None else as_text(held.data),
                     change=held.made_change,
+                )
+
+    def _origins(self) -> Iterator[records.Record]:
+        for row in self._rows(Origin, self._past.wanted.has_scope(Origin.scope_id)):
+            if row["scope_id"] in self._scope_ids:
+                yield records.OriginRecord(
+                    **row, scope=row["scope_id"], memory=row["memory_id"], change=row["made_by"]
                 )
 
     def _run(self, row: Json) -> Json:

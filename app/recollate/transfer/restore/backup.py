@@ -19,10 +19,11 @@ class Backup(Export):
         self.counts: Counter[str] = Counter()  # of records, by section
         self.places: set[tuple[int, str]] = set()  # each source and path that a file has had
         self.last_change = 0
+        self.with_secrets: set[str] = set()  # memories' ids
         self._owners: dict[int, str] = {}  # each version's memory
-        self.last_versions: dict[str, int] = {}
+        self._last_versions: dict[str, int] = {}
         self._seen: set[Hashable] = set()
-        known: dict[str, Any] = {"": None}
+        known: dict[str, Any] = {}
         for kind in records.SECTIONS:
             ids = known[kind.section] = set()
             for record in self.read(kind, known):
@@ -56,11 +57,13 @@ class Backup(Export):
                 self.text(content)
 
     def _check_version(self, version: records.VersionRecord) -> None:
-        if version.id <= self.last_versions.get(version.memory, -1):
+        if version.id <= self._last_versions.get(version.memory, -1):
             raise BadArchive(f"the versions of memory {version.memory} are out of order")
-        self._owners[version.id], self.last_versions[version.memory] = version.memory, version.id
+        self._owners[version.id], self._last_versions[version.memory] = version.memory, version.id
         self._check_once(version.content)
         self.checked_text(version)
+        if version.brings_secret:
+            self.with_secrets.add(version.memory)
 
     def _check_once(self, content: records.Text) -> None:
         """Or a small archive could unpack to any size."""
@@ -76,7 +79,7 @@ class Backup(Export):
             self.places.add((state.source, state.path))
 
     def _check_whole(self, memory_ids: set[str]) -> None:
-        if not memory_ids.issuperset(self.last_versions):
+        if not memory_ids.issuperset(self._last_versions):
             raise BadArchive("it has versions of a memory that it lacks")
         owners = [scope.person for scope in self.scopes if scope.kind == ScopeKind.USER]
         everybody = sorted(person.id for person in self.people)

@@ -30,6 +30,7 @@ class _Wanted:
     source: Source
     path: str
     updated: float
+    is_memory: bool
 
 
 class Files:
@@ -39,7 +40,7 @@ class Files:
         self._own_folder = str(workspace.folder)
         self.writes: list[Write] = []
         self.dates: dict[str, float] = {}
-        self.written: Counter[str] = Counter()  # by the source's path
+        self.put_back: Counter[str] = Counter()  # by the agent's folder
         self.copies: Counter[str] = Counter()  # by the folder that they came from
         self.same = self.differing = self.not_written = 0
         self._carried: dict[str, bytes] = {}
@@ -61,7 +62,9 @@ class Files:
                     raise BadArchive(f"two memories in it are the file “{memory.state.path[:200]}”")
                 self._paths.add(path)
                 if memory.state.version is not None:
-                    wanted[memory.state.version] = _Wanted(source, path, memory.updated)
+                    wanted[memory.state.version] = _Wanted(
+                        source, path, memory.updated, not memory.is_index
+                    )
         return wanted
 
     def _carry_over(self, old: str, new: str) -> None:
@@ -79,14 +82,15 @@ class Files:
             self.copies[source.restored_from] += 1
         if path in self._carried or os.path.lexists(path):
             is_same = self._read(source, path) == data
-            self.same += is_same
-            self.differing += not is_same
+            self.same += wanted.is_memory and is_same
+            self.differing += wanted.is_memory and not is_same
         elif not _traits(data).isdisjoint(self._strangers_in(source)):
-            self.differing += 1  # it has been renamed since
+            self.differing += wanted.is_memory  # it has been renamed since
         elif self._may_write(source, path):
             self.writes.append(Write(path, None, data))
             self.dates[path] = wanted.updated
-            self.written[source.path] += 1
+            if not is_within(path, self._own_folder):
+                self.put_back[source.path] += 1
         else:
             self.not_written += 1
 

@@ -8,6 +8,7 @@ from recollate.curate.rate import tally
 from recollate.curate.waiting import NO_FILE, mark_of
 from recollate.store.held_tables import HeldSave
 from recollate.store.history import snapshots_of
+from recollate.store.origins import Origin
 from recollate.store.review_tables import Comment, Review, Waiting
 from recollate.store.suggestion_tables import LineCheck, Suggestion
 from recollate.store.tables import Checkpoint, Correction, Json, Memory, Rating, Touch
@@ -35,6 +36,7 @@ class Verdicts:
             (HeldSave, self._held_saves()),
             (Correction, self._corrections()),
             (Suggestion, self._decisions()),
+            (Origin, self._origins()),
         ):
             past.insert(table, rows)
         for key in set(self._session.exec(select(Rating.memory_key))):
@@ -115,3 +117,8 @@ class Verdicts:
                 **{"paths": [path], "evidence": {}, "quotes": [], "fixes": []},
                 **{"is_doubtful": False, "weight": 0},
             }
+
+    def _origins(self) -> Iterator[Json]:
+        for record in self._read(records.OriginRecord):
+            ids = {"scope_id": self._scope(record.scope), "memory_id": record.memory}
+            yield dict(record) | ids | {"made_by": record.change}

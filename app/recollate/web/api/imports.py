@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request
 
 from recollate.import_shapes import ImportResult
-from recollate.transfer.importing import Import
+from recollate.transfer.jobs import job_for
 from recollate.transfer.parcel import Parcel
 from recollate.web.access import CurrentAuthor, CurrentWorkspace
 from recollate.web.uploads import with_upload
@@ -31,7 +31,7 @@ async def import_file(
     preview: Annotated[str | None, Query(description="Refuse unless it is as in this")] = None,
 ) -> ImportResult:
     def use(parcel: Parcel) -> ImportResult:
-        job = Import(workspace, parcel, format_key, scope)
+        job = job_for(workspace, author, parcel, format_key, scope, may_restore=False)
         if apply:
             return ImportResult.carried_out(job, author, preview)
         return ImportResult.previewed(job)

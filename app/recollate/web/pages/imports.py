@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query, Request, Response
 from recollate.files.diff import diff
 from recollate.import_shapes import ImportResult
 from recollate.store.scopes import all_scopes
-from recollate.transfer.importing import Import
+from recollate.transfer.jobs import job_for
 from recollate.transfer.parcel import ENDINGS, Parcel
 from recollate.transfer.readers.registry import READERS
 from recollate.web.access import CurrentAuthor, CurrentWorkspace
@@ -43,11 +43,12 @@ async def preview_or_import(
     """It imports only with the mark of a preview."""
 
     def use(parcel: Parcel) -> Response:
-        job = Import(workspace, parcel, format_key, scope)
+        job = job_for(workspace, author, parcel, format_key, scope)
         if preview:
             result = ImportResult.carried_out(job, author, preview)
         else:
             result = ImportResult.previewed(job)
-        return render("import/result.html", result=result, diff=diff)
+        template = "import/backup.html" if result.backup else "import/result.html"
+        return render(template, result=result, diff=diff)
 
     return await with_upload(request, workspace, name, use)
