@@ -24,7 +24,7 @@ def import_(
         typer.Option(
             "--format",
             metavar="F",
-            help="If it cannot be told: recollate, markdown, agent-fleet, mem0, claude-mem or cortex.",
+            help="If unclear: recollate, markdown, agent-fleet, mem0, claude-mem or cortex.",
         ),
     ] = None,
     scope: Annotated[
