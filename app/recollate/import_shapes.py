@@ -54,7 +54,7 @@ class ImportResult(BaseModel):
     warnings: list[str]
     applied: bool = False
     change: int | None = None
-    backup: Restored | None = Field(None, description="Only if its history is restored too")
+    backup: Restored | None = Field(default=None, description="Only if its history is restored too")
 
     @property
     def to_write(self) -> int:

@@ -95,12 +95,13 @@ class Verdicts:
 
     def _corrections(self) -> Iterator[Json]:
         for record in self._read(records.CorrectionRecord):
-            project = self._past.matching.scopes.get(record.project or "")
+            scopes = self._past.matching.scopes
+            project = scopes.get(record.project or "")
             covered = (self._past.keys[each] for each in record.also_covers)
             coverage = {
                 "folder": (project and project.path) or self._home,
                 "project_id": project and project.id,
-                "scope_ids": record.scopes and [self._scope(each) for each in record.scopes],
+                "scope_ids": record.scopes and [scopes[each].id for each in record.scopes],
                 "real_paths": [self._session.get_one(Memory, key).real_path for key in covered],
             }
             kept = {"mode", "who", "wordings", "settled", "corrected", "touched"}
