@@ -9,7 +9,7 @@ from fastapi.routing import iter_route_contexts
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from recollate.curate.authors import Author
-from recollate.curate.workspace import Workspace
+from recollate.curate.workspace import DEFAULT, Workspace
 from recollate.errors import Forbidden, NotFound, Refusal
 from recollate.store.tables import Person, Role
 from recollate.team.sign_in import visitor_for_cookie
@@ -113,7 +113,8 @@ def in_browser(request: Request, workspace: Workspace) -> Visitor:
         return visitor
     if workspace.is_team:
         raise NeedsPassword
-    raise NotSignedIn("You are not signed in. Run `recollate link`, and open the link it prints.")
+    command = "recollate link" + f" --workspace {workspace.name}" * (workspace.name != DEFAULT)
+    raise NotSignedIn(f"You are not signed in. Run `{command}`, and open the link it prints.")
 
 
 def with_token(workspace: Workspace, secret: str) -> Visitor:
