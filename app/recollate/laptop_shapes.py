@@ -42,6 +42,10 @@ class Fate(StrEnum):
     REFUSED = "refused"
     LEFT = "left"  # it was not sent
 
+    @property
+    def has_arrived(self) -> bool:
+        return self in (Fate.SAVED, Fate.HELD, Fate.SAME)
+
 
 class Taken(BaseModel):
     outcome: Fate

@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass
 
 import typer
 
-from recollate.cli.terminal import counted, remark, say, say_table
+from recollate.cli.terminal import counted, remark, say
 from recollate.connect.launch import whole
 from recollate.connect.login import TOKEN_VARIABLE, Login, checked_token, login_for, server_address
 from recollate.connect.own_memory import Batch, Report, hand_over, own_memory
@@ -164,5 +164,10 @@ def _wants(batch: Batch) -> bool:
 def _show(reports: list[Report]) -> None:
     counts = Counter(report.outcome for report in reports)
     say("Import: " + ", ".join(f"{counts[fate]:,} {fate}" for fate in Fate if counts[fate]) + ".")
-    missing = (r for r in reports if r.outcome not in (Fate.SAVED, Fate.HELD, Fate.SAME))
-    say_table([(each.outcome, each.project, each.name, each.why) for each in missing])
+    missing: dict[str, list[str]] = {}
+    for each in reports:
+        if not each.outcome.has_arrived:
+            heading = f"{each.outcome.capitalize()}, of {each.project}. {each.why}".strip()
+            missing.setdefault(heading, []).append(each.name)
+    for heading, names in missing.items():
+        say("\n  ".join([heading, *names]))

@@ -77,7 +77,7 @@ def hand_over(
                 else:
                     with workspace.reading() as session:
                         taken = _offer(workspace, session, server, batch, memory, source)
-                if memory.version_id and taken.outcome in (Fate.SAVED, Fate.HELD, Fate.SAME):
+                if memory.version_id and taken.outcome.has_arrived:
                     sent[memory.id] = memory.version_id
                 yield Report(memory.name, batch.title, taken.outcome, taken.why)
     finally:
