@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from recollate.curate.revert import revert
 from recollate.errors import Conflict, Invalid, NotFound, TooLarge
 from recollate.import_shapes import ImportResult
 from recollate.store.origins import Origin
+from tests.backups import another_machine, backed_up, exported, restored
 from tests.home import TOKEN, Home, note, write
 from tests.member import Member
 from tests.transfer.importing import imported, outcomes, previewed, read_in, text_of
@@ -139,6 +141,21 @@ def test_what_was_purged_stays_away_and_leaves_no_digest_or_temporary_file(home,
         rows = session.exec(select(Origin).where(Origin.memory_id == memory_id)).all()
     assert {(row.original, row.written) for row in rows} == {(None, None)}
     assert outcomes(imported(home, notes))["deploy"] == "forgotten"
+
+
+def test_what_was_purged_stays_away_after_a_restore_too(home, notes, tmp_path):
+    imported(home, notes)
+    (memory_id,) = home.ids("deploy")
+    older = shutil.copy(exported(home), tmp_path / "older.zip")
+    home.do(forget, [memory_id])
+    home.do(purge, memory_id, "deploy")
+    with closing(another_machine(tmp_path)) as other:
+        restored(other, backed_up(home))
+        for original in (notes, older):
+            assert outcomes(previewed(other, original)) == {
+                "deploy": "forgotten",
+                "Tax Rules": "same",
+            }
 
 
 def test_words_that_were_edited_out_and_purged_do_not_return(home, notes):

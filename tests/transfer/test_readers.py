@@ -93,6 +93,13 @@ def test_a_project_is_found_by_its_path(home, tmp_path):
     assert (scope.name, scope.found_by) == ("store", "path")
 
 
+def test_a_projects_name_is_one_in_any_case_or_unicode_form(home, tmp_path):
+    rows = "('Tea', 'Caf\u00e9'), ('Milk', 'CAFE\u0301'), ('Salt', 'user')"
+    script = f"CREATE TABLE observations (title, project); INSERT INTO observations VALUES {rows}"
+    scopes = previewed(home, database(tmp_path / "a.db", script)).scopes
+    assert {scope.name: scope.memories for scope in scopes} == {"Café": 2, "user project": 1}
+
+
 def test_mem0_keeps_text_dates_and_metadata(home):
     assert imported(home, SAMPLES / "mem0.json").counts["new"] == 3
     memory = home.memory("Reviews pull requests after lunch")

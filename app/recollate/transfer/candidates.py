@@ -1,6 +1,7 @@
 """From what a reader finds to files that could be stored: checked, and scanned for secrets."""
 
 import posixpath
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -43,7 +44,8 @@ class Candidate:
     @cached_property
     def original(self) -> str:
         """Another encoding, or other line ends, make no other original."""
-        return digest(f"{self.is_retired}\n{plain(self.document.text).strip()}".encode())
+        text = unicodedata.normalize("NFC", plain(self.document.text).strip())
+        return digest(f"{self.is_retired}\n{text}".encode())
 
 
 @dataclass

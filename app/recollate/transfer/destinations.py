@@ -1,6 +1,7 @@
 """Which scope a memory of another store goes to. Only the database is asked, never the disk."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, field
 from itertools import count
 
@@ -10,6 +11,7 @@ from recollate import limits
 from recollate.curate.projects import RESERVED_NAMES
 from recollate.curate.workspace import new_id
 from recollate.files.document import one_line
+from recollate.files.lines import plain
 from recollate.files.remotes import named_remote
 from recollate.store.scopes import (
     all_scopes,
@@ -60,7 +62,7 @@ class Destinations:
     def _project(self, hint: ScopeHint) -> Destination:
         remotes = [remote for remote in map(named_remote, hint.remotes) if remote]
         aliases = {remote_alias(remote): "remote" for remote in remotes}
-        if path := hint.path.rstrip("/\\"):
+        if path := plain(hint.path).rstrip("/\\"):
             aliases[path_alias(path)] = "path"
         name = _usable_name(hint.name or _last_part(path or next(iter(remotes), "")))
         namesakes = self._by_folder_name.get(name.casefold(), [])
@@ -92,5 +94,6 @@ def _last_part(path: str) -> str:
 
 def _usable_name(written: str) -> str:
     """One that cannot pass for a person's scope, nor for a wide one."""
-    name = one_line(written.replace("\0", "")).replace(":", "-")[: limits.NAME_CHARACTERS]
+    name = unicodedata.normalize("NFC", one_line(written))
+    name = name.replace(":", "-")[: limits.NAME_CHARACTERS]
     return f"{name} project" if name.casefold() in RESERVED_NAMES else name or "unnamed"

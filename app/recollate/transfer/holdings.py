@@ -1,5 +1,6 @@
 """What the workspace holds already, loaded once and looked up for each memory of an import."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -131,5 +132,5 @@ class Holdings:
 
 def _gist(document: Document) -> str:
     """A word or two, such as "Always.", say nothing without their name."""
-    words = f"{document.description} \0 {document.body}".split()
+    words = unicodedata.normalize("NFC", f"{document.description} \0 {document.body}").split()
     return digest(" ".join([document.name] * (len(words) < 5) + words).encode(errors="replace"))

@@ -13,7 +13,7 @@ _NAME_CHARACTERS = 60
 _DESCRIPTION_CHARACTERS = 200
 _EPOCH = re.compile(r"\d{9,13}(?:\.\d+)?")
 _LATEST_SECONDS = 3e10  # above it, a number counts milliseconds
-_FIRST_LINE = re.compile(r"[\s#>]*+([^\r\n]*)")
+_FIRST_LINE = re.compile(r"[\s#>]*+(?:[-*+] )?([^\r\n]*)")
 _SENTENCE_END = re.compile(r"[.!?](?:\s|$)|[。！？]")
 
 
