@@ -69,6 +69,16 @@ def test_a_conflict_is_named_before_the_rules_have_run(home, agent):
     assert risks(home, "freeze") == {}
 
 
+def test_a_conflict_that_only_the_rules_found_is_named_too(home, agent, monkeypatch):
+    monkeypatch.setattr("recollate.review.risks_nearby._LIKELY", 2)
+    monkeypatch.setattr("recollate.review.risks_nearby.clash_between", lambda *_: None)
+    agent.save("fridays", "Deploys are allowed on Fridays.")
+    agent.save("freeze", "Deploys are not allowed on Fridays.")
+    assert risks(home, "freeze") == {}
+    assert home.suggestions()
+    assert risks(home, "freeze") == {"conflict": "May conflict with “fridays”"}
+
+
 def test_what_was_forgotten_is_known_again_at_any_path(home):
     text = "The staging database is wiped every night by the cleanup job.\n"
     write(home.auto_memory() / "wipe.md", note("wipe", body=text))
