@@ -69,6 +69,8 @@ def admit(
     rule.admit(visitor)
     if request.method not in ("GET", "HEAD"):
         workspace.require_writable()
+        if visitor.token and visitor.token.read_only:  # even where a viewer may, as to comment
+            raise Forbidden(visitor.why_read_only)
     request.state.workspace = visitor.view_of(workspace, as_agent=rule.door == Door.TOOLS)
 
 

@@ -4,7 +4,7 @@ from fastapi import APIRouter
 
 from recollate.held_shapes import HeldInFull
 from recollate.review import held_decisions
-from recollate.web.access import CurrentAuthor, CurrentVisitor, CurrentWorkspace
+from recollate.web.access import CurrentAuthor, CurrentWorkspace
 from recollate.web.api.inputs import NewComment
 from recollate.web.forms import Number
 
@@ -35,9 +35,7 @@ def undo_held(workspace: CurrentWorkspace, author: CurrentAuthor, id: Number) ->
 
 @router.post("/comments", summary="Comment on a held save")
 def comment_on_held(
-    workspace: CurrentWorkspace, visitor: CurrentVisitor, id: Number, body: NewComment
+    workspace: CurrentWorkspace, author: CurrentAuthor, id: Number, body: NewComment
 ) -> HeldInFull:
-    if visitor.token and visitor.token.read_only:
-        workspace.require_writable()
-    held_decisions.comment_on_held(workspace, visitor.author, id, body.text)
+    held_decisions.comment_on_held(workspace, author, id, body.text)
     return HeldInFull.read(workspace, id)

@@ -7,7 +7,7 @@ from recollate.review.comments import add_comment
 from recollate.review.queue import weigh
 from recollate.review_shapes import Comment, Queue, Reopened, ReviewOfMemory, Reviews
 from recollate.store.memories import find_memory
-from recollate.web.access import CurrentAuthor, CurrentVisitor, CurrentWorkspace
+from recollate.web.access import CurrentAuthor, CurrentWorkspace
 from recollate.web.api.inputs import (
     Limit,
     NewComment,
@@ -54,11 +54,9 @@ def revert_run(
 
 @router.post("/memories/{ref:path}/comments", summary="Comment on a memory")
 def comment(
-    workspace: CurrentWorkspace, visitor: CurrentVisitor, ref: Reference, body: NewComment
+    workspace: CurrentWorkspace, author: CurrentAuthor, ref: Reference, body: NewComment
 ) -> Comment:
-    if visitor.token and visitor.token.read_only:
-        workspace.require_writable()
-    added = add_comment(workspace, visitor.author, memory_id(workspace, ref), body.text)
+    added = add_comment(workspace, author, memory_id(workspace, ref), body.text)
     return Comment.of(added, added.text)
 
 
