@@ -57,10 +57,13 @@ class Past:
     def versions(self, guard: Guard, files: dict[int, str]) -> Iterator[records.VersionRecord]:
         """`files` names today's texts in the zip, by memory key."""
         ours = self.wanted.has_memory(Version.memory_key)
-        facts = select(Version.dated, Version.secret, Version.marks, Memory.version_id).join(Memory)
-        for version_id, key, data in each_version(self.session, ours):
-            query = facts.where(Version.id == version_id)
-            dated, secret, marks, today = self.session.exec(query).one()
+        query = select(Version.dated, Version.secret, Version.marks, Memory.version_id).join(Memory)
+        query = query.where(ours).order_by(col(Version.memory_key), col(Version.id))
+        facts = self.session.exec(query.execution_options(yield_per=200))
+        for (version_id, key, data), row in zip(
+            each_version(self.session, ours), facts, strict=True
+        ):
+            dated, secret, marks, today = row
             if self.wanted.scope_id and guard.known:  # its label may stand in another scope
                 bare = {each.value: each for each in find_values(text_of(data), guard.known)}
                 marks = [(each.start, each.end, each.kind) for each in bare.values()]

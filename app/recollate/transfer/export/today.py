@@ -4,6 +4,7 @@ are of one moment."""
 import os
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Literal
 
 from sqlmodel import Session, col, select
@@ -19,11 +20,12 @@ from recollate.store.memories import PRESENT, WITHHELD
 from recollate.store.reasons import doubt_in_words
 from recollate.store.scopes import scope_title
 from recollate.store.tables import Memory, Scope, SecondPath, Source
-from recollate.store.versions import version_data
+from recollate.store.versions import versions_data
 from recollate.transfer.export.packer import Packer
 from recollate.transfer.export.selection import Selection, path_in, streamed
 from recollate.transfer.records import FileRecord
 
+_READ_TOGETHER = 16
 _ROOT = re.compile(r"^(?:[A-Za-z]:)?/+")
 
 
@@ -40,8 +42,8 @@ class Today:
         self.memories = 0
 
     def add_files(self) -> None:
-        for memory in self._present():
-            if (data := self._exported(memory)) is not None:
+        for memory, stored in self._with_texts():
+            if (data := self._exported(memory, stored)) is not None:
                 source, folder = self._source(memory.source_id)
                 relative = _ROOT.sub("elsewhere/", path_in(source, memory.path))
                 name = self._packer.add_file(folder, relative, data, memory.updated)
@@ -72,8 +74,13 @@ class Today:
         query = select(Memory).where(PRESENT, self._wanted.has_scope(Memory.scope_id))
         return streamed(self._session, query.order_by(col(Memory.key)))
 
-    def _exported(self, memory: Memory) -> bytes | None:
-        data = version_data(self._session, memory.version_id)
+    def _with_texts(self) -> Iterator[tuple[Memory, bytes | None]]:
+        present = self._present()
+        while some := list(islice(present, _READ_TOGETHER)):
+            texts = versions_data(self._session, [memory.version_id for memory in some])
+            yield from ((memory, texts.get(memory.version_id)) for memory in some)
+
+    def _exported(self, memory: Memory, data: bytes | None) -> bytes | None:
         if data is None or self._wanted.holds_withheld:
             return data
         if not memory.is_index:
