@@ -9,6 +9,7 @@ import sys
 
 import pytest
 from mcp import Client, StdioServerParameters
+from mcp.types import CLIENT_CAPABILITIES_META_KEY, PROTOCOL_VERSION_META_KEY
 
 from recollate.connect.connections import connection
 from recollate.connect.launch import Launch
@@ -111,6 +112,25 @@ def test_the_bridge_and_the_hooks_work_by_remote_and_outlast_the_server(home, te
     assert "Before a compaction" in RemoteAgent(team, team.ada).checkpoints()
     down = hook("start")
     assert down.stdout == "" and "cannot be reached" in down.stderr
+
+
+@pytest.mark.parametrize("options", [(), ("--server", "http://127.0.0.1")])
+def test_copilot_may_send_a_handshake_after_a_request_that_it_gave_up_on(options):
+    envelope = {PROTOCOL_VERSION_META_KEY: "2026-07-28", CLIENT_CAPABILITIES_META_KEY: {}}
+    hello = {
+        "protocolVersion": "2025-06-18",
+        "capabilities": {},
+        "clientInfo": CODEX.model_dump(exclude_none=True),
+    }
+    command = [sys.executable, "-m", "recollate", "mcp", "--agent", "copilot", *options]
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as bridge:
+        for method, params in (("server/discover", {"_meta": envelope}), ("initialize", hello)):
+            request = {"jsonrpc": "2.0", "id": method, "method": method, "params": params}
+            print(json.dumps(request), file=bridge.stdin, flush=True)
+            answer = json.loads(bridge.stdout.readline())
+    assert answer["result"]["serverInfo"]["name"] == "recollate"
 
 
 def test_an_import_reports_by_outcome_keeps_dates_and_adds_nothing_twice(home, team, join):

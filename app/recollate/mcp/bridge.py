@@ -32,7 +32,7 @@ def run_bridge(find_server: Callable[[], TeamServer], kind: str | None, folder: 
             except Refusal as refusal:
                 raise ToolError(f"{refusal} Tell the user, and carry on without it.") from None
 
-    build_server(_nobody, Bridge).run("stdio")
+    build_server(_nobody, Bridge).serve_stdio(kind)
 
 
 async def _call(

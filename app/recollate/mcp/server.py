@@ -1,5 +1,6 @@
 """The tools. Their descriptions are short, since every session pays for them."""
 
+import asyncio
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
@@ -7,6 +8,8 @@ from typing import Annotated, Any, Literal
 
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
+from mcp.server.runner import serve_loop
+from mcp.server.stdio import stdio_server
 from mcp.types import Tool, ToolAnnotations
 from pydantic import BaseModel, Field
 
@@ -49,13 +52,24 @@ class ToolServer(MCPServer):
         tools = await super().list_tools()
         return [t.model_copy(update={"input_schema": compact(t.input_schema)}) for t in tools]
 
+    def serve_stdio(self, agent_kind: str | None) -> None:
+        """If we are slow to start, Copilot CLI gives up its first request and sends a handshake.
+
+        The SDK would refuse that, having chosen the newer protocol by the first request.
+        """
+        asyncio.run(self._by_handshake() if agent_kind == "copilot" else self.run_stdio_async())
+
+    async def _by_handshake(self) -> None:
+        async with stdio_server() as streams:
+            await serve_loop(self._lowlevel_server, *streams, lifespan_state=None)
+
 
 def client_name(context: Context) -> str | None:
     params = context.session.client_params
     return params.client_info.name if params else None
 
 
-def build_server(identify: Identify, kind: type[ToolServer] = ToolServer) -> MCPServer:
+def build_server(identify: Identify, kind: type[ToolServer] = ToolServer) -> ToolServer:
     # With no log level, the SDK leaves logging alone. At INFO it logs refusals, names and all.
     server = kind(
         "recollate", instructions=_INSTRUCTIONS, version=version("recollate"), log_level=None

@@ -14,4 +14,4 @@ def run_on_stdio(workspace: Workspace, kind: str | None, folder: str) -> None:
         caller = reception.in_folder(client_name(context) or kind or "", kind, folder)
         return reception.local_view(), caller
 
-    build_server(identify).run("stdio")
+    build_server(identify).serve_stdio(kind)
