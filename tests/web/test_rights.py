@@ -28,14 +28,13 @@ from tests.web.routes import OPEN_TO_ALL, filled
 # The first that fits gives the least role. None: nobody in a team.
 LEAST_ROLE = (
     (r"/next-session/auto-memory|/settings/agents/\{kind\}", None),
-    (r"/purge|/settings/(people|invitations)|/tidy-up/|/export/full", Role.OWNER),
+    (r"/purge|/settings/(people|invitations)|/tidy-up/", Role.OWNER),
     (r"/settings/(account|tokens)|/comments", Role.VIEWER),
     (r"^POST /settings", Role.OWNER),
-    (r"^POST /api/v1/agent/hooks/start", Role.VIEWER),
-    (r"^(POST|PATCH|PUT|DELETE) |/edit$|/memories/(new|homes)$|/correct$|/import", Role.EDITOR),
+    (r"^(POST|PATCH|PUT|DELETE) |/edit$|/memories/(new|homes)$|/correct$", Role.EDITOR),
     (r"^GET ", Role.VIEWER),
 )
-FOR_AGENTS = r" /api/v1/agent\b"
+FOR_AGENTS = r" /mcp/"
 READING_TOOLS = {
     "memory_index": {},
     "memory_search": {"query": "text"},
@@ -69,7 +68,7 @@ class Asker:
             is_its_door = self.door != "agent"
         else:
             is_its_door = self.door == "browser"
-        is_write = not route.startswith("GET ") and "/hooks/start" not in route
+        is_write = not route.startswith("GET ")
         has_role = self.role and least and self.role.includes(least)
         return bool(is_its_door and has_role) and not (self.read_only and is_write)
 
