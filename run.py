@@ -41,15 +41,16 @@ with sync_playwright() as playwright:
 
 def main(arguments: list[str]) -> NoReturn:
     command, rest = arguments[:1], arguments[1:]
-    set_up(for_tests=command == ["test"])
+    set_up(for_tests=command in (["test"], ["bench"]))
     if command == ["test"]:
         provide_browser()
         rest = with_absolute_paths(rest)
         os.chdir(ROOT)
         become(program("python"), "-m", "pytest", "-n", "auto", *rest)
     if command == ["bench"]:
-        os.chdir(ROOT)
-        become(program("python"), "-m", "bench", *rest)
+        provide_browser()
+        os.environ["PYTHONPATH"] = str(ROOT)  # paths in ARGS stay those of the caller's folder
+        become(program("python"), "-P", "-m", "bench", *rest)
     become(program("recollate"), *arguments)
 
 

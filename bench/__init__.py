@@ -1,1 +1,1 @@
-"""Speed against two baselines. Run it with `python3 run.py bench`."""
+"""Speed against peers and baselines. Run it with `python3 run.py bench`."""

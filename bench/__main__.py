@@ -1,44 +1,87 @@
-"""Time a first index and a search on generated memory, each against its baseline."""
+"""Measure Recollate against its peers, its baselines and its targets. See docs/benchmarks.md."""
 
 import argparse
-import os
-import platform
-import shutil
-import sqlite3
+import sys
 import tempfile
+import time
+import traceback
+from collections import Counter
+from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
-from bench.filler import generate
-from bench.first_index import measure_first_index
-from bench.processes import timed
-from bench.search import measure_search
+from bench.lab import QUICK, Lab, Sizes
+from bench.measures.registry import MEASURES
+from bench.publish import machine, publish
+from bench.rows import Failed, Row
+from run import ROOT
 
-_FEWEST = 20  # with fewer, some kinds of query have nothing to find
+
+def main() -> int:
+    options = _options()
+    sizes = QUICK if options.quick else Sizes()
+    if options.largest:
+        sizes = replace(sizes, medium=options.largest // 10, large=options.largest)
+    verdicts: Counter[str] = Counter()
+    print(machine())
+    with ExitStack() as stack:
+        root = options.keep or stack.enter_context(tempfile.TemporaryDirectory(prefix="bench-"))
+        lab = Lab(Path(root).resolve(), sizes, options.peer_python)
+        for name in MEASURES:
+            if name in (options.only or MEASURES) and name not in options.skip:
+                rows = take(lab, name)
+                verdicts.update(row.verdict for row in rows if row.verdict)
+                if options.write:
+                    publish(ROOT / "docs", name, rows)
+    print("\n" + ", ".join(f"{count} {verdict}" for verdict, count in verdicts.items()))
+    return 1 if verdicts["NOT MEASURED"] else 0
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(prog="run.py bench", description=__doc__)
-    parser.add_argument("--count", type=int, default=10_000, help="memories (default: 10,000)")
-    parser.add_argument("--repeats", type=int, default=5, help="timed rounds (default: 5)")
+def take(lab: Lab, name: str) -> list[Row]:
+    """A measure that fails says so in a row, and stops no other."""
+    print(f"\n== {name}", flush=True)
+    rows, started = [], time.monotonic()
+    try:
+        for row in MEASURES[name](lab):
+            rows.append(row)
+            print(row, flush=True)
+    except Exception as error:
+        if not isinstance(error, Failed):
+            traceback.print_exc()
+        rows.append(Row(name, note=str(error) or type(error).__name__))
+        print(rows[-1])
+    print(f"  took {time.monotonic() - started:.0f} s", flush=True)
+    return rows
+
+
+def _options() -> argparse.Namespace:
+    names = f"NAME is one of {', '.join(MEASURES)}."
+    parser = argparse.ArgumentParser(prog="run.py bench", description=__doc__, epilog=names)
+    add = parser.add_argument
+    for option, what in (("--only", "take only these measures"), ("--skip", "leave these out")):
+        add(
+            option,
+            nargs="+",
+            action="extend",
+            default=[],
+            choices=MEASURES,
+            metavar="NAME",
+            help=what,
+        )
+    add("--quick", action="store_true", help="small sizes, for trying it out")
+    add("--largest", type=int, metavar="N", help="N memories in place of 100,000")
+    add("--keep", metavar="DIR", help="keep data, indexes and the peer there, and reuse them")
+    add("--peer-python", metavar="PATH", help="a Python 3.12 or later, for basic-memory")
+    add("--write", action="store_true", help="put the rows into docs/benchmarks.md")
     options = parser.parse_args()
-    if options.count < _FEWEST or options.repeats < 1:
-        parser.error(f"--count must be at least {_FEWEST}, and --repeats at least 1")
-    ripgrep = shutil.which("rg")
-    if ripgrep is None:
-        raise SystemExit("The benchmark compares with ripgrep. Install it, so that rg is on PATH.")
-    print(
-        f"{platform.system()} {platform.machine()}, {os.cpu_count()} CPUs, "
-        f"Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}, "
-        + timed([ripgrep, "--version"])[1].decode().splitlines()[0]
-    )
-    with tempfile.TemporaryDirectory(prefix="recollate-bench-") as scratch:
-        filler = generate(Path(scratch).resolve() / "home", options.count)
-        megabytes = sum(len(text.encode()) for text in filler.texts) / 1e6
-        print(f"{options.count:,} memories, {megabytes:.1f} MB, in the file cache")
-        print(f"Each figure is the median of {options.repeats} repeats, with their range.")
-        measure_first_index(filler, options.repeats)
-        measure_search(filler, options.repeats, ripgrep)
+    if sys.platform != "linux":
+        parser.error("it needs Linux, since it reads memory and CPU from /proc")
+    if options.write and (options.quick or options.largest):
+        parser.error("--write is for the full sizes only")
+    if options.largest is not None and options.largest < Sizes.medium:
+        parser.error(f"--largest must be at least {Sizes.medium}")
+    return options
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

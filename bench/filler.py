@@ -7,25 +7,15 @@ import itertools
 import json
 import random
 import subprocess
-from dataclasses import dataclass
 from pathlib import Path
 
+from bench.processes import environment
 from recollate.agents.claude import slug
 
 TYPES = ("project", "feedback", "reference", "user")
 JAPANESE = ("認証はトークンで行う。", "設定ファイルは共有しない。", "移行は手動で確認する。")
 PER_PROJECT = 100
-
-
-@dataclass(frozen=True)
-class Filler:
-    home: Path
-    texts: list[str]
-
-    @property
-    def folder(self) -> Path:
-        """It holds the memories and their index files, and nothing else."""
-        return self.home / ".claude" / "projects"
+INDEX = "MEMORY.md"
 
 
 def vocabulary() -> list[str]:
@@ -35,9 +25,9 @@ def vocabulary() -> list[str]:
     return random.Random(0).sample(words, 20_000)
 
 
-class _Writer:
-    def __init__(self) -> None:
-        self._random, self._words = random.Random(1), vocabulary()
+class Writer:
+    def __init__(self, seed: int = 1) -> None:
+        self._random, self._words = random.Random(seed), vocabulary()
         ranks = range(len(self._words))
         self._weights = list(itertools.accumulate(1 / (rank + 3) for rank in ranks))
 
@@ -65,23 +55,38 @@ class _Writer:
         return f"---\n{head}\n---\n\n" + "\n\n".join(body) + "\n"
 
 
-def generate(home: Path, count: int) -> Filler:
-    filler, writer = Filler(home, []), _Writer()
-    projects: dict[str, object] = {}
-    for first in range(0, count, PER_PROJECT):
-        project = home / "code" / f"project{first // PER_PROJECT}"
-        subprocess.run(["git", "init", "-q", "-b", "main", project], check=True)
-        projects[str(project)] = {}
-        folder = filler.folder / slug(str(project)) / "memory"
-        folder.mkdir(parents=True)
-        names: list[str] = []
-        pointers = []
-        for number in range(first, min(first + PER_PROJECT, count)):
-            name, summary = f"{writer.word()}-{writer.word()}-{number}", writer.sentence()
-            filler.texts.append(writer.memory(number, name, summary, names))
-            (folder / f"{name}.md").write_bytes(filler.texts[-1].encode())
-            names.append(name)
-            pointers.append(f"- [{name}]({name}.md) — {summary}\n")
-        (folder / "MEMORY.md").write_bytes("".join(pointers).encode())
-    (home / ".claude.json").write_text(json.dumps({"projects": projects}), encoding="utf-8")
-    return filler
+def add_projects(home: Path, count: int) -> list[Path]:
+    projects = [home / "code" / f"project{number}" for number in range(count)]
+    for project in projects:
+        project.mkdir(parents=True)
+        git(home, project, "init", "-q", "-b", "main")
+    registry: dict[str, object] = {str(project): {} for project in projects}
+    (home / ".claude.json").write_text(json.dumps({"projects": registry}), encoding="utf-8")
+    return projects
+
+
+def git(home: Path, project: Path, *arguments: str) -> None:
+    who = ("-c", "user.name=Bench", "-c", "user.email=bench@example.com", "-c", "gc.auto=0")
+    subprocess.run(["git", *who, *arguments], cwd=project, env=environment(home), check=True)
+
+
+def memory_folder(home: Path, project: Path) -> Path:
+    return home / ".claude" / "projects" / slug(str(project)) / "memory"
+
+
+def fill(folder: Path, numbers: range, writer: Writer) -> None:
+    folder.mkdir(parents=True)
+    names: list[str] = []
+    pointers = []
+    for number in numbers:
+        name, summary = f"{writer.word()}-{writer.word()}-{number}", writer.sentence()
+        (folder / f"{name}.md").write_bytes(writer.memory(number, name, summary, names).encode())
+        names.append(name)
+        pointers.append(f"- [{name}]({name}.md) — {summary}\n")
+    (folder / INDEX).write_bytes("".join(pointers).encode())
+
+
+def generate(home: Path, count: int, per_project: int = PER_PROJECT) -> None:
+    writer, firsts = Writer(), range(0, count, per_project)
+    for first, project in zip(firsts, add_projects(home, len(firsts)), strict=True):
+        fill(memory_folder(home, project), range(first, min(first + per_project, count)), writer)

@@ -1,31 +1,98 @@
-"""Starting the programs that are measured."""
+"""Starting the programs that are measured, and reading what they and their children use."""
 
 import os
 import subprocess
+import sys
 import sysconfig
+import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple, Self
+
+from bench.rows import require
+
+Command = Sequence[str | Path]
 
 RECOLLATE = os.path.join(sysconfig.get_path("scripts"), "recollate")
+_SAMPLE_SECONDS = 0.05
 
 
-def environment(home: Path, data: Path) -> dict[str, str]:
-    """With nothing that leads to the user's own memory or data."""
-    kept = {k: v for k, v in os.environ.items() if not k.startswith(("CLAUDE_", "RECOLLATE_"))}
-    return kept | {"HOME": str(home), "USERPROFILE": str(home), "RECOLLATE_HOME": str(data)}
+class Ended(NamedTuple):
+    seconds: float  # from start to exit
+    output: str
+    errors: str
+    megabytes: float
 
 
-def timed(
-    command: Sequence[str | Path], variables: Mapping[str, str] | None = None
-) -> tuple[float, bytes]:
-    """Seconds from start to exit, and the output."""
-    started = time.perf_counter()
-    done = subprocess.run(
-        command, env=variables, stdin=subprocess.DEVNULL, capture_output=True, check=False
+def environment(home: Path, **more: str) -> dict[str, str]:
+    """With nothing that leads to the user's own memory, data or settings."""
+    return {"PATH": os.environ["PATH"], "LANG": "C.UTF-8", "HOME": str(home), **more}
+
+
+def program(name: str, *arguments: str | Path) -> list[str | Path]:
+    return [sys.executable, "-P", Path(__file__).parent / "programs" / f"{name}.py", *arguments]
+
+
+def timed(command: Command, variables: Mapping[str, str], given: str = "") -> Ended:
+    pipe, started = subprocess.PIPE, time.perf_counter()
+    with (
+        subprocess.Popen(
+            command, env=variables, stdin=pipe, stdout=pipe, stderr=pipe, encoding="utf-8"
+        ) as process,
+        Peak(process.pid) as peak,
+    ):
+        output, errors = process.communicate(given)
+        seconds = time.perf_counter() - started
+    said = (errors or output)[-2_000:]
+    named = " ".join(map(str, command))
+    require(process.returncode == 0, f"{named} ended with {process.returncode}. {said}")
+    return Ended(seconds, output, errors, peak.megabytes)
+
+
+class Peak:
+    """The most that a process and its living children held, each at its own high-water mark."""
+
+    def __init__(self, pid: int) -> None:
+        self.megabytes = 0.0
+        self._pid = pid
+        self._stop = threading.Event()
+        self._thread = threading.Thread(target=self._sample, daemon=True)
+
+    def __enter__(self) -> Self:
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stop.set()
+        self._thread.join()
+
+    def _sample(self) -> None:
+        is_last = False
+        while not is_last:
+            is_last = self._stop.wait(_SAMPLE_SECONDS)
+            self.megabytes = max(self.megabytes, megabytes(self._pid, "VmHWM"))
+
+
+def megabytes(pid: int, field: str = "VmRSS") -> float:
+    """Resident, with children."""
+    lines = (line for text in _of_family(pid, "status") for line in text.splitlines())
+    return sum(int(line.split()[1]) for line in lines if line.startswith(field)) * 1024 / 1e6
+
+
+def cpu_seconds(pid: int) -> float:
+    """With children, living or ended."""
+    ticks = (
+        each for text in _of_family(pid, "stat") for each in text.split(")")[-1].split()[11:15]
     )
-    seconds = time.perf_counter() - started
-    if done.returncode:
-        said = (done.stderr or done.stdout).decode(errors="replace")
-        raise SystemExit(f"{' '.join(map(str, command))} ended with {done.returncode}. {said}")
-    return seconds, done.stdout
+    return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
+
+
+def _of_family(pid: int, name: str) -> Iterator[str]:
+    with suppress(OSError):  # it has just ended
+        yield Path(f"/proc/{pid}/{name}").read_text(encoding="utf-8")
+        for task in Path(f"/proc/{pid}/task").iterdir():
+            with suppress(OSError):
+                for child in (task / "children").read_text(encoding="ascii").split():
+                    yield from _of_family(int(child), name)

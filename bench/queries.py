@@ -3,28 +3,33 @@
 import random
 import re
 from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
 
-from bench.filler import Filler, vocabulary
+from bench.filler import vocabulary
 
-KINDS = ("rare", "common", "prefix", "two words", "CJK")
+KINDS = ("rare", "common", "prefix", "CJK")
 _CJK_WORDS = ("認証", "トークン", "設定", "ファイル", "共有", "移行", "手動", "確認")
 _COMMON = 50
+_SAMPLE = 2_000
 
 
 class Queries:
-    def __init__(self, filler: Filler) -> None:
+    def __init__(self, files: Sequence[Path]) -> None:
+        self._random = random.Random(2)
+        sample = self._random.sample(files, min(len(files), _SAMPLE))
+        texts = [path.read_text(encoding="utf-8") for path in sample]
         known = set(vocabulary())
         self._memories = [
-            sorted(known.intersection(re.findall("[a-z]+", text.lower()))) for text in filler.texts
+            sorted(known.intersection(re.findall("[a-z]+", text.lower()))) for text in texts
         ]
         counts = Counter(word for words in self._memories for word in words)
         self._ranked = [word for word, _ in counts.most_common()]
-        self._cjk = [word for word in _CJK_WORDS if any(word in text for text in filler.texts)]
-        self._random = random.Random(2)
+        self._cjk = [word for word in _CJK_WORDS if any(word in text for text in texts)]
 
-    def draw(self, each: int) -> list[tuple[str, str]]:
+    def draw(self, each: int, kinds: Sequence[str] = KINDS) -> list[tuple[str, str]]:
         """Kind and text: `each` of every kind, shuffled."""
-        drawn = [(kind, self._one(kind)) for kind in KINDS for _ in range(each)]
+        drawn = [(kind, self._one(kind)) for kind in kinds for _ in range(each)]
         self._random.shuffle(drawn)
         return drawn
 
@@ -37,7 +42,5 @@ class Queries:
                 return pick(self._ranked[:_COMMON])
             case "prefix":
                 return pick(pick(self._memories))[: self._random.randint(3, 5)]
-            case "two words":
-                return " ".join(self._random.sample(pick(self._memories), 2))
             case _:
                 return pick(self._cjk)

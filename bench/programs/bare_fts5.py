@@ -1,9 +1,8 @@
-"""bare_fts5.py FOLDER DATABASE: the floor for a first index. Prints its own seconds."""
+"""bare_fts5.py FOLDER DATABASE: the floor for a first index. Prints the rows that it holds."""
 
 import os
 import sqlite3
 import sys
-import time
 from collections.abc import Iterator
 
 
@@ -16,7 +15,6 @@ def files_in(folder: str) -> Iterator[tuple[str, str]]:
 
 
 if __name__ == "__main__":
-    started = time.perf_counter()
     database = sqlite3.connect(sys.argv[2])
     database.execute(
         "CREATE VIRTUAL TABLE search USING fts5("
@@ -24,5 +22,5 @@ if __name__ == "__main__":
     )
     database.executemany("INSERT INTO search VALUES (?, ?)", files_in(sys.argv[1]))
     database.commit()
+    print(database.execute("SELECT max(rowid) FROM search").fetchone()[0])
     database.close()
-    print(time.perf_counter() - started)

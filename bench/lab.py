@@ -1,0 +1,73 @@
+"""What the measures share: sizes, stores and a folder to work in."""
+
+import shutil
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from bench.store import Store
+
+
+@dataclass(frozen=True)
+class Sizes:
+    small: int = 1_000
+    medium: int = 10_000
+    large: int = 100_000
+    per_project: int = 100
+    rounds: int = 5
+    samples: int = 20  # of one kind in a round
+    window: float = 15  # seconds of watching a busy or an idle server
+    checkout: int = 5_000
+    agents: int = 50
+    browsers: int = 10
+    crowd_seconds: float = 300
+    appends: int = 1_000
+
+
+QUICK = Sizes(40, 80, 160, 20, 2, 3, 1, 50, 5, 2, 5, 20)
+
+
+@dataclass(frozen=True)
+class Lab:
+    root: Path
+    sizes: Sizes
+    peer_python: str | None = None
+
+    @property
+    def small(self) -> Store:
+        return self._store(self.sizes.small, self.sizes.per_project)
+
+    @property
+    def medium(self) -> Store:
+        return self._store(self.sizes.medium, self.sizes.per_project)
+
+    @property
+    def large(self) -> Store:
+        return self._store(self.sizes.large, self.sizes.per_project)
+
+    @property
+    def folder(self) -> Store:
+        return self._store(self.sizes.medium, self.sizes.medium)
+
+    @property
+    def shapes(self) -> tuple[Store, Store]:
+        return self.large, self.folder
+
+    def scratch(self, name: str) -> Path:
+        """An empty folder."""
+        folder = self.root / "scratch" / name
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        return folder
+
+    def rounds(self, seconds: float) -> Iterator[int]:
+        """As many as fit into that time, and at least one."""
+        started = time.monotonic()
+        for done in range(self.sizes.rounds):
+            if done and (time.monotonic() - started) * (done + 1) / done > seconds:
+                return
+            yield done
+
+    def _store(self, count: int, per_project: int) -> Store:
+        return Store(self.root / f"{count}-by-{per_project}", count, per_project)

@@ -1,0 +1,1 @@
+"""One module a measure. Each yields rows, and checks that the work was really done."""

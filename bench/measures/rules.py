@@ -1,0 +1,26 @@
+"""All suggestion rules: over everything, and after one edit."""
+
+import json
+import random
+from collections.abc import Iterator
+
+from bench.lab import Lab
+from bench.processes import program, timed
+from bench.rows import Row
+from bench.store import Store
+
+_EDITS_IN_ONE_FOLDER = 2  # each can take as long as a full run
+
+
+def measure(lab: Lab) -> Iterator[Row]:
+    medium, *_ = _run(lab.medium, 1)
+    for store, count in ((lab.large, lab.sizes.rounds), (lab.folder, _EDITS_IN_ONE_FOLDER)):
+        full, *edits = _run(store, count)
+        limit = 15 if store == lab.large else None
+        yield Row(f"all rules, {store}", [full], "s", f"at {lab.medium}", [medium], limit)
+        yield Row(f"the rules after one edit, {store}", edits, "s", "a full run", [full], 0.001)
+
+
+def _run(store: Store, edits: int) -> list[float]:
+    paths = random.Random(5).sample(store.aged().files(), edits)
+    return list(json.loads(timed(program("rules", *paths), store.variables).output))

@@ -1,0 +1,129 @@
+"""A generated HOME with its data folder, made step by step as far as a measure needs it."""
+
+import json
+import shutil
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from bench.filler import INDEX, generate
+from bench.history import add_history
+from bench.processes import RECOLLATE, Ended, environment, program, timed
+from bench.rows import require
+from recollate.agents.agent import Machine
+from recollate.curate.workspace import Workspace
+from recollate.curate.workspace_folders import DATABASE, DEFAULT, folder_of
+
+CHANGES_A_MEMORY = 10
+LIST_ONE = ("list", "--limit", "1", "--json")
+
+
+@dataclass(frozen=True)
+class Store:
+    root: Path
+    count: int
+    per_project: int
+
+    def __str__(self) -> str:
+        return f"{self.count:,}" + " in one folder" * (self.per_project >= self.count)
+
+    @property
+    def home(self) -> Path:
+        return self.root / "home"
+
+    @property
+    def data(self) -> Path:
+        return self.root / "data"
+
+    @property
+    def database(self) -> Path:
+        return folder_of(self.data, DEFAULT) / DATABASE
+
+    @property
+    def folder(self) -> Path:
+        """It holds the memories and their index files, and nothing else."""
+        return self.home / ".claude" / "projects"
+
+    @property
+    def project(self) -> Path:
+        return self.home / "code" / "project0"
+
+    @property
+    def variables(self) -> dict[str, str]:
+        return environment(self.home, RECOLLATE_HOME=str(self.data))
+
+    def files(self) -> list[Path]:
+        return sorted((p for p in self.folder.glob("*/memory/*.md") if p.name != INDEX), key=str)
+
+    def run(self, *arguments: str, given: str = "") -> Ended:
+        return timed([RECOLLATE, *arguments], self.variables, given)
+
+    def ask(self, query: str, *values: object) -> list[Any]:
+        """Straight from the database, since a command would first do whatever was left undone."""
+        with closing(sqlite3.connect(self.database, timeout=120)) as database:
+            return database.execute(query, values).fetchall()
+
+    def number(self, query: str, *values: object) -> int:
+        return int(self.ask(query, *values)[0][0] or 0)
+
+    def workspace(self) -> closing[Workspace]:
+        return closing(Workspace(self.data, Machine(str(self.home))))
+
+    def generated(self) -> Self:
+        def make() -> None:
+            shutil.rmtree(self.root, ignore_errors=True)
+            generate(self.home, self.count, self.per_project)
+
+        self._once(self.root / "generated", make)
+        self._put_back()  # after a run that was killed
+        return self
+
+    def index_anew(self) -> Ended:
+        shutil.rmtree(self.data, ignore_errors=True)
+        ended = self.run(*LIST_ONE)
+        held = self.number("SELECT count(*) FROM memory WHERE NOT is_index AND version_id")
+        is_whole = json.loads(ended.output)["memories"] and held == len(self.files())
+        require(is_whole, f"The first index took in {held:,} memories, which is not all.")
+        self.run("settings", "set", "agents.enabled", "true")
+        (self.data / "indexed").touch()
+        return ended
+
+    def indexed(self) -> Self:
+        self.generated()._once(self.data / "indexed", self.index_anew)
+        return self
+
+    def aged(self) -> Self:
+        changes = self.count * CHANGES_A_MEMORY
+        self.indexed()._once(self.data / "aged", lambda: add_history(self.database, changes))
+        return self
+
+    def checked(self) -> Self:
+        """With nothing left for the rules to do."""
+        timed(program("rules"), self.aged().variables)
+        return self
+
+    @contextmanager
+    def borrowed(self, *, empty: bool = False) -> Iterator[Self]:
+        """Afterwards the data folder is as it was."""
+        self.data.mkdir(exist_ok=True)
+        aside = self.data.rename(self.root / "aside")
+        try:
+            if not empty:
+                shutil.copytree(aside, self.data)
+            yield self
+        finally:
+            self._put_back()
+
+    def _put_back(self) -> None:
+        if (aside := self.root / "aside").exists():
+            shutil.rmtree(self.data, ignore_errors=True)
+            aside.rename(self.data)
+
+    def _once(self, stamp: Path, step: Callable[[], object]) -> None:
+        if not stamp.exists():
+            print(f"  getting {self} {stamp.name}", flush=True)
+            step()
+            stamp.touch()
