@@ -7,6 +7,7 @@ import sqlite3
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 from bench.measures.registry import MEASURES
 from bench.plot import plot
@@ -28,7 +29,7 @@ def publish(docs: Path, name: str, rows: Sequence[Row]) -> None:
     record, page = docs / "benchmarks.json", docs / "benchmarks.md"
     earlier = json.loads(record.read_bytes()) if record.exists() else {}
     merged = earlier | {name: {"machine": machine(), "rows": [asdict(row) for row in rows]}}
-    results = {each: merged[each] for each in MEASURES if each in merged}
+    results: dict[str, Any] = {each: merged[each] for each in MEASURES if each in merged}
     every = [Row(**row) for result in results.values() for row in result["rows"]]
     machines = "; ".join(sorted({result["machine"] for result in results.values()}))
     shown = [

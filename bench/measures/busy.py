@@ -56,14 +56,14 @@ def _probe(console: Console, job: str, is_on: Callable[[], bool], seconds: float
                 if time.monotonic() > deadline or not is_on():
                     return times
 
-    late = "" if is_on() else "; it was over before the first"
+    limit, late = (BRIEF_SECONDS, "") if is_on() else (None, "; it was over before the first")
     with ThreadPoolExecutor(2) as pool:
         pages = pool.submit(keep_asking, *(partial(_page, path) for path, _ in PAGES.values()))
         saves = pool.submit(keep_asking, lambda browser: save_new(browser, writer, "user")[0])
     during = f"during {job}, {console.store}"
     for what, times in (("page", pages.result()), ("save", saves.result())):
         longest, note = [max(times)] if times else [], f"of {len(times)}{late}"
-        yield Row(f"slowest {what} {during}", longest, "s", limit=BRIEF_SECONDS, note=note)
+        yield Row(f"slowest {what} {during}", longest, "s", limit=limit, note=note)
     errors += console.troubles()
     yield Row(f"errors {during}", [len(errors)], limit=0, note="".join(errors[:1])[:200])
 
