@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection
 from sqlalchemy import delete, func
 from sqlmodel import Session, col, select
 
+from recollate.curate.bursts import QUIET_SECONDS, bursts_in, is_under_way
 from recollate.curate.discovery import discover
 from recollate.curate.intake import Intake, Pass
 from recollate.curate.restored import give_way
@@ -24,6 +25,7 @@ _BATCH_FILES = 400
 _BATCH_SECONDS = 0.5
 # Some editors move a file away and then write it anew.
 _EDITOR_GAP_SECONDS = 0.15
+_LONGEST_WAIT_SECONDS = 10  # for a checkout to end
 
 
 def catch_up(workspace: Workspace, progress: Progress | None = None) -> Survey:
@@ -36,12 +38,7 @@ def catch_up_sources(
     workspace: Workspace, source_ids: Collection[int] | None, progress: Progress | None = None
 ) -> Survey:
     workspace = workspace.whole
-    with workspace.reading() as session:
-        result = survey(session, workspace.machine_in(session).home, source_ids)
-    if result.vanished:
-        time.sleep(_EDITOR_GAP_SECONDS)
-        with workspace.reading() as session:
-            result = survey(session, workspace.machine_in(session).home, source_ids)
+    result = _settled_survey(workspace, source_ids)
     if result.suspects:
         give_way(workspace, result.suspects)
     if not result.is_clean:
@@ -49,12 +46,26 @@ def catch_up_sources(
     return result
 
 
+def _settled_survey(workspace: Workspace, source_ids: Collection[int] | None) -> Survey:
+    deadline, is_first = time.monotonic() + _LONGEST_WAIT_SECONDS, True
+    while True:
+        with workspace.reading() as session:
+            result = survey(session, workspace.machine_in(session).home, source_ids)
+            is_busy = time.monotonic() < deadline and is_under_way(session, result)
+        if not (is_busy or (result.vanished and is_first)):
+            return result
+        time.sleep(QUIET_SECONDS if is_busy else _EDITOR_GAP_SECONDS)
+        is_first = False
+
+
 def _take_in(workspace: Workspace, result: Survey, progress: Progress | None) -> None:
     with workspace.writing() as session:
         newest = session.exec(select(func.max(Change.time))).one()
         # First, since the files of a missing folder may be among those that turn up elsewhere.
         _note_problems(session, result)
-    this_pass = Pass(time.time(), newest or 0, set(result.vanished))
+    with workspace.reading() as session:
+        bursts = bursts_in(session, result, newest or 0)
+    this_pass = Pass(time.time(), newest or 0, set(result.vanished), bursts)
     # In the order in which they were written, but a file before the links to it.
     waiting = sorted(
         result.suspects,
@@ -68,15 +79,19 @@ def _take_in(workspace: Workspace, result: Survey, progress: Progress | None) ->
         with workspace.writing() as session:
             intake = Intake(session, workspace.guard(session), this_pass)
             done += intake.take(batch, time.monotonic() + _BATCH_SECONDS)
-    if result.vanished or result.vanished_second_paths or result.problems:
-        _finish(workspace, result, this_pass)
+    gone = sorted(this_pass.vanished)
+    for start in range(0, len(gone), _BATCH_FILES):
+        with workspace.writing() as session:
+            intake = Intake(session, workspace.guard(session), this_pass)
+            intake.note_vanished(gone[start : start + _BATCH_FILES])
+    if result.vanished_second_paths or result.problems:
+        _finish(workspace, result)
     if progress and waiting:
         progress(done, done)
 
 
-def _finish(workspace: Workspace, result: Survey, this_pass: Pass) -> None:
+def _finish(workspace: Workspace, result: Survey) -> None:
     with workspace.writing() as session:
-        Intake(session, workspace.guard(session), this_pass).note_vanished()
         for paths in chunks([p for p in result.vanished_second_paths if not os.path.exists(p)]):
             session.connection().execute(delete(SecondPath).where(col(SecondPath.path).in_(paths)))
         for source_id in result.problems:

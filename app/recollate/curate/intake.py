@@ -14,6 +14,7 @@ from sqlmodel import Session, col, select
 from recollate.agents.dialect import INDEX_NAME
 from recollate.agents.registry import DIALECTS
 from recollate.curate import authors
+from recollate.curate.bursts import Burst
 from recollate.curate.guard import Guard
 from recollate.curate.listing import is_stub
 from recollate.curate.record import Recorder
@@ -27,7 +28,7 @@ from recollate.store import history
 from recollate.store.history import Operation, Snapshot
 from recollate.store.memories import PRESENT, by_keys
 from recollate.store.settings import announce
-from recollate.store.tables import RETIRED, Change, Memory, SecondPath, Source, Status
+from recollate.store.tables import RETIRED, Change, Memory, SecondPath, Source, Status, Touch
 
 
 @dataclass
@@ -37,6 +38,7 @@ class Pass:
     started: float
     last_change: float
     vanished: set[int]
+    bursts: dict[str, Burst]  # by path
     commit_times: dict[int, dict[str, float]] = field(default_factory=dict)
 
     def time_of(self, found: Found) -> float:
@@ -54,6 +56,7 @@ class Intake:
         self._at_path: dict[str, list[Memory]] = {}
         self._holders: dict[str, str] = {}  # real path to the path that the file is known by
         self._found_change: Change | None = None
+        self._batches: dict[Burst, tuple[Change, set[int]]] = {}
         self._has_second_paths = session.exec(select(SecondPath).limit(1)).first() is not None
 
     def take(self, batch: Sequence[tuple[int, Found]], deadline: float) -> int:
@@ -72,8 +75,8 @@ class Intake:
         self._recorder.flush()
         return done
 
-    def note_vanished(self) -> None:
-        for memory in by_keys(self._session, self._pass.vanished).values():
+    def note_vanished(self, keys: Sequence[int]) -> None:
+        for memory in by_keys(self._session, keys).values():
             if memory.status != Status.NORMAL:
                 continue
             source = self._source(memory.source_id)
@@ -182,7 +185,25 @@ class Intake:
     def _record(self, operation: Operation, step: Step, when: float) -> None:
         step.is_subject = True
         author = authors.outside(self._source(step.after.source_id))
-        self._recorder.add(self._recorder.open(operation, author, when), step)
+        change = self._batch_for(step) if operation != Operation.UNTRACK else None
+        self._recorder.add(
+            change or self._recorder.open(operation, author, when), step, author.name
+        )
+
+    def _batch_for(self, step: Step) -> Change | None:
+        """The one change of its burst, unless the file has had a later one."""
+        if (burst := self._pass.bursts.get(step.after.path)) is None:
+            return None
+        if burst not in self._batches:
+            query = select(Change).where(
+                Change.operation == Operation.BATCH, Change.time == burst.time
+            )
+            begun = self._session.exec(query).first()
+            change = begun or self._recorder.open(Operation.BATCH, burst.author, burst.time)
+            since = select(Touch.memory_key).where(Touch.change_id >= change.id)
+            self._batches[burst] = change, set(self._session.exec(since))
+        change, touched_since = self._batches[burst]
+        return None if step.memory and step.memory.key in touched_since else change
 
     def _found(self) -> Change:
         """A first index is one change, however many batches it takes."""

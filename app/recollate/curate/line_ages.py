@@ -69,7 +69,8 @@ def _from_history(session: Session, memory: Memory, unsettled: set[str]) -> dict
         if change.operation == Operation.FOUND or is_brought:
             oldest = Age(min(memory.born, change.time), Witness.FILE, may_be_older=True)
         else:
-            oldest = Age(change.time, Witness.HISTORY, change.operation != Operation.CREATE)
+            is_made = change.operation in (Operation.CREATE, Operation.BATCH) and not touch.before
+            oldest = Age(change.time, Witness.HISTORY, not is_made)
     return ages | dict.fromkeys(unsettled, oldest)
 
 

@@ -63,12 +63,13 @@ def revert_followers(
 def _undoes_a_restore_whole(
     plan: Plan, change: Change, subjects: list[Touched], followers: list[Touched]
 ) -> bool:
-    """A restore sets files as they were, dead pointers and all, so nothing follows along."""
+    """A restore or a checkout sets files whole, dead pointers and all: nothing follows along."""
     origin: Change | None = change
     while origin and origin.reverts:
         origin = plan.session.get(Change, origin.reverts)
     touched = [*subjects, *followers]
-    if not origin or origin.operation != Operation.RESTORE or any(t.has_moved_on for t in touched):
+    is_whole = origin and origin.operation in (Operation.RESTORE, Operation.BATCH)
+    if not is_whole or any(t.has_moved_on for t in touched):
         return False
     steps = {each.step for each in touched}
     return all(

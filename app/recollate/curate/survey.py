@@ -1,6 +1,7 @@
 """Comparing the sources' folders with what is recorded. Nothing is written."""
 
 import os
+import time
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
@@ -21,8 +22,9 @@ _MOST_CAUSES = 3
 
 @dataclass
 class Survey:
+    started: float = field(default_factory=time.time)
     suspects: list[tuple[int, Found]] = field(default_factory=list)  # with their source's id
-    vanished: dict[int, str] = field(default_factory=dict)  # memory key to path
+    vanished: dict[int, tuple[str, int]] = field(default_factory=dict)  # key to path and source
     vanished_second_paths: list[str] = field(default_factory=list)
     problems: dict[int, str | None] = field(default_factory=dict)  # of sources whose row is behind
     # The real folders to watch, each with the sources that it matters to.
@@ -77,7 +79,7 @@ def _compare(
             result.suspects.append((source.id, found))
     for key, path, _ in recorded:
         if path not in listing.files and listing.vouches_for(path):
-            result.vanished[key] = path
+            result.vanished[key] = path, source.id
     result.vanished_second_paths += (path for path in second_paths if path not in listing.files)
     problem = _problem(listing, holds_files=bool(recorded))
     if problem != source.problem or source.baseline is not None:

@@ -12,10 +12,11 @@ from recollate.curate.plan import Plan
 from recollate.curate.revert import revert
 from recollate.curate.waiting_pointers import Indexes
 from recollate.curate.workspace import Workspace
-from recollate.errors import Conflict, Forbidden, NotFound, TooLarge
+from recollate.errors import Conflict, Forbidden, Invalid, NotFound, TooLarge
+from recollate.review.queue import in_order
 from recollate.review.reverting import plan_revert
 from recollate.review.runs import risks_in, run_of
-from recollate.store.history import Operation
+from recollate.store.history import Operation, get_change
 from recollate.store.memories import by_ids, get_memory
 from recollate.store.review_tables import Decision, Review, Waiting
 from recollate.store.reviews import reopen, reviews_of, settle, waiting_by_keys
@@ -71,6 +72,21 @@ def accept_low_risk(workspace: Workspace, author: Author, seen: Mapping[str, int
     left = len(seen) - len(reviews)
     warning = f"Left out {left:,} that had changed again, had a risk, or had been decided."
     return Decided(reviews, [warning] if left else [])
+
+
+def accept_batch(workspace: Workspace, author: Author, change_id: int, shown: int) -> Decided:
+    """Whatever their risks. Leaves any file for which another change waits too."""
+    workspace.require_writable()
+    with workspace.writing() as session:
+        if get_change(session, change_id).operation != Operation.BATCH:
+            raise Invalid(f"Change {change_id} is no batch. Accept its files one by one.")
+        is_in_it = Waiting.first_change == change_id, Waiting.last_change == change_id
+        rows = in_order(session, *is_in_it, limit=limits.BULK_MEMORIES)
+        if not 0 < len(rows) <= shown:
+            raise Conflict("What waits of that change is no longer as shown. Look at it again.")
+        reviews = [(_accept(session, author, row, memory), memory) for row, memory in rows]
+        announce(session)
+    return Decided(reviews, [])
 
 
 def revert_run(

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import func
 from sqlmodel import Session, col, select
@@ -11,15 +11,24 @@ from recollate import limits
 from recollate.curate.waiting_pointers import Indexes
 from recollate.curate.workspace import Workspace
 from recollate.review.runs import risks_in, run_of
+from recollate.store.history import Operation
 from recollate.store.review_tables import Waiting
 from recollate.store.reviews import waiting_by_keys
 from recollate.store.settings import announce
-from recollate.store.tables import Memory
+from recollate.store.tables import Change, Memory
 
 LOW_RISK = col(Waiting.weight) == 0
 UNWEIGHED = col(Waiting.weight).is_(None)
 _BATCH = 500
 _PATIENCE_SECONDS = 10.0
+_MOST_BATCHES = 5
+
+
+class Batch(NamedTuple):
+    change_id: int
+    files: int
+    risky: int
+    unweighed: int
 
 
 def in_order(
@@ -35,6 +44,24 @@ def low_risk_until(session: Session, change_id: int) -> dict[str, int]:
     """Each one's newest change, by its memory's id: as many as one action takes."""
     rows = in_order(session, LOW_RISK, Waiting.last_change <= change_id, limit=limits.BULK_MEMORIES)
     return {memory.id: row.last_change for row, memory in rows}
+
+
+def newest_batch(session: Session) -> Batch | None:
+    """Of those that still have files waiting for them alone."""
+    batches = select(Change.id).where(Change.operation == Operation.BATCH)
+    for change_id in session.exec(
+        batches.order_by(col(Change.id).desc()).limit(_MOST_BATCHES)
+    ).all():
+        counts = select(
+            func.count(col(Waiting.memory_key)),
+            func.count(col(Waiting.weight)),
+            func.count().filter(LOW_RISK),
+        )
+        is_in_it = Waiting.first_change == change_id, Waiting.last_change == change_id
+        files, weighed, low_risk = session.exec(counts.where(*is_in_it)).one()
+        if files:
+            return Batch(change_id, files, weighed - low_risk, files - weighed)
+    return None
 
 
 def count_where(session: Session, condition: Any) -> int:

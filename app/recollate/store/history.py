@@ -24,6 +24,7 @@ class Operation(StrEnum):
     RENAME = "rename"
     DELETE = "delete"
     RETURN = "return"
+    BATCH = "batch"  # many of those five at once, from outside
     PIN = "pin"
     UNPIN = "unpin"
     FORGET = "forget"

@@ -195,6 +195,7 @@ _ROUTES: dict[Rule, str] = {
         POST /ratings/{rating_id}/withdraw
         POST /changes/{change_id}/revert
         POST /review/accept
+        POST /review/accept-batch
         POST /review/accept-low-risk
         POST /review/revert
         POST /review/undo

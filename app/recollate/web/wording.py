@@ -16,6 +16,7 @@ _VERBS = {
     "rename": "Renamed",
     "delete": "Deleted",
     "return": "Came back",
+    "batch": "Changed at once",
     "pin": "Pinned",
     "unpin": "Unpinned",
     "forget": "Forgot",

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import delete, or_
+from sqlalchemy import delete, exists, or_
 from sqlmodel import Session, col, select
 
 from recollate.agents.registry import SHARED
@@ -36,7 +36,9 @@ _FOUND_AGAIN = (
 def what_it_holds(session: Session) -> str | None:
     """None if it is empty."""
     is_outside = col(Change.author).startswith(OUTSIDE) & (Change.operation == Operation.CREATE)
-    is_news = ~or_(col(Change.operation) == Operation.FOUND, is_outside)
+    altered = exists().where(col(Touch.change_id) == Change.id, col(Touch.revision) > 1)
+    only_made = (col(Change.operation) == Operation.BATCH) & ~altered
+    is_news = ~or_(col(Change.operation) == Operation.FOUND, is_outside, only_made)
     in_project_store = (col(Source.dialect) == SHARED.key) & (col(Scope.kind) == ScopeKind.PROJECT)
     stores = select(Source.id).join(Scope).where(in_project_store)
     is_decided = col(Suggestion.state).in_([State.REJECTED, State.SNOOZED])

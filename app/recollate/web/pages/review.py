@@ -80,6 +80,13 @@ def accept_low_risk(workspace: CurrentWorkspace, author: CurrentAuthor, form: Po
     return _on_to_the_next("Accepted", decided, form, approved)
 
 
+@router.post("/accept-batch")
+def accept_batch(workspace: CurrentWorkspace, author: CurrentAuthor, form: Posted) -> Response:
+    change_id, shown = form.number("change") or 0, form.number("files") or 0
+    decided = decisions.accept_batch(workspace, author, change_id, shown)
+    return _on_to_the_next("Accepted", decided, form)
+
+
 @router.post("/revert")
 def revert(workspace: CurrentWorkspace, author: CurrentAuthor, form: Posted) -> Response:
     item, seen, is_confirmed = form.text("item"), form.number("seen") or 0, form.text("confirmed")

@@ -10,7 +10,7 @@ from sqlmodel import Session
 
 from recollate.curate.guard import Guard
 from recollate.review.held import count_held, oldest_held, waiting_saves
-from recollate.review.queue import LOW_RISK, UNWEIGHED, count_where, in_order
+from recollate.review.queue import LOW_RISK, UNWEIGHED, Batch, count_where, in_order, newest_batch
 from recollate.store.held_tables import HeldSave
 from recollate.store.memories import by_ids
 from recollate.store.review_tables import Waiting
@@ -51,6 +51,7 @@ class Screen:
     count: int
     low_risk: int
     unweighed: int
+    batch: Batch | None
     held: int
     oldest_held: float | None
     card: RunCard | HeldCard | None
@@ -80,6 +81,7 @@ def screen(session: Session, guard: Guard, item: str, seen: int | None, *, whole
         count=count_waiting(session) + held,
         low_risk=count_where(session, LOW_RISK) + count_held(session, HeldSave.weight == 0),
         unweighed=count_where(session, UNWEIGHED),
+        batch=newest_batch(session),
         held=held,
         oldest_held=oldest_held(session),
         card=card,
