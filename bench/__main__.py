@@ -6,12 +6,13 @@ import tempfile
 import time
 import traceback
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor, wait
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
 from bench.lab import QUICK, Lab, Sizes
-from bench.measures.registry import MEASURES
+from bench.measures.registry import AHEAD, MEASURES, ON_ONE_CORE
 from bench.publish import machine, publish
 from bench.rows import Failed, Row
 from run import ROOT
@@ -27,12 +28,18 @@ def main() -> int:
     with ExitStack() as stack:
         root = options.keep or stack.enter_context(tempfile.TemporaryDirectory(prefix="bench-"))
         lab = Lab(Path(root).resolve(), sizes, options.peer_python)
-        for name in MEASURES:
-            if name in (options.only or MEASURES) and name not in options.skip:
-                rows = take(lab, name)
-                verdicts.update(row.verdict for row in rows if row.verdict)
-                if options.write:
-                    publish(ROOT / "docs", name, rows)
+        chosen = [n for n in MEASURES if n in (options.only or MEASURES) and n not in options.skip]
+        if not (options.only or options.in_turn):
+            second = stack.enter_context(ProcessPoolExecutor(1))
+            jobs = [job for name, job in AHEAD.items() if name in chosen]
+            lab = replace(lab, ahead={job: second.submit(job, lab) for job in jobs})
+        for name in chosen:
+            if name not in ON_ONE_CORE:
+                wait(lab.ahead.values())
+            rows = take(lab, name)
+            verdicts.update(row.verdict for row in rows if row.verdict)
+            if options.write:
+                publish(ROOT / "docs", name, rows)
     print("\n" + ", ".join(f"{count} {verdict}" for verdict, count in verdicts.items()))
     return 1 if verdicts["NOT MEASURED"] else 0
 
@@ -70,6 +77,7 @@ def _options() -> argparse.Namespace:
         )
     add("--quick", action="store_true", help="small sizes, for trying it out")
     add("--largest", type=int, metavar="N", help="N memories in place of 100,000")
+    add("--in-turn", action="store_true", help="never two things at once, which takes longer")
     add("--keep", metavar="DIR", help="keep data, indexes and the peer there, and reuse them")
     add("--peer-python", metavar="PATH", help="a Python 3.12 or later, for basic-memory")
     add("--write", action="store_true", help="put the rows into docs/benchmarks.md")

@@ -71,6 +71,7 @@ def add_history(path: Path, changes: int) -> None:
         database.executescript(f"""
             BEGIN;
             UPDATE change SET time = time - {_YEAR};
+            UPDATE waiting SET time = time - {_YEAR};
             UPDATE memory SET born = born - {_YEAR};
             {_ENTER.format(one_in=_ONE_WAITS_IN)}
             COMMIT;

@@ -2,11 +2,15 @@
 
 import shutil
 import time
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any, TypeVar, cast
 
 from bench.store import Store
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -17,7 +21,7 @@ class Sizes:
     per_project: int = 100
     rounds: int = 5
     samples: int = 20  # of one kind in a round
-    window: float = 15  # seconds of watching a busy or an idle server
+    window: float = 10  # seconds of watching a busy or an idle server
     checkout: int = 5_000
     agents: int = 50
     browsers: int = 10
@@ -33,6 +37,7 @@ class Lab:
     root: Path
     sizes: Sizes
     peer_python: str | None = None
+    ahead: dict[object, Future[Any]] = field(default_factory=dict)  # by job
 
     @property
     def small(self) -> Store:
@@ -53,6 +58,10 @@ class Lab:
     @property
     def shapes(self) -> tuple[Store, Store]:
         return self.large, self.folder
+
+    def result_of(self, job: Callable[["Lab"], Result]) -> Result:
+        """Of a long job, which a whole run has started ahead on another core."""
+        return cast(Result, self.ahead[job].result()) if job in self.ahead else job(self)
 
     def scratch(self, name: str) -> Path:
         """An empty folder."""

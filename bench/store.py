@@ -18,6 +18,7 @@ from recollate.curate.workspace import Workspace
 from recollate.curate.workspace_folders import DATABASE, DEFAULT, folder_of
 
 CHANGES_A_MEMORY = 10
+GONE = "long-gone-"  # how the names of the files start that dead pointers lead to
 LIST_ONE = ("list", "--limit", "1", "--json")
 
 
@@ -96,8 +97,18 @@ class Store:
         return self
 
     def aged(self) -> Self:
-        changes = self.count * CHANGES_A_MEMORY
-        self.indexed()._once(self.data / "aged", lambda: add_history(self.database, changes))
+        """With a history, and with faults for the rules to find: the filler has next to none."""
+
+        def age() -> None:
+            lines = (f"- [Gone]({GONE}{n}.md) — moved\n" for n in range(self.per_project // 16))
+            dead_pointers = "".join(lines).encode()
+            for index in self.folder.glob(f"*/memory/{INDEX}"):
+                if dead_pointers not in (text := index.read_bytes()):
+                    index.write_bytes(text + dead_pointers)
+            self.run(*LIST_ONE)
+            add_history(self.database, self.count * CHANGES_A_MEMORY)
+
+        self.indexed()._once(self.data / "aged", age)
         return self
 
     def checked(self) -> Self:

@@ -59,7 +59,7 @@ def measure_tools(lab: Lab) -> Iterator[Row]:
     for side in (ours, theirs):
         side.session(words()[:1], writer)  # fills the file cache
     figures: dict[tuple[_Side, str], list[float]] = defaultdict(list)
-    for _ in lab.rounds(60):
+    for _ in lab.rounds(50):
         drawn = words()
         for side in (ours, theirs):
             for name, value in side.session(drawn, writer).items():

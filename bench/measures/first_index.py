@@ -17,10 +17,14 @@ def measure(lab: Lab) -> Iterator[Row]:
         medium = medium or ours
         bare = [seconds for seconds, _ in rounds]
         yield Row(f"first index, {store}", [e.seconds for e in ours], "s", "bare FTS5", bare, 10)
-    large = lab.large.generated().index_anew()
+    large = lab.result_of(index_large)
     work, itself = f"first index, {lab.large}", f"at {lab.medium}"
     yield Row(f"{work}: time", [large.seconds], "s", itself, [e.seconds for e in medium], 12)
     yield Row(f"{work}: memory", [large.megabytes], "MB", itself, [e.megabytes for e in medium], 2)
+
+
+def index_large(lab: Lab) -> Ended:
+    return lab.large.generated().index_anew()
 
 
 def _bare(lab: Lab, store: Store) -> float:

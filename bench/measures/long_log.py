@@ -40,7 +40,9 @@ def measure(lab: Lab) -> Iterator[Row]:
         versions = [row[0] for row in store.ask("SELECT id FROM version ORDER BY id")]
         require(len(versions) == len(sizes), f"The history has {len(versions)} versions.")
         work = f"a log appended to {appends:,} times"
-        yield Row(f"{work}: its history", [cost / 1e6], "MB", "the log", [len(text) / 1e6], 10)
+        packed = store.number("SELECT sum(length(packed)) FROM version")
+        note, final = f"{packed / 1e6:.2f} MB are versions", [len(text) / 1e6]
+        yield Row(f"{work}: its cost", [cost / 1e6], "MB", "the log", final, 10, note=note)
         reads = [_read(workspace, v, text[:size]) for v, size in zip(versions, sizes, strict=True)]
         yield Row(f"{work}: reading its slowest version", [max(reads)], "s", limit=QUICK_SECONDS)
         path.unlink()

@@ -1,6 +1,5 @@
 """From an edit on disk until a page that is open in Chromium shows it."""
 
-import os
 import random
 import shutil
 import time
@@ -17,11 +16,11 @@ from bench.store import Store
 from run import BROWSERS
 
 _WATCH_FOR = """word => {
-  window.shownAt = new Promise(resolve => {
-    setTimeout(resolve, 120000, null);
+  window.isShown = new Promise(resolve => {
+    setTimeout(resolve, 120000, false);
     new MutationObserver(() => {
       if (document.querySelector("[data-memory]")?.textContent.includes(word))
-        requestAnimationFrame(() => resolve(Date.now() / 1000));
+        requestAnimationFrame(() => resolve(true));
     }).observe(document, {subtree: true, childList: true, characterData: true});
   });
 }"""
@@ -49,16 +48,15 @@ def _delays(lab: Lab, chromium: Browser, store: Store) -> list[float]:
         page = context.new_page()
 
         def one_edit() -> float:
-            (memory_id, path), word = rng.choice(memories), f"edit{os.getpid()}x{rng.random():.6f}"
+            (memory_id, path), word = rng.choice(memories), f"edit{time.time_ns()}"
             page.goto(f"{url}/memories/{memory_id}", timeout=120_000)
             page.evaluate(_WATCH_FOR, word)
             time.sleep(0.5 + rng.random() / 2)  # out of step with the server's ticks
-            started = time.time()
+            started = time.perf_counter()
             with Path(path).open("a", encoding="utf-8") as file:
                 file.write(f"\n{word}\n")
-            shown = page.evaluate("window.shownAt")
-            require(shown, "The edit did not show within two minutes.")
-            return float(shown - started)
+            require(page.evaluate("window.isShown"), "The edit did not show within two minutes.")
+            return time.perf_counter() - started
 
         one_edit()
-        return [one_edit() for _ in lab.rounds(20)]
+        return [one_edit() for _ in lab.rounds(15)]

@@ -10,13 +10,13 @@ from bench.console import Client, serving
 from bench.filler import Writer
 from bench.lab import Lab
 from bench.rows import Row, p95, require
-from bench.store import CHANGES_A_MEMORY, Store
+from bench.store import CHANGES_A_MEMORY, GONE, Store
 
 # Each with what it must hold.
 PAGES = {
     "list page": ("/memories", "data-row="),
     "Changes page": ("/changes", '<article class="change'),
-    "Suggestions page": ("/suggestions", "<h1>Suggestions"),
+    "Suggestions page": ("/suggestions", GONE),
 }
 
 
@@ -57,11 +57,11 @@ def _p95s(lab: Lab, store: Store) -> dict[str, list[float]]:
             return times | {"detail page": detail, "saving an edit": saved}
 
         visit()
-        for _ in lab.rounds(30):
+        for _ in lab.rounds(25):
             visits = [visit() for _ in samples]
             for work in visits[0]:
                 p95s[work].append(p95([times[work] for times in visits]))
-        for _ in lab.rounds(8):
+        for _ in lab.rounds(6):
             saves = [save_new(browser, writer, store.project.name) for _ in samples]
             require(saves[0][1].is_relative_to(store.folder), "It was saved apart from the rest.")
             p95s["saving a new memory"].append(p95([seconds for seconds, _ in saves]))

@@ -21,12 +21,13 @@ from bench.rows import Row
 
 MEASURES: dict[str, Callable[[Lab], Iterator[Row]]] = {
     "peer-index": against_peer.measure_first_index,
-    "peer-tools": against_peer.measure_tools,
     "peer-size": against_peer.measure_size,
     "index": first_index.measure,
+    "log": long_log.measure,
+    "rules": rules.measure,
+    "peer-tools": against_peer.measure_tools,
     "command": commands.measure_command,
     "hook": commands.measure_hook,
-    "rules": rules.measure,
     "search": search.measure,
     "idle": idle.measure,
     "busy": busy.measure,
@@ -34,5 +35,8 @@ MEASURES: dict[str, Callable[[Lab], Iterator[Row]]] = {
     "pages": pages.measure,
     "outside-edit": outside_edit.measure,
     "checkout": checkout.measure,
-    "log": long_log.measure,
 }
+# A whole run starts these long jobs at once, in a second process. Only measures that keep to one
+# core, on both their sides, are taken beside them.
+AHEAD = {"index": first_index.index_large, "rules": rules.run_on_large}
+ON_ONE_CORE = ("peer-index", "peer-size", "index", "log", "rules")

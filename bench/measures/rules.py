@@ -14,11 +14,15 @@ _EDITS_IN_ONE_FOLDER = 2  # each can take as long as a full run
 
 def measure(lab: Lab) -> Iterator[Row]:
     medium, *_ = _run(lab.medium, 1)
-    for store, count in ((lab.large, lab.sizes.rounds), (lab.folder, _EDITS_IN_ONE_FOLDER)):
-        full, *edits = _run(store, count)
-        limit = 15 if store == lab.large else None
+    folder = _run(lab.folder, _EDITS_IN_ONE_FOLDER)
+    runs = (lab.large, lab.result_of(run_on_large), 15), (lab.folder, folder, None)
+    for store, (full, *edits), limit in runs:
         yield Row(f"all rules, {store}", [full], "s", f"at {lab.medium}", [medium], limit)
         yield Row(f"the rules after one edit, {store}", edits, "s", "a full run", [full], 0.001)
+
+
+def run_on_large(lab: Lab) -> list[float]:
+    return _run(lab.large, lab.sizes.rounds)
 
 
 def _run(store: Store, edits: int) -> list[float]:

@@ -23,7 +23,7 @@ def measure(lab: Lab) -> Iterator[Row]:
         with serving(store) as console, console.browser() as browser:
             _search(browser, "token")
             _ripgrep(store, "token")
-            for _ in lab.rounds(30):
+            for _ in lab.rounds(20):
                 drawn = queries.draw(lab.sizes.samples)
                 times = [_search(browser, text) for _, text in drawn]
                 ours.append(p95(times))

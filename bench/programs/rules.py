@@ -32,21 +32,17 @@ def run_rules(workspace: Workspace) -> float:
 
 def after_edit(workspace: Workspace, path: Path) -> float:
     """The edit adds a link that leads nowhere, which the rules must then find."""
-    target, before = f"nowhere-{time.time_ns()}", path.read_bytes()
+    target = f"nowhere-{time.time_ns()}"
     with workspace.reading() as session:
         memory = session.exec(select(Memory).where(Memory.path == str(path))).one()
         source_id, in_scope = memory.source_id, Suggestion.scope_id == memory.scope_id
-    try:
-        path.write_bytes(before + f"\nSee [[{target}]].\n".encode())
-        catch_up_sources(workspace, [source_id])
-        seconds = run_rules(workspace)
-        with workspace.reading() as session:
-            found = session.exec(select(Suggestion).where(in_scope))
-            if not any(target in str(vars(each)) for each in found):
-                sys.exit("The rules did not find the broken link that the edit made.")
-    finally:
-        path.write_bytes(before)
+    path.write_bytes(path.read_bytes() + f"\nSee [[{target}]].\n".encode())
     catch_up_sources(workspace, [source_id])
+    seconds = run_rules(workspace)
+    with workspace.reading() as session:
+        messages = session.exec(select(Suggestion.message).where(in_scope))
+        if not any(target in message for message in messages):
+            sys.exit("The rules did not find the broken link that the edit made.")
     return seconds
 
 
@@ -55,10 +51,7 @@ def main(paths: list[Path]) -> None:
         catch_up(workspace)
         if paths:
             look_at_everything_again(workspace)
-        seconds = [run_rules(workspace)]
-        for path in paths:
-            seconds.append(after_edit(workspace, path))
-            run_rules(workspace)
+        seconds = [run_rules(workspace), *(after_edit(workspace, path) for path in paths)]
     print(json.dumps(seconds))
 
 
