@@ -10,7 +10,7 @@ from http.client import HTTPConnection
 from typing import Any, NamedTuple
 from urllib.parse import urlencode, urlsplit
 
-from bench.processes import RECOLLATE, cpu_seconds
+from bench.processes import RECOLLATE, is_at_rest
 from bench.rows import require
 from bench.store import Store
 
@@ -95,14 +95,10 @@ class Console:
 
     def settle(self) -> None:
         """Waits until it has nothing left to index or check, and has come to rest."""
-
-        def is_at_rest() -> bool:
-            before = cpu_seconds(self.pid)
-            time.sleep(0.5)
-            is_still = cpu_seconds(self.pid) - before < 0.1
-            return is_still and not (self.is_indexing() or self.is_checking())
-
-        wait_until(is_at_rest, "The console did not come to rest.")
+        wait_until(
+            lambda: is_at_rest(self.pid) and not (self.is_indexing() or self.is_checking()),
+            "The console did not come to rest.",
+        )
 
 
 @contextmanager

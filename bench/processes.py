@@ -89,6 +89,13 @@ def cpu_seconds(pid: int) -> float:
     return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
 
 
+def is_at_rest(pid: int) -> bool:
+    """Takes half a second to tell."""
+    before = cpu_seconds(pid)
+    time.sleep(0.5)
+    return cpu_seconds(pid) - before < 0.1
+
+
 def _of_family(pid: int, name: str) -> Iterator[str]:
     with suppress(OSError):  # it has just ended
         yield Path(f"/proc/{pid}/{name}").read_text(encoding="utf-8")

@@ -15,7 +15,7 @@ from bench.filler import Writer, add_projects, memory_folder
 from bench.lab import Lab
 from bench.measures.pages import PAGES, open_page
 from bench.peer import OFFLINE, Peer
-from bench.processes import RECOLLATE, Peak
+from bench.processes import RECOLLATE, Peak, is_at_rest
 from bench.queries import Queries
 from bench.rows import Row, require
 from bench.store import Store
@@ -57,7 +57,7 @@ def measure_tools(lab: Lab) -> Iterator[Row]:
         return [text for _, text in queries.draw(lab.sizes.samples // 2, ("rare", "common"))]
 
     for side in (ours, theirs):
-        side.session(words()[:1], writer)  # fills the file cache
+        side.session(words()[:1], writer)  # not counted: it fills the file cache
     figures: dict[tuple[_Side, str], list[float]] = defaultdict(list)
     for _ in lab.rounds(50):
         drawn = words()
@@ -87,7 +87,8 @@ class _Side:
         with self.start() as agent, Peak(agent.pid) as peak:
             self.search(agent, words[0])
             figures = {"start to first answer": time.perf_counter() - began}
-            time.sleep(len(words) / 10)  # for whatever a server does just after its start
+            # The peer looks its files over after its start, which would slow its searches.
+            wait_until(lambda: is_at_rest(agent.pid), "An MCP server did not come to rest.")
             figures["search p50"] = median(self.search(agent, word) for word in words)
             figures["save p50"] = median(self.save(agent, *note) for note in notes.items())
             self._require_written(notes)
