@@ -69,16 +69,23 @@ class Peak:
         self._thread.join()
 
     def _sample(self) -> None:
-        is_last = False
+        is_last, earlier = False, 0.0
         while not is_last:
             is_last = self._stop.wait(_SAMPLE_SECONDS)
-            self.megabytes = max(self.megabytes, megabytes(self._pid, "VmHWM"))
+            own, *children = _megabytes_each(self._pid, "VmHWM") or [0.0]
+            # Twice in a row: until its exec, a child shows its parent's memory as its own.
+            self.megabytes = max(self.megabytes, own + min(earlier, sum(children)))
+            earlier = sum(children)
 
 
-def megabytes(pid: int, field: str = "VmRSS") -> float:
+def megabytes(pid: int) -> float:
     """Resident, with children."""
+    return sum(_megabytes_each(pid, "VmRSS"))
+
+
+def _megabytes_each(pid: int, field: str) -> list[float]:
     lines = (line for text in _of_family(pid, "status") for line in text.splitlines())
-    return sum(int(line.split()[1]) for line in lines if line.startswith(field)) * 1024 / 1e6
+    return [int(line.split()[1]) * 1024 / 1e6 for line in lines if line.startswith(field)]
 
 
 def cpu_seconds(pid: int) -> float:

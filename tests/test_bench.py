@@ -57,7 +57,7 @@ def test_the_made_up_history_is_one_that_the_product_could_have_written(lab):
 
 
 def test_peak_memory_counts_a_child_process(tmp_path):
-    child = "import time; held = b'x' * 100_000_000; time.sleep(1)"
+    child = "import time; held = b'x' * 100_000_000; time.sleep(2)"
     parent = f"import subprocess, sys; subprocess.run([sys.executable, '-c', {child!r}])"
     assert timed([sys.executable, "-c", parent], environment(tmp_path)).megabytes > 100
 
