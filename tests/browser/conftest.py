@@ -1,6 +1,7 @@
 import asyncio
 import os
 import shutil
+from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -42,10 +43,23 @@ def chromium(_chromium):
     asyncio._set_running_loop(None)
 
 
-@pytest.fixture(params=_SCREENS)
-def tab(request, chromium, console):
-    with chromium.new_context(**_SCREENS[request.param]) as context:
+@contextmanager
+def _opened(chromium, console, screen):
+    with chromium.new_context(**_SCREENS[screen]) as context:
         context.set_default_timeout(_PATIENCE_MILLISECONDS)
-        tab = Tab(context.new_page(), console, is_phone=request.param == "phone")
+        tab = Tab(context.new_page(), console, is_phone=screen == "phone")
         yield tab
     assert tab.faults == []
+
+
+@pytest.fixture(params=_SCREENS)
+def tab(request, chromium, console):
+    with _opened(chromium, console, request.param) as tab:
+        yield tab
+
+
+@pytest.fixture
+def other_tab(tab, chromium, console):
+    """A second person's browser, on the other kind of screen."""
+    with _opened(chromium, console, "desktop" if tab.is_phone else "phone") as other:
+        yield other

@@ -22,7 +22,7 @@ def fill(tab, button, **fields):
 
 
 def take_what_is_shown_once(tab):
-    secret = tab.dialog.get_by_role("textbox").input_value()
+    secret = tab.find("#shown-once").input_value()
     tab.answer("Copy")
     expect(tab.button("Copied")).to_be_visible()
     tab.answer("Done")

@@ -48,12 +48,13 @@ def over_stdio(home, mode="auto"):
 
 
 @asynccontextmanager
-async def over_http(console, mode="auto", query="", headers=None):
+async def over_http(console, mode="auto", query="", headers=None, name=CODEX.name):
     headers = {"Authorization": f"Bearer {server.TOKEN}", **(headers or {})}
     async with httpx2.AsyncClient(headers=headers, trust_env=False, timeout=60) as http:
         url = f"{console.url}/mcp{query}"
         transport = streamable_http_client(url, http_client=http, terminate_on_close=False)
-        async with Client(transport, client_info=CODEX, mode=mode) as client:
+        introduction = Implementation(name=name, version="1")
+        async with Client(transport, client_info=introduction, mode=mode) as client:
             yield client
 
 
