@@ -41,6 +41,15 @@ def test_only_what_is_added_counts(home, agent):
     assert list(risks(home, "docs")) == ["hidden", "url"]
 
 
+@pytest.mark.parametrize("hiding", [{"kinds": ["codex"]}, {"kind": "log"}])
+def test_taking_a_memory_out_of_agents_sight_is_a_removal(home, agent, hiding):
+    agent.save("cart", "The cart rounds each line.")
+    agent.update("cart", "The cart rounds each line.", **hiding)
+    assert list(risks(home, "cart")) == ["removal"]
+    agent.update("cart", "The cart rounds each line.", kinds=[], kind="fact")
+    assert risks(home, "cart") == {}
+
+
 def test_a_pin_a_wide_scope_and_an_instruction_file_are_risks(home, agent):
     agent.save("tone", scope="user")
     home.do(pin, home.ids("tone"))

@@ -17,9 +17,11 @@ from recollate.next_session.arrival import check_correction
 from recollate.next_session.folders import session_folders
 from recollate.next_session.foresee import foresee
 from recollate.store import history, memories, scopes
+from recollate.store.checkpoints import list_checkpoints
 from recollate.store.tables import Role, Scope, ScopeKind
 from recollate.team.founding import found_team
-from tests.agent import switch_on
+from tests.agent import Agent, switch_on
+from tests.holding import held, hold
 from tests.home import git, note, write
 from tests.member import Member
 
@@ -60,6 +62,23 @@ def test_what_one_person_had_leaves_and_the_team_cannot_read_its_history(home):
         assert history.list_changes(session, history.ChangeFilter()) == []
     assert names_in(home.workspace) == home.suggestions() == []
     assert home.files() == before
+
+
+def test_the_team_learns_only_of_the_projects_that_have_shared_memory(home):
+    home.indexed("private", project="diary")
+    home.indexed("kept")
+    agent = Agent(home)
+    agent.save("shared")
+    Agent(home, folder=home.project("diary")).checkpoint("In the diary")
+    hold(home)
+    agent.patch("kept", ("The text", "The words"))
+    Member(home, "Ada", Role.OWNER)
+    bo = Member(home, "Bo")
+    with bo.view.reading() as session:
+        assert [scope.name for scope in scopes.all_scopes(session)] == ["user:Bo", "team", "shop"]
+        assert list_checkpoints(session) == []
+    assert held(home) and not held(home, bo.view)
+    assert names_in(bo.view) == ["shared"]
 
 
 def test_a_folder_outside_the_roots_is_refused_whether_or_not_it_exists(home, root):

@@ -24,6 +24,7 @@ from recollate.files.pointers import pointer_line
 from recollate.store import checkpoints, history
 from recollate.store.history import Operation, Snapshot
 from recollate.store.scopes import tracked_sources
+from recollate.store.sight import require_reach
 from recollate.store.tables import RETIRED, Checkpoint, Memory, Status
 
 
@@ -55,6 +56,7 @@ def save_checkpoint(
     # Or a restore would undo outside edits that were made before it, but recorded after.
     catch_up_sources(workspace, indexed)
     with workspace.writing() as session:
+        require_reach(session, scope_id)
         label = checked_note(workspace.guard(session), label, "label") or "Checkpoint"
         return checkpoints.add_checkpoint(
             session, label, author.name, automatic=automatic, scope_id=scope_id

@@ -20,14 +20,14 @@ from recollate.curate.record import Recorder
 from recollate.curate.step import Step
 from recollate.curate.workspace import Workspace
 from recollate.curate.writes import writes_for
-from recollate.errors import Conflict, Forbidden, Unavailable
+from recollate.errors import Conflict, Unavailable
 from recollate.files.atomic import FileMovedOn
 from recollate.files.disk import cause_of, digest
 from recollate.files.walk import Found
 from recollate.store.checkpoints import add_checkpoint
 from recollate.store.history import GOING_BACK, Operation, date_of_text
 from recollate.store.memories import by_keys
-from recollate.store.sight import seeing_everything, sight_of
+from recollate.store.sight import require_reach, seeing_everything
 from recollate.store.tables import Memory, SecondPath
 
 Build = Callable[[Plan], None]
@@ -144,10 +144,8 @@ def _store_the_rest(plan: Plan, change_id: int | None) -> None:
 
 
 def _check_reach(plan: Plan, steps: list[Step]) -> None:
-    if sight := sight_of(plan.session):
-        sources = {state.source_id for s in steps for state in (s.before, s.after) if state}
-        if not all(sight.may_write_in(plan.source(each).scope_id) for each in sources):
-            raise Forbidden("This token changes memory only in the projects that it is limited to.")
+    for source_id in {state.source_id for s in steps for state in (s.before, s.after) if state}:
+        require_reach(plan.session, plan.source(source_id).scope_id)
 
 
 def _check_secrets(plan: Plan, steps: list[Step]) -> None:

@@ -16,7 +16,7 @@ from recollate.curate.endpoint_settings import parse_api, parse_model, parse_url
 from recollate.curate.retired_terms import parse_terms
 from recollate.curate.roots import ROOTS, parse_roots
 from recollate.curate.workspace import Workspace
-from recollate.errors import Invalid, NotFound, Unavailable
+from recollate.errors import Forbidden, Invalid, NotFound, Unavailable
 from recollate.files.lines import plain
 from recollate.store.scopes import mark_all_stale, team_scope
 from recollate.store.settings import announce, get_setting, put_setting
@@ -39,6 +39,8 @@ TIDY_ANSWER_TOKENS = "tidy.answer_tokens"
 TIDY_TIMEOUT = "tidy.timeout"
 TIDY_TOPIC_BYTES = "tidy.topic_bytes"
 TIDY_SET_AT = "tidy_set_at"  # when one of those last changed
+# They aim the server's own files, network or key, which a team's owners do not run.
+_OPERATORS = (ROOTS, USE_MODELS, MODELS_FOLDER, TIDY_URL, TIDY_API, TIDY_MODEL)
 LEAST_BUDGET, MOST_BUDGET = 256, 1024 * 1024
 _MODELS_EXTRA = ("huggingface_hub", "numpy", "safetensors", "tokenizers")
 _SWITCH = {"true": True, "on": True, "yes": True, "1": True}
@@ -167,6 +169,11 @@ def set_preference(workspace: Workspace, name: str, written: str) -> Value:
 def set_preferences(workspace: Workspace, written: Mapping[str, str]) -> dict[str, Value]:
     """All of them, or none."""
     workspace.require_writable()
+    for name in written:
+        if name in _OPERATORS and workspace.sight and workspace.is_team:
+            raise Forbidden(
+                f"The server's operator sets this, with `recollate settings set {name}`."
+            )
     values = {name: _known(name).parse(text) for name, text in written.items()}
     with workspace.writing() as session:
         for name, value in values.items():

@@ -15,6 +15,7 @@ from recollate.store.memories import get_memory
 from recollate.store.ranking import DAY
 from recollate.store.scopes import mark_stale
 from recollate.store.settings import announce
+from recollate.store.sight import require_reach
 from recollate.store.tables import Memory, Rating, Status
 
 
@@ -36,6 +37,7 @@ def add_rating(
     session: Session, author: Author, memory: Memory, verdict: Verdict, note: str = ""
 ) -> None:
     """One rater has one voice a day, so that a loop cannot vote a memory up or down."""
+    require_reach(session, memory.scope_id)
     now = time.time()
     same_question = (col(Rating.verdict) == Verdict.CONFIRMED) == (verdict == Verdict.CONFIRMED)
     by_rater = col(Rating.memory_key) == memory.key, col(Rating.author) == author.name

@@ -21,6 +21,7 @@ from recollate.store import search
 from recollate.store.history import Operation
 from recollate.store.memories import PRESENT, WITHHELD
 from recollate.store.settings import announce
+from recollate.store.sight import seeing_everything
 from recollate.store.tables import FalseAlarm, Memory, Version
 from recollate.store.versions import each_version
 
@@ -92,10 +93,11 @@ def false_alarms(session: Session) -> Sequence[FalseAlarm]:
 def judge_again(workspace: Workspace, session: Session) -> None:
     """Decide anew which files are withheld, after what counts as a secret has changed."""
     guard = workspace.guard(session)
-    keys = set(session.exec(select(Memory.key).where(WITHHELD)))
-    keys.update(session.exec(select(Version.memory_key).where(col(Version.secret))))
-    keys.update(key for value in guard.known for key in search.keys_holding(session, value))
-    describe_again(session, guard, keys)
+    with seeing_everything(session):
+        keys = set(session.exec(select(Memory.key).where(WITHHELD)))
+        keys.update(session.exec(select(Version.memory_key).where(col(Version.secret))))
+        keys.update(key for value in guard.known for key in search.keys_holding(session, value))
+        describe_again(session, guard, keys)
     announce(session)
 
 

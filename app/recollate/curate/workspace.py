@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from sqlalchemy.exc import DatabaseError, IntegrityError
+from sqlalchemy.exc import DatabaseError, IntegrityError, NoResultFound
 from sqlmodel import Session
 
 from recollate.agents.agent import Machine
@@ -188,6 +188,13 @@ class Workspace:
     def _naming_faults(self) -> Iterator[None]:
         try:
             yield
+        except NoResultFound:
+            if self.sight is None or self.sight.is_whole:
+                raise
+            # As when a memory has been moved into, or out of, another person's scope.
+            raise NotFound(
+                "That involves a scope that you cannot see. An owner can do it."
+            ) from None
         except IntegrityError:
             raise  # our fault, not the machine's
         except DatabaseError as error:

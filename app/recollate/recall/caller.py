@@ -16,7 +16,7 @@ from recollate.curate.preferences import AGENTS_ENABLED, agents_enabled
 from recollate.curate.remote_projects import checked_remote, project_of_remote
 from recollate.curate.sources import FolderKind, add_folder, looks_like_project
 from recollate.curate.workspace import Workspace
-from recollate.errors import Ambiguous, Forbidden, NotFound, Refusal
+from recollate.errors import Ambiguous, NotFound, Refusal
 from recollate.files.git import checkout_of
 from recollate.files.paths import is_within
 from recollate.files.remotes import looks_like_remote
@@ -199,13 +199,6 @@ def with_project(workspace: Workspace, caller: Caller) -> Caller:
         return caller
     root = _root_of(workspace, caller.folder) or caller.folder
     return replace(caller, project=add_folder(workspace, root, FolderKind.PROJECT))
-
-
-def require_write_in(workspace: Workspace, scope_id: str) -> None:
-    """For what is stored beside the memories. Their own write path checks for itself."""
-    workspace.require_writable()
-    if workspace.sight and not workspace.sight.may_write_in(scope_id):
-        raise Forbidden("This token changes nothing outside the projects that it is limited to.")
 
 
 def last_calls(session: Session) -> dict[str, float]:

@@ -18,7 +18,7 @@ from recollate.errors import Conflict, Invalid, TooLarge
 from recollate.files.document import Fields
 from recollate.files.lines import plain
 from recollate.files.links import replace_spans
-from recollate.recall.caller import Caller, require_write_in
+from recollate.recall.caller import Caller
 from recollate.recall.draft import check_text
 from recollate.recall.forgotten import refuse_forgotten
 from recollate.recall.look_up import reaching, stub
@@ -30,6 +30,7 @@ from recollate.review.held_policy import Held, perform_or_hold
 from recollate.standing import Verdict
 from recollate.store.history import Operation
 from recollate.store.reasons import FEEDBACK, Doubt
+from recollate.store.sight import require_reach
 from recollate.store.tables import Memory, Status
 
 
@@ -73,7 +74,6 @@ def feedback(
     if verdict not in FEEDBACK:
         with reaching(workspace, caller) as reach:
             memory = _living(reach, name)
-        require_write_in(workspace, memory.scope_id)
         rate(workspace, caller.author, memory.id, Verdict(verdict), note)
         return f"Noted: {word(memory.name)} is {verdict}."
 
@@ -83,7 +83,7 @@ def feedback(
 
     def build(plan: Plan) -> None:
         living = _living(Reach(plan.session, plan.guard, caller), name)
-        require_write_in(workspace, living.scope_id)
+        require_reach(plan.session, living.scope_id)
         step = plan.subject(living.id)
         add_reason(step, caller.author, Doubt(verdict), "" if is_kept_back else note)
         if is_kept_back:

@@ -1,14 +1,11 @@
 """`memory_checkpoint`. Restoring is for people."""
 
-from sqlmodel import col
-
 from recollate.agents.tool_index import day, rest_of_line, word
 from recollate.curate.checkpoint import save_checkpoint
 from recollate.curate.workspace import Workspace
-from recollate.recall.caller import Caller, require_write_in, with_project
+from recollate.recall.caller import Caller, with_project
 from recollate.recall.draft import check_text
 from recollate.store.checkpoints import list_checkpoints, seen_from
-from recollate.store.tables import Checkpoint
 
 _MOST_LISTED = 20
 
@@ -20,7 +17,6 @@ def save(
     if label and not (automatic or caller.remote):
         caller = with_project(workspace, caller)  # or every project's agents would see the label
     scope_id = _home_of_label(caller)
-    require_write_in(workspace, scope_id or caller.user_wide.id)
     checkpoint = save_checkpoint(
         workspace, caller.author, label, automatic=automatic, scope_id=scope_id
     )
@@ -38,8 +34,6 @@ def listing(workspace: Workspace, caller: Caller) -> str:
     with workspace.reading() as session:
         mask = workspace.guard(session).masked
         in_view = seen_from(_home_of_label(caller))
-        if workspace.sight and workspace.sight.project_ids is not None:
-            in_view &= col(Checkpoint.scope_id).is_not(None)  # people's may speak of any project
         lines = [
             f"- {each.id} ({day(each.time)}, by {word(each.author)}): "
             + rest_of_line(mask(each.label))

@@ -9,12 +9,12 @@ from recollate.curate.authors import RECOLLATE
 from recollate.curate.preferences import USE_MODELS, get_preference
 from recollate.curate.workspace import Workspace
 from recollate.errors import NotFound, TooLarge
-from recollate.recall.caller import Caller, require_write_in
+from recollate.recall.caller import Caller
 from recollate.recall.draft import check_text
 from recollate.recall.look_up import reaching
 from recollate.recall.reach import Reach
 from recollate.store.memories import PRESENT, count_memories
-from recollate.store.sight import sight_of
+from recollate.store.sight import require_reach, sight_of
 from recollate.store.suggestion_tables import TidyTopic
 from recollate.store.tables import Memory, Scope
 from recollate.suggest.findings import refresh
@@ -73,7 +73,7 @@ def suggest(workspace: Workspace, caller: Caller, topic_id: str, draft: Draft) -
         if target := session.exec(
             select(Memory).where(Memory.id == draft.memory.strip(), *reach.conditions)
         ).first():
-            require_write_in(workspace, target.scope_id)
+            require_reach(session, target.scope_id)
         run = agent_run(session, caller.author.name)
         dropped = file_draft(workspace, session, run, topic, draft)
     if dropped:

@@ -14,15 +14,14 @@ from recollate.errors import Forbidden, Invalid, NotFound, TooLarge
 from recollate.store.memories import get_memory
 from recollate.store.review_tables import Comment
 from recollate.store.settings import announce
-from recollate.store.sight import sight_of
+from recollate.store.sight import require_reach
 
 
 def add_comment(workspace: Workspace, author: Author, memory_id: str, text: str) -> Comment:
     workspace.whole.require_writable()  # a viewer may
     with workspace.writing() as session:
         memory = get_memory(session, memory_id)
-        if (sight := sight_of(session)) and not sight.may_write_in(memory.scope_id):
-            raise Forbidden("This token comments only in the projects that it is limited to.")
+        require_reach(session, memory.scope_id)
         text = checked_note(workspace.guard(session), text, "comment", limits.COMMENT_CHARACTERS)
         if not text:
             raise Invalid("The comment is empty.")

@@ -12,7 +12,7 @@ from recollate.curate.plan import Plan
 from recollate.curate.revert import revert
 from recollate.curate.waiting_pointers import Indexes
 from recollate.curate.workspace import Workspace
-from recollate.errors import Conflict, Forbidden, Invalid, NotFound, TooLarge
+from recollate.errors import Conflict, Invalid, NotFound, TooLarge
 from recollate.review.queue import in_order
 from recollate.review.reverting import plan_revert
 from recollate.review.runs import risks_in, run_of
@@ -21,7 +21,7 @@ from recollate.store.memories import by_ids, get_memory
 from recollate.store.review_tables import Decision, Review, Waiting
 from recollate.store.reviews import reopen, reviews_of, settle, waiting_by_keys
 from recollate.store.settings import announce
-from recollate.store.sight import sight_of
+from recollate.store.sight import require_reach
 from recollate.store.tables import Memory
 
 
@@ -146,7 +146,7 @@ def _as_seen(session: Session, memory: Memory, seen: int) -> Waiting:
 
 
 def _accept(session: Session, author: Author, waiting: Waiting, memory: Memory) -> Review:
-    _require_reach(session, memory)
+    require_reach(session, memory.scope_id)
     return settle(session, waiting, Decision.ACCEPTED, author.name, author.person_id)
 
 
@@ -155,15 +155,10 @@ def _undoable(session: Session, review_id: int) -> tuple[Review, Memory]:
     if review is None:
         raise NotFound("That decision has been taken back already, or was never made.")
     memory = session.get_one(Memory, review.memory_key)
-    _require_reach(session, memory)
+    require_reach(session, memory.scope_id)
     if (newest := reviews_of(session, memory.key, 1)[0]) is not review:
         raise Conflict(f"{newest.author} has {newest.decision} a later change to “{memory.name}”.")
     return review, memory
-
-
-def _require_reach(session: Session, memory: Memory) -> None:
-    if (sight := sight_of(session)) and not sight.may_write_in(memory.scope_id):
-        raise Forbidden("This token reviews only in the projects that it is limited to.")
 
 
 def _check_count(count: int) -> None:

@@ -34,7 +34,7 @@ from recollate.store.reasons import Doubt
 from recollate.store.review_tables import Decision, Waiting
 from recollate.store.reviews import settle
 from recollate.store.settings import announce
-from recollate.store.sight import sight_of
+from recollate.store.sight import require_reach
 from recollate.store.tables import Status
 
 
@@ -107,7 +107,8 @@ def undo_decision(workspace: Workspace, reviewer: Author, held_id: int) -> None:
     workspace.require_writable()
     with workspace.locked():
         with workspace.reading() as session:
-            _require_reach(session, held := get_held(session, held_id))
+            held = get_held(session, held_id)
+            require_reach(session, held.scope_id)
         if held.state == HeldState.WAITING:
             raise Conflict("That decision has been taken back already, or was never made.")
         if held.packed is None and held.operation != Operation.FORGET:
@@ -125,7 +126,8 @@ def comment_on_held(workspace: Workspace, author: Author, held_id: int, text: st
     """A viewer may, so only a console that was started read-only refuses."""
     workspace.whole.require_writable()
     with workspace.writing() as session:
-        _require_reach(session, held := get_held(session, held_id))
+        held = get_held(session, held_id)
+        require_reach(session, held.scope_id)
         text = checked_note(workspace.guard(session), text, "comment", limits.COMMENT_CHARACTERS)
         if not text:
             raise Invalid("Write a comment first.")
@@ -136,14 +138,9 @@ def comment_on_held(workspace: Workspace, author: Author, held_id: int, text: st
     return held
 
 
-def _require_reach(session: Session, held: HeldSave) -> None:
-    if (sight := sight_of(session)) and not sight.may_write_in(held.scope_id):
-        raise Forbidden("This token reviews only in the projects that it is limited to.")
-
-
 def _opened(plan: Plan, held_id: int) -> Prepared:
     prepared = Prepared(plan.session, plan.guard, get_undecided(plan.session, held_id))
-    _require_reach(plan.session, prepared.held)
+    require_reach(plan.session, prepared.held.scope_id)
     if prepared.source:
         plan.need_whole(prepared.source)
     return prepared
@@ -187,7 +184,7 @@ def _note_approval(
 
 
 def _decide(session: Session, held: HeldSave, state: HeldState, reviewer: Author) -> None:
-    _require_reach(session, held)
+    require_reach(session, held.scope_id)
     is_old = col(HeldSave.decided) < time.time() - limits.DECIDED_SAVE_DAYS * DAY
     is_kept = col(HeldSave.packed).is_not(None)
     session.connection().execute(update(HeldSave).where(is_old, is_kept).values(packed=None))

@@ -35,7 +35,7 @@ _CAUSES = {
     RiskKind.FORGOTTEN: "brings back something forgotten",
     RiskKind.CONFLICT: "may conflict with another memory",
     RiskKind.WIDE: "reaches beyond one project",
-    RiskKind.REMOVAL: "removes much text",
+    RiskKind.REMOVAL: "removes or hides much text",
     RiskKind.COMMAND: "adds a command",
     RiskKind.URL: "adds a URL",
 }

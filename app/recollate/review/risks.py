@@ -8,6 +8,7 @@ from enum import StrEnum
 
 from sqlmodel import Session
 
+from recollate.agents.kinds import parse_kinds
 from recollate.agents.registry import DIALECTS
 from recollate.curate.guard import Guard
 from recollate.files.document import Document
@@ -17,6 +18,7 @@ from recollate.files.visible import reveal
 from recollate.review.risks_in_text import commands_in, hidden_in, urls_in
 from recollate.review.risks_nearby import Addition
 from recollate.store.history import Snapshot
+from recollate.store.reasons import LOG
 from recollate.store.search_words import indexable
 from recollate.store.tables import Memory, Scope, ScopeKind, Source, Status
 
@@ -105,6 +107,14 @@ def _of_the_removal(old: Document, new: Document, after: Snapshot) -> Iterator[R
     is_emptied = bool(had) and not has
     if is_emptied or any(removed >= size and removed >= share * whole for size, share in _MUCH):
         yield Risk(RiskKind.REMOVAL, f"Removes {max(removed / whole, 0.01):.0%} of the text")
+    elif old.text and _reaches_fewer(old, new):
+        yield Risk(RiskKind.REMOVAL, "Hides it from some agents, or its line from their index")
+
+
+def _reaches_fewer(old: Document, new: Document) -> bool:
+    were, are = (set(parse_kinds(each.value("kinds"))) for each in (old, new))
+    is_now_a_log = new.value("kind").lower() == LOG != old.value("kind").lower()
+    return is_now_a_log or bool(are and (not were or were - are))
 
 
 def _of_the_addition(old: str, new: str) -> Iterator[Risk]:

@@ -1,6 +1,6 @@
 """How what a change adds stands to other memories. It asks the search index, not the rules."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -17,7 +17,7 @@ from recollate.store.search import holding_words
 from recollate.store.search_words import plain_words
 from recollate.store.suggestion_tables import Suggestion, is_pending
 from recollate.store.tables import Memory, Scope, Status
-from recollate.store.versions import version_data
+from recollate.store.versions import versions_data
 from recollate.suggest.caches import recent_text_cache, versions
 from recollate.suggest.pairs.clashes import clash_between
 from recollate.suggest.pairs.odds import odds_of
@@ -38,8 +38,7 @@ class Addition:
     new: Document
 
     def brings_back(self) -> Memory | None:
-        for memory in self._candidates(Memory.status == Status.FORGOTTEN):
-            body = self._body_of(memory)
+        for memory, body in self._with_bodies(self._candidates(Memory.status == Status.FORGOTTEN)):
             said, text = claims_of(memory.description, body), f"{memory.description}\n\n{body}"
             was_a_twin = brings_back("", claims_in(self._old_text), text, said)
             if not was_a_twin and brings_back(self._text, self._claims, text, said):
@@ -51,8 +50,8 @@ class Addition:
             return None
         ours = _statement(self.new.name, self.new.description, self._body)
         was = _statement(self.old.name, self.old.description, self.old.body[:_COMPARED_CHARACTERS])
-        for memory in self._candidates(PRESENT):
-            theirs = _statement(memory.name, memory.description, self._body_of(memory))
+        for memory, body in self._with_bodies(self._candidates(PRESENT)):
+            theirs = _statement(memory.name, memory.description, body)
             if not is_log(memory) and _disagree(ours, theirs) and not _disagree(was, theirs):
                 return memory
         return self._found_by_the_rules()
@@ -120,10 +119,12 @@ class Addition:
         telling = sorted(words, key=len, reverse=True)[:_QUERY_WORDS]
         return holding_words(self.session, telling, conditions, _CANDIDATES)
 
-    def _body_of(self, memory: Memory) -> str:
-        """It needs no mask: none that is withheld is in reach."""
-        text = text_of(version_data(self.session, memory.version_id))
-        return Document(text, "").body[:_COMPARED_CHARACTERS]
+    def _with_bodies(self, memories: list[Memory]) -> Iterator[tuple[Memory, str]]:
+        """They need no mask: none that is withheld is in reach."""
+        data = versions_data(self.session, [memory.version_id for memory in memories])
+        for memory in memories:
+            text = text_of(data.get(memory.version_id or 0))
+            yield memory, Document(text, "").body[:_COMPARED_CHARACTERS]
 
 
 @recent_text_cache

@@ -9,6 +9,7 @@ from sqlmodel import Session, col, select
 
 from recollate.errors import Ambiguous, NotFound
 from recollate.store.settings import announce
+from recollate.store.sight import seeing_everything, sight_of
 from recollate.store.tables import Change, Checkpoint, Memory, Status, Touch
 
 
@@ -24,7 +25,8 @@ def add_checkpoint(
 ) -> Checkpoint:
     """One that would only repeat the last is not made again."""
     facts: dict[str, Any] = {"label": label, "author": author, "automatic": automatic}
-    facts |= {"scope_id": scope_id, "change_id": newest_change_id(session)}
+    with seeing_everything(session):  # or a restore would undo earlier work that was out of sight
+        facts |= {"scope_id": scope_id, "change_id": newest_change_id(session)}
     for last in list_checkpoints(session, limit=1):
         if facts.items() <= last.model_dump().items():
             return last
@@ -39,14 +41,16 @@ def list_checkpoints(
 ) -> Sequence[Checkpoint]:
     """Newest first."""
     query = select(Checkpoint).where(*conditions).order_by(col(Checkpoint.id).desc())
+    if (sight := sight_of(session)) and sight.project_ids is not None:
+        query = query.where(col(Checkpoint.scope_id).is_not(None))  # people's may name any project
     return session.exec(query.limit(limit)).all()
 
 
 def find_checkpoint(session: Session, reference: str) -> Checkpoint:
     """By id, or by a label that is unique."""
     is_id = reference.isascii() and reference.isdecimal() and len(reference) < 18
-    if is_id and (checkpoint := session.get(Checkpoint, int(reference))):
-        return checkpoint
+    if is_id and (numbered := list_checkpoints(session, Checkpoint.id == int(reference))):
+        return numbered[0]
     labelled = (
         list_checkpoints(session, Checkpoint.label == reference) if reference.isprintable() else []
     )

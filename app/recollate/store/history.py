@@ -1,4 +1,4 @@
-"""Reading history: versions, snapshots and changes."""
+"""Reading history: snapshots and changes."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, fields
@@ -11,10 +11,7 @@ from sqlmodel import Session, col, select
 from recollate.errors import NotFound
 from recollate.files.encoding import NotText, decode
 from recollate.store.tables import Change, Json, Memory, Status, Touch, Version
-from recollate.store.versions import each_version as each_version
-from recollate.store.versions import pack as pack
-from recollate.store.versions import version_data as version_data
-from recollate.store.versions import versions_data as versions_data
+from recollate.store.versions import version_data, versions_data
 
 
 class Operation(StrEnum):

@@ -24,6 +24,12 @@ def waiting_by_keys(session: Session, keys: Collection[int]) -> dict[int, Waitin
     }
 
 
+def weigh_again(session: Session, memory_ids: Collection[str]) -> None:
+    for ids in chunks(memory_ids):
+        for row in session.exec(select(Waiting).join(Memory).where(col(Memory.id).in_(ids))):
+            row.weight = None
+
+
 def reviews_of(session: Session, memory_key: int, limit: int | None = None) -> Sequence[Review]:
     """Newest first."""
     query = select(Review).where(Review.memory_key == memory_key)

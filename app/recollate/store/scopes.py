@@ -10,6 +10,7 @@ from recollate.errors import Ambiguous, NotFound
 from recollate.files.git import checkout_of
 from recollate.files.paths import is_storable, is_within
 from recollate.files.remotes import named_remote
+from recollate.store.held_tables import HeldSave
 from recollate.store.sight import sight_of
 from recollate.store.suggestion_tables import StaleScope
 from recollate.store.tables import Alias, Memory, Person, Role, Scope, ScopeKind, Source, Touch
@@ -138,6 +139,8 @@ def move_source(session: Session, source: Source, scope_id: str) -> None:
         session.connection().execute(
             update(table).where(col(key).in_(keys)).values(scope_id=scope_id)
         )
+    held = update(HeldSave).where(col(HeldSave.source_id) == source.id)
+    session.connection().execute(held.values(scope_id=scope_id))
 
 
 def relocate_source(session: Session, source: Source, path: str) -> None:

@@ -16,6 +16,7 @@ from sqlalchemy.orm import ORMExecuteState, with_loader_criteria
 from sqlmodel import Session, SQLModel, col
 from sqlmodel.main import default_registry
 
+from recollate.errors import Forbidden
 from recollate.store.tables import Change, Scope, ScopeKind, Touch, Version
 
 _TABLES = SQLModel.metadata.tables
@@ -32,7 +33,7 @@ class Sight:
     def is_whole(self) -> bool:
         return self.sees_other_people and self.project_ids is None
 
-    def may_write_in(self, scope_id: str) -> bool:
+    def may_write_in(self, scope_id: str | None) -> bool:
         """A wider scope would reach the projects that were left out."""
         return self.project_ids is None or scope_id in self.project_ids
 
@@ -40,6 +41,12 @@ class Sight:
 def sight_of(session: Session) -> Sight | None:
     sight: Sight | None = session.info.get(Sight)
     return sight
+
+
+def require_reach(session: Session, scope_id: str | None) -> None:
+    """For any write. None stands for what belongs to no one scope."""
+    if (sight := sight_of(session)) and not sight.may_write_in(scope_id):
+        raise Forbidden("This token changes nothing outside the projects that it is limited to.")
 
 
 def give_sight(session: Session, sight: Sight) -> None:

@@ -15,6 +15,7 @@ from recollate.errors import Conflict, Invalid, NotFound, TooLarge
 from recollate.store.history import Operation
 from recollate.store.ranking import DAY
 from recollate.store.scopes import tracked_sources
+from recollate.store.sight import require_reach
 from recollate.store.suggestion_tables import State, Suggestion
 from recollate.store.tables import Memory
 from recollate.suggest.applying import Choice as Choice
@@ -82,6 +83,7 @@ def snooze(
 
 
 def get_suggestions(session: Session, suggestion_ids: Sequence[str]) -> list[Suggestion]:
+    """To decide on them."""
     wanted = list(dict.fromkeys(suggestion_ids))
     if not wanted:
         raise Invalid("Choose at least one suggestion.")
@@ -93,6 +95,8 @@ def get_suggestions(session: Session, suggestion_ids: Sequence[str]) -> list[Sug
     found = session.exec(query).all()
     if len(found) < len(wanted):
         raise NotFound("There is no such suggestion. What it was about may have been mended.")
+    for each in found:
+        require_reach(session, each.scope_id)
     return list(found)
 
 

@@ -7,6 +7,7 @@ from sqlmodel import Session, col, select
 
 from recollate.store.database import chunks, insert_rows
 from recollate.store.memories import PRESENT
+from recollate.store.reviews import weigh_again
 from recollate.store.settings import announce
 from recollate.store.suggestion_tables import State, Suggestion
 from recollate.store.tables import Memory
@@ -52,6 +53,8 @@ def merge_rows(session: Session, found: dict[str, Row], stored: dict[str, Sugges
             has_changed = True
     if has_changed:
         announce(session)
+    conflicts = (found[key] for key in arrived if found[key]["rule"] == "conflict")
+    weigh_again(session, {each for row in conflicts for each in row["evidence"]["says"]})
     return arrived
 
 

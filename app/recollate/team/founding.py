@@ -1,6 +1,6 @@
 """Turning a workspace into a team's. There is no way back."""
 
-from sqlalchemy import delete
+from sqlalchemy import delete, update
 from sqlmodel import Session, col, select
 
 from recollate.agents.agent import Machine
@@ -9,11 +9,22 @@ from recollate.curate.authors import at_command_line
 from recollate.curate.discovery import discover
 from recollate.curate.untrack import untrack
 from recollate.curate.workspace import Workspace, new_id
+from recollate.store.held_tables import HeldSave
 from recollate.store.memories import holds_files
 from recollate.store.scopes import TEAM, mark_all_stale, move_source, team_scope, user_scope
 from recollate.store.settings import announce
-from recollate.store.suggestion_tables import State, Suggestion, TidyTopic
-from recollate.store.tables import AddedFolder, Scope, ScopeKind, Source
+from recollate.store.suggestion_tables import StaleScope, State, Suggestion, TidyTopic
+from recollate.store.tables import (
+    AddedFolder,
+    Alias,
+    Checkpoint,
+    Memory,
+    Scope,
+    ScopeKind,
+    Source,
+    Touch,
+)
+from recollate.store.team_tables import Token
 
 
 def found_team(workspace: Workspace) -> int:
@@ -24,7 +35,9 @@ def found_team(workspace: Workspace) -> int:
     with workspace.writing() as session:
         if team_scope(session) is None:
             session.add(Scope(id=new_id(), kind=ScopeKind.TEAM, name=TEAM))
-            left = _put_away_own_sources(workspace, session, workspace.machine_in(session))
+            machine = workspace.machine_in(session)
+            left = _put_away_own_sources(workspace, session, machine)
+            _drop_own_projects(session, machine)
             mark_all_stale(session)
             announce(session)
     discover(workspace)
@@ -49,3 +62,20 @@ def _put_away_own_sources(workspace: Workspace, session: Session, machine: Machi
         rejected.scope_id = own.id
     session.connection().execute(delete(TidyTopic))
     return left
+
+
+def _drop_own_projects(session: Session, machine: Machine) -> None:
+    """Those of which nothing is left. Their names and paths tell what the operator works on."""
+    in_use = {each for ids in session.exec(select(Token.project_ids)) for each in ids or ()}
+    for column in (Memory.scope_id, Touch.scope_id, HeldSave.scope_id):
+        in_use.update(session.exec(select(column).distinct()))
+    in_use.update(session.exec(select(Source.scope_id).where(Source.dialect != SHARED.key)))
+    own, execute = user_scope(session), session.connection().execute
+    for scope in session.exec(select(Scope).where(Scope.kind == ScopeKind.PROJECT)).all():
+        if scope.id in in_use or (scope.path and machine.allows(scope.path)):
+            continue
+        its_own = col(Checkpoint.scope_id) == scope.id
+        execute(update(Checkpoint).where(its_own).values(scope_id=own.id))
+        for table in (Alias, Source, StaleScope):
+            execute(delete(table).where(col(table.scope_id) == scope.id))
+        session.delete(scope)

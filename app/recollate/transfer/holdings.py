@@ -12,12 +12,12 @@ from recollate.curate.correct.record import reverted_among
 from recollate.files.disk import digest
 from recollate.files.document import Document
 from recollate.files.encoding import text_of
-from recollate.store import history
 from recollate.store.database import chunks
 from recollate.store.memories import IS_MEMORY
 from recollate.store.origins import Origin, mark_of, own_mark
 from recollate.store.scopes import all_scopes, user_scope
 from recollate.store.tables import RETIRED, Memory, Scope, ScopeKind, Source, Status, Version
+from recollate.store.versions import version_data, versions_data
 from recollate.transfer.candidates import Candidate
 from recollate.transfer.taken_away import ForgottenTexts, undone_imports
 
@@ -94,7 +94,7 @@ class Holdings:
         """The version of a memory that has this digest."""
         conditions = Version.memory_key == memory.key, Version.digest == wanted
         found = self._session.exec(select(Version.id).where(*conditions).limit(1)).first()
-        return history.version_data(self._session, found) if found else None
+        return version_data(self._session, found) if found else None
 
     def forgotten_in(
         self, document: Document, scope: Scope, before: Document | None = None
@@ -125,7 +125,7 @@ class Holdings:
 
     def _documents(self, memories: Iterable[Memory]) -> Iterator[tuple[Memory, Document]]:
         for some in chunks(list(memories)):
-            data = history.versions_data(self._session, [memory.version_id for memory in some])
+            data = versions_data(self._session, [memory.version_id for memory in some])
             for memory in some:
                 yield memory, Document(text_of(data.get(memory.version_id)), memory.name)
 

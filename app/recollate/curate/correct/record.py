@@ -3,6 +3,7 @@
 import time
 from collections.abc import Collection
 from dataclasses import asdict, dataclass, replace
+from typing import Any
 
 from sqlmodel import Session, col, select
 
@@ -11,8 +12,8 @@ from recollate.curate.correct.coverage import Coverage
 from recollate.curate.correct.fact import Fact, Mode, parse_mode
 from recollate.curate.correct.rewording import with_right_fact
 from recollate.errors import NotFound
-from recollate.store.scopes import mark_all_stale
-from recollate.store.tables import Change, Correction
+from recollate.store.scopes import mark_all_stale, team_scope
+from recollate.store.tables import Change, Correction, Memory, Scope, ScopeKind, Touch
 
 
 @dataclass(frozen=True)
@@ -69,9 +70,9 @@ def reverted_among(session: Session, change_ids: Collection[int]) -> set[int]:
     return reverted.intersection(change_ids)
 
 
-def standing(session: Session) -> list[Made]:
+def standing(session: Session, *conditions: Any) -> list[Made]:
     """Oldest first, one for each claim in a project, as later corrections have left it."""
-    rows = session.exec(select(Correction).order_by(col(Correction.id))).all()
+    rows = session.exec(select(Correction).where(*conditions).order_by(col(Correction.id))).all()
     reverted = reverted_among(session, [row.change_id for row in rows]) if rows else set()
     kept: list[Made] = []
     for later in (_read(row) for row in rows if row.change_id not in reverted):
@@ -79,6 +80,17 @@ def standing(session: Session) -> list[Made]:
         others = (_after(each, later) for each in kept if each not in same)
         kept = [*filter(None, others), _merged(same[0], later) if same else later]
     return kept
+
+
+def standing_in(session: Session, scope_id: str) -> list[Made]:
+    """In a team, one that changed only a person's own memory is known in no other scope."""
+    if team_scope(session) is None:
+        return standing(session)
+    is_open = (col(Scope.kind) != ScopeKind.USER) | (col(Scope.id) == scope_id)
+    touches = select(Touch.change_id).join(Memory).join(Scope, col(Scope.id) == Memory.scope_id)
+    return standing(
+        session, touches.where(Touch.change_id == Correction.change_id, is_open).exists()
+    )
 
 
 def is_same_claim(one: Correcting, other: Correcting) -> bool:

@@ -12,7 +12,7 @@ from recollate.curate.correct.copies import DENIED, copies_in, may_concern, stat
 from recollate.curate.correct.correct import carry_out
 from recollate.curate.correct.edits import Edit, Part
 from recollate.curate.correct.finding import File, find_copies, recorded_files
-from recollate.curate.correct.record import Made, standing
+from recollate.curate.correct.record import Made, standing_in
 from recollate.curate.correct.rewording import with_right_fact
 from recollate.curate.plan import Plan
 from recollate.curate.step import Step
@@ -63,7 +63,8 @@ def mend(plan: Plan, step: Step, evidence: Json) -> None:
 
 def _watched_in(session: Session, scope_id: str) -> list[Made]:
     """Where two projects corrected the same claim, a scope goes by the one that covers it."""
-    ordered = sorted(standing(session), key=lambda made: made.coverage.covers_scope(scope_id))
+    known = standing_in(session, scope_id)
+    ordered = sorted(known, key=lambda made: made.coverage.covers_scope(scope_id))
     return list({made.fact.claim.text.casefold(): made for made in ordered}.values())
 
 
