@@ -2,11 +2,13 @@ import pytest
 
 from recollate.curate.forget import forget
 from recollate.curate.pin import pin
+from recollate.review.decisions import accept_low_risk
 from recollate.review.risks import risks_of
 from recollate.review.risks_in_text import commands_in, hidden_in, urls_in
 from recollate.store import history
 from tests.agent import Agent
 from tests.home import append, note, write
+from tests.reviewing import queue, seen
 
 
 def risks(home, reference):
@@ -84,8 +86,10 @@ def test_a_conflict_that_only_the_rules_found_is_named_too(home, agent, monkeypa
     agent.save("fridays", "Deploys are allowed on Fridays.")
     agent.save("freeze", "Deploys are not allowed on Fridays.")
     assert risks(home, "freeze") == {}
+    shown = dict(seen(home, name) for name in queue(home))
     assert home.suggestions()
     assert risks(home, "freeze") == {"conflict": "May conflict with “fridays”"}
+    assert home.do(accept_low_risk, shown).reviews == []
 
 
 def test_what_was_forgotten_is_known_again_at_any_path(home):

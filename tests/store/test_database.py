@@ -1,5 +1,7 @@
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 from alembic import command
@@ -9,13 +11,16 @@ from alembic.migration import MigrationContext
 from sqlalchemy import text
 from sqlmodel import Session, SQLModel, select
 
+from recollate.curate.revert import revert
 from recollate.curate.workspace import Workspace
 from recollate.errors import Unavailable
+from recollate.store import history
 from recollate.store.database import FORMAT, MIGRATIONS, migrate, open_database, stored_format
 from recollate.store.held_tables import HeldSave
+from recollate.store.reviews import count_waiting
 from recollate.store.suggestion_tables import StaleScope, Suggestion
 from recollate.store.team_tables import Token
-from tests.home import write
+from tests.home import append, read, write
 
 
 def test_the_migrations_give_the_tables(home):
@@ -72,3 +77,44 @@ def test_the_first_format_keeps_its_dismissals_as_rejections(tmp_path):
         assert session.exec(select(StaleScope.scope_id)).all() == ["s"]
     assert stored_format(engine) == FORMAT
     engine.dispose()
+
+
+def test_the_second_format_keeps_its_memories_and_history_and_nothing_waits(home):
+    folder = home.indexed("tabs", "spaces")
+    first = read(folder / "tabs.md")
+    append(folder / "tabs.md", "An outside edit.\n")
+    home.catch_up()
+    changes, newer = home.changes(), home.workspace.folder / "recollate.db"
+    engine, config = (
+        open_database(older := home.data.parent / "old/workspaces/default/recollate.db"),
+        Config(),
+    )
+    older.parent.mkdir(parents=True)
+    config.set_main_option("script_location", str(MIGRATIONS))
+    with engine.begin() as connection:
+        config.attributes["connection"] = connection
+        command.upgrade(config, "0002")
+    engine.dispose()
+    with closing(sqlite3.connect(older)) as old, old:
+        old.execute("ATTACH ? AS newer", [str(newer)])
+        for table in (
+            "setting",
+            "person",
+            "scope",
+            "alias",
+            "source",
+            "memory",
+            "version",
+            "change",
+            "touch",
+        ):
+            names = ", ".join(
+                f'"{row[1]}"' for row in old.execute(f"PRAGMA main.table_info({table})")
+            )
+            old.execute(f"INSERT INTO {table} ({names}) SELECT {names} FROM newer.{table}")
+    with closing(Workspace(older.parents[2])) as workspace:
+        with workspace.reading() as session:
+            assert history.list_changes(session, history.ChangeFilter()) == changes
+            assert count_waiting(session) == 0
+        revert(workspace, home.author, changes[0].id)
+    assert read(folder / "tabs.md") == first

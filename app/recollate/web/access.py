@@ -66,7 +66,7 @@ def admit(
     else:
         visitor = with_token(workspace, bearer.credentials if bearer else "")
     request.state.visitor = visitor  # before a refusal, so that the log says whose it was
-    rule.admit(visitor)
+    rule.admit(visitor, workspace)
     if request.method not in ("GET", "HEAD"):
         workspace.require_writable()
         if visitor.token and visitor.token.read_only:  # even where a viewer may, as to comment

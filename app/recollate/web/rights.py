@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from recollate.curate.workspace import Workspace
 from recollate.errors import Forbidden
 from recollate.store.tables import Role
 from recollate.team.visitor import Visitor
@@ -22,10 +23,13 @@ class Rule:
     needs_every_project: bool = False
     is_for_one_person: bool = False  # it works on the configs of the server's own agents
 
-    def admit(self, visitor: Visitor) -> None:
+    def admit(self, visitor: Visitor, workspace: Workspace) -> None:
         token = visitor.token
-        if self.is_for_one_person and visitor.person.has_account:
-            raise Forbidden("A team's agents are set up where they run, with `recollate connect`.")
+        if self.is_for_one_person and workspace.is_team:
+            raise Forbidden(
+                "A team's agents are set up where they run, with `recollate connect AGENT "
+                "--server URL`."
+            )
         if visitor.is_agent and self.door != Door.TOOLS:
             raise Forbidden(
                 "An agent's token opens only the tools, at /mcp. For this API, make one with "

@@ -9,8 +9,6 @@ from recollate.connect.registry import CONNECTORS
 from recollate.curate import preferences
 from recollate.curate.authors import mcp_client
 from recollate.curate.preferences import AGENTS_ENABLED, HOLD, INDEX_BUDGET
-from recollate.curate.workspace import Workspace
-from recollate.errors import Forbidden
 from recollate.files.addresses import is_loopback
 from recollate.next_session.server_only import switch_back_on
 from recollate.recall.caller import Caller, last_calls
@@ -75,7 +73,6 @@ def set_hold(workspace: CurrentWorkspace, form: Posted) -> Response:
 
 @router.get("/agents/{kind}/connect")
 def connect_dialog(workspace: CurrentWorkspace, kind: str) -> Response:
-    _require_own_machine(workspace)
     with workspace.reading() as session:
         is_enabled = preferences.agents_enabled(session)
     return dialog(
@@ -85,7 +82,6 @@ def connect_dialog(workspace: CurrentWorkspace, kind: str) -> Response:
 
 @router.post("/agents/{kind}/connect")
 def connect(workspace: CurrentWorkspace, kind: str, form: Posted) -> Response:
-    _require_own_machine(workspace)
     connections.connect(workspace, kind, connections.login_in(workspace, kind))
     if form.text("enable"):
         preferences.set_preference(workspace, AGENTS_ENABLED, "true")
@@ -94,7 +90,6 @@ def connect(workspace: CurrentWorkspace, kind: str, form: Posted) -> Response:
 
 @router.post("/agents/{kind}/disconnect")
 def disconnect(workspace: CurrentWorkspace, kind: str) -> Response:
-    _require_own_machine(workspace)
     connections.disconnect(workspace, kind)
     switch_back_on(workspace, kind)
     return finished("Disconnected. The rest of its config is as it was.")
@@ -108,11 +103,3 @@ def share(workspace: CurrentWorkspace, source_id: Number, form: Posted) -> Respo
     return finished(
         f"Agents' tools {'reach' if source.is_shared else 'no longer reach'} that folder."
     )
-
-
-def _require_own_machine(workspace: Workspace) -> None:
-    if workspace.is_team:
-        raise Forbidden(
-            "A team's server connects no agent by itself. Run `recollate connect AGENT --server "
-            "URL` on the agent's machine."
-        )
