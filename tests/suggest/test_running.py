@@ -134,7 +134,8 @@ def stored_rules(home):
 
 
 def test_the_rules_let_go_of_texts_that_have_been_edited_since(home, monkeypatch):
-    monkeypatch.setattr(caches, "_MOST_OUTDATED_CHARACTERS", 2_500)
+    monkeypatch.setattr(caches, "_SPARE_CHARACTERS", 1_500)
+    caches.versions.let_go()
     read = []
     remembered = caches.text_cache(read.append)
 

@@ -18,7 +18,7 @@ from recollate.errors import Conflict, Invalid, NotFound
 from recollate.files.document import Document
 from recollate.store.memories import get_memory
 from recollate.store.reasons import is_log
-from recollate.store.scopes import mark_stale
+from recollate.store.scopes import mark_edited
 from recollate.store.settings import announce
 from recollate.store.suggestion_tables import LineCheck
 from recollate.store.tables import Memory, Source, Status
@@ -88,7 +88,7 @@ def check_line(workspace: Workspace, author: Author, memory_id: str, digest: str
             raise Conflict("That line has changed since it was shown. Look at it again.")
         now = time.time()
         session.merge(LineCheck(memory_key=memory.key, digest=digest, author=author.name, time=now))
-        mark_stale(session, [memory.scope_id])
+        mark_edited(session, [memory.scope_id])
         announce(session)
 
 
@@ -100,5 +100,5 @@ def uncheck_line(workspace: Workspace, memory_id: str, digest: str) -> None:
         if check is None:
             raise NotFound("That line is not marked as still true.")
         session.delete(check)
-        mark_stale(session, [memory.scope_id])
+        mark_edited(session, [memory.scope_id])
         announce(session)

@@ -13,7 +13,7 @@ from recollate.errors import Conflict, Invalid, NotFound
 from recollate.standing import Verdict
 from recollate.store.memories import get_memory
 from recollate.store.ranking import DAY
-from recollate.store.scopes import mark_stale
+from recollate.store.scopes import mark_edited
 from recollate.store.settings import announce
 from recollate.store.sight import require_reach
 from recollate.store.tables import Memory, Rating, Status
@@ -71,5 +71,5 @@ def tally(session: Session, memory: Memory) -> None:
     memory.liked = len(ratings) - memory.disliked
     confirmations = [rating.time for rating in ratings if rating.verdict == Verdict.CONFIRMED]
     memory.confirmed = max(confirmations, default=None)
-    mark_stale(session, [memory.scope_id])
+    mark_edited(session, [memory.scope_id])
     announce(session)

@@ -18,7 +18,7 @@ from recollate.files.encoding import text_of
 from recollate.secrets.scan import scan
 from recollate.store import search
 from recollate.store.database import insert_rows, last_id
-from recollate.store.scopes import mark_stale
+from recollate.store.scopes import mark_edited, mark_stale
 from recollate.store.settings import announce
 from recollate.store.tables import Change, Memory, Source, Touch, Version
 from recollate.store.versions import packed_after
@@ -41,6 +41,7 @@ class Recorder:
         self._entries: list[Entry] = []
         self._new_secrets: dict[str, str] = {}
         self._sources: dict[int, Source] = {}
+        self._left_scopes: set[str] = set()
 
     def open(
         self, operation: str, author: Author, time: float, reason: str = "", **more: Any
@@ -96,8 +97,8 @@ class Recorder:
             }
         )
         self._entries.append(Entry(change, step))
-        if before:
-            self._source(before.source_id)  # its scope is stale too
+        if before and before.source_id != after.source_id:
+            self._left_scopes.add(self._source(before.source_id).scope_id)
 
     def flush(self) -> None:
         if not self._rows[Touch]:
@@ -112,7 +113,10 @@ class Recorder:
         self._guard.known |= self._new_secrets
         describe_again(self._session, self._guard, _holders(self._session, self._new_secrets))
         self._new_secrets.clear()
-        mark_stale(self._session, {source.scope_id for source in self._sources.values()})
+        mark_edited(self._session, {source.scope_id for source in self._sources.values()})
+        if self._left_scopes:  # the history files a move under the new scope only
+            mark_stale(self._session, self._left_scopes)
+            self._left_scopes.clear()
         announce(self._session)
 
     def _placement(self, step: Step) -> Row:

@@ -117,17 +117,26 @@ def tracked_sources(session: Session, scope_id: str | None = None) -> Sequence[S
 
 
 def mark_stale(session: Session, scope_ids: Collection[str]) -> None:
-    """Ask the rules to look at these scopes again."""
-    wanted: ColumnElement[bool] = col(Scope.id).in_(scope_ids)
-    if widest_scope(session).id in scope_ids:  # links in any project can lead there
-        wanted = true()
-    rows = select(Scope.id, func.random()).where(wanted)
-    statement = insert(StaleScope).prefix_with("OR REPLACE").from_select(["scope_id", "mark"], rows)
-    session.connection().execute(statement)
+    """Ask the rules to look at these scopes again. The widest is part of every other."""
+    if widest_scope(session).id in scope_ids:
+        mark_all_stale(session)
+    else:
+        mark_edited(session, scope_ids)
+
+
+def mark_edited(session: Session, scope_ids: Collection[str]) -> None:
+    """Only these, for a change that no other scope sees or that the rules find in the history."""
+    _mark(session, col(Scope.id).in_(scope_ids))
 
 
 def mark_all_stale(session: Session) -> None:
-    mark_stale(session, [widest_scope(session).id])
+    _mark(session, true())
+
+
+def _mark(session: Session, wanted: ColumnElement[bool]) -> None:
+    rows = select(Scope.id, func.random()).where(wanted)
+    statement = insert(StaleScope).prefix_with("OR REPLACE").from_select(["scope_id", "mark"], rows)
+    session.connection().execute(statement)
 
 
 def move_source(session: Session, source: Source, scope_id: str) -> None:

@@ -1,21 +1,32 @@
 """What the rules remember between runs, so that an edit costs only the reading of that note.
 
-A count of entries alone would keep every version of a large file that agents edit all day.
+There is room for the largest scope and some more. When that is used up, by other scopes or by
+texts that have been edited since, all is let go but the knowledge of where there was nothing.
 """
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Sequence
 from functools import lru_cache
+from itertools import count
 from typing import Any, Generic, TypeVar, cast
 
-from recollate.suggest.note import Note
+from sqlmodel import Session
+
+from recollate.agents.dialect import Dialect
+from recollate.files.document import Document
+from recollate.store.tables import Memory
+from recollate.suggest.note import Note, read_notes
 
 Result = TypeVar("Result")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _MOST_ENTRIES = 32_768  # of one function
-_MOST_OUTDATED_CHARACTERS = 4_000_000
+_SPARE_CHARACTERS = 6_000_000
+_LEAST_CHARACTERS = 500  # a shorter note takes about as much room
+_MOST_BLANKS = 600_000  # about five for a memory, at 80 bytes each
 
 _clearers: list[Callable[[], None]] = []
+_blanks: dict[int, int] = {}  # by a hash of the arguments, a bit for each function
+_bits = (1 << place for place in count())
 
 
 def text_cache(function: Function, most: int = _MOST_ENTRIES) -> Function:
@@ -28,6 +39,22 @@ def text_cache(function: Function, most: int = _MOST_ENTRIES) -> Function:
 def recent_text_cache(function: Function) -> Function:
     """For a result that is large, and wanted only while its note is being read."""
     return text_cache(function, 128)
+
+
+def sparse_text_cache(function: Function) -> Function:
+    """For one that returns a tuple, which for most texts is empty."""
+    bit = next(_bits)
+
+    def unless_blank(*texts: str) -> Any:
+        if _blanks.get(key := hash(texts), 0) & bit:
+            return ()
+        if not (found := function(*texts)):
+            if len(_blanks) >= _MOST_BLANKS:
+                _blanks.clear()
+            _blanks[key] = _blanks.get(key, 0) | bit
+        return found
+
+    return text_cache(cast(Function, unless_blank))
 
 
 class PerText(Generic[Result]):
@@ -51,26 +78,39 @@ class PerText(Generic[Result]):
 
 class _Versions:
     def __init__(self) -> None:
-        self._latest: dict[str, tuple[str | None, int]] = {}  # digest and length, by memory id
-        self._outdated = 0
+        self._documents: dict[tuple[str | None, str], Document] = {}  # by digest and path
+        self._held = self._largest_scope = 0  # characters
 
-    def meet(self, notes: Iterable[Note]) -> None:
-        """Empties the caches once the texts that have since been edited add up to much."""
-        for note in notes:
-            now = note.memory.digest, len(note.document.text)
-            before = self._latest.get(note.memory.id, now)
-            self._latest[note.memory.id] = now
-            if before != now:
-                self._outdated += before[1]
-        self.pass_by(0)
+    def of(self, session: Session, memories: Sequence[tuple[Memory, Dialect]]) -> list[Document]:
+        """Of one scope. Unmasked, so give no withheld one."""
+        keys = [(memory.digest, memory.path) for memory, _ in memories]
+        found = {key: known for key in keys if (known := self._documents.get(key))}
+        unread = [each for each, key in zip(memories, keys, strict=True) if key not in found]
+        for note in read_notes(session, unread):
+            key = note.memory.digest, note.memory.path
+            found[key] = self._documents[key] = note.document
+            self._held += _size(note.document)
+        self._largest_scope = max(self._largest_scope, sum(map(_size, found.values())))
+        return [found[key] for key in keys]
 
     def pass_by(self, characters: int) -> None:
         """For a text that is read outside a run, and may never be wanted again."""
-        self._outdated += characters
-        if self._outdated > _MOST_OUTDATED_CHARACTERS:
-            self._outdated = 0
-            for clear in _clearers:
-                clear()
+        self._held += characters
+        self.make_room()
+
+    def make_room(self) -> None:
+        if self._held > self._largest_scope + _SPARE_CHARACTERS:
+            self.let_go()
+
+    def let_go(self) -> None:
+        self._held = self._largest_scope = 0
+        self._documents.clear()
+        for clear in _clearers:
+            clear()
+
+
+def _size(document: Document) -> int:
+    return max(len(document.text), _LEAST_CHARACTERS)
 
 
 versions = _Versions()

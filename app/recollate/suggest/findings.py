@@ -1,8 +1,10 @@
 """Running the rules over the scopes that changed, and storing what they found."""
 
+import gc
 import logging
 import time
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import partial
@@ -15,16 +17,18 @@ from recollate.errors import Refusal
 from recollate.logs import facts
 from recollate.store.history import Operation
 from recollate.store.ranking import DAY
-from recollate.store.scopes import mark_all_stale
+from recollate.store.scopes import mark_all_stale, mark_edited
 from recollate.store.settings import get_setting, put_setting
 from recollate.store.suggestion_tables import StaleScope, State, Suggestion
 from recollate.store.tables import Change, Scope
+from recollate.suggest.caches import versions
 from recollate.suggest.failures import note_failures
 from recollate.suggest.registry import RULES
+from recollate.suggest.ripples import has_ripples, mark_ripples
 from recollate.suggest.rows import Row, rows_for
 from recollate.suggest.rule import Fault, Rule
 from recollate.suggest.scope_view import ScopeView
-from recollate.suggest.storing import merge_rows, store_rows
+from recollate.suggest.storing import differences, merge_rows, store_rows
 
 log = logging.getLogger(__name__)
 
@@ -33,6 +37,8 @@ Progress = Callable[[int, int], None]  # steps done, and their total
 KEPT_DAYS = 90  # once a suggestion is approved or has expired
 _LAST_RUN_DAY = "rules_day"
 _BATCH_SECONDS = 0.3  # scopes that take less are stored together
+_MOST_STORED_AT_ONCE = 200  # suggestions
+_OBJECTS_BETWEEN_COLLECTIONS, _USUAL_THRESHOLD = 100_000, gc.get_threshold()[0]
 
 
 class _Purged(Exception):
@@ -47,6 +53,9 @@ class _Look:
     mark: int | None
     rows: dict[str, Row] = field(default_factory=dict)
     failures: dict[str, str] = field(default_factory=dict)  # the cause, by rule
+
+
+_Part = tuple[_Look, list[str], bool]  # some of its suggestions' ids, and whether they are the last
 
 
 def refresh(
@@ -64,13 +73,25 @@ def refresh(
     """
     workspace = workspace.whole
     _begin_the_day(workspace)
+    mark_ripples(workspace)
     rules = [rule for rule in RULES.values() if rule.find and (only is None or rule.name in only)]
     with workspace.reading() as session:
         due = session.exec(select(StaleScope.scope_id if models is None else Scope.id)).all()
     waiting = [each for each in due if scope_ids is None or each in scope_ids]
     run = _Run(workspace, rules, waiting, progress, models, is_whole=only is None)
-    while waiting:
-        run.next_batch()
+    with _collecting_seldom():
+        while waiting:
+            run.next_batch()
+
+
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """The rules make millions of objects that stay, and Python would keep searching them."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(_USUAL_THRESHOLD)
 
 
 @dataclass
@@ -87,7 +108,7 @@ class _Run:
 
     def next_batch(self) -> None:
         looks: list[_Look] = []
-        self._started = time.time()
+        self._started = self._last_asked = time.time()
         with self.workspace.reading() as session:
             self._last_change = session.exec(select(func.max(Change.id))).one() or 0
             guard = self.workspace.guard(session)
@@ -98,14 +119,30 @@ class _Run:
                     looks.append(_Look(scope_id, mark.mark if mark else None))
                     view = ScopeView(session, guard, scope, self.workspace, models=self.models)
                     self._look(view, looks[-1])
-        if not looks:
-            return
-        with self.workspace.writing() as session:
-            if self._was_purged(session):  # what they found may quote what is gone now
-                self.waiting += (look.scope_id for look in looks)
-                return
+                    versions.make_room()
+        for parts in self._writes(looks):
+            with self.workspace.writing() as session:
+                if self._was_purged(session):  # what they found may quote what is gone now
+                    self.waiting += (look.scope_id for look in looks)
+                    return
+                for part in parts:
+                    self._store(session, *part)
+
+    def _writes(self, looks: list[_Look]) -> list[list[_Part]]:
+        """Only what differs is stored, and so little at a time that no save waits long."""
+        writes: list[list[_Part]] = []
+        room = 0
+        with self.workspace.reading() as session:
             for look in looks:
-                self._store(session, look)
+                ids = differences(session, look.scope_id, look.rows, self._ran(look))
+                for at in range(0, max(len(ids), 1), _MOST_STORED_AT_ONCE):
+                    some = ids[at : at + _MOST_STORED_AT_ONCE]
+                    if not writes or len(some) > room:
+                        writes.append([])
+                        room = _MOST_STORED_AT_ONCE
+                    writes[-1].append((look, some, at + len(some) == len(ids)))
+                    room -= len(some)
+        return writes
 
     def _look(self, view: ScopeView, look: _Look) -> None:
         faults: list[tuple[Rule, Fault]] = []
@@ -131,21 +168,28 @@ class _Run:
     def _pulse(self, step: int) -> None:
         if self.progress:
             self.progress(step, self._total)
-        if self._has_taken_long():
+        if abs(time.time() - self._last_asked) > _BATCH_SECONDS:
+            self._last_asked = time.time()
             with self.workspace.reading() as today:
                 if self._was_purged(today):
                     raise _Purged
 
-    def _store(self, session: Session, look: _Look) -> None:
+    def _store(self, session: Session, look: _Look, ids: list[str], is_last: bool) -> None:
         """Also if the scope has changed since: one that never rests would never get any."""
         now = session.get(StaleScope, look.scope_id)
         if now is None and self.models is None:
             return  # another process has stored a later look
-        tried = {rule.name for rule in self.rules}
-        store_rows(session, look.scope_id, look.rows, tried - look.failures.keys(), self._started)
-        note_failures(session, look.scope_id, tried, look.failures)
-        if now and now.mark == look.mark and self.is_whole:
-            session.delete(now)
+        if ids:
+            store_rows(session, ids, look.rows, self._ran(look), self._started)
+        if ids and now and now.mark != look.mark:
+            mark_edited(session, [look.scope_id])  # a later look may have missed these rows
+        if is_last:
+            note_failures(session, look.scope_id, [r.name for r in self.rules], look.failures)
+            if now and now.mark == look.mark and self.is_whole:
+                session.delete(now)
+
+    def _ran(self, look: _Look) -> set[str]:
+        return {rule.name for rule in self.rules} - look.failures.keys()
 
     def _has_taken_long(self) -> bool:
         return time.time() - self._started > _BATCH_SECONDS
@@ -163,7 +207,7 @@ def look_at_everything_again(workspace: Workspace) -> None:
 
 def is_behind(session: Session) -> bool:
     has_stale = session.exec(select(StaleScope.scope_id).limit(1)).first() is not None
-    return has_stale or get_setting(session, _LAST_RUN_DAY) != _today()
+    return has_stale or get_setting(session, _LAST_RUN_DAY) != _today() or has_ripples(session)
 
 
 def hand_in(session: Session, scope: ScopeView, rule: Rule, faults: Sequence[Fault]) -> list[str]:

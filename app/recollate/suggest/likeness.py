@@ -1,6 +1,5 @@
 """Which texts share rare words. The cost grows with the texts, not with their pairs."""
 
-import heapq
 import math
 import re
 from collections import Counter, defaultdict
@@ -35,7 +34,8 @@ class Rarity:
     def __init__(self, texts: Sequence[Sequence[str]]) -> None:
         holders = Counter(chain.from_iterable(map(set, texts)))
         self._of_unknown = math.log(1 + len(texts)) + 1
-        self._of = {term: self._of_unknown - math.log(1 + n) for term, n in holders.items()}
+        by_count = {n: self._of_unknown - math.log(1 + n) for n in set(holders.values())}
+        self._of = dict(zip(holders, map(by_count.__getitem__, holders.values()), strict=True))
 
     def vector(self, text: Sequence[str]) -> Vector:
         rarity, unknown = self._of.get, self._of_unknown
@@ -51,43 +51,50 @@ class Finder:
     """Less `effort` looks at fewer terms and holders, which will do for close likenesses."""
 
     def __init__(self, all_vectors: Sequence[Vector], effort: float = 1) -> None:
-        self.vectors = list(all_vectors)
+        self.vectors: list[Vector] = []
         self._most_terms = round(effort * _TERMS_ASKED)
-        most_holders = round(effort * _HOLDERS_KEPT)
-        holders: defaultdict[str, list[int]] = defaultdict(list)
-        for place, vector in enumerate(all_vectors):
-            for term in vector:
-                holders[term].append(place)
-        self._holders: dict[str, list[tuple[int, float]]] = {}
-        for term, places in holders.items():
-            held = [(place, all_vectors[place][term]) for place in places]
-            self._holders[term] = sorted(held, key=itemgetter(1), reverse=True)[:most_holders]
+        self._most_holders = round(effort * _HOLDERS_KEPT)
+        self._holders: defaultdict[str, list[int]] = defaultdict(list)
+        self._heaviest: dict[str, list[tuple[int, float]]] = {}
+        for vector in all_vectors:
+            self.add(vector)
 
     def add(self, vector: Vector) -> int:
         """Returns its place."""
-        for term, weight in vector.items():
-            self._holders.setdefault(term, []).append((len(self.vectors), weight))
+        place, holders = len(self.vectors), self._holders
+        for term in vector:
+            holders[term].append(place)
+        for term in vector if self._heaviest else ():
+            self._heaviest.pop(term, None)
         self.vectors.append(vector)
-        return len(self.vectors) - 1
+        return place
 
     def remove(self, place: int) -> None:
         for term in self.vectors[place]:
-            self._holders[term] = [each for each in self._holders[term] if each[0] != place]
+            self._holders[term].remove(place)
+            self._heaviest.pop(term, None)
         self.vectors[place] = {}
 
     def nearest(self, place: int, count: int) -> list[tuple[int, float]]:
         """The places and cosines of its nearest others, the nearest first."""
-        vector, holders = self.vectors[place], self._holders
+        vector, holders, heaviest = self.vectors[place], self._holders, self._heaviest
         rough: dict[int, float] = defaultdict(float)
         shared = [term for term in vector if len(holders[term]) > 1]
         for term in sorted(shared, key=vector.__getitem__, reverse=True)[: self._most_terms]:
             weight = vector[term]
-            for other, its_weight in holders[term]:
+            for other, its_weight in heaviest.get(term) or self._weigh(term):
                 rough[other] += weight * its_weight
         rough.pop(place, None)
         near = sorted(rough, key=rough.__getitem__, reverse=True)[: count * _RESCORED]
         exact = ((other, cosine(vector, self.vectors[other])) for other in near)
-        return heapq.nlargest(count, exact, key=itemgetter(1))
+        return sorted(exact, key=itemgetter(1), reverse=True)[:count]
+
+    def _weigh(self, term: str) -> list[tuple[int, float]]:
+        """Only when it is asked for, which a common term seldom is."""
+        held = [(place, self.vectors[place][term]) for place in self._holders[term]]
+        held.sort(key=itemgetter(1), reverse=True)
+        heaviest = self._heaviest[term] = held[: self._most_holders]
+        return heaviest
 
 
 def vectors(texts: Sequence[Sequence[str]]) -> list[Vector]:
@@ -96,7 +103,8 @@ def vectors(texts: Sequence[Sequence[str]]) -> list[Vector]:
 
 
 def cosine(first: Vector, second: Vector) -> float:
-    return sum(first[term] * second[term] for term in first.keys() & second.keys())
+    shared = first.keys() & second.keys()
+    return sum([first[term] * second[term] for term in shared])
 
 
 def neighbours(

@@ -1,8 +1,8 @@
 """One scope as the rules see it. All its text is masked."""
 
 import os
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -15,14 +15,18 @@ from recollate.curate.preferences import USE_MODELS, get_preference
 from recollate.curate.reading import masked_document
 from recollate.curate.workspace import Workspace
 from recollate.files.document import Document
+from recollate.files.encoding import text_of
 from recollate.files.paths import fold
 from recollate.files.pointers import Index, Pointer
-from recollate.store.links import Resolver, reachable
+from recollate.secrets.mask import mask
+from recollate.secrets.scan import Finding, scan
+from recollate.store.links import Resolver
 from recollate.store.memories import PRESENT
 from recollate.store.scopes import tracked_sources, widest_scope
 from recollate.store.tables import Link, Memory, Scope, SecondPath, Source
-from recollate.suggest.caches import versions
-from recollate.suggest.note import Note, read_notes
+from recollate.store.versions import version_data
+from recollate.suggest.caches import text_cache, versions
+from recollate.suggest.note import Note
 
 Result = TypeVar("Result")
 
@@ -83,11 +87,11 @@ class ScopeView:
             for memory in view.memories
             if not (memory.withheld or memory.problem)
         ]
-        notes = []
-        for note in read_notes(self.session, sorted(readable, key=lambda pair: pair[0].path)):
-            index, pointer = self.pointers.get(note.memory.key, (None, None))
-            notes.append(replace(note, pointer=pointer, index=index))
-        versions.meet(notes)
+        readable.sort(key=lambda pair: pair[0].path)
+        notes, documents = [], versions.of(self.session, readable)
+        for (memory, dialect), document in zip(readable, documents, strict=True):
+            index, pointer = self.pointers.get(memory.key, (None, None))
+            notes.append(Note(memory, dialect, document, pointer, index))
         return notes
 
     @cached_property
@@ -139,8 +143,7 @@ class ScopeView:
             if not file.is_index:
                 view.memories.append(file)
             elif not file.problem:
-                index = Index(self.document(file).text, os.path.dirname(file.path))
-                view.indexes.append((file, index))
+                view.indexes.append((file, self._index(file)))
         return list(views.values())
 
     @cached_property
@@ -149,7 +152,8 @@ class ScopeView:
         query = select(Link.memory_key, Link.target).join(Memory)
         query = query.where(Memory.scope_id == self.scope.id, PRESENT, col(Link.is_wiki))
         links = [(self.files[key], target) for key, target in self.session.exec(query)]
-        resolver = Resolver(reachable(self.session, self.scope.id, None) if links else ())
+        views = filter(None, (self, self.widest)) if links else ()
+        resolver = Resolver(m for view in views for m in view.files.values() if not m.is_index)
         return [(origin, target, resolver.resolve(origin, target)) for origin, target in links]
 
     @cached_property
@@ -162,12 +166,37 @@ class ScopeView:
     def document(self, memory: Memory) -> Document:
         return masked_document(self.session, self.guard, memory)
 
+    def _index(self, file: Memory) -> Index:
+        """Scanned and parsed once for each text, but masked by what is secret today."""
+        text = text_of(version_data(self.session, file.version_id))
+        last = _last_index(file.path)
+        if last.text != text:
+            last.text, last.scanned = text, scan(text)
+        masked = mask(text, self.guard.findings(text, last.scanned))
+        if last.index.text != masked:
+            last.index = Index(masked, last.index.folder)
+        return last.index
+
     @cached_property
     def _second_paths(self) -> dict[str, list[str]]:
         paths: dict[str, list[str]] = {}
-        for second in self.session.exec(select(SecondPath)):
+        ours = select(Memory.real_path).where(Memory.scope_id == self.scope.id)
+        query = select(SecondPath).where(col(SecondPath.real_path).in_(ours))
+        for second in self.session.exec(query):
             paths.setdefault(second.real_path, []).append(second.path)
         return paths
+
+
+@dataclass
+class _LastIndex:
+    index: Index
+    text: str = ""
+    scanned: Sequence[Finding] = ()
+
+
+@text_cache
+def _last_index(path: str) -> _LastIndex:
+    return _LastIndex(Index("", os.path.dirname(path)))
 
 
 def _is_apart(dialect: Dialect) -> bool:

@@ -14,12 +14,30 @@ from recollate.store.tables import Memory
 from recollate.suggest.registry import RULES
 from recollate.suggest.rows import Row
 
+_OPEN = State.PENDING, State.SNOOZED
+
+
+def differences(session: Session, scope_id: str, found: dict[str, Row], ran: set[str]) -> list[str]:
+    """The ids for which `store_rows` may have work. It needs no write lock."""
+    same, unsettled = set(), []
+    query = select(Suggestion).where(Suggestion.scope_id == scope_id)
+    for stored in session.connection().execute(query).mappings():
+        if row := found.get(stored["id"]):
+            state = stored["state"]
+            stays = state == State.PENDING or _stays_put_off(state, stored["change_id"])
+            if stays and all(stored[name] == value for name, value in row.items()):
+                same.add(stored["id"])
+        elif stored["state"] in _OPEN and (stored["rule"] in ran or _is_handed_in(stored["rule"])):
+            unsettled.append(stored["id"])
+    return [key for key in found if key not in same] + unsettled
+
 
 def store_rows(
-    session: Session, scope_id: str, found: dict[str, Row], ran: set[str], read_at: float
+    session: Session, ids: Sequence[str], rows: dict[str, Row], ran: set[str], read_at: float
 ) -> None:
     """What was decided after the rules had read the scope is left for their next look."""
-    query = select(Suggestion).where(Suggestion.scope_id == scope_id)
+    found = {key: rows[key] for key in ids if key in rows}
+    query = select(Suggestion).where(col(Suggestion.id).in_(ids))
     stored = {each.id: each for each in session.exec(query)}
     later = {key for key, each in stored.items() if read_at < each.since <= time.time()}
     merge_rows(session, {key: row for key, row in found.items() if key not in later}, stored)
@@ -27,9 +45,9 @@ def store_rows(
     gone = [
         each
         for key, each in stored.items()
-        if key not in found and key not in later and each.state in (State.PENDING, State.SNOOZED)
+        if key not in found and key not in later and each.state in _OPEN
     ]
-    handed_in = [each for each in gone if each.rule in RULES and not RULES[each.rule].find]
+    handed_in = [each for each in gone if _is_handed_in(each.rule)]
     revisions = _revisions(session, {key for each in handed_in for key in each.revisions})
     expired = [each for each in gone if each.rule in ran]
     expired += (each for each in handed_in if not each.revisions.items() <= revisions.items())
@@ -45,7 +63,7 @@ def merge_rows(session: Session, found: dict[str, Row], stored: dict[str, Sugges
     arrived, has_changed = [row["id"] for row in new], bool(new)
     for key in found.keys() & stored.keys():
         each, row = stored[key], found[key]
-        if each.state != State.PENDING and not _stays_put_off(each):
+        if each.state != State.PENDING and not _stays_put_off(each.state, each.change_id):
             row = row | fresh
             arrived.append(key)
         if any(getattr(each, name) != value for name, value in row.items()):
@@ -73,10 +91,13 @@ def settle(
         announce(session)
 
 
-def _stays_put_off(suggestion: Suggestion) -> bool:
+def _is_handed_in(rule: str) -> bool:
+    return rule in RULES and not RULES[rule].find
+
+
+def _stays_put_off(state: str, change_id: int | None) -> bool:
     """A rejection that cleared a reason is found again only once that change is reverted."""
-    is_rejected = suggestion.state == State.REJECTED and suggestion.change_id is None
-    return is_rejected or suggestion.state == State.SNOOZED
+    return (state == State.REJECTED and change_id is None) or state == State.SNOOZED
 
 
 def _revisions(session: Session, memory_ids: set[str]) -> dict[str, int]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from recollate.suggest.caches import text_cache
+from recollate.suggest.caches import sparse_text_cache
 from recollate.suggest.hindsight import cues
 from recollate.suggest.hindsight.names import is_code_like, tokens
 from recollate.suggest.hindsight.prose import Passage, sentences_with
@@ -61,7 +61,7 @@ class Change:
     sentence: Passage
 
 
-@text_cache
+@sparse_text_cache
 def changes(text: str) -> tuple[Change, ...]:
     found: dict[tuple[str, str], Change] = {}
     wanted = cues.RENAME, cues.MOVE, cues.CHANGE, cues.GONE, _FORMERLY

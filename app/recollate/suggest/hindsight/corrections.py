@@ -6,7 +6,7 @@ from enum import Enum, auto
 from itertools import takewhile
 
 from recollate.files.prose import FILLER
-from recollate.suggest.caches import text_cache
+from recollate.suggest.caches import sparse_text_cache
 from recollate.suggest.hindsight import cues
 from recollate.suggest.hindsight.progress import is_done
 from recollate.suggest.hindsight.prose import DATE, Passage, blocks, date_in
@@ -71,7 +71,7 @@ class _Place:
     opens_section: bool
 
 
-@text_cache
+@sparse_text_cache
 def corrections(body: str) -> tuple[Correction, ...]:
     """At most one a block."""
     if not (present := [cue for cue in _ANY if cue.may_be_in(body)]):

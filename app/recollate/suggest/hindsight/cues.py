@@ -1,6 +1,7 @@
 """The words that take something back, or call it open or done, in ten languages."""
 
 import re
+from functools import cached_property
 
 from recollate.suggest.caches import recent_text_cache
 from recollate.suggest.likeness import CJK
@@ -8,6 +9,8 @@ from recollate.suggest.likeness import CJK
 _LETTER = "a-zà-ÿа-яё"
 _WORD = re.compile(f"[{_LETTER}]+")
 _CJK = re.compile(f"[{CJK}]")
+_OTHER_LETTER = re.compile(f"[{_LETTER.removeprefix('a-z')}]")
+_ONLY_LETTERS = bytes(code if bytes([code]).isalpha() else ord(" ") for code in range(256))
 
 
 class Cue:
@@ -19,10 +22,16 @@ class Cue:
         unspaced = [re.escape(each) for each in listed if not _WORD.search(each)]
         self._keys = {max(_WORD.findall(each), key=len) for each in spaced}
         self._unspaced = re.compile("|".join(unspaced) or "(?!)")
-        words = "|".join(r"[\s*_]++".join(map(re.escape, each.split())) for each in spaced)
-        whole = rf"(?<![{_LETTER}\d/-])(?<!\w[_.])(?:{words or '(?!)'})(?![{_LETTER}\d]|[-_]\w)"
-        self.pattern = f"(?:{whole}|{self._unspaced.pattern})"
-        self._regex = re.compile(self.pattern, re.IGNORECASE)
+        whole = rf"(?<![{_LETTER}\d/-])(?<!\w[_.])(?:{_any_of(spaced)})(?![{_LETTER}\d]|[-_]\w)"
+        self._whole = whole
+
+    @cached_property
+    def _regex(self) -> re.Pattern[str]:
+        return re.compile(f"{self._whole}|{self._unspaced.pattern}", re.IGNORECASE)
+
+    @cached_property
+    def _regex_of_words(self) -> re.Pattern[str]:
+        return re.compile(self._whole, re.IGNORECASE)
 
     def may_be_in(self, text: str) -> bool:
         """Many times faster than a search, and most texts need no more."""
@@ -30,18 +39,35 @@ class Cue:
         return not self._keys.isdisjoint(words) or (has_cjk and bool(self._unspaced.search(text)))
 
     def search(self, text: str) -> re.Match[str] | None:
-        return self._regex.search(text) if self.may_be_in(text) else None
+        return self._regex_for(text).search(text) if self.may_be_in(text) else None
 
     def matches(self, text: str) -> list[re.Match[str]]:
-        return list(self._regex.finditer(text)) if self.may_be_in(text) else []
+        return list(self._regex_for(text).finditer(text)) if self.may_be_in(text) else []
 
     def without(self, text: str) -> str:
-        return self._regex.sub(" ", text)
+        return self._regex_for(text).sub(" ", text)
+
+    def _regex_for(self, text: str) -> re.Pattern[str]:
+        return self._regex if self._unspaced.search(text) else self._regex_of_words
 
 
 @recent_text_cache
 def _words_of(text: str) -> tuple[frozenset[str], bool]:
-    return frozenset(_WORD.findall(text.lower())), not text.isascii() and bool(_CJK.search(text))
+    lower, is_ascii = text.lower(), text.isascii()
+    if is_ascii or not _OTHER_LETTER.search(lower):  # the same, several times faster
+        words = lower.encode("ascii", "replace").translate(_ONLY_LETTERS).decode().split()
+    else:
+        words = _WORD.findall(lower)
+    return frozenset(words), not is_ascii and bool(_CJK.search(text))
+
+
+def _any_of(phrases: list[str]) -> str:
+    """Grouped by first letter, since a search tries the alternatives one by one at every place."""
+    rests: dict[str, list[str]] = {}
+    for phrase in phrases:
+        rest = r"[\s*_]++".join(map(re.escape, re.split(r"\s+", phrase[1:])))
+        rests.setdefault(phrase[0], []).append(rest)
+    return "|".join(f"{re.escape(first)}(?:{'|'.join(rests[first])})" for first in rests) or "(?!)"
 
 
 CORRECTION = Cue("""

@@ -56,9 +56,14 @@ class Overtaken:
 
 def overtaken(scope: ScopeView) -> Iterator[Overtaken]:
     # Each reader keeps its results, and all share a text's blocks if they come in a row.
-    for text in map(said_by, scope.notes):
-        for read in (mentions, standings, open_matters, finished, changes, reversing):
+    is_any_open = False
+    for note in scope.notes:
+        text = said_by(note)
+        for read in (mentions, standings, changes, reversing):
             read(text)
+        if is_any_open := bool(open_matters(text)) or is_any_open:
+            finished(text)
+        corrections(note.document.body)
     for sign in (_by_name, _by_subject, _by_summary, _by_age, _by_quotation, _by_reversal):
         yield from sign(scope)
 

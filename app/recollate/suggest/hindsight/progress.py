@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from recollate.suggest.caches import text_cache
+from recollate.suggest.caches import sparse_text_cache
 from recollate.suggest.hindsight import cues
 from recollate.suggest.hindsight.names import is_code_like, pieces_of_work, telling_words, tokens
 from recollate.suggest.hindsight.prose import Passage, blocks, sentences_with
@@ -48,7 +48,7 @@ def mentions_done(text: Passage) -> bool:
     return any(is_done(clause.prose) for clause in text.clauses)
 
 
-@text_cache
+@sparse_text_cache
 def finished(text: str) -> tuple[tuple[Passage, Passage], ...]:
     """Each sentence that calls something done, with the words that say what."""
     found = []
@@ -64,7 +64,7 @@ def finished(text: str) -> tuple[tuple[Passage, Passage], ...]:
     return tuple(found[-_MOST_MATTERS:])
 
 
-@text_cache
+@sparse_text_cache
 def open_matters(text: str) -> tuple[tuple[Passage, Passage], ...]:
     """Each sentence that leaves something open, with the words that say what."""
     found = []
@@ -81,7 +81,7 @@ def open_matters(text: str) -> tuple[tuple[Passage, Passage], ...]:
     return tuple(found[-_MOST_MATTERS:])
 
 
-@text_cache
+@sparse_text_cache
 def standings(text: str) -> tuple[Standing, ...]:
     """What each clause calls open or done, where it leaves no doubt about its subject."""
     found: list[Standing] = []

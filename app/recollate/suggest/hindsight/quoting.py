@@ -2,6 +2,8 @@
 
 from itertools import islice
 
+from recollate.files.document import Document
+from recollate.suggest.caches import text_cache
 from recollate.suggest.hindsight.names import telling_words
 from recollate.suggest.hindsight.prose import Passage, blocks, date_in, last_written, passage
 from recollate.suggest.note import Note
@@ -12,7 +14,13 @@ _MOST_SENTENCES = 2_000
 
 def said_by(note: Note) -> str:
     """Its body, and then its description, so that a passage's offset is one in the body."""
-    return f"{note.document.body}\n\n{note.document.description}"
+    return _said_in(note.document)
+
+
+@text_cache
+def _said_in(document: Document) -> str:
+    """The very same string each time, which the caches then need not hash or compare again."""
+    return f"{document.body}\n\n{document.description}"
 
 
 def summary_of(note: Note) -> str:

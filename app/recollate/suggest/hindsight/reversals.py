@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from recollate.suggest.caches import text_cache
+from recollate.suggest.caches import sparse_text_cache
 from recollate.suggest.hindsight import cues
 from recollate.suggest.hindsight.names import code_names, telling_words, tokens
 from recollate.suggest.hindsight.prose import Passage, blocks, sentences_with
@@ -64,7 +64,7 @@ def _knows(sentence: Passage) -> bool:
     return any(cue.search(sentence.prose) for cue in (_REVERSES, cues.MOVE, cues.GONE))
 
 
-@text_cache
+@sparse_text_cache
 def reversing(text: str) -> tuple[tuple[Passage, frozenset[str]], ...]:
     sentences = islice(sentences_with(text, _REVERSES), _MOST_SENTENCES)
     return tuple((s, frozenset(code_names(s.text))) for s in sentences if "~~" not in s.text)

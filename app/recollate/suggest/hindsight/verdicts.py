@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from recollate.files.links import loose_key
-from recollate.suggest.caches import text_cache
+from recollate.suggest.caches import sparse_text_cache
 from recollate.suggest.hindsight import cues
 from recollate.suggest.hindsight.prose import Passage, blocks
 
@@ -72,7 +72,7 @@ def names_in(text: str) -> set[str]:
     return {_key(match) for match in _NAME.finditer(text)}
 
 
-@text_cache
+@sparse_text_cache
 def mentions(text: str) -> tuple[Mention, ...]:
     if not (present := [cue for cue in (*_ANY, _OTHER_WORDS) if cue.may_be_in(text)]):
         return ()

@@ -1,6 +1,5 @@
 """Sentences that are the same but for a "not", a number, a rival or two words changing places."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -19,7 +18,6 @@ _MOST_VERSIONS = 4  # more are a list of cases
 _FEWEST_OUT_OF_CONTEXT = 4  # terms of a sentence from the midst of a long note
 _MOST_TERMS = 40
 _NUMBER = -1
-_NO_CLAIM = re.compile(r"^[#|`$]|[:?]$|~~")
 
 
 @dataclass(frozen=True)
@@ -35,9 +33,10 @@ def clashes_in(scope: ScopeView) -> Iterator[Clash]:
     holders: defaultdict[Frame, list[tuple[Entry, Sentence]]] = defaultdict(list)
     framed = [(entry, _frames(entry.statement)) for entry in scope.once(entries_of)]
     counts = Counter(chain.from_iterable(frames for _, frames in framed))
+    shared = {frame for frame, count in counts.items() if count > 1}
     for entry, frames in framed:
-        for frame, sentence in frames.items():
-            if counts[frame] > 1:
+        for frame, sentence in () if shared.isdisjoint(frames) else frames.items():
+            if frame in shared:
                 holders[frame].append((entry, sentence))
     seen: set[tuple[Entry, Entry]] = set()
     for held in holders.values():
@@ -65,14 +64,20 @@ def _frames(statement: Statement) -> dict[Frame, Sentence]:
     found: dict[Frame, Sentence] = {}
     listed: set[Frame] = set()
     for sentence in (*statement.sentences, statement.claims[0]):
-        if fewest <= len(sentence.terms) <= _MOST_TERMS and not _NO_CLAIM.search(sentence.text):
+        if fewest <= len(sentence.terms) <= _MOST_TERMS and _is_claim(sentence.text):
             frame = _frame(sentence.terms)
             if found.setdefault(frame, sentence).terms != sentence.terms:
                 listed.add(frame)
     return {frame: sentence for frame, sentence in found.items() if frame not in listed}
 
 
+def _is_claim(text: str) -> bool:
+    return not (text.startswith(("#", "|", "`", "$")) or text.endswith((":", "?")) or "~~" in text)
+
+
 def _frame(terms: tuple[str, ...]) -> Frame:
+    if "".join(terms).isalpha():  # no number
+        return hash(tuple(map(RIVALS.get, terms, terms)))
     slots = [
         RIVALS.get(term, term) if not is_number(term) else term if before in LABELS else _NUMBER
         for before, term in zip(("", *terms), terms, strict=False)

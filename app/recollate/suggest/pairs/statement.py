@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import chain, filterfalse
 from sys import intern
 
@@ -19,6 +19,7 @@ _BRIEF = 600  # characters of a body that says one thing
 _SPEAKS_FOR_ITSELF = 6  # terms
 _LONGEST_LEAD = 320
 _LONGEST_READ = 64_000
+_MOST_WORDS_KNOWN = 150_000
 _BREAK = re.compile(
     r"[.!?。！？\n](?:(?<=[.!?])[*_\"')]{0,4}\s+|(?<=[。！？])"
     r"|(?<=\n)[ \t>]*+(?:\n|[-*+•] |\d{1,3}[.)] |(?=#{1,6} |\||\*\*|```)))"
@@ -113,8 +114,9 @@ class Statement:
     @cached_property
     def words(self) -> list[str]:
         """All its terms but those of its name."""
-        summary = read_sentence(self.description)
-        return [term for sentence in (summary, *self.sentences) for term in sentence.terms]
+        is_summary = 0 < len(self.description) <= _LONGEST_LEAD
+        summary = self.claims[0] if is_summary else read_sentence(self.description)
+        return list(chain.from_iterable(each.terms for each in (summary, *self.sentences)))
 
     @cached_property
     def code(self) -> Terms:
@@ -139,7 +141,7 @@ class Statement:
     @cached_property
     def pattern(self) -> int:
         """Equal for texts that differ only in their numbers."""
-        return hash((bool(self.denied), *filterfalse(is_number, self.words)))
+        return hash((bool(self.denied), *[term for term in self.words if not term[0].isdigit()]))
 
     @cached_property
     def named(self) -> tuple[str, ...]:
@@ -165,8 +167,13 @@ def read_sentence(text: str, offset: int = 0) -> Sentence:
     spelled = _CAPITAL_OPTION.sub("-^", unicodedata.normalize("NFKC", text)).casefold()
     for written, meant in _SPELLINGS.items():
         spelled = spelled.replace(written, meant)
-    spelled = _FRONTED.sub(r"\2, \1", LEADING_DATE.sub("", spelled))
+    if dated := LEADING_DATE.match(spelled):
+        spelled = spelled[dated.end() :]
+    if fronted := _FRONTED.match(spelled):
+        spelled = f"{fronted[2]}, {fronted[1]}"
     marked = list(chain.from_iterable(map(_terms_in, spelled.split())))
+    if _MARKS.isdisjoint(marked):
+        return Sentence(text, offset, tuple(marked), _NONE)
     terms = tuple(filterfalse(_MARKS.__contains__, marked))
     denied = _denied(marked) if _DENIAL in marked or _BAN in marked else _NONE
     return Sentence(text, offset, terms, denied)
@@ -197,10 +204,18 @@ def is_number(term: str) -> bool:
     return term[0].isdigit()
 
 
-@lru_cache(100_000)
-def _terms_in(unspaced: str) -> tuple[str, ...]:
-    words = _WORD.findall(_IN_NUMBER.sub("", unspaced))
-    return tuple(term for word in words for term in _terms_of(word))
+class _TermsIn(dict[str, tuple[str, ...]]):
+    """By what stands between two spaces. It is asked for every word, so `lru_cache` is too slow."""
+
+    def __missing__(self, unspaced: str) -> tuple[str, ...]:
+        if len(self) >= _MOST_WORDS_KNOWN:
+            self.clear()
+        words = _WORD.findall(_IN_NUMBER.sub("", unspaced))
+        terms = self[unspaced] = tuple(chain.from_iterable(map(_terms_of, words)))
+        return terms
+
+
+_terms_in = _TermsIn().__getitem__
 
 
 def _terms_of(word: str) -> tuple[str, ...]:
@@ -230,6 +245,8 @@ def _terms_of(word: str) -> tuple[str, ...]:
 def _pieces(text: str) -> Iterator[tuple[int, str]]:
     start = 0
     for stop, following in [*(gap.span() for gap in _BREAK.finditer(text)), (len(text), 0)]:
-        piece = _LIST_MARK.sub("", text[start : stop + 1].removesuffix("\n"), count=1)
+        piece = text[start : stop + 1].removesuffix("\n")
+        if not piece[:1].isalpha():
+            piece = _LIST_MARK.sub("", piece, count=1)
         yield text.find(piece, start), piece.rstrip()
         start = following

@@ -11,7 +11,7 @@ from recollate.suggest import fixes
 from recollate.suggest.ageing.claims import Claim, claims_in
 from recollate.suggest.ageing.days import NamedDay, full_dates
 from recollate.suggest.ageing.vouching import checks_in
-from recollate.suggest.caches import PerText
+from recollate.suggest.caches import PerText, sparse_text_cache
 from recollate.suggest.note import Note
 from recollate.suggest.originals import originals
 from recollate.suggest.phrases import Phrase, quote_of
@@ -22,7 +22,7 @@ _SHORT_NOTE = 1_200  # characters: such a note is about one thing
 _OPENING = 400
 _MOST_QUOTED = 3
 _LONGEST_LINE = 5_000
-_claims_in = PerText(claims_in)
+_claims_in = PerText(sparse_text_cache(claims_in))
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,7 @@ _COMPARED_CHARACTERS = 50_000
 def find(scope: ScopeView) -> Iterator[Fault]:
     reported = set()
     latest = max((memory.changed for memory in scope.files.values()), default=0)
-    for touch, change in _forgettings(scope, before=latest):
+    for touch, change in _forgettings(scope, before=latest) if latest else ():
         data = version_data(scope.session, touch.after_version)
         old = Document(scope.guard.masked_text_of(data), "")
         for memory in _candidates(scope, touch, change, old):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from recollate.suggest import fixes
-from recollate.suggest.caches import text_cache
+from recollate.suggest.caches import sparse_text_cache
 from recollate.suggest.hindsight import cues
 from recollate.suggest.hindsight.changes import changes
 from recollate.suggest.hindsight.corrections import Kind, corrections
@@ -91,13 +91,16 @@ def _listed_as_open(scope: ScopeView) -> dict[str, str]:
     return found
 
 
-@text_cache
 def _retraction(body: str, text: str) -> Retraction | None:
+    return max(reversed(_retractions(body, text)), key=lambda each: each.is_clear, default=None)
+
+
+@sparse_text_cache
+def _retractions(body: str, text: str) -> tuple[Retraction, ...]:
     summary = passage(text[:2_000])
     signs = _settled, _further, _corrected, _changed
     found = [each for sign in signs for each in sign(body, summary)]
-    found[:0] = (Retraction(each, is_clear=True) for each in denials_of(summary, body))
-    return max(reversed(found), key=lambda each: each.is_clear, default=None)
+    return (*(Retraction(each, is_clear=True) for each in denials_of(summary, body)), *found)
 
 
 def _settled(body: str, summary: Passage) -> Iterator[Retraction]:
