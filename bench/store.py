@@ -16,10 +16,14 @@ from bench.rows import require
 from recollate.agents.agent import Machine
 from recollate.curate.workspace import Workspace
 from recollate.curate.workspace_folders import DATABASE, DEFAULT, folder_of
+from recollate.files.disk import digest
+from recollate.store.database import MIGRATIONS
 
 CHANGES_A_MEMORY = 10
 GONE = "long-gone-"  # how the names of the files start that dead pointers lead to
 LIST_ONE = ("list", "--limit", "1", "--json")
+# A kept database is made anew when a migration has changed, which one that is unreleased may.
+_INDEXED = "indexed." + digest(b"".join(map(Path.read_bytes, sorted(MIGRATIONS.rglob("*.py")))))
 
 
 @dataclass(frozen=True)
@@ -89,11 +93,11 @@ class Store:
         is_whole = json.loads(ended.output)["memories"] and held == len(self.files())
         require(is_whole, f"The first index took in {held:,} memories, which is not all.")
         self.run("settings", "set", "agents.enabled", "true")
-        (self.data / "indexed").touch()
+        (self.data / _INDEXED).touch()
         return ended
 
     def indexed(self) -> Self:
-        self.generated()._once(self.data / "indexed", self.index_anew)
+        self.generated()._once(self.data / _INDEXED, self.index_anew)
         return self
 
     def aged(self) -> Self:
@@ -135,6 +139,6 @@ class Store:
 
     def _once(self, stamp: Path, step: Callable[[], object]) -> None:
         if not stamp.exists():
-            print(f"  getting {self} {stamp.name}", flush=True)
+            print(f"  getting {self} {stamp.stem}", flush=True)
             step()
             stamp.touch()
