@@ -10,7 +10,6 @@ from datetime import UTC, datetime, timedelta
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, Field
-from sqlalchemy import func
 from sqlmodel import Session, col, select
 
 from recollate.curate.commit import Outcome
@@ -18,7 +17,7 @@ from recollate.curate.guard import Guard
 from recollate.curate.notes import note_mask
 from recollate.curate.reading import open_document
 from recollate.curate.workspace import Workspace
-from recollate.store import history, memories, tables
+from recollate.store import history, memories, tables, tallies
 from recollate.store.database import chunks
 from recollate.store.history import ChangeFilter
 from recollate.store.memories import MemoryFilter
@@ -114,7 +113,7 @@ class MemoryList(BaseModel):
     @classmethod
     def of(cls, session: Session, wanted: MemoryFilter, limit: int | None) -> Self:
         rows = memories.list_memories(session, wanted, limit=limit)
-        withheld = memories.count_withheld(session, wanted.scope_id)
+        withheld = tallies.count_withheld(session, wanted.scope_id)
         return cls(memories=_memories(session, rows), withheld=withheld)
 
 
@@ -127,7 +126,7 @@ class SearchResult(MemoryList):
     ) -> Self:
         hits = search_memories(session, words, wanted, limit=limit)
         # Not narrowed by the words, or a search could spell out a withheld secret.
-        withheld = memories.count_withheld(session, wanted.scope_id)
+        withheld = tallies.count_withheld(session, wanted.scope_id)
         found = _memories(session, hits.memories)
         return cls(memories=found, withheld=withheld, matched=hits.matched)
 
@@ -187,9 +186,7 @@ class ScopeList(BaseModel):
 
     @classmethod
     def of(cls, session: Session, rows: Sequence[tables.Scope]) -> Self:
-        scope_id = col(tables.Memory.scope_id)
-        listed = select(scope_id, func.count()).where(*MemoryFilter().conditions())
-        counts = dict(session.exec(listed.group_by(scope_id)).all())
+        counts = tallies.counts_by_scope(session)
         sources = defaultdict(list)
         for source in tracked_sources(session):
             sources[source.scope_id].append(Source(**source.model_dump()))

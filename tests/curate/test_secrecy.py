@@ -10,7 +10,7 @@ from recollate.curate.revert import revert
 from recollate.curate.secrecy import mark_false_alarm, redact, withdraw_false_alarm
 from recollate.curate.unforget import SecretInOldText, unforget
 from recollate.files.document import Fields
-from recollate.store.memories import count_withheld
+from recollate.store.tallies import count_withheld
 from tests.home import TOKEN, append, note, read, write
 
 

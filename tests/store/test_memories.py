@@ -3,7 +3,7 @@ import pytest
 from recollate.curate.forget import forget
 from recollate.curate.pin import pin
 from recollate.errors import Ambiguous, NotFound
-from recollate.store.history import ChangeFilter, changes_per_day, list_changes
+from recollate.store.history import ChangeFilter, changes_between, list_changes
 from recollate.store.memories import MemoryFilter, Shelf, list_memories
 
 
@@ -42,4 +42,4 @@ def test_changes_are_filtered_paged_and_counted(home):
         assert ids(author=home.author.name, before=second) == [first]
         assert ids(scope_id=home.scope("blog").id) == [second, 1]
         assert (ids(operation="edit"), ids(until=1)) == ([first], [])
-        assert sum(changes_per_day(session, ChangeFilter(), 0).values()) == 2
+        assert changes_between(session, ChangeFilter(), [0, 1, 2**40]) == [0, 2]

@@ -60,6 +60,11 @@ def agents(session: Session) -> Sequence[str]:
     return session.exec(query.order_by(func.max(Change.id).desc())).all()
 
 
+def is_agent(session: Session, author: str) -> bool:
+    query = select(Change.id).where(Change.author == author, *_BY_AGENTS)
+    return session.exec(query.order_by(col(Change.id).desc()).limit(1)).first() is not None
+
+
 def parse_start(written: str) -> float:
     """With no zone, a time is this machine's."""
     written = written.strip()

@@ -13,6 +13,7 @@ from recollate.errors import Unavailable
 FORMAT = "0003"  # the newest migration; Alembic is slow to load, so it is asked only on a mismatch
 MIGRATIONS = Path(__file__).with_name("migrations")
 _BUSY_SECONDS = 60
+_IS_WRITING = "is_writing"
 
 Value = TypeVar("Value")
 
@@ -35,8 +36,17 @@ def open_database(path: Path) -> Engine:
     @event.listens_for(engine, "begin")
     def begin(connection: Connection) -> None:
         connection.exec_driver_sql("BEGIN")
-        # With no relationships declared, a session inserts its rows in no set order.
-        connection.exec_driver_sql("PRAGMA defer_foreign_keys=ON")
+        connection.info[_IS_WRITING] = False
+
+    @event.listens_for(engine, "before_cursor_execute")
+    def defer_keys(connection: Connection, cursor: sqlite3.Cursor, statement: str, *_: Any) -> None:
+        """With no relationships declared, a session inserts its rows in no set order.
+
+        Not for a reader, since the pragma makes SQLite prepare every statement anew.
+        """
+        if not (statement.startswith(("SELECT", "BEGIN", "WITH")) or connection.info[_IS_WRITING]):
+            cursor.execute("PRAGMA defer_foreign_keys=ON")
+            connection.info[_IS_WRITING] = True
 
     return engine
 

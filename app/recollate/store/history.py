@@ -1,15 +1,18 @@
 """Reading history: snapshots and changes."""
 
+import json
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from enum import StrEnum
+from itertools import pairwise
 from typing import Any
 
-from sqlalchemy import exists, func
+from sqlalchemy import and_, func
 from sqlmodel import Session, col, select
 
 from recollate.errors import NotFound
 from recollate.files.encoding import NotText, decode
+from recollate.store.sight import seeing_everything, shown_among_many
 from recollate.store.tables import Change, Json, Memory, Status, Touch, Version
 from recollate.store.versions import version_data, versions_data
 
@@ -90,12 +93,7 @@ class ChangeFilter:
                 self.memory_key,
                 col(Change.id).in_(touching.where(Touch.memory_key == self.memory_key)),
             ),
-            (
-                self.scope_id,
-                exists().where(
-                    col(Touch.change_id) == Change.id, col(Touch.scope_id) == self.scope_id
-                ),
-            ),
+            (self.scope_id, col(Change.id).in_(touching.where(Touch.scope_id == self.scope_id))),
         ]
         return [condition for value, condition in wanted if value is not None]
 
@@ -141,10 +139,14 @@ def list_changes(
     session: Session, wanted: ChangeFilter, limit: int | None = None, before: int | None = None
 ) -> Sequence[Change]:
     """Newest first by id, which holds even when the clock jumps."""
-    query = select(Change).where(*wanted.conditions())
+    query = select(Change).where(*replace(wanted, scope_id=None).conditions())
+    number = col(Change.id)
+    if wanted.scope_id is not None:  # along the scope's index, and no further than the limit
+        number = col(Touch.change_id)
+        query = query.join(Touch).where(Touch.scope_id == wanted.scope_id).group_by(number)
     if before is not None:
-        query = query.where(Change.id < before)
-    return session.exec(query.order_by(col(Change.id).desc()).limit(limit)).all()
+        query = query.where(number < before)
+    return session.exec(query.order_by(number.desc()).limit(limit)).all()
 
 
 def touches_of(
@@ -154,6 +156,22 @@ def touches_of(
     query = select(Touch, Memory).join(Memory).where(Touch.change_id == change_id)
     order = col(Touch.is_subject).desc(), col(Touch.memory_key)
     return session.exec(query.order_by(*order).limit(limit)).all()
+
+
+def first_touches(
+    session: Session, change_ids: Collection[int], limit: int
+) -> dict[int, list[tuple[Touch, Memory]]]:
+    """`touches_of` each of the changes."""
+    change_id, key = col(Touch.change_id), col(Touch.memory_key)
+    order = col(Touch.is_subject).desc(), key
+    place = func.row_number().over(partition_by=change_id, order_by=order).label("place")
+    placed = select(change_id, key, place).where(change_id.in_(change_ids)).subquery()
+    is_it = (change_id == placed.c.change_id) & (key == placed.c.memory_key)
+    query = select(Touch, Memory).join(Memory).join(placed, is_it).where(placed.c.place <= limit)
+    found: dict[int, list[tuple[Touch, Memory]]] = {}
+    for touch, memory in session.exec(query.order_by(placed.c.place)):
+        found.setdefault(touch.change_id, []).append((touch, memory))
+    return found
 
 
 def touches_to(session: Session, memory_key: int) -> Sequence[Touch]:
@@ -191,14 +209,24 @@ def data_at_revision(session: Session, memory: Memory, revision: int) -> bytes |
     return version_data(session, session.exec(query.limit(1)).first())
 
 
-def changes_per_day(session: Session, wanted: ChangeFilter, since: float) -> dict[str, int]:
-    """By local date, as YYYY-MM-DD. A first index changes nothing, so it does not count."""
-    day = func.date(Change.time, "unixepoch", "localtime")
-    query = select(day, func.count()).where(
-        *wanted.conditions(), Change.time >= since, Change.operation != Operation.FOUND
-    )
-    return dict(session.exec(query.group_by(day)).all())
+def changes_between(session: Session, wanted: ChangeFilter, times: Sequence[float]) -> list[int]:
+    """How many from each time until the next. A first index changes nothing, and does not count."""
+    spans = func.json_each(json.dumps(list(pairwise(times)))).table_valued("key", "value")
+    start, end = (func.json_extract(spans.c.value, f"$[{at}]") for at in (0, 1))
+    fits = [col(Change.operation) != Operation.FOUND, *wanted.conditions()]
+    shown = shown_among_many(session, since=times[0])
+    # As a filter, so that SQLite goes by the index of times and by no other.
+    count = select(func.count().filter(and_(*fits, shown))).select_from(Change)
+    count = count.where(Change.time >= start, Change.time < end)
+    with seeing_everything(session):
+        query = select(count.scalar_subquery()).select_from(spans).order_by(spans.c.key)
+        return list(session.exec(query))
 
 
 def distinct_values(session: Session, column: Any) -> Sequence[str]:
-    return session.exec(select(column).distinct().order_by(column)).all()
+    """It leaps from value to value in the column's index, where DISTINCT would read it all."""
+    least = select(column.label("value")).order_by(column).limit(1)
+    found = select(least.scalar_subquery().label("value")).cte(recursive=True)
+    following = least.where(column > found.c.value).correlate(found).scalar_subquery()
+    found = found.union_all(select(following).where(found.c.value.is_not(None)))
+    return session.exec(select(found.c.value).where(found.c.value.is_not(None))).all()

@@ -14,22 +14,16 @@ from recollate.files.links import loose_key
 from recollate.files.paths import is_storable, stem_of
 from recollate.standing import Standing
 from recollate.store.database import chunks
-from recollate.store.tables import RETIRED, Memory, SecondPath, Source, Status
+from recollate.store.tables import RETIRED, Memory, SecondPath, Source, Status, Tally
 
 PRESENT = col(Memory.status) == Status.NORMAL
 IS_MEMORY = col(Memory.is_index).is_(False)
 WITHHELD = col(Memory.withheld).is_(True)
-_SHOWN = col(Memory.withheld).is_(False)
 IS_RETIRED = col(Memory.status).in_(RETIRED)
 HAS_REASONS = func.json_array_length(Memory.reasons) > 0
-_HAS_STATUS: dict[Standing, Any] = {
-    Standing.NORMAL: PRESENT & ~HAS_REASONS & ~col(Memory.quiet),
-    Standing.SUSPECT: PRESENT & HAS_REASONS,
-    Standing.QUIET: PRESENT & col(Memory.quiet),
-    Standing.ARCHIVED: col(Memory.status) == Status.ARCHIVED,
-    Standing.SUPERSEDED: col(Memory.status) == Status.SUPERSEDED,
-}
 _MOST_CHOICES = 10
+
+_Table = type[Memory] | type[Tally]
 
 
 class Shelf(StrEnum):
@@ -54,25 +48,39 @@ class MemoryFilter:
     status: Standing | None = None
     also: tuple[Any, ...] = ()  # further conditions
 
-    def conditions(self) -> list[Any]:
-        conditions: list[Any] = [IS_MEMORY, *self.also]
+    def conditions(self, table: _Table = Memory) -> list[Any]:
+        conditions: list[Any] = [IS_MEMORY, *self.also] if table is Memory else []
+        status, withheld = col(table.status), col(table.withheld)
         if self.shelf == Shelf.FORGOTTEN:
-            is_gone = col(Memory.status).in_([Status.FORGOTTEN, Status.MISSING])
-            conditions.append(is_gone | (IS_RETIRED & WITHHELD))
+            is_gone = status.in_([Status.FORGOTTEN, Status.MISSING])
+            # The first only leads SQLite to its index.
+            conditions += [status != Status.NORMAL, is_gone | (status.in_(RETIRED) & withheld)]
         else:
-            conditions += [col(Memory.status).in_([Status.NORMAL, *RETIRED]), _SHOWN]
+            conditions += [status.in_([Status.NORMAL, *RETIRED]), withheld.is_(False)]
         if self.status is not None:
-            conditions.append(_HAS_STATUS[self.status])
+            conditions.append(_has_status(table, self.status))
         if self.shelf == Shelf.PINNED:
-            conditions.append(col(Memory.pinned).is_(True))
+            conditions.append(col(table.pinned).is_(True))
         if self.scope_id is not None:
-            conditions.append(Memory.scope_id == self.scope_id)
+            conditions.append(table.scope_id == self.scope_id)
         if self.type is not None:
-            conditions.append(Memory.type == self.type)
+            conditions.append(table.type == self.type)
         if self.source_label is not None:
             sources = select(Source.id).where(Source.label == self.source_label)
-            conditions.append(col(Memory.source_id).in_(sources))
+            conditions.append(col(table.source_id).in_(sources))
         return conditions
+
+
+def _has_status(table: _Table, wanted: Standing) -> Any:
+    status, quiet = col(table.status), col(table.quiet)
+    has_reasons: Any = HAS_REASONS if table is Memory else col(Tally.has_reasons)
+    return {
+        Standing.NORMAL: (status == Status.NORMAL) & ~has_reasons & ~quiet,
+        Standing.SUSPECT: (status == Status.NORMAL) & has_reasons,
+        Standing.QUIET: (status == Status.NORMAL) & quiet,
+        Standing.ARCHIVED: status == Status.ARCHIVED,
+        Standing.SUPERSEDED: status == Status.SUPERSEDED,
+    }[wanted]
 
 
 def ordering(shelf: Shelf, order: Order | None) -> list[Any]:
@@ -98,17 +106,16 @@ def list_memories(
     limit: int | None = None,
     offset: int = 0,
 ) -> Sequence[Memory]:
-    query = select(Memory).where(*wanted.conditions()).order_by(*ordering(wanted.shelf, order))
+    query = select(Memory).where(*wanted.conditions())
+    if order and wanted.scope_id:
+        # The same in all. It keeps SQLite from walking every scope's memories in that order.
+        query = query.order_by(col(Memory.scope_id).concat(""))
+    query = query.order_by(*ordering(wanted.shelf, order))
     return session.exec(query.limit(limit).offset(offset)).all()
 
 
 def count_memories(session: Session, *conditions: Any) -> int:
     return session.exec(select(func.count()).select_from(Memory).where(*conditions)).one()
-
-
-def count_withheld(session: Session, scope_id: str | None = None) -> int:
-    in_scope = [Memory.scope_id == scope_id] if scope_id else []
-    return count_memories(session, PRESENT, IS_MEMORY, WITHHELD, *in_scope)
 
 
 def present_in(session: Session, source_id: int) -> Sequence[Memory]:

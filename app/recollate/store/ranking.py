@@ -28,6 +28,7 @@ def _held_since(memory: Memory) -> float | None:
     return memory.valid_from if (memory.valid_from or 0) < time.time() + DAY else None
 
 
+_NOW = (func.julianday("now") - _EPOCH_AS_JULIAN_DAY) * DAY
 _HAS_COME = col(Memory.valid_from) < cast(func.strftime("%s", "now"), Integer) + DAY
 FRESH_SINCE = func.max(
     case((_HAS_COME, Memory.valid_from), else_=Memory.born), func.coalesce(Memory.confirmed, 0)
@@ -51,11 +52,17 @@ def weight(now: Any) -> Any:
     )
 
 
+def most_weight(born: Any) -> Any:
+    """That a memory born then or earlier can have, unless it `IS_LIFTED`. Search relies on it."""
+    return _decayed(func.max(_NOW - born, 0), _FRESHNESS_SHARE)
+
+
 @cache
 def weight_now() -> Any:
     """Rendered once: building it for each search took longer than the search."""
-    now = (func.julianday("now") - _EPOCH_AS_JULIAN_DAY) * DAY
-    rendered = weight(now).compile(dialect=sqlite.dialect(), compile_kwargs={"literal_binds": True})
+    rendered = weight(_NOW).compile(
+        dialect=sqlite.dialect(), compile_kwargs={"literal_binds": True}
+    )
     return literal_column(f"({rendered})")
 
 

@@ -17,6 +17,7 @@ from recollate.store.tables import Alias, Memory, Person, Role, Scope, ScopeKind
 
 USER = "user"
 TEAM = "team"
+_WIDEST_FIRST = col(Scope.kind).desc(), col(Scope.name).collate("NOCASE")
 
 
 def first_person_id(session: Session) -> str | None:
@@ -46,9 +47,12 @@ def widest_scope(session: Session) -> Scope:
 
 
 def all_scopes(session: Session) -> Sequence[Scope]:
-    """User-wide first, then team-wide."""
-    order = col(Scope.kind).desc(), col(Scope.name).collate("NOCASE")
-    return session.exec(select(Scope).order_by(*order)).all()
+    return session.exec(select(Scope).order_by(*_WIDEST_FIRST)).all()
+
+
+def scope_names(session: Session) -> Sequence[tuple[str, str, str]]:
+    """Id, kind and name of `all_scopes`, in a fraction of its time."""
+    return session.exec(select(Scope.id, Scope.kind, Scope.name).order_by(*_WIDEST_FIRST)).all()
 
 
 def find_scope(session: Session, reference: str, *, by_path: bool = True) -> Scope:
@@ -57,16 +61,11 @@ def find_scope(session: Session, reference: str, *, by_path: bool = True) -> Sco
         return user_scope(session)
     if reference.lower() in (TEAM, "team-wide") and (team := team_scope(session)):
         return team
-    scopes = all_scopes(session)
-    for matches in (
-        [scope for scope in scopes if reference in (scope.id, scope.name)],
-        [scope for scope in scopes if reference.casefold() in _short_names(scope)],
-    ):
-        if len(matches) > 1:
-            choices = ", ".join(scope.path or scope.id for scope in matches)
-            raise Ambiguous(f"Several projects are called “{reference}”. Give a path: {choices}.")
-        if matches:
-            return matches[0]
+    if len(matches := _called(session, reference)) > 1:
+        choices = ", ".join(scope.path or scope.id for scope in matches)
+        raise Ambiguous(f"Several projects are called “{reference}”. Give a path: {choices}.")
+    if matches:
+        return matches[0]
     if (remote := named_remote(reference)) and (scope := scope_of_remote(session, remote)):
         return scope
     is_path = os.sep in reference or "/" in reference or reference.startswith((".", "~"))
@@ -78,6 +77,13 @@ def find_scope(session: Session, reference: str, *, by_path: bool = True) -> Sco
         f"There is no scope “{reference}”. Give `user`, or a project's name or path; "
         "`recollate add PATH` adds a project."
     )
+
+
+def _called(session: Session, reference: str) -> Sequence[Scope]:
+    exactly = select(Scope).where(or_(col(Scope.id) == reference, col(Scope.name) == reference))
+    if is_storable(reference) and (found := session.exec(exactly.order_by(*_WIDEST_FIRST)).all()):
+        return found
+    return [scope for scope in all_scopes(session) if reference.casefold() in _short_names(scope)]
 
 
 def scope_at(session: Session, path: str) -> Scope | None:
@@ -170,10 +176,19 @@ def relocate_source(session: Session, source: Source, path: str) -> None:
 
 
 def scope_title(scope: Scope) -> str:
-    if scope.kind == ScopeKind.USER:
-        person = scope.name.partition(":")[2]
+    return title_of(scope.kind, scope.name)
+
+
+def scope_titles(session: Session, ids: Collection[str]) -> dict[str, str]:
+    query = select(Scope).where(col(Scope.id).in_(ids))
+    return {scope.id: scope_title(scope) for scope in session.exec(query)} if ids else {}
+
+
+def title_of(kind: str, name: str) -> str:
+    if kind == ScopeKind.USER:
+        person = name.partition(":")[2]
         return f"User-wide ({person})" if person else "User-wide"
-    return "Team-wide" if scope.kind == ScopeKind.TEAM else scope.name
+    return "Team-wide" if kind == ScopeKind.TEAM else name
 
 
 def _short_names(scope: Scope) -> tuple[str, str]:

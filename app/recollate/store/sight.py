@@ -8,11 +8,13 @@ Statements sent through `session.connection()` are not.
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any
+from functools import cache
+from typing import Any, NamedTuple
 
-from sqlalchemy import event, exists, false, or_, select
-from sqlalchemy.orm import ORMExecuteState, with_loader_criteria
+from sqlalchemy import Result, bindparam, event, exists, false, func, or_, select, true
+from sqlalchemy.orm import ORMExecuteState
+from sqlalchemy.orm.util import LoaderCriteriaOption
+from sqlalchemy.sql.visitors import InternalTraversal
 from sqlmodel import Session, SQLModel, col
 from sqlmodel.main import default_registry
 
@@ -65,31 +67,94 @@ def seeing_everything(session: Session) -> Iterator[None]:
         session.info[_LIFTED] = before
 
 
-def _narrow(state: ORMExecuteState) -> None:
-    info = state.session.info
-    if state.is_select and not state.is_column_load and not info.get(_LIFTED):
-        options = _options(info[Sight], len(default_registry.mappers))
-        state.statement = state.statement.options(*options)
+class _Shape(NamedTuple):
+    """What decides how the criteria are built. Whose they are is given with each query."""
+
+    sees_other_people: bool
+    has_all_projects: bool
 
 
-@lru_cache(maxsize=256)
-def _options(sight: Sight, _known_tables: int) -> list[Any]:
-    """Built again when another module has brought its tables."""
-    # On the bare tables, to which these criteria do not apply in their turn.
-    scope, memory, touch = (_TABLES[name].alias() for name in ("scope", "memory", "touch"))
-    is_anothers = (scope.c.kind == ScopeKind.USER) & (scope.c.person_id != sight.person_id)
-    is_left_out = (scope.c.kind == ScopeKind.PROJECT) & scope.c.id.not_in(sight.project_ids or ())
-    scopes = select(scope.c.id).where(
+def _shape_of(sight: Sight) -> _Shape:
+    return _Shape(sight.sees_other_people, sight.project_ids is None)
+
+
+class _Criterion(LoaderCriteriaOption):
+    """Known in SQLAlchemy's cache by a name. Else all of them are walked for every query."""
+
+    _traverse_internals = [("name", InternalTraversal.dp_plain_obj)]  # noqa: RUF012
+
+    def __init__(self, model: Any, condition: Any, shape: _Shape) -> None:
+        super().__init__(model, condition, include_aliases=True, propagate_to_loaders=False)
+        self.name = model, shape
+
+
+def _narrow(state: ORMExecuteState) -> Result[Any] | None:
+    if not state.is_select or state.is_column_load:
+        return None
+    info, statement = state.session.info, state.statement
+    sight: Sight = info[Sight]
+    if not info.get(_LIFTED):
+        statement = statement.options(*_options(_shape_of(sight), len(default_registry.mappers)))
+    whose = {"sight_person": sight.person_id, "sight_projects": sight.project_ids or ()}
+    state.parameters = state.parameters or {}  # which it would otherwise fail to add to
+    return state.invoke_statement(statement, whose)
+
+
+def shown_among_many(session: Session, since: float) -> Any:
+    """Whether a change from that time on is in sight, for use while `seeing_everything`.
+
+    It finds the few that are hidden once, where the usual condition asks about each change.
+    """
+    sight = sight_of(session)
+    if sight is None or sight.is_whole:
+        return true()
+    change, touch, other = (_TABLES[name].alias() for name in ("change", "touch", "touch"))
+    keys = _hidden_keys(_shape_of(sight))
+    first = select(func.min(change.c.id + 0)).where(change.c.time >= since).scalar_subquery()
+    hidden = select(touch.c.change_id).where(
+        touch.c.memory_key.in_(keys),
+        touch.c.change_id >= first,
+        ~exists().where(other.c.change_id == touch.c.change_id, other.c.memory_key.not_in(keys)),
+    )
+    return col(Change.id).not_in(hidden)
+
+
+def _hidden_scopes(shape: _Shape) -> Any:
+    """On a bare table, to which the criteria do not apply in their turn. So are the others."""
+    scope = _TABLES["scope"].alias()
+    person_id: Any = bindparam("sight_person")
+    project_ids: Any = bindparam("sight_projects", expanding=True)
+    is_anothers = (scope.c.kind == ScopeKind.USER) & (scope.c.person_id != person_id)
+    is_left_out = (scope.c.kind == ScopeKind.PROJECT) & scope.c.id.not_in(project_ids)
+    return select(scope.c.id).where(
         or_(
-            false() if sight.sees_other_people else is_anothers,
-            false() if sight.project_ids is None else is_left_out,
+            false() if shape.sees_other_people else is_anothers,
+            false() if shape.has_all_projects else is_left_out,
         )
     )
-    keys = select(memory.c.key).where(memory.c.scope_id.in_(scopes))
+
+
+def _hidden_keys(shape: _Shape) -> Any:
+    memory = _TABLES["memory"].alias()
+    return select(memory.c.key).where(memory.c.scope_id.in_(_hidden_scopes(shape)))
+
+
+@cache
+def _options(shape: _Shape, _known_tables: int) -> list[Any]:
+    """Built again when another module has brought its tables."""
+    scopes, keys = _hidden_scopes(shape), _hidden_keys(shape)
+    memory, touch = (_TABLES[name].alias() for name in ("memory", "touch"))
+
+    def shows_memory(key: Any) -> Any:
+        if shape.has_all_projects:
+            return key.is_(None) | key.not_in(keys)
+        # Here nearly all are hidden, which is too many to list for every query.
+        is_hidden = (memory.c.key == key) & memory.c.scope_id.in_(scopes)
+        return ~exists().where(is_hidden).correlate_except(memory)
 
     def shows_change(change_id: Any) -> Any:
         touches = exists().where(touch.c.change_id == change_id).correlate_except(touch)
-        return touches.where(touch.c.memory_key.not_in(keys)) | ~touches
+        return touches.where(shows_memory(touch.c.memory_key)) | ~touches
 
     def criterion(model: Any) -> Any:
         if model is Scope:
@@ -101,12 +166,12 @@ def _options(sight: Sight, _known_tables: int) -> list[Any]:
         if hasattr(model, "scope_id") and model is not Touch:  # history goes where its memory does
             return model.scope_id.is_(None) | model.scope_id.not_in(scopes)
         if hasattr(model, "memory_key"):
-            return model.memory_key.is_(None) | model.memory_key.not_in(keys)
+            return shows_memory(model.memory_key)
         return shows_change(model.change_id) if hasattr(model, "change_id") else None
 
     criteria = {mapper.class_: criterion(mapper.class_) for mapper in default_registry.mappers}
     return [
-        with_loader_criteria(model, condition, include_aliases=True, propagate_to_loaders=False)
+        _Criterion(model, condition, shape)
         for model, condition in sorted(criteria.items(), key=lambda pair: pair[0].__name__)
         if condition is not None
     ]

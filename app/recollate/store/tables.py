@@ -8,6 +8,8 @@ from sqlmodel import Field, SQLModel
 
 Json = dict[str, Any]
 _NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
+# Of a memory: that it may rank higher than its age allows.
+IS_LIFTED = "liked > 0 OR pinned OR valid_from IS NOT NULL OR confirmed IS NOT NULL"
 
 
 class Status(StrEnum):
@@ -116,6 +118,12 @@ class Memory(SQLModel, table=True):
     __table_args__ = (
         Index("ix_memory_list", "is_index", "withheld", "pinned", "updated", "status"),
         Index("ix_memory_scope", "scope_id", "status", "is_index", "withheld"),
+        Index("ix_memory_scope_list", "scope_id", "is_index", "withheld", "pinned", "updated"),
+        Index("ix_memory_updated", "is_index", "withheld", "updated"),
+        Index("ix_memory_uses", "is_index", "withheld", "uses", "updated"),
+        Index("ix_memory_name", "is_index", "withheld", "name"),  # with COLLATE NOCASE
+        Index("ix_memory_away", "is_index", "changed", sqlite_where=text("status != 'normal'")),
+        Index("ix_memory_lifted", "key", sqlite_where=text(IS_LIFTED)),
         _NEVER_REUSE_IDS,
     )
 
@@ -153,7 +161,7 @@ class Memory(SQLModel, table=True):
     updated_from: str
     stated_date: float | None  # the date in its frontmatter
     changed: float  # when its last change was recorded
-    born: float  # `updated` as it was when the memory was first recorded
+    born: float = Field(index=True)  # `updated` as it was when the memory was first recorded
     uses: int
     # What its rank goes by, tallied from `Use` and `Rating`.
     ranked_uses: int
@@ -161,6 +169,22 @@ class Memory(SQLModel, table=True):
     liked: int
     disliked: int
     confirmed: float | None
+
+
+class Tally(SQLModel, table=True):
+    """The number of memories that agree in all that a list is filtered by. See tallies.py."""
+
+    __table_args__ = ({"sqlite_with_rowid": False},)
+
+    scope_id: str = Field(primary_key=True)
+    source_id: int = Field(primary_key=True)
+    type: str = Field(primary_key=True)
+    status: str = Field(primary_key=True)
+    withheld: bool = Field(primary_key=True)
+    pinned: bool = Field(primary_key=True)
+    quiet: bool = Field(primary_key=True)
+    has_reasons: bool = Field(primary_key=True)
+    memories: int
 
 
 class Use(SQLModel, table=True):
@@ -232,10 +256,10 @@ class Version(SQLModel, table=True):
 
 
 class Change(SQLModel, table=True):
-    __table_args__ = _NEVER_REUSE_IDS
+    __table_args__ = (Index("ix_change_time", "time", "operation"), _NEVER_REUSE_IDS)
 
     id: int = Field(default=None, primary_key=True)
-    time: float = Field(index=True)
+    time: float
     operation: str = Field(index=True)
     author: str = Field(index=True)
     person_id: str | None = Field(default=None, foreign_key="person.id")

@@ -11,7 +11,7 @@ import zlib
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from sqlalchemy import select, update
+from sqlalchemy import func, select, update
 from sqlmodel import Session, col
 
 from recollate.store.tables import Version
@@ -53,9 +53,18 @@ def version_data(session: Session, version_id: int | None) -> bytes | None:
 
 
 def versions_data(session: Session, ids: Collection[int | None]) -> dict[int | None, bytes]:
+    query = select(*_COLUMNS).where(col(Version.id).in_(ids))
+    rows = session.execute(query).all() if ids else ()
     reader = _Reader(session)
-    rows = session.execute(select(*_COLUMNS).where(col(Version.id).in_(ids))).all()
+    reader.fetch_chains({base_id for _, base_id, *_ in rows if base_id})
     return {row[0]: reader.unpack(*row) for row in rows}
+
+
+def version_sizes(session: Session, ids: Collection[int | None]) -> dict[int | None, int]:
+    """Unpacked. Those of the oldest are guessed."""
+    size = func.coalesce(Version.size, 3 * func.length(Version.packed))
+    query = select(col(Version.id), size).where(col(Version.id).in_(ids))
+    return dict(session.execute(query).all()) if ids else {}
 
 
 def each_version(session: Session, *conditions: Any) -> Iterator[tuple[int, int, bytes]]:
@@ -114,6 +123,7 @@ class _Reader:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._chain: list[_Link] = []
+        self._fetched: dict[int, Any] = {}  # still packed
 
     def unpack(self, version_id: int, base_id: int | None, depth: int, packed: bytes) -> bytes:
         if base_id is None:
@@ -126,11 +136,21 @@ class _Reader:
 
     def chain(self, version_id: int) -> list[_Link]:
         """From a whole version to this one. Empty if it is not stored yet."""
-        way = select(*_COLUMNS[:2]).where(col(Version.id) == version_id)
-        back = way.cte(recursive=True)
-        earlier = select(*_COLUMNS[:2]).join(back, col(Version.id) == back.c.base_id)
-        query = select(*_COLUMNS).where(col(Version.id).in_(select(back.union_all(earlier).c.id)))
+        if version_id not in self._fetched:
+            self.fetch_chains([version_id])
+        rows, row = [], self._fetched.get(version_id)
+        while row:
+            rows.append(row)
+            row = self._fetched.get(row.base_id)
         self._chain = []
-        for row in self._session.execute(query.order_by(col(Version.id))).all():
+        for row in reversed(rows):
             self.unpack(*row)
         return self._chain
+
+    def fetch_chains(self, ids: Collection[int]) -> None:
+        """In one query, for all that will be asked for."""
+        if ids:
+            back = select(*_COLUMNS[:2]).where(col(Version.id).in_(ids)).cte(recursive=True)
+            earlier = select(*_COLUMNS[:2]).join(back, col(Version.id) == back.c.base_id)
+            query = select(*_COLUMNS).where(col(Version.id).in_(select(back.union(earlier).c.id)))
+            self._fetched = {row.id: row for row in self._session.execute(query)}

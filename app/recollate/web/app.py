@@ -91,6 +91,7 @@ def create_app(
     app.state.watcher = watcher
     app.state.checker = checker
     app.state.tidy = Scheduler(workspace, endpoint_reach)
+    app.state.pulse = live.Pulse(workspace)
     app.state.is_stopping = False
     app.add_middleware(Gate, hosts=hosts, public=public)
     app.add_middleware(RequestLog, console=app)

@@ -36,13 +36,38 @@ def state_mark(generation: int, progress: tuple[int, int] | None, problem: str |
     return json.dumps([generation, progress, bool(problem)], separators=(",", ":"))
 
 
+class Pulse:
+    """A workspace's generation, read once a tick for all its streams, and never without one."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._next: asyncio.Task[int] | None = None
+
+    async def now(self) -> int:
+        return await run_in_threadpool(self._read)
+
+    async def next(self) -> int:
+        if self._next is None or self._next.done():
+            self._next = asyncio.create_task(self._after_a_tick())
+        return await asyncio.shield(self._next)  # one tab may close while others wait
+
+    async def _after_a_tick(self) -> int:
+        await asyncio.sleep(_TICK_SECONDS)
+        return await self.now()
+
+    def _read(self) -> int:
+        with self._workspace.reading() as session:
+            return generation(session)
+
+
 @router.get("/events")
 async def events(request: Request, workspace: CurrentWorkspace) -> StreamingResponse:
     async def stream() -> AsyncIterator[str]:
         sent, quiet_ticks = None, 0
         yield "retry: 1000\n\n"
+        pulse: Pulse = request.app.state.pulse
+        current = await pulse.now()
         while not request.app.state.is_stopping:
-            current = await run_in_threadpool(_generation, workspace)
             mark = state_mark(current, *watcher_state(request))
             quiet_ticks += 1
             if mark != sent or quiet_ticks > _TICKS_BETWEEN_SIGNS_OF_LIFE:
@@ -51,7 +76,7 @@ async def events(request: Request, workspace: CurrentWorkspace) -> StreamingResp
                     return
                 sent, quiet_ticks = mark, 0
                 yield f"data: {mark}\n\n"
-            await asyncio.sleep(_TICK_SECONDS)
+            current = await pulse.next()
 
     unbuffered = {"X-Accel-Buffering": "no"}
     return StreamingResponse(
@@ -64,8 +89,3 @@ async def _until_refused(stream: AsyncIterator[str]) -> AsyncIterator[str]:
     with suppress(Refusal):
         async for event in stream:
             yield event
-
-
-def _generation(workspace: Workspace) -> int:
-    with workspace.reading() as session:
-        return generation(session)

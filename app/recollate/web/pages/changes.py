@@ -11,20 +11,21 @@ from sqlmodel import Session
 from recollate.curate.guard import SecretFound
 from recollate.curate.revert import ChangedSince, Mode, revert
 from recollate.errors import NotFound
-from recollate.review.sweep_span import agents
+from recollate.review.sweep_span import is_agent
 from recollate.store import history
 from recollate.store.history import ChangeFilter
 from recollate.store.memories import get_memory
-from recollate.store.scopes import all_scopes, find_scope
+from recollate.store.scopes import find_scope
 from recollate.store.tables import Change, Touch
 from recollate.web.access import CurrentAuthor, CurrentWorkspace
 from recollate.web.address import url
 from recollate.web.forms import Number, OptionalNumber, Posted, parse_day, rows_to_show
 from recollate.web.rendering import render
 from recollate.web.replies import dialog, finished
-from recollate.web.views.change import ROWS_IN_FULL, change_views, file_view
+from recollate.web.views.change import ROWS_IN_FULL, change_views, file_views
 from recollate.web.views.frame import frame
 from recollate.web.views.plot import HEIGHT, bars, midnight
+from recollate.web.views.scope_menu import scope_options
 
 router = APIRouter(prefix="/changes")
 
@@ -67,10 +68,9 @@ def changes_page(
             frame=frame(request, session, "changes"),
             bars=bars(session, wanted),
             plot_height=HEIGHT,
-            scope_id=wanted.scope_id,
-            scopes=all_scopes(session),
+            scope_options=scope_options(session, wanted.scope_id),
             authors=history.distinct_values(session, Change.author),
-            agents=agents(session) if query.author else (),
+            is_agent=bool(query.author) and is_agent(session, query.author),
             operations=history.distinct_values(session, Change.operation),
             **_entries(workspace, session, query, rows_to_show(changes, _PAGE), None),
         )
@@ -103,7 +103,8 @@ def whole_diff(workspace: CurrentWorkspace, change_id: Number, memory_id: str) -
         touch = session.get(Touch, (change_id, memory.key))
         if touch is None:
             raise NotFound("That change did not touch this file.")
-        file = file_view(session, workspace.guard(session), touch, memory, ROWS_IN_FULL, force=True)
+        wanted = [(touch, memory, ROWS_IN_FULL)]
+        [file] = file_views(session, workspace.guard(session), wanted, force=True)
         return render("changes/whole_diff.html", file=file)
 
 

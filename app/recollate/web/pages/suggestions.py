@@ -8,7 +8,6 @@ from fastapi import APIRouter, Request, Response
 from recollate import limits
 from recollate.curate import preferences
 from recollate.errors import Invalid, NotFound
-from recollate.store.scopes import all_scopes
 from recollate.store.suggestion_tables import State
 from recollate.suggest import decide, findings
 from recollate.suggest.applying import Choice
@@ -22,6 +21,7 @@ from recollate.web.rendering import render
 from recollate.web.replies import finished, undoable
 from recollate.web.views.fix import fix_view
 from recollate.web.views.frame import frame
+from recollate.web.views.scope_menu import scope_options
 from recollate.web.views.suggestions import Query, tab
 from recollate.web.wording import counted
 
@@ -61,7 +61,7 @@ def suggestions_page(
             query=query,
             tab=view,
             rules=RULES,
-            scopes=all_scopes(session),
+            scope_options=scope_options(session, view.wanted.scope_id),
             is_checking=is_checking,
             progress=checker and checker.progress,
             problems=[problem] if problem else rule_failures(session, view.wanted.scope_id),

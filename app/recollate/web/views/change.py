@@ -1,7 +1,7 @@
 """Changes as they are shown: who, what, and masked diffs."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import func
@@ -13,9 +13,9 @@ from recollate.files.encoding import text_of
 from recollate.files.paths import shorten_home
 from recollate.store import history
 from recollate.store.history import NOT_REVERTIBLE, Operation
-from recollate.store.scopes import scope_title
-from recollate.store.tables import Change, Correction, Json, Memory, Scope, Status, Touch, Version
-from recollate.store.versions import versions_data
+from recollate.store.scopes import scope_titles
+from recollate.store.tables import Change, Correction, Json, Memory, Status, Touch
+from recollate.store.versions import version_sizes, versions_data
 from recollate.web.views.standing import standing_notes
 from recollate.web.wording import day_title, local
 
@@ -24,6 +24,8 @@ ROWS_IN_FULL = 2_000
 FILES_IN_A_LIST = 4
 # Packed. A longer text is scanned and compared only when someone asks for that diff.
 _LARGE_BYTES = 48 * 1024
+
+Wanted = tuple[Touch, Memory, int]  # and the most rows of its diff
 
 
 @dataclass(frozen=True)
@@ -70,49 +72,76 @@ def change_views(
     )
     checked = select(Correction.change_id).where(col(Correction.change_id).in_(ids))
     corrections = set(session.exec(checked))
-    views = []
+    wanted = _files_to_show(session, changes, counts, only, most_files, most_rows)
+    files: dict[int, list[FileView]] = {change_id: [] for change_id in ids}
+    for file in file_views(session, guard, wanted):
+        files[file.touch.change_id].append(file)
+    return [
+        ChangeView(
+            change,
+            day_title(local(change.time).date()),
+            files[change.id],
+            *counts.get(change.id, (0, 0)),
+            reverts.get(change.id),
+            change.id in corrections,
+        )
+        for change in changes
+    ]
+
+
+def _files_to_show(
+    session: Session,
+    changes: Sequence[Change],
+    counts: dict[int, tuple[int, int]],
+    only: Memory | None,
+    most_files: int,
+    most_rows: int,
+) -> Iterator[Wanted]:
+    found = {change.id for change in changes if change.operation == Operation.FOUND}
+    ids = {change.id for change in changes}
+    firsts = history.first_touches(session, ids - found, most_files)
+    own = {}
+    if only:
+        query = select(Touch).where(Touch.memory_key == only.key, col(Touch.change_id).in_(ids))
+        own = {touch.change_id: touch for touch in session.exec(query)}
     for change in changes:
-        file_count, subject_count = counts.get(change.id, (0, 0))
-        is_found = change.operation == Operation.FOUND
-        touches = history.touches_of(session, change.id, most_files) if not is_found else []
+        touches, (_, subject_count) = firsts.get(change.id, []), counts.get(change.id, (0, 0))
         if only and (subject_count > 1 or all(memory is not only for _, memory in touches)):
-            touches = [(session.get_one(Touch, (change.id, only.key)), only)]
-        files = []
+            touches = [(own[change.id], only)]
         for touch, memory in touches:
             # An index's history names the memory that it followed, but shows only its own lines.
             is_aside = only is not None and only.is_index and memory is not only
-            rows = 0 if is_found or is_aside else most_rows
-            files.append(file_view(session, guard, touch, memory, rows))
-        day = day_title(local(change.time).date())
-        after = reverts.get(change.id), change.id in corrections
-        views.append(ChangeView(change, day, files, file_count, subject_count, *after))
+            yield touch, memory, 0 if change.id in found or is_aside else most_rows
+
+
+def file_views(
+    session: Session, guard: Guard, wanted: Iterable[Wanted], *, force: bool = False
+) -> list[FileView]:
+    files = [(touch, memory, rows, _compared(touch, rows)) for touch, memory, rows in wanted]
+    titles = scope_titles(session, {touch.scope_id for touch, *_ in files})
+    pairs = {pair for *_, pair in files if pair}
+    sizes = version_sizes(session, {each for pair in pairs for each in pair})
+    if not force:
+        pairs = {pair for pair in pairs if sum(sizes.get(each, 0) for each in pair) <= _LARGE_BYTES}
+    data = versions_data(session, {each for pair in pairs for each in pair})
+    views = []
+    for touch, memory, rows, pair in files:
+        notes, shown = state_notes(guard, touch.before, touch.after), None
+        if pair and pair in pairs:
+            before, after = pair
+            shown = masked_diff(guard, data.get(before), data.get(after), rows)
+            if not shown.hunks and before and after:
+                notes.append(unseen_difference(data[before], data[after]))
+        is_deferred = pair is not None and pair not in pairs
+        views.append(FileView(touch, memory, titles[touch.scope_id], notes, shown, is_deferred))
     return views
 
 
-def file_view(
-    session: Session,
-    guard: Guard,
-    touch: Touch,
-    memory: Memory,
-    most_rows: int,
-    *,
-    force: bool = False,
-) -> FileView:
+def _compared(touch: Touch, rows: int) -> tuple[int | None, int | None] | None:
+    """The versions before and after, if there is a diff to show."""
     before = touch.before_version if _is_on_disk(touch.before) else None
     after = touch.after_version if _is_on_disk(touch.after) else None
-    scope = scope_title(session.get_one(Scope, touch.scope_id))
-    notes = state_notes(guard, touch.before, touch.after)
-    if before == after or not most_rows:
-        return FileView(touch, memory, scope, notes, None, False)
-    unpacked = func.coalesce(Version.size, 3 * func.length(Version.packed))
-    size = select(func.sum(unpacked)).where(col(Version.id).in_([before, after]))
-    if not force and (session.exec(size).one() or 0) > _LARGE_BYTES:
-        return FileView(touch, memory, scope, notes, None, True)
-    data = versions_data(session, [before, after])
-    shown = masked_diff(guard, data.get(before), data.get(after), most_rows)
-    if not shown.hunks and before and after:
-        notes.append(unseen_difference(data[before], data[after]))
-    return FileView(touch, memory, scope, notes, shown, False)
+    return (before, after) if before != after and rows else None
 
 
 def masked_diff(guard: Guard, before: bytes | None, after: bytes | None, most_rows: int) -> Diff:

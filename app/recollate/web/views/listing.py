@@ -7,7 +7,7 @@ from typing import Annotated
 from urllib.parse import urlencode
 
 from fastapi import Depends, Query
-from sqlalchemy import func
+from markupsafe import Markup
 from sqlmodel import Session, col, select
 
 from recollate import limits
@@ -15,9 +15,9 @@ from recollate.files.diff import Piece
 from recollate.files.document import Document
 from recollate.files.encoding import text_of
 from recollate.standing import Standing
-from recollate.store import memories
+from recollate.store import memories, tallies
 from recollate.store.memories import MemoryFilter, Order, Shelf
-from recollate.store.scopes import all_scopes, find_scope, scope_title
+from recollate.store.scopes import find_scope, scope_title
 from recollate.store.search import Hits, search_memories
 from recollate.store.snippet import Highlighter
 from recollate.store.tables import Memory, Scope, Source
@@ -25,6 +25,7 @@ from recollate.store.versions import versions_data
 from recollate.suggest.listing import flagged_among
 from recollate.web.address import url
 from recollate.web.forms import OptionalNumber, rows_to_show
+from recollate.web.views.scope_menu import scope_options
 
 PAGE = 50
 _LONGEST_DESCRIPTION = 300
@@ -84,7 +85,7 @@ class Listing:
 
 @dataclass(frozen=True)
 class Choices:
-    scopes: list[tuple[Scope, int]]
+    scope_options: Markup
     types: Sequence[str]
     sources: Sequence[str]
 
@@ -109,23 +110,17 @@ def listing(session: Session, query: ListQuery) -> Listing:
         rows=_rows(session, shown, Highlighter(hits.words), bool(hits.words) and not query.quick),
         more=url(f"/memories/rows{more}") if has_more else None,
         holds_only_some=hits.matched == "some" and bool(shown),
-        total=None if hits.words else memories.count_memories(session, *wanted.conditions()),
-        withheld=memories.count_withheld(session, wanted.scope_id),
+        total=None if hits.words else tallies.count_listed(session, wanted),
+        withheld=tallies.count_withheld(session, wanted.scope_id),
     )
 
 
 def choices(session: Session, query: ListQuery) -> Choices:
-    shown = MemoryFilter().conditions()
-    per_scope = select(Memory.scope_id, func.count()).where(*shown).group_by(col(Memory.scope_id))
-    counts = dict(session.exec(per_scope).all())
-    here = MemoryFilter(query.shelf, query.scope or None).conditions()
-    types = set(session.exec(select(Memory.type).where(*here).distinct()))
-    holding = select(Memory.source_id).where(*here).distinct()
-    labels = set(session.exec(select(Source.label).where(col(Source.id).in_(holding))))
+    here = tallies.types_and_labels(session, MemoryFilter(query.shelf, query.scope or None))
     return Choices(
-        scopes=[(scope, counts.get(scope.id, 0)) for scope in all_scopes(session)],
-        types=sorted((types | {query.type}) - {""}),
-        sources=sorted((labels | {query.source}) - {""}),
+        scope_options=scope_options(session, query.scope, tallies.counts_by_scope(session)),
+        types=sorted({query.type, *(type_ for type_, _ in here)} - {""}),
+        sources=sorted({query.source, *(label for _, label in here)} - {""}),
     )
 
 

@@ -6,7 +6,7 @@ from datetime import date, datetime, timedelta
 
 from sqlmodel import Session
 
-from recollate.store.history import ChangeFilter, changes_per_day
+from recollate.store.history import ChangeFilter, changes_between
 from recollate.web.wording import local
 
 DAYS = 30
@@ -24,11 +24,11 @@ def bars(session: Session, wanted: ChangeFilter) -> list[Bar]:
     """The last thirty days, whatever dates the list is narrowed to."""
     today = local(time.time()).date()
     days = [today - timedelta(days=back) for back in reversed(range(DAYS))]
-    counts = changes_per_day(session, replace(wanted, since=None, until=None), midnight(days[0]))
-    most = max(counts.values(), default=1)
-    per_day = ((day, counts.get(day.isoformat(), 0)) for day in days)
+    times = [midnight(day) for day in (*days, today + timedelta(days=1))]
+    counts = changes_between(session, replace(wanted, since=None, until=None), times)
     return [
-        Bar(day, count, max(3, HEIGHT * count / most) if count else 1) for day, count in per_day
+        Bar(day, count, max(3, HEIGHT * count / max(counts)) if count else 1)
+        for day, count in zip(days, counts, strict=True)
     ]
 
 

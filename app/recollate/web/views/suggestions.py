@@ -10,9 +10,9 @@ from sqlmodel import Session
 
 from recollate.curate.guard import Guard
 from recollate.store.memories import get_memory
-from recollate.store.scopes import find_scope, scope_title
+from recollate.store.scopes import find_scope, scope_titles
 from recollate.store.suggestion_tables import State, Suggestion
-from recollate.store.tables import Memory, Scope
+from recollate.store.tables import Memory
 from recollate.suggest.fixes import Fix, Remedy
 from recollate.suggest.listing import (
     SuggestionFilter,
@@ -133,12 +133,12 @@ def tab(session: Session, guard: Guard, query: Query) -> Tab:
 
 
 def cards(session: Session, guard: Guard, rows: Sequence[Suggestion]) -> list[Card]:
-    scopes = {key: session.get_one(Scope, key) for key in {row.scope_id for row in rows}}
+    scopes = scope_titles(session, {row.scope_id for row in rows})
     return [
         Card(
             each,
             RULES[each.row.rule].title,
-            scope_title(scopes[each.row.scope_id]),
+            scopes[each.row.scope_id],
             state_of(each.row),
             mark_of(each.row),
         )

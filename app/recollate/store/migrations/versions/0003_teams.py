@@ -16,6 +16,8 @@ def upgrade() -> None:
     _held_saves()
     _restored_sources()
     _origins()
+    _tallies()
+    _indexes_for_pages()
 
 
 def _people() -> None:
@@ -155,3 +157,54 @@ def _origins() -> None:
         sa.Column("written", sa.String(), nullable=True),
     )
     op.create_index("ix_origin_memory_id", "origin", ["memory_id"])
+
+
+def _tallies() -> None:
+    sort = {"scope_id": sa.String, "source_id": sa.Integer, "type": sa.String, "status": sa.String}
+    flags = ("withheld", "pinned", "quiet")
+    op.create_table(
+        "tally",
+        *(sa.Column(name, kind(), primary_key=True) for name, kind in sort.items()),
+        *(sa.Column(name, sa.Boolean(), primary_key=True) for name in (*flags, "has_reasons")),
+        sa.Column("memories", sa.Integer(), nullable=False),
+        sqlite_with_rowid=False,
+    )
+    names = ", ".join([*sort, *flags, "has_reasons"])
+
+    def sort_of(row: str) -> str:
+        copied = ", ".join(f"{row}.{name}" for name in (*sort, *flags))
+        return f"{copied}, json_array_length({row}.reasons) > 0"
+
+    add = f"""INSERT INTO tally VALUES ({sort_of("new")}, 1)
+        ON CONFLICT ({names}) DO UPDATE SET memories = memories + 1;"""
+    # An empty row goes, since its type is a word from a memory that may have been purged.
+    take = f"""UPDATE tally SET memories = memories - 1 WHERE ({names}) = ({sort_of("old")});
+        DELETE FROM tally WHERE ({names}) = ({sort_of("old")}) AND memories = 0;"""
+    differs = f"({sort_of('old')}) != ({sort_of('new')})"
+    for event, when, steps in (
+        ("insert", "NOT new.is_index", add),
+        ("delete", "NOT old.is_index", take),
+        ("update", f"NOT old.is_index AND {differs}", take + add),
+    ):
+        op.execute(
+            f"CREATE TRIGGER tally_{event} AFTER {event} ON memory WHEN {when} BEGIN {steps} END"
+        )
+    op.execute(
+        f"INSERT INTO tally SELECT {sort_of('memory')}, count(*) FROM memory "
+        f"WHERE NOT is_index GROUP BY {sort_of('memory')}"
+    )
+
+
+def _indexes_for_pages() -> None:
+    shown = ["is_index", "withheld"]
+    op.create_index("ix_memory_scope_list", "memory", ["scope_id", *shown, "pinned", "updated"])
+    op.create_index("ix_memory_updated", "memory", [*shown, "updated"])
+    op.create_index("ix_memory_uses", "memory", [*shown, "uses", "updated"])
+    op.create_index("ix_memory_name", "memory", [*shown, sa.text("name COLLATE NOCASE")])
+    is_away = sa.text("status != 'normal'")
+    op.create_index("ix_memory_away", "memory", ["is_index", "changed"], sqlite_where=is_away)
+    is_lifted = sa.text("liked > 0 OR pinned OR valid_from IS NOT NULL OR confirmed IS NOT NULL")
+    op.create_index("ix_memory_lifted", "memory", ["key"], sqlite_where=is_lifted)
+    op.create_index("ix_memory_born", "memory", ["born"])
+    op.drop_index("ix_change_time")
+    op.create_index("ix_change_time", "change", ["time", "operation"])
