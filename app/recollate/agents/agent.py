@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 
 from recollate.agents.dialect import Dialect
-from recollate.files.git import Checkout, checkout_of
+from recollate.files.git import Checkout, checkout_above
 from recollate.files.paths import is_storable, is_within
 
 
@@ -62,7 +62,7 @@ class Project:
     @classmethod
     def at(cls, folder: str) -> "Project":
         real = os.path.realpath(folder)
-        return cls(real, checkout_of(real) if os.path.isdir(real) else None)
+        return cls(real, checkout_above(real) if os.path.isdir(real) else None)
 
     @property
     def main_root(self) -> str:

@@ -4,6 +4,8 @@ Each command imports what it needs when it runs, so that `--help` loads neither 
 nor the web framework.
 """
 
+import atexit
+import gc
 import sys
 from collections.abc import Callable, Sequence
 from typing import Annotated
@@ -183,5 +185,8 @@ def with_command(arguments: Sequence[str]) -> list[str]:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    # Imports and a walk of the sources make many objects and next to no garbage.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
     tolerate_any_encoding()
     app(with_command(sys.argv[1:] if arguments is None else arguments), prog_name="recollate")

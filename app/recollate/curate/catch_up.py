@@ -7,12 +7,14 @@ from collections.abc import Callable, Collection
 from sqlalchemy import delete, func
 from sqlmodel import Session, col, select
 
+from recollate.agents.dialect import INDEX_NAME
 from recollate.curate.bursts import QUIET_SECONDS, bursts_in, is_under_way
 from recollate.curate.discovery import discover
 from recollate.curate.intake import Intake, Pass
 from recollate.curate.restored import give_way
 from recollate.curate.survey import FOLDER_MISSING, Survey, survey
 from recollate.curate.workspace import Workspace
+from recollate.files.walk import Found, Listing
 from recollate.store.database import chunks
 from recollate.store.memories import holds_files
 from recollate.store.settings import announce
@@ -38,19 +40,20 @@ def catch_up_sources(
     workspace: Workspace, source_ids: Collection[int] | None, progress: Progress | None = None
 ) -> Survey:
     workspace = workspace.whole
-    result = _settled_survey(workspace, source_ids)
-    if result.suspects:
-        give_way(workspace, result.suspects)
-    if not result.is_clean:
-        _take_in(workspace, result, progress)
+    result = settled_survey(workspace, source_ids)
+    take_in(workspace, result, progress)
     return result
 
 
-def _settled_survey(workspace: Workspace, source_ids: Collection[int] | None) -> Survey:
+def settled_survey(
+    workspace: Workspace,
+    source_ids: Collection[int] | None,
+    listings: dict[int, Listing] | None = None,
+) -> Survey:
     deadline, is_first = time.monotonic() + _LONGEST_WAIT_SECONDS, True
     while True:
         with workspace.reading() as session:
-            result = survey(session, workspace.machine_in(session).home, source_ids)
+            result = survey(session, workspace.machine_in(session).home, source_ids, listings)
             is_busy = time.monotonic() < deadline and is_under_way(session, result)
         if not (is_busy or (result.vanished and is_first)):
             return result
@@ -58,7 +61,11 @@ def _settled_survey(workspace: Workspace, source_ids: Collection[int] | None) ->
         is_first = False
 
 
-def _take_in(workspace: Workspace, result: Survey, progress: Progress | None) -> None:
+def take_in(workspace: Workspace, result: Survey, progress: Progress | None = None) -> None:
+    if result.is_clean:
+        return
+    if result.suspects:
+        give_way(workspace, result.suspects)
     with workspace.writing() as session:
         newest = session.exec(select(func.max(Change.time))).one()
         # First, since the files of a missing folder may be among those that turn up elsewhere.
@@ -66,11 +73,7 @@ def _take_in(workspace: Workspace, result: Survey, progress: Progress | None) ->
     with workspace.reading() as session:
         bursts = bursts_in(session, result, newest or 0)
     this_pass = Pass(time.time(), newest or 0, set(result.vanished), bursts)
-    # In the order in which they were written, but a file before the links to it.
-    waiting = sorted(
-        result.suspects,
-        key=lambda each: (os.path.islink(each[1].path), this_pass.time_of(each[1]), each[1].path),
-    )
+    waiting = _in_order(result.suspects, this_pass)
     done = 0
     while done < len(waiting):
         if progress:
@@ -88,6 +91,21 @@ def _take_in(workspace: Workspace, result: Survey, progress: Progress | None) ->
         _finish(workspace, result)
     if progress and waiting:
         progress(done, done)
+
+
+def _in_order(suspects: list[tuple[int, Found]], this_pass: Pass) -> list[tuple[int, Found]]:
+    """As they were written, but a file before the links to it. In three sorts, to save memory."""
+
+    def turn(found: Found) -> int:
+        if found.path != found.real_path and os.path.islink(found.path):
+            return 2
+        # Review reads a waiting index again with every batch that follows it.
+        return found.path in this_pass.bursts and found.path.endswith(INDEX_NAME)
+
+    ordered = sorted(suspects, key=lambda each: each[1].path)
+    ordered.sort(key=lambda each: this_pass.time_of(each[1]))
+    ordered.sort(key=lambda each: turn(each[1]))
+    return ordered
 
 
 def _finish(workspace: Workspace, result: Survey) -> None:

@@ -2,10 +2,11 @@
 
 import os
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sqlmodel import Session, select
+from sqlmodel import Session, col, select
 
 from recollate.agents.agent import Machine, Place, Preference, Project, subfolders
 from recollate.agents.instructions import instruction_places, nested_files
@@ -16,10 +17,10 @@ from recollate.curate.restored import restored_folder
 from recollate.curate.shared_store import shared_place
 from recollate.curate.untrack import out_of_bounds, untrack
 from recollate.curate.workspace import Workspace
-from recollate.files.paths import is_storable, relative_link
+from recollate.files.paths import RealPaths, is_storable, is_within, relative_link
 from recollate.store import settings
-from recollate.store.scopes import move_source, relocate_source
-from recollate.store.tables import AddedFolder, Scope, Source
+from recollate.store.scopes import move_source, path_alias, relocate_source
+from recollate.store.tables import AddedFolder, Alias, Scope, ScopeKind, Source
 
 _STRANDED_AUDIENCE = "No session loads it: its project is no longer in that folder."
 _ADDED_AUDIENCE = "Whichever agents you have pointed to this folder read it."
@@ -34,13 +35,24 @@ class Discovery:
 
 
 def look_around(session: Session, machine: Machine) -> Discovery:
-    added = session.exec(select(AddedFolder)).all()
-    problems: list[str] = []
+    added, problems = session.exec(select(AddedFolder)).all(), list[str]()
+    return _look_at(machine, _known_folders(machine, added, problems), added, problems)
+
+
+def _known_folders(
+    machine: Machine, added: Sequence[AddedFolder], problems: list[str]
+) -> list[str]:
     folders = [folder.path for folder in added if folder.is_project]
     if machine.is_searched:
         folders += (folder for agent in AGENTS for folder in agent.known_folders(machine, problems))
     folders += (folder for root in machine.roots or () for folder in _checkouts_in(root, problems))
-    projects = _projects(list(filter(machine.allows, folders)))
+    return list(filter(machine.allows, folders))
+
+
+def _look_at(
+    machine: Machine, folders: list[str], added: Sequence[AddedFolder], problems: list[str]
+) -> Discovery:
+    projects = _projects(folders)
     places = [place for agent in AGENTS for place in agent.places(machine, projects)]
     places = _without_borrowed(places)
     if not machine.is_searched:
@@ -76,6 +88,50 @@ def discover(workspace: Workspace, baseline: float | None = None) -> Discovery:
         _Registrar(workspace, session, baseline, dry_run=False).register(discovery)
         settings.announce(session)
     return discovery
+
+
+def discover_for(workspace: Workspace, project_id: str | None) -> None:
+    """Looks at one project, the wide scopes and the agents' lists of projects.
+
+    Only the whole picture tells whose a folder is, so any news there leads to `discover`.
+    """
+    with workspace.whole.reading() as session, session.no_autoflush:
+        is_current = _is_current(workspace.whole, session, project_id)
+    if not is_current:
+        discover(workspace)
+
+
+def _is_current(workspace: Workspace, session: Session, project_id: str | None) -> bool:
+    machine, problems = workspace.machine_in(session), list[str]()
+    added = session.exec(select(AddedFolder)).all()
+    owners = dict(session.exec(select(Alias.value, Alias.scope_id)).all())
+
+    def is_ours(folder: str) -> bool:
+        return project_id is not None and owners.get(path_alias(folder)) == project_id
+
+    folders = [
+        folder if path_alias(folder) in owners else os.path.realpath(folder)
+        for folder in _known_folders(machine, added, problems)
+    ]
+    if any(path_alias(folder) not in owners and os.path.isdir(folder) for folder in folders):
+        return False
+    ours = list(filter(is_ours, folders))
+    # The instructions in a project further up would else be taken for user-wide.
+    near = [folder for folder in folders if any(is_within(each, folder) for each in ours)]
+    seen = _look_at(machine, near, added, problems)
+    projects = [project for project in seen.projects if is_ours(project.main_root)]
+    places = [
+        place
+        for place in seen.places
+        if place.owner is None
+        or (isinstance(place.owner, Project) and is_ours(place.owner.main_root))
+    ]
+    is_wanted = (col(Scope.kind) != ScopeKind.PROJECT) | (col(Scope.id) == project_id)
+    scope_ids = session.exec(select(Scope.id).where(is_wanted)).all()
+    if out_of_bounds(session, machine, scope_ids):
+        return False
+    registrar = _Registrar(workspace, session, None, dry_run=True, only=scope_ids)
+    return registrar.register(Discovery(projects, places, [], problems))
 
 
 def _projects(folders: list[str]) -> list[Project]:
@@ -134,14 +190,23 @@ class _Registrar:
     """A dry run changes only objects in the session, and needs no lock."""
 
     def __init__(
-        self, workspace: Workspace, session: Session, baseline: float | None, *, dry_run: bool
+        self,
+        workspace: Workspace,
+        session: Session,
+        baseline: float | None,
+        *,
+        dry_run: bool,
+        only: Sequence[str] | None = None,
     ) -> None:
+        """With `only`, it knows just those scopes, and all else is news to it."""
         self._workspace = workspace
+        self._real = RealPaths()
         self._session = session
         self._dry_run = dry_run
         self._baseline = baseline or settings.get_setting(session, settings.CREATED)
-        self._scopes = ScopeBook(session)
-        sources = session.exec(select(Source)).all()
+        self._scopes = ScopeBook(session, only)
+        query = select(Source)
+        sources = session.exec(query.where(col(Source.scope_id).in_(only)) if only else query).all()
         self._by_path = {source.path: source for source in sources}
         self._by_real_path = {source.real_path: source for source in sources if source.tracked}
         self._shared = {
@@ -193,7 +258,7 @@ class _Registrar:
                 source.boundary = source.boundary and folder
 
     def _register(self, place: Place, scope: Scope | None = None) -> None:
-        real_path = os.path.realpath(place.path)
+        real_path = self._real.of(place.path)
         source = self._by_path.get(place.path) or self._by_real_path.get(real_path)
         if real_path in self._claimed or (source and source.path != place.path):
             return  # a second path to a folder that is a source already
@@ -224,7 +289,8 @@ class _Registrar:
         if columns["patterns"] != source.patterns:
             source.baseline = time.time()  # so may a new pattern
         # Setting a column costs more than reading it, and nearly all stay as they are.
-        source.sqlmodel_update({k: v for k, v in columns.items() if getattr(source, k) != v})
+        if changed := {k: v for k, v in columns.items() if getattr(source, k) != v}:
+            source.sqlmodel_update(changed)
         if not source.tracked:
             source.tracked, source.baseline = True, self._baseline
         if scope and scope.id != source.scope_id:

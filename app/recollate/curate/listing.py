@@ -2,15 +2,15 @@
 
 import os
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
-from sqlmodel import Session, select
+from sqlmodel import Session, col, select
 
 from recollate.agents.dialect import Dialect
 from recollate.agents.registry import DIALECTS
-from recollate.files.disk import Unreadable, is_unchanged, read_file
+from recollate.files.disk import Unreadable, is_unchanged, read_file, signature_at
 from recollate.files.encoding import text_of
 from recollate.files.paths import is_markdown, is_storable, is_within, relative_link
 from recollate.files.patterns import matches_glob, matching
@@ -24,19 +24,37 @@ _LARGEST_STUB = 1024
 _MOST_FILES = 2_000  # of one source's instructions, however they import each other
 
 
+class _SourceFolders:
+    """Of all sources, and so loaded only when a listing asks. It contains their real paths."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    def __contains__(self, real_path: object) -> bool:
+        return real_path in self._real_paths
+
+    @cached_property
+    def dialects(self) -> dict[str, Dialect]:
+        return {folder: DIALECTS[key] for *folders, key in self._rows for folder in folders}
+
+    @cached_property
+    def _real_paths(self) -> set[str]:
+        return {real_path for _, real_path, _ in self._rows}
+
+    @cached_property
+    def _rows(self) -> list[tuple[str, str, str]]:
+        query = select(Source.path, Source.real_path, Source.dialect).where(Source.tracked)
+        rows = self._session.exec(query.order_by(col(Source.id)))
+        return [row for row in rows if not DIALECTS[row[2]].is_instructions]
+
+
 class Lister:
     """For one look at several sources. No file is listed for two of them."""
 
-    def __init__(self, session: Session, sources: Sequence[Source], home: str) -> None:
+    def __init__(self, session: Session, home: str) -> None:
         self._session = session
         self._home = home
-        folders = [source for source in sources if not DIALECTS[source.dialect].is_instructions]
-        self._roots = {source.real_path for source in folders}
-        self._dialects = {
-            folder: DIALECTS[source.dialect]
-            for source in folders
-            for folder in (source.path, source.real_path)
-        }
+        self._folders = _SourceFolders(session)
         self._claimed: set[str] = set()
 
     def files_of(self, source: Source, recorded: Collection[str]) -> Listing:
@@ -46,28 +64,29 @@ class Lister:
         listing = walk(
             source.path,
             source.boundary,
-            self._roots,
+            self._folders,
             dialect.endings,
             dot_files=dialect.reads_dot_files,
         )
         start = len(source.path) + 1
-        listing.files = {
-            path: found
-            for path, found in listing.files.items()
-            if dialect.holds(path[start:].replace(os.sep, "/")) and not is_stub(dialect, path)
-        }
+        for path in list(listing.files):
+            if not dialect.holds(path[start:].replace(os.sep, "/")):
+                del listing.files[path]
+            elif dialect.stub and is_stub(dialect, path):
+                listing.marks[path] = listing.files.pop(path).signature
         return listing
 
     def _instructions(self, source: Source, recorded: Collection[str]) -> Listing:
         """A file stays one for as long as it exists, even once nothing imports it."""
-        listing = Listing()
-        named = dict.fromkeys(matching(source.path, source.patterns or (), source.boundary))
+        listing = Listing(named=matching(source.path, source.patterns or (), source.boundary))
+        named = dict.fromkeys(listing.named)
         waiting = [*named, *recorded][::-1]
         seen: set[str] = set()
         while waiting and len(listing.files) < _MOST_FILES:
             if (path := waiting.pop()) in seen:
                 continue
             seen.add(path)
+            listing.marks[path] = signature_at(path)
             if self._may_list(source, path, recorded) and (found := look_at(path, source.boundary)):
                 self._claimed.add(path)
                 listing.files[path] = found if path in named else replace(found, is_imported=True)
@@ -83,7 +102,7 @@ class Lister:
             return False
         folder = path
         while folder != (folder := os.path.dirname(folder)):
-            dialect = self._dialects.get(folder)
+            dialect = self._folders.dialects.get(folder)
             if dialect and dialect.holds(relative_link(folder, path)):
                 return False
         if path in recorded:

@@ -1,8 +1,9 @@
 """Which scope a project is: it is known by its paths and its git remote."""
 
 import os
+from collections.abc import Sequence
 
-from sqlmodel import Session, select
+from sqlmodel import Session, col, select
 
 from recollate.agents.agent import Project, UnknownProject
 from recollate.curate.workspace import new_id
@@ -15,10 +16,14 @@ RESERVED_NAMES = ("user", "user-wide", "global", "team", "team-wide")
 class ScopeBook:
     """Adds to the session what it does not know yet."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, only: Sequence[str] | None = None) -> None:
         self._session = session
-        self._scopes = {scope.id: scope for scope in session.exec(select(Scope))}
-        self._aliases = {alias.value: alias for alias in session.exec(select(Alias))}
+        scopes, aliases = select(Scope), select(Alias)
+        if only:
+            scopes = scopes.where(col(Scope.id).in_(only))
+            aliases = aliases.where(col(Alias.scope_id).in_(only))
+        self._scopes = {scope.id: scope for scope in session.exec(scopes)}
+        self._aliases = {alias.value: alias for alias in session.exec(aliases)}
         self._names = {scope.name.casefold() for scope in self._scopes.values()}
         self._answers: dict[Project | UnknownProject | None, Scope] = {None: user_scope(session)}
 

@@ -1,5 +1,7 @@
 """Where the shared store keeps each scope."""
 
+import os
+
 from recollate.agents.agent import Place, Preference
 from recollate.agents.registry import SHARED
 from recollate.curate.workspace import Workspace
@@ -10,11 +12,10 @@ _AUDIENCE = "Every connected agent gets it through Recollate's tools."
 
 def shared_place(workspace: Workspace, scope: Scope) -> Place:
     if scope.kind == ScopeKind.USER:
-        folder = workspace.folder / "memory" / "users" / str(scope.person_id)
+        folder = ["users", str(scope.person_id)]
     elif scope.kind == ScopeKind.TEAM:
-        folder = workspace.folder / "memory" / "team"
+        folder = ["team"]
     else:
-        folder = workspace.folder / "memory" / "projects" / scope.id
-    return Place(
-        str(folder), SHARED, "Shared store", _AUDIENCE, None, None, Preference.SHARED_STORE
-    )
+        folder = ["projects", scope.id]
+    path = os.path.join(workspace.folder, "memory", *folder)
+    return Place(path, SHARED, "Shared store", _AUDIENCE, None, None, Preference.SHARED_STORE)

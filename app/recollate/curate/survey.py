@@ -8,16 +8,21 @@ from dataclasses import dataclass, field
 
 from sqlmodel import Session, col, select
 
+from recollate.agents.registry import DIALECTS
 from recollate.curate.listing import Lister
 from recollate.files.disk import is_unchanged
-from recollate.files.walk import Found, Listing
-from recollate.store.database import chunks
+from recollate.files.walk import Found, Listing, look_at
+from recollate.store.database import chunks, plain_rows
 from recollate.store.memories import PRESENT
 from recollate.store.scopes import tracked_sources
-from recollate.store.tables import Memory, SecondPath, Source
+from recollate.store.tables import Memory, Source
 
 FOLDER_MISSING = "The folder is missing."
 _MOST_CAUSES = 3
+_SECOND_PATHS = "SELECT path, real_path, source_id FROM secondpath"
+# The plus keeps SQLite from the indexes on that column.
+_RECORDED = "SELECT path, signature FROM memory WHERE source_id = ? AND +status = 'normal'"
+_KEY = "SELECT key FROM memory WHERE path = ? AND +source_id = ? AND +status = 'normal'"
 
 
 @dataclass
@@ -36,19 +41,28 @@ class Survey:
         return not (self.suspects or self.vanished or self.vanished_second_paths or self.problems)
 
 
-def survey(session: Session, home: str, source_ids: Collection[int] | None = None) -> Survey:
-    sources = tracked_sources(session)
-    lister = Lister(session, sources, home)
-    second_paths: dict[int, dict[str, str]] = defaultdict(dict)
-    for second in session.exec(select(SecondPath)):
-        second_paths[second.source_id][second.path] = second.real_path
-    wanted = [source for source in sources if source_ids is None or source.id in source_ids]
-    records = _recorded(session, wanted)
+def survey(
+    session: Session,
+    home: str,
+    source_ids: Collection[int] | None = None,
+    listings: dict[int, Listing] | None = None,
+) -> Survey:
+    """`listings` is given each source's, by its id."""
     result, doubles = Survey(), list[tuple[int, Found]]()
-    for source in wanted:
-        recorded = records.pop(source.id, [])
-        listing = lister.files_of(source, {path for _, path, _ in recorded})
+    lister, sources = Lister(session, home), _wanted(session, source_ids)
+    second_paths: dict[int, dict[str, str]] = defaultdict(dict)
+    for path, real_path, source_id in plain_rows(session, _SECOND_PATHS):
+        second_paths[source_id][path] = real_path
+    for source in sources:
+        recorded = dict(plain_rows(session, _RECORDED, source.id))
+        listing = lister.files_of(source, recorded)
         _compare(result, source, listing, recorded, second_paths[source.id], doubles)
+        gone = filter(listing.vouches_for, recorded.keys() - listing.files.keys())
+        for path in gone:
+            for (key,) in plain_rows(session, _KEY, path, source.id):
+                result.vanished[key] = path, source.id
+        if listings is not None:
+            listings[source.id] = listing
     # A second path becomes the first when the file is no longer known by any other.
     result.suspects += (
         (source_id, found)
@@ -62,40 +76,50 @@ def _compare(
     result: Survey,
     source: Source,
     listing: Listing,
-    recorded: Sequence[tuple[int, str, str]],
+    recorded: dict[str, str],
     second_paths: dict[str, str],
     doubles: list[tuple[int, Found]],
 ) -> None:
-    signatures = {path: signature for _, path, signature in recorded}
     for folder in listing.folders:
         result.folders[folder].add(source.id)
     for path, found in listing.files.items():
         if found.real_path != path:
             result.folders[os.path.dirname(found.real_path)].add(source.id)
             result.link_targets.add(found.real_path)
-        if second_paths.get(path) == found.real_path:
+        if second_paths and second_paths.get(path) == found.real_path:
             doubles.append((source.id, found))
-        elif not is_unchanged(signatures.get(path, ""), found.signature):
+        elif not is_unchanged(recorded.get(path, ""), found.signature):
             result.suspects.append((source.id, found))
-    for key, path, _ in recorded:
-        if path not in listing.files and listing.vouches_for(path):
-            result.vanished[key] = path, source.id
     result.vanished_second_paths += (path for path in second_paths if path not in listing.files)
     problem = _problem(listing, holds_files=bool(recorded))
     if problem != source.problem or source.baseline is not None:
         result.problems[source.id] = problem
 
 
-def _recorded(session: Session, sources: list[Source]) -> dict[int, list[tuple[int, str, str]]]:
-    """By source, each file's key, path and signature."""
-    records: dict[int, list[tuple[int, str, str]]] = defaultdict(list)
-    query = select(Memory.source_id, Memory.key, Memory.path, Memory.signature).where(PRESENT)
-    for ids in chunks([source.id for source in sources]):
-        for source_id, key, path, signature in session.exec(
-            query.where(col(Memory.source_id).in_(ids))
-        ):
-            records[source_id].append((key, path, signature))
-    return records
+def survey_edits(session: Session, real_paths: Collection[str]) -> Survey | None:
+    """Of these files alone. None unless each is a memory that lies where it did."""
+    query = select(Memory, Source).join(Source).where(col(Memory.real_path).in_(real_paths))
+    result, known = Survey(), session.exec(query.where(PRESENT)).all()
+    for memory, source in known:
+        dialect, found = DIALECTS[source.dialect], look_at(memory.path, source.boundary)
+        is_plain = not (dialect.is_instructions or dialect.stub)
+        if not (is_plain and found and found.real_path == memory.real_path):
+            return None
+        if not is_unchanged(memory.signature, found.signature):
+            result.suspects.append((source.id, found))
+    is_each = {memory.real_path for memory, _ in known} == set(real_paths)
+    return result if is_each and all(map(os.path.isfile, real_paths)) else None
+
+
+def _wanted(session: Session, source_ids: Collection[int] | None) -> Sequence[Source]:
+    if source_ids is None:
+        return tracked_sources(session)
+    query = select(Source).where(Source.tracked).order_by(col(Source.id))
+    return [
+        source
+        for ids in chunks(sorted(source_ids))
+        for source in session.exec(query.where(col(Source.id).in_(ids)))
+    ]
 
 
 def _is_recorded(session: Session, real_path: str) -> bool:

@@ -1,6 +1,7 @@
 """Letting go of a source. Its files are left as they are, and its history is kept."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 
 from sqlmodel import Session, select
@@ -18,9 +19,13 @@ from recollate.store.scopes import tracked_sources
 from recollate.store.tables import Memory, Source, Status
 
 
-def out_of_bounds(session: Session, machine: Machine) -> list[Source]:
-    """A team's sources that lie in none of its roots."""
-    sources = tracked_sources(session) if machine.roots is not None else []
+def out_of_bounds(
+    session: Session, machine: Machine, scope_ids: Sequence[str | None] = (None,)
+) -> list[Source]:
+    """A team's sources that lie in none of its roots. None stands for every scope."""
+    if machine.roots is None:
+        return []
+    sources = (source for each in scope_ids for source in tracked_sources(session, each))
     outside = (s for s in sources if s.dialect != SHARED.key and not s.restored_from)
     return [source for source in outside if not machine.allows(source.path)]
 

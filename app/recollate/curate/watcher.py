@@ -10,10 +10,12 @@ from contextlib import closing
 import watchfiles
 
 from recollate.agents.registry import DIALECTS
-from recollate.curate.catch_up import Progress, catch_up_sources
+from recollate.curate.catch_up import Progress, catch_up_sources, take_in
 from recollate.curate.discovery import Discovery, discover
+from recollate.curate.survey import Survey, survey_edits
 from recollate.curate.workspace import Workspace
 from recollate.errors import Refusal
+from recollate.files.paths import RealPaths
 from recollate.store.scopes import tracked_sources
 from recollate.store.settings import generation
 
@@ -26,6 +28,7 @@ _LONGEST_BURST_MILLISECONDS = 600
 _SAFETY_NET = (3.0, 200)
 _POLLING = (0.3, 10)
 _RETRY_SECONDS = 2
+_FEW_EDITS = 3  # more may be the start of a checkout
 _ENDINGS = tuple({ending for dialect in DIALECTS.values() for ending in dialect.endings})
 
 
@@ -52,13 +55,16 @@ class Watcher:
         self._woken = threading.Event()
         self._thread = threading.Thread(target=self._run, name="watcher", daemon=True)
         self._folders: dict[str, set[int]] = {}  # to the sources that each matters to
+        self._folders_of: dict[int, set[str]] = {}  # the same, by source
         self._link_targets: set[str] = set()
         self._awaited: set[str] = set()  # paths whose change can bring a new source
         self._landmarks: set[str] = set()
         self._lookouts: set[str] = set()  # the folders in which those would show
+        self._is_rearranged = False  # the folders to watch may be others now
         self._next_look = 0.0
         self._unannounced = False
         self._generation = -1
+        self._commit_mark: object = None
 
     def start(self) -> None:
         self._thread.start()
@@ -88,7 +94,7 @@ class Watcher:
 
     def _watch(self) -> None:
         """Returns when other folders need watching."""
-        watched = self._wanted()
+        watched, self._is_rearranged = self._wanted(), False
         with closing(self._events(watched)) as events:
             for count, paths in enumerate(events):
                 # What happened before the watch was set up brought no event.
@@ -104,8 +110,11 @@ class Watcher:
                     self._unannounced |= found
                 self._rest()
                 # A folder that was deleted and made again has lost its watch.
-                if self._wanted() != watched or not paths.isdisjoint(watched):
+                if not paths.isdisjoint(watched):
                     return
+                if self._is_rearranged and self._wanted() != watched:
+                    return
+                self._is_rearranged = False
 
     def _events(self, folders: set[str]) -> Generator[set[str], None, None]:
         """A set of changed paths, maybe empty, at every tick."""
@@ -134,7 +143,7 @@ class Watcher:
 
     def _handle(self, paths: set[str]) -> bool:
         """Whether any path was a source's. The database and an agent's other files make noise."""
-        source_ids: set[int] = set()
+        source_ids, theirs = set[int](), set[str]()
         for path in paths:
             if (
                 path.lower().endswith(_ENDINGS)
@@ -142,27 +151,48 @@ class Watcher:
                 or not os.path.isfile(path)
             ):
                 for folder in (path, os.path.dirname(path)):
-                    source_ids |= self._folders.get(folder, set())
+                    if folder in self._folders:
+                        source_ids |= self._folders[folder]
+                        theirs.add(path)
         is_announced = bool(source_ids)
         if any(p in self._awaited or os.path.dirname(p) in self._landmarks for p in paths):
             self._note_places(discover(self._workspace))
             source_ids |= self._unwatched_sources()
+        elif 0 < len(theirs) <= _FEW_EDITS and self._take_in_edits(theirs):
+            return True
         if source_ids:
             survey = catch_up_sources(self._workspace, source_ids, self._report)
-            kept = {f: ids - source_ids for f, ids in self._folders.items() if ids - source_ids}
-            for folder, ids in survey.folders.items():
-                kept[folder] = kept.get(folder, set()) | ids
-            self._folders = kept
-            self._link_targets |= survey.link_targets
+            self._note_folders(source_ids, survey)
         return is_announced
+
+    def _take_in_edits(self, paths: set[str]) -> bool:
+        """Whether that was all, so that the rest of their folders need no look."""
+        with self._workspace.whole.reading() as session:
+            survey = survey_edits(session, paths)
+        if survey:
+            take_in(self._workspace.whole, survey)
+        return survey is not None
+
+    def _note_folders(self, source_ids: set[int], survey: Survey) -> None:
+        before = {f for source_id in source_ids for f in self._folders_of.pop(source_id, ())}
+        self._is_rearranged |= before != survey.folders.keys()
+        for folder in before:
+            self._folders[folder] -= source_ids
+            if not self._folders[folder]:
+                del self._folders[folder]
+        for folder, ids in survey.folders.items():
+            self._folders.setdefault(folder, set()).update(ids)
+            for source_id in ids:
+                self._folders_of.setdefault(source_id, set()).add(folder)
+        self._link_targets |= survey.link_targets
 
     def _look_at_everything(self) -> bool:
         """Whether that found a change."""
         started, before = time.monotonic(), self._read_generation()
         self._note_places(discover(self._workspace))
         survey = catch_up_sources(self._workspace, None, self._report)
-        self._folders, self.progress = dict(survey.folders), None
-        self._link_targets = survey.link_targets
+        self._link_targets, self.progress = set(), None
+        self._note_folders(set(self._folders_of), survey)
         least, factor = _POLLING if self.is_polling else _SAFETY_NET
         took = time.monotonic() - started if survey.is_clean else 0
         self._next_look = time.monotonic() + max(least, took * factor)
@@ -171,8 +201,9 @@ class Watcher:
     def _note_places(self, discovery: Discovery) -> None:
         with self._workspace.reading() as session:
             roots = [source.path for source in tracked_sources(session)]
-        self._landmarks = {os.path.realpath(mark) for mark in discovery.landmarks}
-        wanted = {os.path.realpath(path) for path in (*roots, *(p.path for p in discovery.places))}
+        real, self._is_rearranged = RealPaths(), True
+        self._landmarks = set(map(real.of, discovery.landmarks))
+        wanted = set(map(real.of, (*roots, *(place.path for place in discovery.places))))
         self._awaited, self._lookouts = set(), set(filter(os.path.isdir, self._landmarks))
         for path in wanted | self._landmarks:
             absent = list(_up_to_a_folder(path))
@@ -181,14 +212,16 @@ class Watcher:
                 self._lookouts.add(os.path.dirname(absent[-1]))
 
     def _unwatched_sources(self) -> set[int]:
-        watched = {source_id for ids in self._folders.values() for source_id in ids}
         with self._workspace.reading() as session:
-            return {source.id for source in tracked_sources(session)} - watched
+            return {source.id for source in tracked_sources(session)} - self._folders_of.keys()
 
     def _wanted(self) -> set[str]:
         return self._folders.keys() | self._lookouts
 
     def _rest(self) -> None:
+        if (mark := self._workspace.commit_mark()) == self._commit_mark:
+            return
+        self._commit_mark = mark
         if self._when_idle and (now := self._read_generation()) != self._generation:
             self._generation = now
             self._when_idle()

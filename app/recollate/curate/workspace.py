@@ -29,6 +29,7 @@ from recollate.curate.workspace_folders import data_folder as data_folder
 from recollate.errors import NotFound, Refusal, Unavailable
 from recollate.files.disk import cause_of
 from recollate.store import settings
+from recollate.store.commits import Commits
 from recollate.store.database import (
     FORMAT,
     migrate,
@@ -72,6 +73,7 @@ class Workspace:
         self.own_machine = machine or Machine.current()
         self.read_only = read_only
         self.engine = open_database(self.folder / DATABASE)
+        self._commits = Commits(self.folder / DATABASE)
         self._lock = WriteLock(self.folder)
         self._known_secrets = KnownSecrets()
         self.whole = self  # with nothing hidden: for keeping up with the disk, and for the rules
@@ -120,7 +122,14 @@ class Workspace:
         except OSError:
             return True
 
+    def commit_mark(self) -> object:
+        """The same for as long as nobody writes to the database."""
+        self._require_in_place()
+        with self._naming_faults():
+            return self._commits.mark()
+
     def close(self) -> None:
+        self._commits.close()
         self.engine.dispose()
 
     @contextmanager

@@ -66,7 +66,7 @@ class Patient:
     def sources(self) -> list[tuple[Source, Listing]]:
         with self.reading() as session:
             sources = tracked_sources(session)
-            lister = Lister(session, sources, self.machine.home)
+            lister = Lister(session, self.machine.home)
             return [(source, lister.files_of(source, ())) for source in sources]
 
     @cached_property

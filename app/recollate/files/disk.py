@@ -42,11 +42,19 @@ def digest(data: bytes) -> str:
 
 def signature(status: os.stat_result) -> str:
     """Changes whenever the file does. Unsettled while a second write could still go unseen."""
-    tick = _SECOND // 20 if status.st_mtime_ns % _SECOND else 2 * _SECOND
-    now = time.time_ns()
-    if abs(now - status.st_mtime_ns) < tick or abs(now - status.st_ctime_ns) < tick:
+    modified, changed, now = status.st_mtime_ns, status.st_ctime_ns, time.time_ns()
+    tick = _SECOND // 20 if modified % _SECOND else 2 * _SECOND
+    if -tick < now - modified < tick or -tick < now - changed < tick:
         return f"{status.st_ino}:{_UNSETTLED}"
-    return f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+    return f"{status.st_ino}:{status.st_size}:{modified}:{changed}"
+
+
+def signature_at(path: str) -> str:
+    """Empty when there is nothing to look at."""
+    try:
+        return signature(os.stat(path))
+    except (OSError, ValueError):
+        return ""
 
 
 def is_unchanged(earlier: str, now: str) -> bool:

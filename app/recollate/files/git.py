@@ -30,7 +30,11 @@ class Checkout:
 
 
 def checkout_of(folder: str) -> Checkout | None:
-    root = os.path.realpath(folder)
+    return checkout_above(os.path.realpath(folder))
+
+
+def checkout_above(root: str) -> Checkout | None:
+    """For a path that is known to be real."""
     while not os.path.exists(marker := os.path.join(root, ".git")):
         if root == os.path.dirname(root):
             return None
@@ -127,6 +131,7 @@ def _resolve(folder: str, path: str) -> str:
 
 def _read(path: str) -> str:
     try:
-        return Path(path).read_text(encoding="utf-8", errors="replace").replace("\0", "").strip()
+        with open(path, encoding="utf-8", errors="replace") as file:
+            return file.read().replace("\0", "").strip()
     except OSError:
         return ""

@@ -6,6 +6,7 @@ import unicodedata
 
 _RESERVED = re.compile(r"(?i)(?:con|prn|aux|nul|com\d|lpt\d|memory)(?:\..*)?")
 _LONGEST_STEM_BYTES = 120
+_DEEPEST = 100
 
 
 def stem_for(name: str) -> str:
@@ -37,6 +38,23 @@ def fold(path: str) -> str:
 
 def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+
+
+class RealPaths:
+    """`os.path.realpath` for one look at thousands of paths, which share their folders."""
+
+    def __init__(self) -> None:
+        self._known: dict[str, str] = {}
+
+    def of(self, path: str) -> str:
+        if path not in self._known:
+            folder, _, name = path.rpartition("/")
+            is_plain = folder and name not in ("", ".", "..") and path.count("/") < _DEEPEST
+            if os.name == "nt" or not is_plain or os.path.islink(path):
+                self._known[path] = os.path.realpath(path)
+            else:
+                self._known[path] = f"{self.of(folder).rstrip('/')}/{name}"
+        return self._known[path]
 
 
 def resolve_link(folder: str, target: str) -> str:

@@ -5,13 +5,13 @@ from collections.abc import Container
 from dataclasses import dataclass, field
 
 from recollate import limits
-from recollate.files.disk import cause_of, signature
+from recollate.files.disk import cause_of, signature, signature_at
 from recollate.files.paths import is_storable, is_within
 
 _SKIPPED_FOLDERS = (".git", "node_modules", "__pycache__")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # frozen, it would take as long to make as the file takes to look at
 class Found:
     path: str
     real_path: str
@@ -19,6 +19,7 @@ class Found:
     modified: float
     problem: str | None = None  # why it must not be read
     is_imported: bool = False  # it counts only since another file names it
+    is_link: bool = False  # told only by a walk
 
 
 @dataclass
@@ -27,6 +28,10 @@ class Listing:
     folders: list[str] = field(default_factory=list)  # real paths, for watching
     unreadable: dict[str, str] = field(default_factory=dict)  # path to cause
     exists: bool = True
+    # What else the listing rests on: signatures of folders and of paths that led to no file,
+    # and what its patterns matched.
+    marks: dict[str, str] = field(default_factory=dict)
+    named: list[str] = field(default_factory=list)
 
     def vouches_for(self, path: str) -> bool:
         """Whether a file's absence from this listing means that it is gone."""
@@ -52,25 +57,31 @@ def walk(
     # Plain folders go first, so that a file is known by its own path and not by a link's.
     while direct or linked:
         folder, real, depth = (direct or linked).pop()
+        listing.marks[folder] = signature_at(folder)
         if real in seen or (depth and real in others):
             continue
         seen.add(real)
+        is_real = real == folder
         for entry in _entries(listing, folder, real, depth, boundary):
-            name = entry.name
-            if (name.startswith(".") and not dot_files) or name in _SKIPPED_FOLDERS:
+            name, path = entry.name, entry.path
+            if (name[0] == "." and not dot_files) or name in _SKIPPED_FOLDERS:
                 continue
-            is_link = entry.is_symlink()
-            target = os.path.realpath(entry.path) if is_link else f"{real}{os.sep}{name}"
-            is_folder = os.path.isdir(target) if is_link else entry.is_dir()
+            if is_link := entry.is_symlink():
+                listing.marks[path] = signature_at(path)
+                target = os.path.realpath(path)
+                is_folder = os.path.isdir(target)
+            else:
+                target, is_folder = path if is_real else f"{real}{os.sep}{name}", entry.is_dir()
             if not (is_folder or name.lower().endswith(endings)):
                 continue
-            if not is_storable(name + target):
-                shown = os.fsencode(entry.path).decode(errors="backslashreplace")
+            if not (path.isascii() and target.isascii()) and not is_storable(name + target):
+                shown = os.fsencode(path).decode(errors="backslashreplace")
                 listing.unreadable[shown] = "its name is not valid UTF-8"
             elif is_folder:
-                (linked if is_link else direct).append((entry.path, target, depth + 1))
-            elif found := look_at(entry.path, boundary, target):
-                listing.files[entry.path] = found
+                (linked if is_link else direct).append((path, target, depth + 1))
+            elif found := look_at(path, boundary, target):
+                found.is_link = is_link
+                listing.files[path] = found
     if not listing.folders and not listing.unreadable:
         listing.exists = False
     return listing

@@ -1,17 +1,20 @@
 """The agent behind a call: its name, its kind and its project."""
 
+import math
 import os
 import time
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-from sqlmodel import Session, select
+from sqlmodel import Session, col, select
 
 from recollate.agents.agent import Project
 from recollate.agents.kinds import kind_of
 from recollate.curate import authors
 from recollate.curate.authors import Author
-from recollate.curate.catch_up import catch_up_sources
-from recollate.curate.discovery import discover
+from recollate.curate.discovery import discover_for
+from recollate.curate.lookout import Lookout
 from recollate.curate.preferences import AGENTS_ENABLED, agents_enabled
 from recollate.curate.remote_projects import checked_remote, project_of_remote
 from recollate.curate.sources import FolderKind, add_folder, looks_like_project
@@ -30,11 +33,12 @@ from recollate.store.scopes import (
     user_scope,
 )
 from recollate.store.settings import announce
-from recollate.store.tables import AgentCall, Person, Role, Scope, ScopeKind
+from recollate.store.tables import AgentCall, Person, Role, Scope, ScopeKind, Source
 from recollate.team.visitor import Visitor
 
 _CALL_PRECISION_SECONDS = 60
 _DISCOVERY_SECONDS = 30
+_MOST_KNOWN = 1_000
 
 
 class SwitchedOff(Refusal):
@@ -75,26 +79,49 @@ class Caller:
         return list(dict.fromkeys([scope.id, (self.team_wide or self.user_wide).id]))
 
 
+class _Known(NamedTuple):
+    caller: Caller
+    sources: Sequence[Source]
+    mark: object
+    until: float
+
+
 class Reception:
     """Turns what a client says of itself into a Caller whose memory is current."""
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
-        self._discovered: float | None = None
+        self._lookout = Lookout(workspace)
+        self._view: tuple[object, Workspace] = None, workspace
+        self._discovered: dict[str | None, float] = {}  # by project
+        self._known: dict[Hashable, _Known] = {}
 
     def local_view(self) -> Workspace:
         """The workspace for an agent on this machine, which is the first owner's."""
-        if not self.workspace.is_team:
-            return self.workspace
-        return self._operator().view_of(self.workspace, as_agent=True)
+        mark, (seen, view) = self.workspace.commit_mark(), self._view
+        if mark != seen:
+            if self.workspace.is_team:
+                view = self._operator().view_of(self.workspace, as_agent=True)
+            self._view = mark, view
+        return view
 
     def in_folder(self, name: str, kind: str | None, folder: str) -> Caller:
         """For a process that the agent started. A project that is new to us is added."""
+        here = Project.at(folder)
+        return self._caught_up(
+            (name, kind, here),
+            lambda: self._in_folder(name, kind, here.folder),
+            # Anywhere else, what lies on disk can change the answer.
+            lambda caller: bool(caller.project and caller.project.path == here.tree_root),
+        )
+
+    def _in_folder(self, name: str, kind: str | None, folder: str) -> Caller:
         caller = self._admit(self._operator(), name, kind)
-        folder = os.path.realpath(folder)
         if _is_no_project(self.workspace, folder):
-            return self._caught_up(caller)
+            return caller
         project = project_at(self.workspace, folder)
+        if self._discover(project):
+            project = project_at(self.workspace, folder)
         if caller.team_wide and project is None:  # no folder joins a team by an agent's visit
             checkout = checkout_of(folder)
             return self._by_remote(self.workspace, caller, checkout.remote() if checkout else None)
@@ -103,7 +130,7 @@ class Reception:
             caller = with_project(self.workspace, caller)
         elif project and not (self.workspace.read_only or caller.team_wide):
             self._add_worktree(project, Project.at(folder).tree_root)
-        return self._caught_up(caller)
+        return caller
 
     def with_token(
         self,
@@ -114,7 +141,18 @@ class Reception:
         remote: str | None = None,
     ) -> Caller:
         """For a client on the network, which names a known project, or any git remote."""
+        who = visitor.person.id, visitor.person.name, visitor.token and visitor.token.id
+        return self._caught_up(
+            (name, kind, who, project, remote),
+            lambda: self._with_token(visitor, name, kind, project, remote),
+            lambda _: True,
+        )
+
+    def _with_token(
+        self, visitor: Visitor, name: str, kind: str | None, project: str | None, remote: str | None
+    ) -> Caller:
         caller = self._admit(visitor, name, kind)
+        self._discover(None)
         view = visitor.view_of(self.workspace, as_agent=True)
         if not project:
             return self._by_remote(view, caller, checked_remote(remote) if remote else None)
@@ -131,12 +169,12 @@ class Reception:
             ) from None
         if scope.kind == ScopeKind.PROJECT:
             caller = replace(caller, project=scope, folder=scope.path)
-        return self._caught_up(caller)
+        return caller
 
     def _by_remote(self, view: Workspace, caller: Caller, remote: str | None) -> Caller:
         with view.reading() as session:
             project = scope_of_remote(session, remote) if remote else None
-        return self._caught_up(replace(caller, project=project, remote=remote))
+        return replace(caller, project=project, remote=remote)
 
     def _operator(self) -> Visitor:
         with self.workspace.reading() as session:
@@ -155,10 +193,16 @@ class Reception:
                 announce(session)
         if not is_enabled:
             raise SwitchedOff
-        if self._discovered is None or time.monotonic() - self._discovered > _DISCOVERY_SECONDS:
-            discover(self.workspace)
-            self._discovered = time.monotonic()
         return caller
+
+    def _discover(self, project: Scope | None) -> bool:
+        """Whether it was time to."""
+        key = project.id if project else None
+        if time.monotonic() - self._discovered.get(key, -math.inf) <= _DISCOVERY_SECONDS:
+            return False
+        discover_for(self.workspace, key)
+        self._discovered[key] = time.monotonic()
+        return True
 
     def _add_worktree(self, project: Scope, root: str) -> None:
         """One that has its own copy of a folder of notes, and that no agent's files tell of."""
@@ -173,11 +217,26 @@ class Reception:
         if any(os.path.isdir(os.path.join(root, os.path.relpath(*place))) for place in places):
             add_folder(self.workspace, root, FolderKind.PROJECT)
 
-    def _caught_up(self, caller: Caller) -> Caller:
-        with self.workspace.reading() as session:
-            ids = [s.id for scope in caller.scope_ids for s in tracked_sources(session, scope)]
-        catch_up_sources(self.workspace, ids)
-        return caller
+    def _caught_up(
+        self, key: Hashable, identify: Callable[[], Caller], lasts: Callable[[Caller], bool]
+    ) -> Caller:
+        """Who a client is holds until the database is written to, or discovery is due."""
+        mark, now = self.workspace.commit_mark(), time.monotonic()
+        known = self._known.get(key)
+        if not (known and known.mark == mark and now < known.until):
+            caller = identify()
+            self._discover(caller.project)
+            with self.workspace.reading() as session:
+                query = select(Source).where(col(Source.scope_id).in_(caller.scope_ids))
+                sources = session.exec(query.where(Source.tracked)).all()
+            discovered = self._discovered[caller.project.id if caller.project else None]
+            known = _Known(caller, sources, mark, discovered + _DISCOVERY_SECONDS)
+            if len(self._known) >= _MOST_KNOWN:
+                self._known = {}
+            if lasts(caller):
+                self._known[key] = known
+        self._lookout.catch_up(known.sources)
+        return known.caller
 
 
 def project_at(workspace: Workspace, folder: str) -> Scope | None:

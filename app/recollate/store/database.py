@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from sqlalchemy import URL, Connection, Engine, event, insert, inspect, text
+from sqlalchemy.exc import DatabaseError
 from sqlmodel import Session, SQLModel, create_engine
 
 from recollate.errors import Unavailable
@@ -104,6 +105,16 @@ def insert_rows(session: Session, table: type[SQLModel], rows: Sequence[Mapping[
     """Many times faster than building model objects."""
     if rows:
         session.connection().execute(insert(table), rows)
+
+
+def plain_rows(session: Session, query: str, *values: object) -> list[Any]:
+    """For a query that is asked thousands of times. It passes by SQLAlchemy, and so any sight."""
+    driver = session.connection().connection.driver_connection
+    assert driver is not None
+    try:
+        return list(driver.execute(query, values))
+    except sqlite3.DatabaseError as error:
+        raise DatabaseError(query, None, error) from error
 
 
 def last_id(session: Session, table: str) -> int:

@@ -1,0 +1,121 @@
+"""Catching up the same few sources before every call of an agent, mostly with no query."""
+
+import os
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from sqlmodel import col, select
+
+from recollate.curate.catch_up import settled_survey, take_in
+from recollate.curate.survey import Survey
+from recollate.curate.workspace import Workspace
+from recollate.files.bell import Bell
+from recollate.files.disk import Unreadable, digest, is_unchanged, read_file, signature_at
+from recollate.files.patterns import matching
+from recollate.files.walk import Listing
+from recollate.store.memories import PRESENT
+from recollate.store.tables import Memory, Source
+
+_TRUSTED_SECONDS = 30
+_MANY_FILES = 200  # fewer are not worth one of the user's few inotify instances
+_MOST_UNSIGNED = 16
+
+
+@dataclass
+class _Seen:
+    """A source as it lay when it was last caught up."""
+
+    source: Source
+    time: float
+    folders: list[str]
+    named: list[str]
+    files: dict[str, str]  # signatures of the plain files in `folders`
+    others: dict[str, str]
+    rings: int | None = None  # of the bell, when `files` last held
+
+
+class Lookout:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace.whole
+        self._seen: dict[int, _Seen] = {}
+
+    def catch_up(self, sources: Sequence[Source]) -> None:
+        behind = {source.id: source for source in sources if not self._is_as_seen(source)}
+        if not behind:
+            return
+        now, listings = time.monotonic(), dict[int, Listing]()
+        result = settled_survey(self._workspace, behind.keys(), listings)
+        if not self._lacks_only_signatures(result):
+            take_in(self._workspace, result)
+        kept = {k: seen for k, seen in self._seen.items() if now - seen.time < _TRUSTED_SECONDS}
+        self._seen = kept | {k: _seen(behind[k], listing, now) for k, listing in listings.items()}
+
+    @cached_property
+    def _bell(self) -> Bell:
+        return Bell()
+
+    def _is_as_seen(self, source: Source) -> bool:
+        seen = self._seen.get(source.id)
+        if seen is None or time.monotonic() - seen.time > _TRUSTED_SECONDS:
+            return False
+        if _bounds(seen.source) != _bounds(source) or not _hold(seen.others):
+            return False
+        if seen.named != matching(source.path, source.patterns or (), source.boundary):
+            return False
+        if len(seen.files) < _MANY_FILES:
+            return _hold(seen.files)
+        rings = self._bell.rings(seen.folders)
+        if rings is None or rings != seen.rings:
+            if not _hold(seen.files):
+                return False
+            if rings is not None and not any(map(_has_other_names, seen.files)):
+                seen.rings = rings
+        return True
+
+    def _lacks_only_signatures(self, result: Survey) -> bool:
+        """As after our own saves. Reading a few files costs less than a commit for each."""
+        if result.vanished or result.vanished_second_paths or result.problems:
+            return False
+        if not 0 < len(result.suspects) <= _MOST_UNSIGNED:
+            return result.is_clean
+        paths = [found.path for _, found in result.suspects]
+        query = select(Memory.path, Memory.real_path, Memory.source_id, Memory.digest)
+        query = query.where(col(Memory.path).in_(paths), PRESENT, col(Memory.problem).is_(None))
+        with self._workspace.reading() as session:
+            recorded = set(map(tuple, session.exec(query)))
+        try:
+            return all(
+                not found.problem
+                and (data := read_file(found.path)) is not None
+                and (found.path, found.real_path, source_id, digest(data)) in recorded
+                for source_id, found in result.suspects
+            )
+        except Unreadable:
+            return False
+
+
+def _seen(source: Source, listing: Listing, now: float) -> _Seen:
+    seen = _Seen(source, now, listing.folders, listing.named, {}, dict(listing.marks))
+    for path, found in listing.files.items():
+        is_plain = source.patterns is None and not found.is_link
+        (seen.files if is_plain else seen.others)[path] = found.signature
+    return seen
+
+
+def _bounds(source: Source) -> tuple[object, ...]:
+    where = source.path, source.real_path, source.boundary
+    return *where, source.dialect, source.patterns, source.baseline
+
+
+def _hold(signatures: dict[str, str]) -> bool:
+    return all(is_unchanged(each, signature_at(path)) for path, each in signatures.items())
+
+
+def _has_other_names(path: str) -> bool:
+    """A write through a hard link rings in that link's folder."""
+    try:
+        return os.stat(path).st_nlink > 1
+    except OSError:
+        return True
