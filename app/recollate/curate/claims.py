@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 
 from recollate.curate.vocabulary import (
     NEGATIONS,
@@ -109,7 +110,8 @@ def claims_of(description: str, body: str) -> list[Claim]:
 
 
 def stands_alone(body: Sequence[Claim]) -> bool:
-    return sum(len(claim.gist) + claim.is_negative for claim in body) >= _SHORT_BODY_WORDS
+    so_far = accumulate(len(claim.gist) + claim.is_negative for claim in body)
+    return any(words >= _SHORT_BODY_WORDS for words in so_far)
 
 
 def wording(claims: Iterable[Claim]) -> tuple[str, ...]:

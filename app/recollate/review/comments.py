@@ -21,10 +21,7 @@ def add_comment(workspace: Workspace, author: Author, memory_id: str, text: str)
     workspace.whole.require_writable()  # a viewer may
     with workspace.writing() as session:
         memory = get_memory(session, memory_id)
-        require_reach(session, memory.scope_id)
-        text = checked_note(workspace.guard(session), text, "comment", limits.COMMENT_CHARACTERS)
-        if not text:
-            raise Invalid("The comment is empty.")
+        text = checked_comment(workspace, session, memory.scope_id, text)
         count = select(func.count(col(Comment.id))).where(Comment.memory_key == memory.key)
         if session.exec(count).one() >= limits.COMMENTS_ON_A_MEMORY:
             raise TooLarge(
@@ -40,6 +37,14 @@ def add_comment(workspace: Workspace, author: Author, memory_id: str, text: str)
         session.add(comment)
         announce(session)
     return comment
+
+
+def checked_comment(workspace: Workspace, session: Session, scope_id: str, text: str) -> str:
+    require_reach(session, scope_id)
+    text = checked_note(workspace.guard(session), text, "comment", limits.COMMENT_CHARACTERS)
+    if not text:
+        raise Invalid("The comment is empty.")
+    return text
 
 
 def remove_comment(

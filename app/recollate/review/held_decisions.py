@@ -15,7 +15,6 @@ from recollate.curate.edit import change_fields
 from recollate.curate.fields import checked, require_free_name
 from recollate.curate.forget import take_away
 from recollate.curate.new import add_memory
-from recollate.curate.notes import checked_note
 from recollate.curate.plan import Plan
 from recollate.curate.quiet import follow_kind
 from recollate.curate.revert import revert
@@ -26,6 +25,7 @@ from recollate.curate.workspace import Workspace
 from recollate.errors import Conflict, Forbidden, Invalid, NotFound, TooLarge
 from recollate.files.document import Document, Fields
 from recollate.files.encoding import text_of
+from recollate.review.comments import checked_comment
 from recollate.review.held import SIDES, Prepared, get_held, get_undecided
 from recollate.store.held_tables import HeldSave, HeldState
 from recollate.store.history import Operation
@@ -127,10 +127,7 @@ def comment_on_held(workspace: Workspace, author: Author, held_id: int, text: st
     workspace.whole.require_writable()
     with workspace.writing() as session:
         held = get_held(session, held_id)
-        require_reach(session, held.scope_id)
-        text = checked_note(workspace.guard(session), text, "comment", limits.COMMENT_CHARACTERS)
-        if not text:
-            raise Invalid("Write a comment first.")
+        text = checked_comment(workspace, session, held.scope_id, text)
         if len(held.comments) >= limits.COMMENTS_ON_A_MEMORY:
             raise TooLarge(f"A held save takes at most {limits.COMMENTS_ON_A_MEMORY} comments.")
         held.comments = [*held.comments, {"author": author.name, "time": time.time(), "text": text}]

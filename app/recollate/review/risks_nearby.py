@@ -104,7 +104,10 @@ class Addition:
     @cached_property
     def _in_reach(self) -> Sequence[Any]:
         """Only what everyone who sees the change may see."""
-        scope_ids = self.scope.id, widest_scope(self.session).id
+        known = self.session.info  # one session weighs hundreds
+        if widest_scope not in known:
+            known[widest_scope] = widest_scope(self.session).id
+        scope_ids = self.scope.id, known[widest_scope]
         own_key = self.memory.key if self.memory else 0
         return IS_MEMORY, ~WITHHELD, col(Memory.scope_id).in_(scope_ids), Memory.key != own_key
 
