@@ -73,7 +73,9 @@ def test_the_users_own_are_user_wide_wherever_a_variable_puts_them(
     folder = home.path / ("elsewhere" if is_moved else default)
     path = write(folder / name, "Be brief.\n")
     if is_moved:
-        home.workspace.machine = replace(home.workspace.machine, variables={variable: str(folder)})
+        home.workspace.own_machine = replace(
+            home.workspace.machine, variables={variable: str(folder)}
+        )
     assert len(listed(home)) == 1
     assert home.memory(path).scope_id == home.scope("user").id
 

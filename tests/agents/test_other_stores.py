@@ -289,7 +289,7 @@ def test_the_wikis_pages_are_found_with_their_titles_and_links(home, wiki):
 def test_a_variable_moves_the_wiki(home):
     write(home.path / "data/wiki/w/p/notes/a.md", "# A\n")
     variables = {"AI_MEMORY_DATA_DIR": str(home.path / "data")}
-    home.workspace.machine = replace(home.workspace.machine, variables=variables)
+    home.workspace.own_machine = replace(home.workspace.machine, variables=variables)
     home.catch_up()
     assert home.names() == ["A"]
 

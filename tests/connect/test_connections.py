@@ -194,7 +194,7 @@ def test_when_the_second_file_cannot_be_written_the_first_is_as_it_was(home):
     ],
 )
 def test_an_agents_variable_moves_its_files(home, tmp_path, kind, variable, first):
-    home.workspace.machine = Machine(str(home.path), {variable: str(tmp_path)})
+    home.workspace.own_machine = Machine(str(home.path), {variable: str(tmp_path)})
     assert Path(connect(home.workspace, kind)[0].path) == tmp_path / first
     assert home.files() == {}
 

@@ -65,6 +65,14 @@ def test_a_new_folder_is_found_and_then_watched(home, watch, place):
         wait_for_word(home, word, "n")
 
 
+def test_an_edit_needs_no_look_at_the_rest_of_its_folder(home, watch, monkeypatch):
+    folder = home.remember("a", "b")
+    watch()
+    monkeypatch.setattr(watching, "catch_up_sources", None)
+    append(folder / "a.md", "Zebra\n")
+    wait_for_word(home, "zebra", "a")
+
+
 def test_an_agent_that_is_installed_later_is_found(home, watch):
     watch()
     home.remember("zebra")

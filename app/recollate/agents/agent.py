@@ -112,6 +112,7 @@ class Place:
 
 class Agent:
     dialects: Sequence[Dialect] = ()
+    project_settings: Sequence[str] = ()  # the names in a folder that `named_instructions` reads
 
     def known_folders(self, machine: Machine, problems: list[str]) -> list[str]:
         """Folders that the agent has worked in. Adds what it could not read to `problems`."""
@@ -137,7 +138,7 @@ class Agent:
 def in_project(
     project: Project, relative: str, dialect: Dialect, label: str, audience: str
 ) -> Place:
-    path = os.path.join(project.folder, *relative.split("/"))
+    path = os.path.join(project.folder, relative.replace("/", os.sep))
     return Place(
         path, dialect, project.labelled(label), audience, project, boundary=project.tree_root
     )

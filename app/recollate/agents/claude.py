@@ -82,8 +82,12 @@ class ClaudeCode(Agent):
         own = os.path.join(config_folder(machine), "agent-memory")
         for name in subfolders(own):
             yield Place(os.path.join(own, name), DIALECT, *_subagent(name), None)
+        users = _users_folder(machine)
+        with_own = {p for p in projects if os.path.lexists(f"{p.folder}{os.sep}.claude")}
         chosen = {
             project: chosen_folder(machine, Settings([], *settings_files(machine, project)))
+            if project in with_own or project.main_root != project.folder
+            else users
             for project in projects
         }
         yield from _chosen_places(machine, chosen)
@@ -92,7 +96,7 @@ class ClaudeCode(Agent):
         own_in_home = os.path.join(os.path.realpath(os.path.dirname(own)), "agent-memory")
         for project in projects:
             yield in_project(project, ".claude/memory", DIALECT, ".claude/memory", audience)
-            for kind in _SUBAGENT_FOLDERS:
+            for kind in _SUBAGENT_FOLDERS if project in with_own else ():
                 folder = os.path.join(project.folder, ".claude", kind)
                 # A session in the home folder makes that a project, but its memory stays user-wide.
                 for name in subfolders(folder) if folder != own_in_home else ():
@@ -131,7 +135,8 @@ def slug(path: str) -> str:
 
 @lru_cache(maxsize=8192)
 def plain_slug(path: str) -> str:
-    return re.sub(r"[^A-Za-z0-9]", "-", "".join(map(chr, utf16_units(path))))
+    units = path if path.isascii() else "".join(map(chr, utf16_units(path)))
+    return re.sub(r"[^A-Za-z0-9]", "-", units)
 
 
 def utf16_units(text: str) -> tuple[int, ...]:

@@ -53,6 +53,7 @@ STORE, NOTES = CodexStore(), CodexNotes()
 
 class Codex(Agent):
     dialects = (STORE, NOTES)
+    project_settings = (".codex",)
 
     def known_folders(self, machine: Machine, problems: list[str]) -> list[str]:
         return list(Settings(problems, config_file(machine)).folders("projects"))

@@ -56,6 +56,7 @@ DIALECT, INBOX = GeminiMemory(), GeminiInbox()
 
 class GeminiCli(Agent):
     dialects = (DIALECT, INBOX)
+    project_settings = (".gemini",)
 
     def known_folders(self, machine: Machine, problems: list[str]) -> list[str]:
         return list(project_folders(machine, problems))

@@ -51,9 +51,10 @@ def instruction_places(
         trees.setdefault(project.tree_root, []).append(project)
     home = os.path.realpath(machine.home)
     trees.pop(home, None)  # a session there does not make its files one project's
+    named = _Named(agents, machine)
     for root, inside in trees.items():
-        folders = {f for project in inside for f in _upward(project.folder) if is_within(f, root)}
-        patterns = [p for f in sorted(folders) for p in _patterns(agents, machine, f, root)]
+        folders = {f for project in inside for f in _upward(project.folder, root)}
+        patterns = [p for folder in sorted(folders) for p in named.patterns(folder, root)]
         label = inside[0].labelled("Instructions", root)
         yield _place(root, label, inside[0], patterns, boundary=root)
     # With no home there is no agent, as when a folder is checked by itself.
@@ -103,13 +104,34 @@ def _place(
     return Place(folder, INSTRUCTIONS, label, _AUDIENCE, owner, boundary, patterns=tuple(patterns))
 
 
-def _patterns(agents: Sequence[Agent], machine: Machine, folder: str, root: str) -> list[str]:
-    named = (name for agent in agents for name in agent.named_instructions(machine, folder))
-    lead = "" if folder == root else f"{relative_link(root, folder)}/"
-    return [lead + pattern for pattern in (*IN_EACH_FOLDER, *named)]
+class _Named:
+    """Most folders hold no agent's settings, and for all of those the answer is the same."""
+
+    def __init__(self, agents: Sequence[Agent], machine: Machine) -> None:
+        self._agents = agents
+        self._machine = machine
+        self._settings = {name for agent in agents for name in agent.project_settings}
+        self._usual: list[str] | None = None
+
+    def patterns(self, folder: str, root: str) -> list[str]:
+        if self._may_have_settings(folder):
+            names = self._in(folder)
+        else:
+            names = self._usual = self._usual or self._in(folder)
+        return names if folder == root else [f"{relative_link(root, folder)}/{n}" for n in names]
+
+    def _in(self, folder: str) -> list[str]:
+        named = (agent.named_instructions(self._machine, folder) for agent in self._agents)
+        return [*IN_EACH_FOLDER, *(name for names in named for name in names)]
+
+    def _may_have_settings(self, folder: str) -> bool:
+        try:
+            return not self._settings.isdisjoint(map(str.lower, os.listdir(folder)))
+        except OSError:
+            return True
 
 
-def _upward(folder: str) -> Iterator[str]:
+def _upward(folder: str, top: str | None = None) -> Iterator[str]:
     yield folder
-    while folder != (folder := os.path.dirname(folder)):
+    while folder != top and folder != (folder := os.path.dirname(folder)):
         yield folder

@@ -19,6 +19,8 @@ _PACKAGES_OF_2 = ("@opencode", "opencode-v2")  # of npm and of Homebrew
 
 
 class OpenCode(Agent):
+    project_settings = (".opencode", *CONFIG_NAMES)
+
     def known_folders(self, machine: Machine, problems: list[str]) -> list[str]:
         data = _data_folder(machine)
         records = map(str, sorted(data.glob("storage/project/*.json")))  # of older versions

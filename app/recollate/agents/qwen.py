@@ -79,6 +79,7 @@ DIALECT = QwenMemory()
 
 class QwenCode(Agent):
     dialects = (DIALECT,)
+    project_settings = (".qwen",)
 
     def known_folders(self, machine: Machine, problems: list[str]) -> list[str]:
         stores = {os.path.join(f, "projects") for f in (config_folder(machine), base(machine))}

@@ -223,7 +223,7 @@ class _Registrar:
                 self._scopes.scope_for(project)
         self._roots = {project.tree_root for project in discovery.projects}
         for place in discovery.places:
-            if os.path.lexists(place.path) or place.is_ready or _is_offered(place):
+            if place.is_ready or _is_offered(place) or os.path.lexists(place.path):
                 self._register(place)
         for scope in self._scopes.all():
             self._register_shared(scope)
@@ -289,7 +289,8 @@ class _Registrar:
         if columns["patterns"] != source.patterns:
             source.baseline = time.time()  # so may a new pattern
         # Setting a column costs more than reading it, and nearly all stay as they are.
-        if changed := {k: v for k, v in columns.items() if getattr(source, k) != v}:
+        stored = vars(source)
+        if changed := {k: v for k, v in columns.items() if stored[k] != v}:
             source.sqlmodel_update(changed)
         if not source.tracked:
             source.tracked, source.baseline = True, self._baseline

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property, lru_cache
 
@@ -57,7 +57,8 @@ class Lister:
         self._folders = _SourceFolders(session)
         self._claimed: set[str] = set()
 
-    def files_of(self, source: Source, recorded: Collection[str]) -> Listing:
+    def files_of(self, source: Source, recorded: Mapping[str, str]) -> Listing:
+        """`recorded` are the signatures of the files that it had."""
         dialect = DIALECTS[source.dialect]
         if dialect.is_instructions:
             return self._instructions(source, recorded)
@@ -67,6 +68,7 @@ class Lister:
             self._folders,
             dialect.endings,
             dot_files=dialect.reads_dot_files,
+            known=recorded if _holds_all(dialect, source, recorded) else None,
         )
         start = len(source.path) + 1
         for path in list(listing.files):
@@ -118,6 +120,15 @@ class Lister:
         folder = os.path.dirname(found.path)
         paths = (self._home + name[1:] if name.startswith("~/") else name for name in names)
         return [os.path.normpath(os.path.join(folder, path)) for path in paths]
+
+
+def _holds_all(dialect: Dialect, source: Source, recorded: Collection[str]) -> bool:
+    """A quick yes for most sources. One that has another dialect now may not hold them all."""
+    if dialect.stub or type(dialect).holds is not Dialect.holds or ".md" not in dialect.endings:
+        return False
+    start = len(source.path)
+    names = "\0".join([path[start:] for path in recorded]) + "\0"
+    return f"{os.sep}." not in names and names.count(".md\0") == len(recorded)
 
 
 def would_list(source: Source, path: str) -> bool:

@@ -97,7 +97,9 @@ class Lookout:
 
 
 def _seen(source: Source, listing: Listing, now: float) -> _Seen:
-    seen = _Seen(source, now, listing.folders, listing.named, {}, dict(listing.marks))
+    seen = _Seen(
+        source, now, listing.folders, listing.named, listing.unchanged, dict(listing.marks)
+    )
     for path, found in listing.files.items():
         is_plain = source.patterns is None and not found.is_link
         (seen.files if is_plain else seen.others)[path] = found.signature

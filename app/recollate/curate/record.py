@@ -111,7 +111,8 @@ class Recorder:
         note_changes(self._session, self._entries)
         self._entries.clear()
         self._guard.known |= self._new_secrets
-        describe_again(self._session, self._guard, _holders(self._session, self._new_secrets))
+        if self._new_secrets:
+            describe_again(self._session, self._guard, _holders(self._session, self._new_secrets))
         self._new_secrets.clear()
         mark_edited(self._session, {source.scope_id for source in self._sources.values()})
         if self._left_scopes:  # the history files a move under the new scope only

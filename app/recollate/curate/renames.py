@@ -5,7 +5,6 @@ import time
 from collections.abc import Collection
 from functools import cached_property
 
-from sqlalchemy import or_
 from sqlmodel import Session, col, select
 
 from recollate.curate.survey import FOLDER_MISSING
@@ -13,8 +12,9 @@ from recollate.files.disk import digest, exists_as_spelled, inode_of
 from recollate.files.document import Document
 from recollate.files.encoding import text_of
 from recollate.files.walk import Found
+from recollate.store.history import Operation
 from recollate.store.memories import PRESENT, by_keys
-from recollate.store.tables import Memory, Source, Status
+from recollate.store.tables import Change, Memory, Source, Status, Touch
 from recollate.store.versions import version_data
 
 # A move may be seen as a delete and, a moment later, a create.
@@ -62,15 +62,20 @@ class Renames:
     @cached_property
     def _candidates(self) -> list[Memory]:
         lost_folders = select(Source.id).where(Source.problem == FOLDER_MISSING)
-        query = select(Memory).where(
-            or_(
-                PRESENT & col(Memory.source_id).in_(lost_folders),
-                (col(Memory.status) == Status.MISSING)
-                & (col(Memory.changed) > time.time() - _MOVE_SECONDS),
-            )
+        lost = select(Memory).where(col(Memory.source_id).in_(lost_folders), PRESENT)
+        # By way of the history, since no index leads to the memories that are missing.
+        since = time.time() - _MOVE_SECONDS
+        lately = select(Change.id).where(Change.time > since, Change.operation != Operation.FOUND)
+        touched = select(Touch.memory_key).where(col(Touch.change_id).in_(lately))
+        missing = select(Memory).where(
+            col(Memory.key).in_(touched), Memory.status == Status.MISSING, Memory.changed > since
         )
         vanished = by_keys(self._session, self._vanished).values()
-        return [*(m for m in vanished if m.status == Status.NORMAL), *self._session.exec(query)]
+        return [
+            *(memory for memory in vanished if memory.status == Status.NORMAL),
+            *self._session.exec(lost),
+            *self._session.exec(missing),
+        ]
 
     @cached_property
     def _by_digest(self) -> dict[str | None, list[Memory]]:

@@ -20,9 +20,8 @@ from recollate.store.tables import Memory, Source
 FOLDER_MISSING = "The folder is missing."
 _MOST_CAUSES = 3
 _SECOND_PATHS = "SELECT path, real_path, source_id FROM secondpath"
-# The plus keeps SQLite from the indexes on that column.
-_RECORDED = "SELECT path, signature FROM memory WHERE source_id = ? AND +status = 'normal'"
-_KEY = "SELECT key FROM memory WHERE path = ? AND +source_id = ? AND +status = 'normal'"
+_RECORDED = "SELECT path, signature FROM memory WHERE source_id = ? AND status = 'normal'"
+_KEY = "SELECT key FROM memory WHERE path = ? AND source_id = ? AND status = 'normal'"
 
 
 @dataclass
@@ -57,7 +56,7 @@ def survey(
         recorded = dict(plain_rows(session, _RECORDED, source.id))
         listing = lister.files_of(source, recorded)
         _compare(result, source, listing, recorded, second_paths[source.id], doubles)
-        gone = filter(listing.vouches_for, recorded.keys() - listing.files.keys())
+        gone = filter(listing.vouches_for, _unlisted(listing, recorded))
         for path in gone:
             for (key,) in plain_rows(session, _KEY, path, source.id):
                 result.vanished[key] = path, source.id
@@ -90,10 +89,14 @@ def _compare(
             doubles.append((source.id, found))
         elif not is_unchanged(recorded.get(path, ""), found.signature):
             result.suspects.append((source.id, found))
-    result.vanished_second_paths += (path for path in second_paths if path not in listing.files)
+    result.vanished_second_paths += _unlisted(listing, second_paths)
     problem = _problem(listing, holds_files=bool(recorded))
     if problem != source.problem or source.baseline is not None:
         result.problems[source.id] = problem
+
+
+def _unlisted(listing: Listing, paths: Collection[str]) -> list[str]:
+    return [path for path in paths if path not in listing.unchanged and path not in listing.files]
 
 
 def survey_edits(session: Session, real_paths: Collection[str]) -> Survey | None:

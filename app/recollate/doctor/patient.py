@@ -67,7 +67,7 @@ class Patient:
         with self.reading() as session:
             sources = tracked_sources(session)
             lister = Lister(session, self.machine.home)
-            return [(source, lister.files_of(source, ())) for source in sources]
+            return [(source, lister.files_of(source, {})) for source in sources]
 
     @cached_property
     def _engine(self) -> Engine:

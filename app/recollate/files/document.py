@@ -58,7 +58,8 @@ class Document:
         return self.with_text(block + self.text[self._head_end :])
 
     def value(self, key: str) -> str:
-        return one_line(self.front.get(key)) if self.front else ""
+        written = self.front.get(key) if self.front else ""
+        return written and one_line(written)
 
     @cached_property
     def name(self) -> str:

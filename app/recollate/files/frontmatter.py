@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 from recollate import limits
 from recollate.errors import Invalid
@@ -51,8 +52,12 @@ class Frontmatter:
 
     def find(self, key: str) -> Entry | None:
         """Agents keep a key at the top or under `metadata:`. As in YAML, the last one wins."""
-        matches = [entry for entry in self.entries if entry.key == key]
-        return max(matches, key=lambda e: (bool(e.value), not e.nested, e.first), default=None)
+        return self._by_key.get(key)
+
+    @cached_property
+    def _by_key(self) -> dict[str, Entry]:
+        ranked = sorted(self.entries, key=lambda e: (bool(e.value), not e.nested, e.first))
+        return {entry.key: entry for entry in ranked}
 
     def get(self, key: str) -> str:
         if entry := self.find(key):

@@ -1,11 +1,11 @@
 """Listing the Markdown files under a source's folder."""
 
 import os
-from collections.abc import Container
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from recollate import limits
-from recollate.files.disk import cause_of, signature, signature_at
+from recollate.files.disk import cause_of, is_unchanged, signature, signature_at
 from recollate.files.paths import is_storable, is_within
 
 _SKIPPED_FOLDERS = (".git", "node_modules", "__pycache__")
@@ -25,6 +25,7 @@ class Found:
 @dataclass
 class Listing:
     files: dict[str, Found] = field(default_factory=dict)
+    unchanged: dict[str, str] = field(default_factory=dict)  # with their signatures
     folders: list[str] = field(default_factory=list)  # real paths, for watching
     unreadable: dict[str, str] = field(default_factory=dict)  # path to cause
     exists: bool = True
@@ -45,10 +46,11 @@ def walk(
     endings: tuple[str, ...] = (".md",),
     *,
     dot_files: bool = False,
+    known: Mapping[str, str] | None = None,
 ) -> Listing:
     """Symlinks are followed, but not out of `boundary` nor into `others`' real folders.
 
-    Most agents skip dot-files.
+    Most agents skip dot-files. A plain file that has its `known` signature goes to `unchanged`.
     """
     listing = Listing()
     seen: set[str] = set()
@@ -62,7 +64,8 @@ def walk(
             continue
         seen.add(real)
         is_real = real == folder
-        for entry in _entries(listing, folder, real, depth, boundary):
+        entries = _entries(listing, folder, real, depth, boundary)
+        for entry in _changed(listing, entries, known) if known else entries:
             name, path = entry.name, entry.path
             if (name[0] == "." and not dot_files) or name in _SKIPPED_FOLDERS:
                 continue
@@ -100,6 +103,25 @@ def look_at(path: str, boundary: str | None, real_path: str | None = None) -> Fo
     except OSError as error:
         return Found(path, path, "error", 0, f"It cannot be read: {cause_of(error)}.")
     return Found(path, real_path, signature(status), status.st_mtime)
+
+
+def _changed(
+    listing: Listing, entries: list[os.DirEntry[str]], known: Mapping[str, str]
+) -> Iterator[os.DirEntry[str]]:
+    """Nearly all of a command's time goes here, when there are many files."""
+    for entry in entries:
+        try:
+            earlier = known.get(path := entry.path)
+            if (
+                earlier
+                and not entry.is_symlink()
+                and is_unchanged(earlier, signature(entry.stat()))
+            ):
+                listing.unchanged[path] = earlier
+                continue
+        except OSError:
+            pass
+        yield entry
 
 
 def _entries(

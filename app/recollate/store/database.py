@@ -1,11 +1,13 @@
 """Opening the database, and bringing it to today's format."""
 
+import json
 import sqlite3
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, TypeVar
 
-from sqlalchemy import URL, Connection, Engine, event, insert, inspect, text
+from sqlalchemy import JSON, URL, Connection, Engine, event, insert, inspect, text
 from sqlalchemy.exc import DatabaseError
 from sqlmodel import Session, SQLModel, create_engine
 
@@ -103,8 +105,23 @@ def chunks(values: Collection[Value]) -> Iterator[list[Value]]:
 
 def insert_rows(session: Session, table: type[SQLModel], rows: Sequence[Mapping[str, Any]]) -> None:
     """Many times faster than building model objects."""
-    if rows:
+    if not rows:
+        return
+    columns = SQLModel.metadata.tables[str(table.__tablename__)].columns
+    given = [column for column in columns if column.name in rows[0]]
+    if any(column.default is not None for column in columns if column.name not in rows[0]):
         session.connection().execute(insert(table), rows)
+        return
+    # SQLAlchemy would take longer over each value than SQLite does.
+    listed = ((c, map(itemgetter(c.name), rows)) for c in given)
+    values = (map(_as_json, each) if isinstance(c.type, JSON) else each for c, each in listed)
+    names, marks = ", ".join(f'"{c.name}"' for c in given), ", ".join("?" * len(given))
+    statement = f'INSERT INTO "{table.__tablename__}" ({names}) VALUES ({marks})'
+    session.connection().exec_driver_sql(statement, list(zip(*values, strict=True)))
+
+
+def _as_json(value: object) -> str:
+    return "null" if value is None else json.dumps(value)
 
 
 def plain_rows(session: Session, query: str, *values: object) -> list[Any]:

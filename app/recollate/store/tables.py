@@ -117,6 +117,7 @@ class Memory(SQLModel, table=True):
 
     __table_args__ = (
         Index("ix_memory_list", "is_index", "withheld", "pinned", "updated", "status"),
+        Index("ix_memory_survey", "source_id", "status", "path", "signature"),
         Index("ix_memory_scope", "scope_id", "status", "is_index", "withheld"),
         Index("ix_memory_scope_list", "scope_id", "is_index", "withheld", "pinned", "updated"),
         Index("ix_memory_updated", "is_index", "withheld", "updated"),
@@ -130,7 +131,7 @@ class Memory(SQLModel, table=True):
     key: int = Field(primary_key=True)
     id: str = Field(unique=True)
     is_index: bool
-    source_id: int = Field(foreign_key="source.id", index=True)
+    source_id: int = Field(foreign_key="source.id")
     scope_id: str = Field(foreign_key="scope.id")
     path: str = Field(index=True)
     real_path: str = Field(index=True)

@@ -38,7 +38,11 @@ class _Link(NamedTuple):
 
 
 def pack(data: bytes) -> bytes:
-    return zlib.compress(data)
+    if len(data) > _SMALLEST_WORTH_IT:
+        return zlib.compress(data)
+    # Setting up the usual window and tables takes longer than packing a short text.
+    packer = zlib.compressobj(wbits=13, memLevel=5)
+    return packer.compress(data) + packer.flush()
 
 
 def packed_after(session: Session, previous_id: int | None, data: bytes) -> dict[str, Any]:

@@ -18,6 +18,7 @@ def upgrade() -> None:
     _origins()
     _tallies()
     _indexes_for_pages()
+    _index_for_surveys()
 
 
 def _people() -> None:
@@ -208,3 +209,8 @@ def _indexes_for_pages() -> None:
     op.create_index("ix_memory_born", "memory", ["born"])
     op.drop_index("ix_change_time")
     op.create_index("ix_change_time", "change", ["time", "operation"])
+
+
+def _index_for_surveys() -> None:
+    op.drop_index("ix_memory_source_id")
+    op.create_index("ix_memory_survey", "memory", ["source_id", "status", "path", "signature"])
