@@ -116,10 +116,11 @@ def test_a_user_wide_edit_reruns_only_the_projects_that_it_bears_on(home, looked
     assert looked_at() == {"shop"} and not home.suggestions(rules=["conflict"], doubtful=None)
 
 
+@pytest.mark.parametrize("candidates", [(1,), (1, 16)])
 def test_a_user_wide_copy_is_found_in_more_projects_than_one_search_gives(
-    home, looked_at, monkeypatch
+    home, looked_at, monkeypatch, candidates
 ):
-    monkeypatch.setattr(ripples, "_CANDIDATES", 1)
+    monkeypatch.setattr(ripples, "_CANDIDATES", candidates)
     copy = note("port", SENTENCES[2], f"{SENTENCES[2]}\n")
     for project in PROJECTS:
         write(home.auto_memory(project) / "port.md", copy)
@@ -128,6 +129,11 @@ def test_a_user_wide_copy_is_found_in_more_projects_than_one_search_gives(
     write(user_wide(home) / "port.md", copy)
 
     assert looked_at() == set(PROJECTS)
+
+
+def test_a_new_user_wide_instruction_reruns_the_project_that_repeats_it(home, looked_at):
+    write(home.path / ".claude" / "CLAUDE.md", f"{SENTENCES[4]}\n")
+    assert looked_at() == {"blog"} and home.suggestions(rules=["restates-instructions"])
 
 
 def test_a_user_wide_edit_during_a_run_is_not_lost(home, looked_at, monkeypatch):

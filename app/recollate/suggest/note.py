@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from sqlmodel import Session
 
@@ -26,7 +27,7 @@ class Note:
     pointer: Pointer | None = None  # its hook is masked
     index: Memory | None = None  # the file that holds the pointer
 
-    @property
+    @cached_property
     def is_log(self) -> bool:
         """Its old entries are history, and never stale."""
         return is_log(self.memory)

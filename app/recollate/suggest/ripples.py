@@ -6,11 +6,13 @@ between two others, by making a word less rare. That waits for the next day's lo
 
 import logging
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
 from sqlalchemy import String, cast, func, or_
 from sqlmodel import Session, col, select
 
+from recollate.agents.dialect import Dialect
 from recollate.agents.registry import DIALECTS
 from recollate.curate.preferences import USE_MODELS, get_preference
 from recollate.curate.workspace import Workspace
@@ -28,6 +30,7 @@ from recollate.store.tables import Json, Link, Memory, Source, Status, Touch
 from recollate.store.versions import version_data
 from recollate.suggest.caches import versions
 from recollate.suggest.note import read_notes
+from recollate.suggest.pairs.clashes import clash_between
 from recollate.suggest.pairs.copies import weighty
 from recollate.suggest.pairs.entries import FEWEST_TERMS, statement_of
 from recollate.suggest.pairs.odds import odds_of
@@ -36,12 +39,15 @@ from recollate.suggest.rules import forgotten_returned
 
 log = logging.getLogger(__name__)
 
+Test = Callable[[Statement], bool]  # of a memory elsewhere
+
 _PASSED_ON = "rules_passed_on"  # the id of the last change that was
 _FEW_FILES = 500  # so few are all read again in a moment
 _MOST_TOUCHES, _MOST_SEARCHES = 40, 60  # past these, all are read again too
-_CANDIDATES, _QUERY_WORDS = 32, 32
+_CANDIDATES = 16, 64, 256, 1_024  # of one search, in turn
+_QUERY_WORDS = 32
 # Each is below what any rule asks for.
-_LEAST_ODDS, _LEAST_SHARED, _LEAST_SHARED_IN_A_SENTENCE = 0.25, 0.3, 0.5
+_LEAST_ODDS, _LEAST_SHARED, _LEAST_REPEATED = 0.25, 0.3, 0.5
 
 
 def has_ripples(session: Session) -> bool:
@@ -85,7 +91,7 @@ def _is_worth_a_search(session: Session) -> bool:
 def _affected(session: Session, touches: list[Touch]) -> set[str] | None:
     """None for all."""
     scope_ids: set[str] = set()
-    searches: list[tuple[Statement, Sentence | None]] = []
+    searches: list[tuple[str, Test]] = []
     for touch in {touch.memory_key: touch for touch in touches}.values():  # the first of each
         memory = session.get_one(Memory, touch.memory_key)
         old = _document(session, touch.before, touch.before_version)
@@ -95,13 +101,29 @@ def _affected(session: Session, touches: list[Touch]) -> set[str] | None:
             continue
         scope_ids.update(_linking(session, _link_keys(old) ^ _link_keys(new)))
         if new and not (memory.withheld or memory.problem):
-            ours = _statement(new)
-            known = {each.text for each in _sentences(_statement(old))} if old else set()
-            added = [each for each in _sentences(ours) if each.text not in known]
-            searches += ((ours, sentence) for sentence in (None, *added))
+            searches += _searches(old, new, _dialect(session, memory))
     if len(searches) > _MOST_SEARCHES:
         return None
-    return scope_ids.union(*(_saying_alike(session, *each) for each in searches))
+    for text, is_alike in searches:
+        if (found := _search(session, text, is_alike)) is None:
+            return None
+        scope_ids |= found
+    return scope_ids
+
+
+def _searches(old: Document | None, new: Document, dialect: Dialect) -> list[tuple[str, Test]]:
+    """One for each new sentence, and for a memory one for the whole."""
+    ours = _statement(new)
+    known = {each.text for each in _sentences(_statement(old))} if old else set()
+    added = [each for each in _sentences(ours) if each.text not in known]
+    if dialect.is_instructions:
+        return [(each.text, partial(_repeats, each)) for each in added]
+    whole = f"{ours.name} {ours.whole}", partial(_are_alike, ours)
+    return [whole, *((each.text, partial(_clashes, ours)) for each in added)]
+
+
+def _dialect(session: Session, memory: Memory) -> Dialect:
+    return DIALECTS[session.get_one(Source, memory.source_id).dialect]
 
 
 def _document(session: Session, state: Json | None, version_id: int | None) -> Document | None:
@@ -139,38 +161,34 @@ def _citing(session: Session, memory: Memory, earlier_path: str) -> Iterable[str
     return session.exec(query.distinct())
 
 
-def _saying_alike(session: Session, ours: Statement, sentence: Sentence | None) -> set[str]:
-    """Like that sentence, or else like the whole. It looks further while most that it finds are."""
-    text = sentence.text if sentence else f"{ours.name} {ours.whole}"
+def _search(session: Session, text: str, is_alike: Test) -> set[str] | None:
+    """It looks further while most that it finds are alike. None if there is no end of them."""
     words = sorted(dict.fromkeys(plain_words(text)), key=len, reverse=True)[:_QUERY_WORDS]
     elsewhere = PRESENT, IS_MEMORY, ~WITHHELD, Memory.scope_id != widest_scope(session).id
-    limit = _CANDIDATES
-    while True:
+    for limit in _CANDIDATES:
         found = _statements(session, holding_words(session, words, elsewhere, limit))
-        alike = [
-            scope_id
-            for scope_id, theirs in found
-            if (_says_alike(sentence, theirs) if sentence else _are_alike(ours, theirs))
-        ]
+        alike = [scope_id for scope_id, theirs in found if is_alike(theirs)]
         if 2 * len(alike) < limit:
             return set(alike)
-        limit *= 4
+    return None
 
 
 def _statements(session: Session, memories: list[Memory]) -> Iterator[tuple[str, Statement]]:
-    dialects = (DIALECTS[session.get_one(Source, each.source_id).dialect] for each in memories)
-    for note in read_notes(session, list(zip(memories, dialects, strict=True))):
+    for note in read_notes(session, [(each, _dialect(session, each)) for each in memories]):
         versions.pass_by(len(note.document.text))
         yield note.memory.scope_id, statement_of(note)
 
 
-def _says_alike(sentence: Sentence, theirs: Statement) -> bool:
-    ours = weighty(sentence)
+def _repeats(line: Sentence, theirs: Statement) -> bool:
+    ours = weighty(line)
     return any(
-        len(ours & terms) >= max(1, _LEAST_SHARED_IN_A_SENTENCE * min(len(ours), len(terms)))
-        for terms in map(weighty, _sentences(theirs))
-        if len(terms) >= FEWEST_TERMS
+        len(ours & terms) >= max(FEWEST_TERMS, _LEAST_REPEATED * len(terms))
+        for terms in map(weighty, theirs.sentences)
     )
+
+
+def _clashes(ours: Statement, theirs: Statement) -> bool:
+    return clash_between(ours, theirs) is not None
 
 
 def _are_alike(ours: Statement, theirs: Statement) -> bool:
