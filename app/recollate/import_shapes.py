@@ -14,7 +14,7 @@ from recollate.transfer.importing import Import, Proposal
 from recollate.transfer.readers import own_export
 from recollate.transfer.restore.restoring import Restore
 from recollate.transfer.restore.summary import Summary
-from recollate.transfer.verdicts import Fate, Verdict
+from recollate.transfer.judging import Fate, Verdict
 
 _MOST_WARNINGS = 20
 

@@ -102,10 +102,69 @@ def test_an_edit_that_cannot_be_kept_is_announced(home, notes):
     assert "that edit is replaced" in previewed(home, notes).having("changed")[0].note
 
 
-def test_a_file_changes_the_agents_memory_of_its_name_where_that_lies(home, notes):
+def test_a_file_never_replaces_a_memory_of_its_name_that_no_import_brought(home, notes):
+    write(home.auto_memory() / "deploy.md", note("deploy", "When we release", DEPLOY + "Always.\n"))
+    before = home.files()
+    assert "has this name" in imported(home, notes, scope="shop").having("new")[0].note
+    assert (home.files(), home.names()) == (before, ["Tax Rules", "deploy", "deploy"])
+    assert imported(home, notes, scope="shop").change is None
+
+
+@pytest.mark.parametrize("given", ["folder", "file", "zip"])
+def test_two_files_of_one_name_stay_two_and_each_follows_its_own(home, tmp_path, given):
+    def brought(owner, text):
+        file = write(tmp_path / owner / "memory" / "rules.md", text)
+        packed = shutil.make_archive(tmp_path / "packed", "zip", tmp_path / owner, "memory")
+        result = imported(home, {"folder": file.parent, "file": file, "zip": packed}[given])
+        return outcomes(result)["rules"]
+
+    taxes = "Invoices round each line to cents.\n"
+    assert [brought("ada", DEPLOY), brought("ben", taxes)] == ["new", "new"]
+    texts = {"ada": DEPLOY.replace("Tuesday", "Friday"), "ben": taxes.replace("line", "total")}
+    for outcome in ("changed", "same"):
+        assert [brought(*each) for each in texts.items()] == [outcome] * 2
+    assert {path.read_text() for path in home.data.rglob("*.md")} == set(texts.values())
+
+
+def test_the_very_same_file_may_change_every_word(home, notes):
+    imported(home, notes)
+    write(notes / "topics" / "Tax Rules.md", "Ask accounting.\n")
+    assert outcomes(imported(home, notes))["Tax Rules"] == "changed"
+
+
+def test_a_folder_under_a_new_name_still_updates_its_memories_and_keeps_edits(home, notes):
+    imported(home, notes)
+    home.edit("deploy", text=DEPLOY.replace("Ask in the channel", "Ask Ada"))
+    rewrite(notes, "Tuesday", "Thursday")
+    later = notes.rename(notes.with_name("notes-june"))
+    assert outcomes(imported(home, later)) == {"deploy": "changed", "Tax Rules": "same"}
+    assert all(words in text_of(home, "deploy") for words in ("Thursday", "Ask Ada"))
+
+
+def test_an_export_says_that_it_replaces_a_text_of_this_workspace(home, tmp_path):
+    home.indexed("deploy")
+    with closing(another_machine(tmp_path / "other")) as other:
+        restored(other, backed_up(home))
+        other.edit("deploy", text="Edited there.\n")
+        home.edit("deploy", text="Edited here.\n")
+        assert "It replaces" in previewed(home, exported(other)).having("changed")[0].note
+
+
+def test_what_was_the_same_before_a_restore_is_not_taken_for_purged_after_it(home, notes):
+    write(home.auto_memory() / "deploy.md", (notes / "deploy.md").read_bytes())
+    with closing(another_machine(notes.parent / "other")) as other:
+        other.indexed("pager")
+        assert imported(home, notes / "deploy.md", scope="shop").change is None
+        restored(home, backed_up(other))
+    assert outcomes(previewed(home, notes / "deploy.md", scope="shop")) == {"deploy": "same"}
+
+
+def test_a_memory_that_an_agent_keeps_follows_its_original_where_it_lies(home, notes):
     folder = home.indexed("deploy")
-    result = imported(home, notes, scope="shop")
-    assert outcomes(result)["deploy"] == "changed"
+    shutil.copy(folder / "deploy.md", notes)
+    assert outcomes(imported(home, notes, scope="shop"))["deploy"] == "same"
+    write(notes / "deploy.md", note("deploy", "When we release", DEPLOY))
+    assert outcomes(imported(home, notes, scope="shop"))["deploy"] == "changed"
     assert "Tuesday" in (folder / "deploy.md").read_text()
     assert "When we release" in (folder / "MEMORY.md").read_text()
 

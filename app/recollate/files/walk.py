@@ -8,7 +8,7 @@ from recollate import limits
 from recollate.files.disk import cause_of, is_unchanged, signature, signature_at
 from recollate.files.paths import is_storable, is_within
 
-_SKIPPED_FOLDERS = (".git", "node_modules", "__pycache__")
+SKIPPED_FOLDERS = frozenset((".git", "node_modules", "__pycache__"))
 
 
 @dataclass(slots=True)  # frozen, it would take as long to make as the file takes to look at
@@ -67,7 +67,7 @@ def walk(
         entries = _entries(listing, folder, real, depth, boundary)
         for entry in _changed(listing, entries, known) if known else entries:
             name, path = entry.name, entry.path
-            if (name[0] == "." and not dot_files) or name in _SKIPPED_FOLDERS:
+            if (name[0] == "." and not dot_files) or name in SKIPPED_FOLDERS:
                 continue
             if is_link := entry.is_symlink():
                 listing.marks[path] = signature_at(path)

@@ -18,6 +18,7 @@ from recollate.files.disk import digest
 from recollate.files.document import Document, Fields, one_line
 from recollate.files.lines import plain
 from recollate.secrets.scan import scan
+from recollate.store.origins import mark_of
 from recollate.store.tables import RETIRED
 from recollate.transfer.incoming import Finding, Incoming, Remark, Unusable
 
@@ -40,6 +41,12 @@ class Candidate:
     @property
     def is_retired(self) -> bool:
         return self.incoming.status in RETIRED
+
+    @cached_property
+    def marks(self) -> list[str]:
+        """Under which it is entered among the origins. The surest comes first."""
+        origins = filter(None, (self.incoming.exact_origin, self.incoming.origin))
+        return [mark_of(origin) for origin in dict.fromkeys(origins)]
 
     @cached_property
     def original(self) -> str:

@@ -14,7 +14,7 @@ from recollate.files.document import Document
 from recollate.files.encoding import text_of
 from recollate.store.database import chunks
 from recollate.store.memories import IS_MEMORY
-from recollate.store.origins import Origin, mark_of, own_mark
+from recollate.store.origins import Origin, own_mark
 from recollate.store.scopes import all_scopes, user_scope
 from recollate.store.tables import RETIRED, Memory, Scope, ScopeKind, Source, Status, Version
 from recollate.store.versions import version_data, versions_data
@@ -38,9 +38,11 @@ class Holdings:
         gone = [m.key for m in self.memories.values() if m.status == Status.FORGOTTEN]
         self._undone = undone_imports(session, gone)
         self._origins: defaultdict[str, list[Origin]] = defaultdict(list)
+        self._imports: defaultdict[str, list[Origin]] = defaultdict(list)  # by memory
         rows = session.exec(select(Origin).order_by(col(Origin.id).desc())).all()
         for row in rows:
             self._origins[row.mark].append(row)
+            self._imports[row.memory_id].append(row)
         self._reverted = reverted_among(session, {row.made_by for row in rows if row.made_by})
         self.purged = {row.memory_id for row in rows if row.original is None}
         self._twins: dict[str, dict[str, Memory]] = {}
@@ -57,10 +59,9 @@ class Holdings:
         return not (dialect.read_only or memory.problem)
 
     def origins_of(self, candidate: Candidate, scope: Scope) -> list[Origin]:
-        """The newest first, and those into `scope` before any other."""
+        """The surest and then the newest first, and those into `scope` before any other."""
         incoming = candidate.incoming
-        marks = [mark_of(incoming.origin)]
-        marks += [own_mark(incoming.memory_id)] if incoming.memory_id else []
+        marks = candidate.marks + ([own_mark(incoming.memory_id)] if incoming.memory_id else [])
         rows = [row for mark in marks for row in self._origins.get(mark, ())]
         is_unique = incoming.is_origin_unique or incoming.memory_id
         elsewhere = [row for row in rows if is_unique and row.scope_id in self.scopes]
@@ -69,6 +70,9 @@ class Holdings:
     def stands(self, origin: Origin) -> bool:
         return origin.made_by not in self._reverted
 
+    def last_import_of(self, memory: Memory) -> Origin | None:
+        return next(filter(self.stands, self._imports.get(memory.id, ())), None)
+
     def twin_of(self, candidate: Candidate, scope: Scope) -> Memory | None:
         """A memory that says the same, or once had these very bytes."""
         if scope.id not in self._twins:
@@ -76,16 +80,13 @@ class Holdings:
         twins = self._twins[scope.id]
         return twins.get(_gist(candidate.document)) or twins.get(digest(candidate.data))
 
-    def named(self, name: str, scope: Scope) -> Memory | None:
-        """An instruction file's name, such as AGENTS.md, is no sign of one and the same text."""
+    def named(self, name: str, scope: Scope) -> list[Memory]:
         if scope.id not in self._names:
             names = self._names[scope.id] = {}
             for memory in self._in_scope[scope.id]:
-                dialect = DIALECTS[self._sources[memory.source_id].dialect]
-                if memory.status == Status.NORMAL and not (dialect.fixed or dialect.read_only):
+                if memory.status == Status.NORMAL:
                     names.setdefault(memory.name, []).append(memory)
-        namesakes = self._names[scope.id].get(name, [])
-        return namesakes[0] if len(namesakes) == 1 else None
+        return self._names[scope.id].get(name, [])
 
     def names_in(self, scope: Scope) -> set[str]:
         return {memory.name_key for memory in self._in_scope[scope.id] if self.is_kept(memory)}

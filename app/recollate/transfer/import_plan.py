@@ -21,16 +21,16 @@ from recollate.errors import Conflict
 from recollate.files.disk import digest
 from recollate.files.document import one_line
 from recollate.files.paths import fold, stem_for
+from recollate.files.walk import SKIPPED_FOLDERS
 from recollate.store.database import insert_rows
 from recollate.store.memories import by_keys
-from recollate.store.origins import Origin, mark_of
+from recollate.store.origins import Origin
 from recollate.store.reasons import Doubt
 from recollate.store.tables import Memory, Source, Status
-from recollate.transfer.verdicts import Fate, Verdict
+from recollate.transfer.judging import Fate, Verdict
 
 _PORTABLE = re.compile(r"\w[\w ().,+-]{0,59}(?<![ .])")
 _DEEPEST = 6  # folders; paths have their limits
-_NO_FOLDER_NAMES = ("node_modules", "__pycache__")
 
 
 class NotAsPreviewed(Conflict):
@@ -135,7 +135,7 @@ class ImportPlan:
     def _store_origins(self, change_id: int | None) -> None:
         rows = [
             {
-                "mark": mark_of(verdict.candidate.incoming.origin),
+                "mark": mark,
                 "scope_id": verdict.destination.scope.id,
                 "memory_id": memory_id,
                 "made_by": change_id if verdict in self._steps else None,
@@ -145,6 +145,7 @@ class ImportPlan:
             for verdict in self._verdicts
             if (memory_id := self._id_of(verdict))
             and (verdict in self._steps or not _is_on_record(verdict))
+            for mark in verdict.candidate.marks
         ]
         insert_rows(self._plan.session, Origin, rows)
 
@@ -162,12 +163,13 @@ class ImportPlan:
 
 
 def _is_on_record(verdict: Verdict) -> bool:
-    return verdict.origin is not None and verdict.origin.original == verdict.candidate.original
+    origin, candidate = verdict.origin, verdict.candidate
+    return origin is not None and (origin.mark, origin.original) == (candidate.marks[0], candidate.original)
 
 
 def _portable(part: str) -> str:
     """A file keeps its name where every platform takes it, so that links to it still work."""
-    if part.lower().endswith(".md") or part in _NO_FOLDER_NAMES:
+    if part.lower().endswith(".md") or part in SKIPPED_FOLDERS:
         return stem_for(re.sub("[._]", " ", part))
     is_reserved = stem_for(part).startswith("note-") and not part.lower().startswith("note")
     return part if _PORTABLE.fullmatch(part) and not is_reserved else stem_for(part)

@@ -24,7 +24,7 @@ from recollate.transfer.incoming import Finding, Unusable
 from recollate.transfer.parcel import Parcel
 from recollate.transfer.readers.reader import Reader
 from recollate.transfer.readers.registry import reader_for
-from recollate.transfer.verdicts import Fate, Judge, Verdict
+from recollate.transfer.judging import Fate, Judge, Verdict
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,15 @@ class Incoming:
     doubts: tuple[str, ...] = field(default=(), repr=False)  # reasons that make it suspect
     memory_id: str | None = None  # the id that it had in Recollate, for our own exports
     is_origin_unique: bool = False  # as an id is. A file's path counts only within one scope
+    real_path: str | None = None  # of a file that is read where it lies
     label: str = ""  # names a record where its words may not be shown, such as "item 3"
+
+    @property
+    def exact_origin(self) -> str | None:
+        """Many folders are called `notes`, so only this tells a file from another of its name."""
+        if self.is_origin_unique or self.memory_id:
+            return self.origin
+        return self.real_path and f"file:{self.real_path}"
 
 
 @dataclass(frozen=True)

@@ -73,6 +73,10 @@ class Parcel:
     is_in_place: bool = False  # neither uploaded nor zipped, so nothing was left behind
     unreadable: tuple[tuple[str, str], ...] = ()  # folders in it, each with the cause
 
+    def real_path(self, name: str) -> str | None:
+        files = self.files
+        return files.paths[name] if self.is_in_place and isinstance(files, LooseFiles) else None
+
 
 @contextmanager
 def open_parcel(path: str, scratch: Path, name: str | None = None) -> Iterator[Parcel]:

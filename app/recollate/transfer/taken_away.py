@@ -11,7 +11,7 @@ from recollate.store.database import chunks
 from recollate.store.history import Operation
 from recollate.store.tables import Change, Memory, Touch
 
-_COMPARED_CHARACTERS = 50_000
+COMPARED_CHARACTERS = 50_000
 _COMMON = 32  # a word that more forgotten memories hold leads to none in particular
 _MOST_COMPARED = 6
 
@@ -39,7 +39,7 @@ def _is_undone(session: Session, changes: list[Change]) -> bool:
 
 class _Said:
     def __init__(self, document: Document) -> None:
-        body = document.body[:_COMPARED_CHARACTERS]
+        body = document.body[:COMPARED_CHARACTERS]
         self.text = f"{document.description}\n\n{body}"
         self.claims: list[Claim] = claims_of(document.description, body)
         self.words = {word for claim in self.claims for word in claim.gist}

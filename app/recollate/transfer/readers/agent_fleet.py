@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from recollate.errors import Refusal
 from recollate.files.document import Document
@@ -54,7 +55,8 @@ def _read(parcel: Parcel) -> Iterator[Finding]:
             continue
         document = Document(text_of(data), "")
         record = Record({key: document.value(key) for key in _KEYS}, name)
-        yield _memory(path, data, modified, scopes[folder], record)
+        memory = _memory(path, data, modified, scopes[folder], record)
+        yield replace(memory, real_path=parcel.real_path(name))
         yield from map(Remark, record.remarks)
 
 

@@ -9,11 +9,10 @@ from recollate.files.encoding import text_of
 from recollate.files.lines import bare_lines
 from recollate.files.links import file_links
 from recollate.files.paths import fold
+from recollate.files.walk import SKIPPED_FOLDERS
 from recollate.transfer.incoming import Finding, Incoming, Remark, Unusable
 from recollate.transfer.parcel import Parcel
 from recollate.transfer.readers.reader import Reader
-
-_SKIPPED_FOLDERS = {"node_modules", "__pycache__"}
 
 
 def markdown_names(parcel: Parcel) -> list[str]:
@@ -23,7 +22,7 @@ def markdown_names(parcel: Parcel) -> list[str]:
         for name in parcel.files.names
         if name.lower().endswith((".md", ".markdown"))
         and "/." not in f"/{name}"
-        and _SKIPPED_FOLDERS.isdisjoint(name.split("/"))
+        and SKIPPED_FOLDERS.isdisjoint(name.split("/"))
     ]
 
 
@@ -38,7 +37,8 @@ def _read(parcel: Parcel) -> Iterator[Finding]:
             yield Remark(f"{name} is left out: it is an index, with no facts of its own.")
         else:
             origin = f"markdown:{fold(parcel.folder_name)}/{fold(name)}"
-            yield Incoming(origin, name.rpartition(".")[0], data, updated=modified)
+            stem = name.rpartition(".")[0]
+            yield Incoming(origin, stem, data, updated=modified, real_path=parcel.real_path(name))
 
 
 def _only_points(text: str) -> bool:

@@ -79,7 +79,8 @@ def _added(parcel: Parcel, name: str, scope: ScopeHint | None) -> Finding:
         data, modified = parcel.files.read(name), parcel.files.modified(name)
     except Refusal as refusal:
         return Unusable(name, str(refusal))
-    return Incoming(_origin(name), _stem(name), data, scope, updated=modified)
+    real_path = parcel.real_path(name)
+    return Incoming(_origin(name), _stem(name), data, scope, updated=modified, real_path=real_path)
 
 
 def _gone(backup: Backup, hints: Hints) -> Iterator[Finding]:

@@ -10,6 +10,7 @@ from recollate.curate.authors import OUTSIDE
 from recollate.curate.catalogue import remove_from_catalogue
 from recollate.store.held_tables import HeldSave
 from recollate.store.history import Operation
+from recollate.store.origins import Origin
 from recollate.store.review_tables import Comment, Review, Waiting
 from recollate.store.suggestion_tables import LineCheck, StaleScope, State, Suggestion, TidyTopic
 from recollate.store.tables import (
@@ -29,7 +30,7 @@ from recollate.store.tables import (
 
 _FOUND_AGAIN = (
     *(Waiting, Use, Suggestion, TidyTopic, StaleScope, Checkpoint),
-    *(Touch, Version, SecondPath, Memory, Change),
+    *(Touch, Version, SecondPath, Origin, Memory, Change),
 )
 
 

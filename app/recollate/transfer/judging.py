@@ -3,8 +3,10 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from enum import StrEnum
+from itertools import islice
 
 from recollate import limits
+from recollate.curate.claims import claims_in, overlap
 from recollate.files.disk import digest
 from recollate.files.document import Document, Fields
 from recollate.files.encoding import text_of
@@ -12,12 +14,15 @@ from recollate.files.lines import plain
 from recollate.files.links import loose_key
 from recollate.files.merge import merge
 from recollate.store.origins import Origin
-from recollate.store.tables import RETIRED, Memory, Status
+from recollate.store.tables import RETIRED, Memory, Scope, Status
 from recollate.transfer.candidates import Candidate
 from recollate.transfer.destinations import Destination, Destinations
 from recollate.transfer.holdings import Holdings
+from recollate.transfer.taken_away import COMPARED_CHARACTERS
 
 _PURGED = "It was purged here."
+_ALIKE = 0.6  # of their words, for two files of one name to be one text
+_MOST_NAMESAKES = 8
 
 
 class Fate(StrEnum):
@@ -71,7 +76,7 @@ class Judge:
         if candidate.secret:
             verdict.settle(Fate.SECRET, f"It looks secret: {candidate.secret}. Take that out.")
             return verdict
-        origins = holdings.origins_of(candidate, scope)
+        origins = self._origins(candidate, scope)
         memory_id = origins[0].memory_id if origins else incoming.memory_id
         memory = holdings.memories.get(memory_id or "")
         if origins and memory is None:
@@ -88,6 +93,34 @@ class Judge:
         if is_open and (twin := holdings.twin_of(candidate, scope)):
             verdict.memory, verdict.origin, verdict.is_known = twin, None, False
         return verdict
+
+    def _origins(self, candidate: Candidate, scope: Scope) -> list[Origin]:
+        """Another file of the same name may keep it out, but is never taken for it."""
+        holdings = self._holdings
+        origins = holdings.origins_of(candidate, scope)
+        if candidate.incoming.memory_id or (
+            origins and candidate.incoming.exact_origin and origins[0].mark == candidate.marks[0]
+        ):
+            return origins
+        by_memory: dict[str, list[Origin]] = {}
+        for origin in origins:
+            by_memory.setdefault(origin.memory_id, []).append(origin)
+        barring: list[Origin] = []
+        for memory_id, its_own in islice(by_memory.items(), _MOST_NAMESAKES):
+            memory = holdings.memories.get(memory_id)
+            if self._came_from(its_own[0], candidate):
+                return its_own
+            if memory is None or holdings.is_forgotten(memory) or memory_id in holdings.purged:
+                barring = barring or its_own
+        return barring
+
+    def _came_from(self, origin: Origin, candidate: Candidate) -> bool:
+        """Whether the text that was imported then is an earlier or later one of this."""
+        if origin.original == candidate.original:
+            return True
+        memory = self._holdings.memories.get(origin.memory_id)
+        then = memory and self._holdings.text_with(memory, origin.written)
+        return bool(then) and _is_alike(Document(text_of(then), ""), candidate.document)
 
     def _counts(self, memory: Memory) -> bool:
         """One that is only missing, or whose import was reverted, is free to come again."""
@@ -109,19 +142,25 @@ class Judge:
                 self._add(verdict)
             else:
                 self._change(verdict, memory)
-        elif namesake := self._namesake(verdict):
-            self._claims[namesake.id] += 1
-            verdict.memory, verdict.origin, verdict.is_known = namesake, None, False
-            self._change(verdict, namesake)
+        elif origin := self._import_from_elsewhere(verdict):
+            memory = self._holdings.memories[origin.memory_id]
+            self._claims[memory.id] += 1
+            verdict.memory, verdict.origin, verdict.is_known = memory, origin, False
+            self._change(verdict, memory)
         else:
             self._add(verdict)
 
-    def _namesake(self, verdict: Verdict) -> Memory | None:
-        candidate = verdict.candidate
+    def _import_from_elsewhere(self, verdict: Verdict) -> Origin | None:
+        """Of a file whose folder has another name now. What no import brought is never changed."""
+        holdings, candidate = self._holdings, verdict.candidate
         if candidate.is_record or candidate.is_retired:
             return None
-        memory = self._holdings.named(candidate.document.name, verdict.destination.scope)
-        return memory if memory and not self._claims[memory.id] else None
+        namesakes = holdings.named(candidate.document.name, verdict.destination.scope)
+        for memory in namesakes[:_MOST_NAMESAKES]:
+            origin = None if self._claims[memory.id] else holdings.last_import_of(memory)
+            if origin and self._came_from(origin, candidate):
+                return origin
+        return None
 
     def _is_unchanged(self, verdict: Verdict, memory: Memory) -> bool:
         if verdict.origin and verdict.origin.original:
@@ -139,7 +178,10 @@ class Judge:
             return
         if candidate.is_record:
             verdict.data = _named(candidate, self._free_name(verdict))
-        verdict.note = f"It comes as {candidate.incoming.status}." if candidate.is_retired else ""
+        if candidate.is_retired:
+            verdict.note = f"It comes as {candidate.incoming.status}."
+        elif not candidate.is_record and self._holdings.named(candidate.document.name, scope):
+            verdict.note = "Another memory here has this name, and stays as it is."
 
     def _free_name(self, verdict: Verdict) -> str:
         """Agents read a memory by its name, and two records may well have one title."""
@@ -181,7 +223,7 @@ class Judge:
         """Returns what the preview has to say of them."""
         origin = verdict.origin
         if origin is None:
-            return "" if verdict.is_known else "It replaces the text of the memory of that name."
+            return "It replaces the text that is here, which no import brought."
         if origin.written == memory.digest:
             return ""
         if base := self._holdings.text_with(memory, origin.written):
@@ -192,6 +234,11 @@ class Judge:
                 verdict.base = origin.written
                 return "It was edited here too, and both edits are kept."
         return "It was edited here too, and that edit is replaced."
+
+
+def _is_alike(first: Document, second: Document) -> bool:
+    claims = [claims_in(f"{each.description}\n\n{each.body[:COMPARED_CHARACTERS]}") for each in (first, second)]
+    return overlap(*claims) >= _ALIKE
 
 
 def _named(candidate: Candidate, name: str) -> bytes:
