@@ -11,10 +11,10 @@ from recollate.files.encoding import text_of
 from recollate.files.lines import plain
 from recollate.store.scopes import scope_title
 from recollate.transfer.importing import Import, Proposal
+from recollate.transfer.judging import Fate, Verdict
 from recollate.transfer.readers import own_export
 from recollate.transfer.restore.restoring import Restore
 from recollate.transfer.restore.summary import Summary
-from recollate.transfer.judging import Fate, Verdict
 
 _MOST_WARNINGS = 20
 
@@ -52,6 +52,7 @@ class ImportResult(BaseModel):
     scopes: list[ImportScope]
     entries: list[ImportEntry]
     warnings: list[str]
+    sensitive: int = Field(default=0, description="Marked so by their own store")
     applied: bool = False
     change: int | None = None
     backup: Restored | None = Field(default=None, description="Only if its history is restored too")
@@ -126,6 +127,7 @@ class ImportResult(BaseModel):
             scopes=_scopes(proposal),
             entries=entries,
             warnings=list(map(shown, _few(job.haul.warnings))),
+            sensitive=job.haul.sensitive,
         )
 
 

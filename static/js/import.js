@@ -6,7 +6,7 @@ let latest = 0;
 
 on("click", "#import [data-choose]", (button) => find(`#${button.dataset.choose}`).click());
 on("click", "#import [data-import]", (button) => send(button.form, button.dataset.import));
-on("change", "#import select", ({ form }) => chosen.has(form) && send(form));
+on("change", "#import select, #import [type=checkbox]", ({ form }) => chosen.has(form) && send(form));
 
 on("change", "#import input[type=file]", (input) => {
   const files = [...input.files];
@@ -15,6 +15,7 @@ on("change", "#import input[type=file]", (input) => {
   const body = folder ? packed(files, input.form.dataset.endings.split(" ")) : files[0];
   chosen.set(input.form, { name: folder || files[0].name, body });
   input.value = ""; // so that the same file can be chosen again
+  find("#import-result").replaceChildren(); // and what was ticked for the last one counts no more
   send(input.form);
 });
 

@@ -3,6 +3,7 @@ import os
 from playwright.sync_api import expect
 
 from tests.home import TOKEN, note, write
+from tests.transfer.importing import imported, sample_database
 
 
 def choose(tab, button, path):
@@ -12,9 +13,10 @@ def choose(tab, button, path):
 
 
 def test_a_folder_is_previewed_by_outcome_and_then_imported(home, tab, tmp_path):
-    home.indexed("deploy")
-    folder = tmp_path / "notes"
-    write(folder / "deploy.md", note("deploy", "About deploy", "Only on Tuesdays.\n"))
+    home.project()
+    folder, text = tmp_path / "notes", "Releases go out after the morning review.\n"
+    imported(home, write(folder / "deploy.md", note("deploy", body=text)), scope="shop")
+    write(folder / "deploy.md", note("deploy", body=f"{text}Only on Tuesdays.\n"))
     os.utime(write(folder / "topics" / "thé.md", "Green, at four.\n"), (1e9, 1e9))
     write(folder / "key.md", TOKEN)
     tab.visit("/import")
@@ -40,3 +42,12 @@ def test_a_refusal_says_why_and_another_file_can_be_chosen(tab, tmp_path):
     choose(tab, "Choose a file…", write(tmp_path / "mem0.json", '[{"memory": "Likes tea"}]'))
     expect(tab.button("Import 1 memory")).to_be_visible()
     expect(tab.page.locator("#import-refusal")).to_be_hidden()
+
+
+def test_what_is_marked_sensitive_is_taken_once_that_is_ticked(home, tab, tmp_path):
+    tab.visit("/import")
+    choose(tab, "Choose a file…", sample_database(tmp_path, "claude-mem.db"))
+    expect(tab.button("Import 3 memories")).to_be_visible()
+    tab.page.get_by_label("marks as sensitive").click()
+    tab.button("Import 4 memories").click()
+    expect(tab.page.locator("#import-result")).to_contain_text("Imported 4 memories")

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.home import note, write
+from tests.transfer.importing import sample_database
 
 
 @pytest.fixture
@@ -23,3 +24,9 @@ def test_import_shows_a_diff_and_asks_on_a_terminal(home, run, notes):
     assert "- Green, at four.\n    + Black" in declined.out
     assert "\x1b" not in declined.out
     assert (declined.status, len(home.changes())) == (1, 1)
+
+
+def test_import_says_how_to_take_what_is_marked_sensitive(ask, run, tmp_path):
+    path = sample_database(tmp_path, "claude-mem.db")
+    assert "--with-sensitive" in run("import", path).err
+    assert ask("import", path, "--with-sensitive")["counts"]["new"] == 4

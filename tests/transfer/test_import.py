@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
@@ -12,13 +13,20 @@ from sqlalchemy import event
 from sqlmodel import select
 
 from recollate import limits
+from recollate.curate.catalogue import describe_again
 from recollate.curate.checkpoint import restore_checkpoint, save_checkpoint
 from recollate.curate.forget import forget
+from recollate.curate.guard import SecretFound
+from recollate.curate.new import create
 from recollate.curate.purge import purge
 from recollate.curate.revert import revert
-from recollate.errors import Conflict, Invalid, NotFound, TooLarge
+from recollate.errors import Conflict, Invalid, NotFound, TooLarge, Unavailable
+from recollate.files import atomic
+from recollate.files.document import Fields
 from recollate.import_shapes import ImportResult
 from recollate.store.origins import Origin
+from recollate.store.tables import Memory
+from recollate.transfer.groundwork import Groundwork
 from tests.backups import another_machine, backed_up, exported, restored
 from tests.home import TOKEN, Home, note, write
 from tests.member import Member
@@ -335,6 +343,77 @@ def test_the_number_of_queries_does_not_grow_with_the_memories(home, tmp_path):
 
     queries(1)
     assert queries(60) < queries(2) + 20
+
+
+def many(tmp_path, count=40):
+    items = [
+        {"id": n, "memory": f"Till {n} uses the code Vq7zR2-mK9x-Lp{n}w"} for n in range(count)
+    ]
+    return write(tmp_path / "mem0.json", json.dumps(items))
+
+
+def meanwhile(monkeypatch, action):
+    """Another thread acts once the groundwork is done. It would hang if the lock were held."""
+
+    def groundwork(*arguments):
+        done = Groundwork(*arguments)
+        with ThreadPoolExecutor() as pool:
+            pool.submit(action).result()
+        return done
+
+    monkeypatch.setattr("recollate.transfer.importing.Groundwork", groundwork)
+
+
+def test_others_write_while_an_import_reads_its_texts(home, tmp_path, monkeypatch):
+    def save():
+        home.do(create, home.scope("user").id, Fields("saved", text="Meanwhile"))
+        monkeypatch.setattr("recollate.curate.record.describe", None)  # none under the lock
+
+    meanwhile(monkeypatch, save)
+    assert imported(home, many(tmp_path)).counts["new"] == 40
+    assert home.operations() == ["create", "import"]
+
+
+def test_groundwork_gives_what_a_reading_of_the_files_gives(home, notes, tmp_path):
+    def columns():
+        with home.workspace.reading() as session:
+            return [memory.model_dump() for memory in session.exec(select(Memory))]
+
+    write(notes / "linked.md", "See [[deploy]] and [that](topics/x.md).\n")
+    imported(home, notes), imported(home, many(tmp_path, 2))
+    before = columns()
+    with home.workspace.writing() as session:
+        describe_again(session, home.workspace.guard(session), [row["key"] for row in before])
+    assert columns() == before
+
+
+def test_a_secret_that_is_learned_meanwhile_is_not_imported(home, tmp_path, monkeypatch):
+    write(home.auto_memory() / "a.md", "Nothing yet.\n")
+    label = "DB_PASSWORD=Vq7zR2-mK9x-Lp3w\n"
+    meanwhile(monkeypatch, lambda: write(home.auto_memory() / "a.md", label))
+    with pytest.raises(SecretFound):
+        imported(home, many(tmp_path))
+    assert list(home.data.rglob("*.md")) == []
+
+
+def test_what_is_forgotten_meanwhile_stays_away(home, notes, monkeypatch):
+    write(home.auto_memory() / "release.md", note("release", body=DEPLOY))
+    meanwhile(monkeypatch, lambda: home.do(forget, home.ids("release")))
+    assert outcomes(imported(home, notes))["deploy"] == "forgotten"
+
+
+def test_a_full_disk_among_many_files_leaves_none(home, tmp_path, monkeypatch):
+    move = atomic.move_unless_taken
+
+    def fail_once(source, path):
+        if "till-20-" in path:
+            raise OSError(28, "No space left on device")
+        move(source, path)
+
+    monkeypatch.setattr(atomic, "move_unless_taken", fail_once)
+    with pytest.raises(Unavailable, match="no space"):
+        imported(home, many(tmp_path))
+    assert [*home.data.rglob("*.md"), *home.data.rglob("*.tmp"), *home.changes()] == []
 
 
 STEMS = st.text("aB .-_é项#", min_size=1, max_size=4).filter(lambda stem: stem[0] != ".")

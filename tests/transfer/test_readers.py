@@ -183,9 +183,28 @@ def test_claude_mem_gives_each_observation_a_name_of_its_own(home, tmp_path):
     assert imported(home, tmp_path).counts["same"] == 3
 
 
-def test_cortex_gives_whole_texts_pins_and_successors_and_leaves_stale_ones_out(home, tmp_path):
+def test_what_claude_mem_calls_sensitive_comes_when_asked_for_but_no_secret(home, tmp_path):
+    rows = f"('Pay', 'sensitive'), ('Use {TOKEN}', 'Sensitive')"
+    script = f"CREATE TABLE observations (title, type); INSERT INTO observations VALUES {rows}"
+    path = database(tmp_path / "a.db", script)
+    assert "Pay" not in previewed(home, path).model_dump_json()
+    result = imported(home, path, with_sensitive=True)
+    assert (outcomes(result), result.sensitive) == ({"Pay": "new", "observation 2": "secret"}, 2)
+
+
+def test_what_cortex_forgot_stays_out_and_what_it_only_flagged_is_archived(home, tmp_path):
+    path = sample_database(tmp_path, "memory.db")
+    with closing(sqlite3.connect(path, isolation_level=None)) as store:
+        store.execute("UPDATE memories SET is_stale = 1, heat_base = 0.0 WHERE id = 1")
+    assert outcomes(imported(home, path))["Prices are stored in cents"] == "forgotten"
+    flagged = home.memory("Staging runs on a laptop")
+    assert (flagged.status, "stale" in flagged.reasons[0]["note"]) == ("archived", True)
+    assert imported(home, path).change is None
+
+
+def test_cortex_gives_whole_texts_pins_and_successors(home, tmp_path):
     result = imported(home, sample_database(tmp_path, "memory.db"))
-    assert (outcomes(result)["Staging runs on a laptop"], result.warnings) == ("forgotten", [])
+    assert result.warnings == []
     prices = home.memory("Prices are stored in cents")
     assert (prices.pinned, prices.updated) == (True, at(2026, 3, 1, 9, 30))
     assert home.search("minutes") == ["The cart cache expires after ten minutes, because stock"]

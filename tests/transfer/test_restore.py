@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from sqlmodel import SQLModel
 
+from recollate import limits
+from recollate.agents.claude import plain_slug
 from recollate.curate.checkpoint import restore_checkpoint, save_checkpoint
 from recollate.curate.forget import forget
 from recollate.curate.line_checks import check_line, line_digest
@@ -22,8 +24,9 @@ from recollate.curate.sources import add_folder
 from recollate.curate.status import set_status
 from recollate.curate.stranded import relocate, stranded_sources
 from recollate.curate.unforget import unforget
-from recollate.errors import Refusal, Unavailable
+from recollate.errors import Refusal, TooLarge, Unavailable
 from recollate.files import atomic
+from recollate.files.disk import digest
 from recollate.files.document import Fields
 from recollate.review import held_decisions
 from recollate.review.comments import add_comment
@@ -307,6 +310,79 @@ def test_a_damaged_or_hostile_backup_is_refused_already_in_the_preview(home, oth
     home.indexed("a", "b")
     with pytest.raises(BadArchive, match=cause):
         previewed(other, repacked(backed_up(home), change))
+
+
+def long_log(home):
+    log = write(home.auto_memory() / "log.md", "".join(f"- Step {n}\n" for n in range(3_000)))
+    for day in range(8):
+        home.catch_up()
+        write(log, f"Day {day}\n{read(log)}- Done {day}\n")
+    home.catch_up()
+    return log.stat().st_size
+
+
+def test_a_long_history_of_a_large_file_takes_little_more_than_the_file(home, other, monkeypatch):
+    monkeypatch.setattr(limits, "ARCHIVE_BYTES", 3 * long_log(home))
+    home.do(forget, home.ids("log"), confirmed=True)
+    restored(other, backed_up(home))
+    assert (contents(other), home.export.warnings) == (contents(home), [])
+
+
+def test_patches_that_are_damaged_or_lead_past_the_limit_are_refused(home, other, monkeypatch):
+    def without_the_first(files):
+        first, rest = files["_data/versions.jsonl"].split(b"\n", 1)
+        content = {"content": {"text": ""}, "sha256": digest(b"")}
+        files["_data/versions.jsonl"] = (
+            json.dumps(json.loads(first) | content).encode() + b"\n" + rest
+        )
+
+    size = long_log(home)
+    for change in (replacing('"patch":"', '"patch":"AAAA'), without_the_first):
+        with pytest.raises(BadArchive, match="a patch in it"):
+            previewed(other, repacked(backed_up(home), change))
+    monkeypatch.setattr(limits, "HISTORY_BYTES", 3 * size)
+    with pytest.raises(TooLarge, match="old versions"):
+        previewed(other, backed_up(home))
+    assert "larger than an import takes" in home.export.warnings[0]
+
+
+def other_agents(home):
+    """The folders of Codex, Gemini CLI and Qwen Code, for the project `shop`."""
+    project = str(home.project())
+    write(home.path / ".gemini/projects.json", json.dumps({"projects": {project: "shop-1"}}))
+    qwen = home.path / ".qwen/projects" / plain_slug(project) / "memory"
+    folders = home.path / ".codex/memories", home.path / ".gemini/tmp/shop-1/memory", qwen
+    for folder in folders:
+        folder.mkdir(parents=True, exist_ok=True)
+    return folders
+
+
+@pytest.mark.parametrize("where", ["same machine", "agents installed", "no agents"])
+def test_the_folders_of_codex_gemini_and_qwen_come_back(home, other, where):
+    codex, gemini, qwen = folders = other_agents(home)
+    write(codex / "MEMORY.md", "# Task Group: shop\nThe port is 80.\n")
+    write(codex / "extensions/ad_hoc/notes/2026-01-05T10-00-00-port.md", "The port is 81.\n")
+    for folder, name in ((gemini, "tea"), (qwen, "milk")):
+        write(folder / f"{name}.md", note(name))
+        write(folder / "MEMORY.md", f"- [{name}]({name}.md) — A note\n")
+    home.catch_up()
+    home.edit("milk", text="Edited\n")
+    change = home.do(forget, home.ids("tea")).change_id
+    before, backup = contents(home), backed_up(home)
+
+    def files(folders):
+        return [{p.relative_to(f): read(p) for p in f.rglob("*.md")} for f in folders]
+
+    written, target = files(folders), other
+    if where == "same machine":
+        lose_data(target := home)
+    elif where == "agents installed":
+        folders = other_agents(other)
+    restored(target, backup)
+    assert contents(target) == before
+    assert other.files() == {} if where == "no agents" else files(folders) == written
+    target.do(revert, change)
+    assert "tea" in target.names()
 
 
 def test_a_record_that_was_changed_by_hand_fails_its_checksum(home, other):

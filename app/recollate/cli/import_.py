@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from recollate.import_shapes import ImportEntry, ImportResult
 
 _MOST_LISTED = 50  # of each outcome; --json has them all
+_FEW = 10
 
 
 def import_(
@@ -30,6 +31,9 @@ def import_(
     scope: Annotated[
         str | None, typer.Option(metavar="S", help="Put all of it in this scope.")
     ] = None,
+    with_sensitive: Annotated[
+        bool, typer.Option("--with-sensitive", help="Also what its own store marks as sensitive.")
+    ] = False,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Import without asking.")] = False,
     preview: Annotated[
         str | None, typer.Option(metavar="ID", help="Only if it is still as in this preview.")
@@ -44,6 +48,7 @@ def import_(
 
     from recollate.curate.scratch import scratch_folder
     from recollate.import_shapes import ImportResult
+    from recollate.transfer.importing import Import
     from recollate.transfer.jobs import job_for
     from recollate.transfer.parcel import open_parcel
 
@@ -52,7 +57,10 @@ def import_(
         scratch_folder(workspace) as scratch,
         open_parcel(os.path.expanduser(path), scratch) as parcel,
     ):
-        job = job_for(workspace, author := author_in(workspace), parcel, format_key, scope)
+        author = author_in(workspace)
+        job = job_for(workspace, author, parcel, format_key, scope, with_sensitive=with_sensitive)
+        if not (with_sensitive or as_json) and isinstance(job, Import) and job.haul.sensitive:
+            job.haul.warnings.append("To take what is marked as sensitive, add --with-sensitive.")
         if not yes:
             proposed = ImportResult.previewed(job)
             answer(proposed, as_json, _say_entries)
@@ -76,7 +84,7 @@ def _say_entries(result: "ImportResult") -> None:
         say(
             f"A backup of {backup.created.astimezone():%Y-%m-%d %H:%M}: "
             f"{counted(backup.memories, 'memory', 'memories')}, "
-            f"{backup.gone:,} more that were put away, "
+            f"{backup.gone:,} more put away, "
             f"and {counted(backup.changes, 'change', 'changes')}."
         )
         say("\n".join(result.warnings))
@@ -85,13 +93,13 @@ def _say_entries(result: "ImportResult") -> None:
         if not count:
             continue
         say(f"{outcome.capitalize()}: {count:,}")
-        entries = result.having(outcome)[:_MOST_LISTED]
+        entries = result.having(outcome)[: _FEW if outcome == "same" else _MOST_LISTED]
         if outcome == "changed":
             say("\n".join(line for entry in entries for line in _with_diff(entry)))
         else:
             say_table([("", entry.name, entry.scope or "", entry.note) for entry in entries])
-        if count > _MOST_LISTED:
-            say(f"  and {count - _MOST_LISTED:,} more, which --json lists")
+        if count > len(entries):
+            say(f"  and {count - len(entries):,} more, which --json lists")
     for scope in result.scopes:
         known = f" (matched by {scope.found_by})" if scope.found_by else ""
         which = " (a new project)" if scope.is_new else known

@@ -156,6 +156,8 @@ def _check_secrets(plan: Plan, steps: list[Step]) -> None:
     for step in steps:
         if step.before and step.before.on_disk == step.after.on_disk:
             continue
+        if step.description and not step.description.columns["withheld"]:
+            continue
         sightings = plan.guard.sightings(step.after.on_disk)
         if sightings and not step.is_authored:
             if on_disk is None:

@@ -86,6 +86,9 @@ class Guard:
     def values(self, data: bytes | None) -> set[str]:
         return {finding.value for finding in self.findings(text_of(data))}
 
+    def agrees_with(self, other: "Guard") -> bool:
+        return vars(self) == vars(other)
+
     def fingerprint(self, value: str) -> str:
         return hmac.new(self._salt, value.encode(errors="replace"), "sha256").hexdigest()[:32]
 

@@ -3,7 +3,7 @@
 import contextlib
 import os
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 from sqlalchemy import delete
 from sqlmodel import Session, col, select
@@ -30,12 +30,11 @@ def carry_out(session: Session, writes: Sequence[Write]) -> None:
         return
     folders = _missing_folders(writes)
     intents = [*(Write(folder, None, None) for folder in folders), *writes]
-    insert_rows(session, Intent, [{"position": at, **asdict(w)} for at, w in enumerate(intents)])
+    insert_rows(session, Intent, [{"position": at, **vars(w)} for at, w in enumerate(intents)])
     session.commit()
     for folder in folders:
         os.makedirs(folder, exist_ok=True)
-    for write in writes:
-        atomic.apply(write)
+    atomic.apply_all(writes)
     session.connection().execute(delete(Intent))
 
 

@@ -65,7 +65,9 @@ class Recorder:
         step.key = memory.key if memory else self._next_id("memory")
         earlier_version = memory.version_id if memory else None
         source = self._source(after.source_id)
-        description = describe(after.data, after.path, step.is_index, source, self._guard)
+        description = step.description or describe(
+            after.data, after.path, step.is_index, source, self._guard
+        )
         columns = {**description.columns, **self._placement(step), "changed": change.time}
         columns["revision"] = (memory.revision if memory else 0) + _is_revision(step)
         columns["problem"] = step.problem or columns["problem"]

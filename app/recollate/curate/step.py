@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from recollate.curate.describe import Description
 from recollate.curate.workspace import new_id
 from recollate.errors import Invalid
 from recollate.files.document import Document
@@ -28,6 +29,7 @@ class Step:
     remains: Json | None = None
     problem: str | None = None  # why a new file could not be read
     dated: tuple[float, str] | None = None  # when it was written and who says so, if not now
+    description: Description | None = None  # of `after`, if that was worked out before the lock
     key: int = 0  # of its memory, once recorded
     new_id: str = field(default_factory=new_id)  # for its memory, if that is new
 
@@ -36,7 +38,7 @@ class Step:
         return self.before != self.after
 
     def set(self, **state: Any) -> None:
-        self.after = replace(self.after, **state)
+        self.after, self.description = replace(self.after, **state), None
 
     def answer_feedback(self) -> None:
         """Reports of stale or wrong text end when the text is rewritten, by whomever."""

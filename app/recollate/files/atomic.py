@@ -7,7 +7,10 @@ import secrets
 import shutil
 import stat
 import time
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 
 from recollate import limits
 from recollate.errors import Conflict
@@ -15,6 +18,7 @@ from recollate.files import kernel
 from recollate.files.disk import Unreadable, read_file
 
 _WAIT_FOR_WRITER_SECONDS = 1.0
+_STAGED_TOGETHER = 16
 
 
 class FileMovedOn(Conflict):
@@ -61,6 +65,11 @@ def _through_link(write: Write) -> Write:
 
 def apply(write: Write) -> None:
     write = _through_link(write)
+    _put_in_place(write)
+    _sync_folder(os.path.dirname(write.path))
+
+
+def _put_in_place(write: Write) -> None:
     try:
         if write.is_link:
             _relink(write)
@@ -74,7 +83,35 @@ def apply(write: Write) -> None:
         raise FileMovedOn(write.path) from None
     finally:
         discard_temporary(write)
-    _sync_folder(os.path.dirname(write.path))
+
+
+def apply_all(writes: Sequence[Write]) -> None:
+    """In their order. A long run of new files shares its waits for the disk."""
+    for is_new, group in groupby(writes, _is_creation):
+        run = list(group)
+        if is_new and len(run) > _STAGED_TOGETHER:
+            _create_all(run)
+        else:
+            for write in run:
+                apply(write)
+
+
+def _is_creation(write: Write) -> bool:
+    return write.before is None and write.after is not None and not write.is_link
+
+
+def _create_all(writes: Sequence[Write]) -> None:
+    def create(share: Sequence[Write]) -> None:
+        for write in share:
+            _put_in_place(write)
+
+    # Leaving the pool waits for every thread, so none writes while a failure is undone.
+    with ThreadPoolExecutor(_STAGED_TOGETHER) as pool:
+        for start in range(0, len(writes), _STAGED_TOGETHER**2):
+            some = writes[start : start + _STAGED_TOGETHER**2]
+            list(pool.map(create, (some[at::_STAGED_TOGETHER] for at in range(_STAGED_TOGETHER))))
+    for folder in {os.path.dirname(write.path) for write in writes}:
+        _sync_folder(folder)
 
 
 def discard_temporary(write: Write) -> None:

@@ -21,7 +21,7 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-_SMALLEST_WORTH_IT = 4 * 1024
+SMALLEST_WORTH_IT = 4 * 1024
 _SKIP = 16
 _OPTIONS: Mapping[int, int] = {
     zstd.CompressionParameter.window_log: 24,  # the largest file, with its base
@@ -38,16 +38,38 @@ class _Link(NamedTuple):
 
 
 def pack(data: bytes) -> bytes:
-    if len(data) > _SMALLEST_WORTH_IT:
+    if len(data) > SMALLEST_WORTH_IT:
         return zlib.compress(data)
     # Setting up the usual window and tables takes longer than packing a short text.
     packer = zlib.compressobj(wbits=13, memLevel=5)
     return packer.compress(data) + packer.flush()
 
 
+def difference(base: bytes, data: bytes) -> bytes:
+    return zstd.compress(data, options=_OPTIONS, zstd_dict=_prefix(base))
+
+
+def size_after(patch: bytes) -> int | None:
+    """Of the text that a difference says it leads to. None if it is no difference."""
+    try:
+        return zstd.get_frame_info(patch).decompressed_size
+    except zstd.ZstdError:
+        return None
+
+
+def patched(base: bytes, patch: bytes, most: int) -> bytes | None:
+    """For a difference that anyone may have made. None if it is damaged, or leads past `most`."""
+    try:
+        unpacker = zstd.ZstdDecompressor(_prefix(base))
+        data = unpacker.decompress(patch, most + 1)
+    except (zstd.ZstdError, ValueError):
+        return None
+    return data if unpacker.eof and len(data) <= most else None
+
+
 def packed_after(session: Session, previous_id: int | None, data: bytes) -> dict[str, Any]:
     """The columns that hold `data`, as the version that follows `previous_id`."""
-    is_worth_it = previous_id is not None and len(data) >= _SMALLEST_WORTH_IT
+    is_worth_it = previous_id is not None and len(data) >= SMALLEST_WORTH_IT
     chain = _Reader(session).chain(previous_id) if previous_id and is_worth_it else []
     return _packed(chain, data)
 
@@ -101,13 +123,13 @@ def _store(session: Session, version_id: int, row: Mapping[str, Any]) -> None:
 
 
 def _packed(chain: list[_Link], data: bytes) -> dict[str, Any]:
-    if chain and len(data) >= _SMALLEST_WORTH_IT:
+    if chain and len(data) >= SMALLEST_WORTH_IT:
         depth, skip = chain[-1].depth + 1, 1
         while depth % (skip * _SKIP) == 0:
             skip *= _SKIP
         base = next(link for link in chain if link.depth == depth - skip)
-        if len(base.data) >= _SMALLEST_WORTH_IT // 2:
-            packed = zstd.compress(data, options=_OPTIONS, zstd_dict=_prefix(base.data))
+        if len(base.data) >= SMALLEST_WORTH_IT // 2:
+            packed = difference(base.data, data)
             return {"packed": packed, "base_id": base.id, "depth": depth, "size": len(data)}
     return {"packed": pack(data), "base_id": None, "depth": 0, "size": len(data)}
 

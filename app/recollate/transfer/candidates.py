@@ -1,6 +1,7 @@
 """From what a reader finds to files that could be stored: checked, and scanned for secrets."""
 
 import posixpath
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
@@ -17,10 +18,17 @@ from recollate.errors import Invalid, Refusal, TooLarge
 from recollate.files.disk import digest
 from recollate.files.document import Document, Fields, one_line
 from recollate.files.lines import plain
+from recollate.files.paths import stem_for
+from recollate.files.scalars import write_scalar
+from recollate.files.walk import SKIPPED_FOLDERS
 from recollate.secrets.scan import scan
 from recollate.store.origins import mark_of
 from recollate.store.tables import RETIRED
 from recollate.transfer.incoming import Finding, Incoming, Remark, Unusable
+
+_PORTABLE = re.compile(r"\w[\w ().,+-]{0,59}(?<![ .])")
+_SENSITIVE = "Its own store marks it as sensitive."
+_DEEPEST = 6  # folders; paths have their limits
 
 
 @dataclass(eq=False)
@@ -43,6 +51,17 @@ class Candidate:
         return self.incoming.status in RETIRED
 
     @cached_property
+    def place(self) -> list[str]:
+        """The folders and the stem that it would like to have in a shared store."""
+        if self.is_record:
+            return [stem_for(self.document.name)]
+        return [_portable(part) for part in self.incoming.name.split("/")[-_DEEPEST:]]
+
+    @cached_property
+    def gist(self) -> str:
+        return gist_of(self.document)
+
+    @cached_property
     def marks(self) -> list[str]:
         """Under which it is entered among the origins. The surest comes first."""
         origins = filter(None, (self.incoming.exact_origin, self.incoming.origin))
@@ -60,9 +79,16 @@ class Haul:
     candidates: list[Candidate] = field(default_factory=list)
     unusable: list[Unusable] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    sensitive: int = 0  # by their own store's word, whether they were asked for or not
 
 
-def gather(findings: Iterable[Finding], guard: Guard) -> Haul:
+def gist_of(document: Document) -> str:
+    """A word or two, such as "Always.", say nothing without their name."""
+    words = unicodedata.normalize("NFC", f"{document.description} \0 {document.body}").split()
+    return digest(" ".join([document.name] * (len(words) < 5) + words).encode(errors="replace"))
+
+
+def gather(findings: Iterable[Finding], guard: Guard, *, with_sensitive: bool) -> Haul:
     """`guard` learns the secrets among them, so it must not be a plan's."""
     haul, size = Haul(), 0
     seen: Counter[str] = Counter()
@@ -71,7 +97,11 @@ def gather(findings: Iterable[Finding], guard: Guard) -> Haul:
             haul.warnings.append(finding.text)
         elif isinstance(finding, Unusable):
             haul.unusable.append(finding)
+        elif finding.is_sensitive and not with_sensitive:
+            haul.sensitive += 1
+            haul.unusable.append(Unusable(finding.label, _SENSITIVE, is_secret=True))
         else:
+            haul.sensitive += finding.is_sensitive
             seen[finding.origin] += 1
             count = seen[finding.origin]
             once = replace(finding, origin=f"{finding.origin}\0{count}") if count > 1 else finding
@@ -102,17 +132,21 @@ def _candidate(incoming: Incoming) -> Candidate:
 
 def _composed(incoming: Incoming, fields: Fields) -> bytes:
     fields = checked(replace(fields, name=fields.name or incoming.name))
-    document = Document.from_bytes(SHARED.compose(fields), "")
     dates = {"created": incoming.created, "updated": incoming.updated}
     stated = {
         key: datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")
         for key, seconds in dates.items()
         if seconds
     }
-    for key, value in {**incoming.more, **stated}.items():
-        if line := one_line(value):
-            document = document.with_value(key, line[: limits.DESCRIPTION_CHARACTERS])
-    return document.to_bytes()
+    values = {key: one_line(value) for key, value in {**incoming.more, **stated}.items()}
+    lines = (
+        f"{key}: {write_scalar(value[: limits.DESCRIPTION_CHARACTERS])}\n"
+        for key, value in values.items()
+        if value
+    )
+    # All at once: `with_value` would parse the block again for each.
+    head, closing, rest = SHARED.compose(fields).partition(b"\n---\n")
+    return head + f"\n{''.join(lines)}".encode(errors="surrogateescape") + closing[1:] + rest
 
 
 def _mark_secrets(candidates: list[Candidate], guard: Guard) -> None:
@@ -129,3 +163,11 @@ def _mark_secrets(candidates: list[Candidate], guard: Guard) -> None:
 def _beside(incoming: Incoming) -> str:
     """What is stored of it outside its file."""
     return "\n\n".join([incoming.name, *incoming.doubts, incoming.scope.name, incoming.scope.path])
+
+
+def _portable(part: str) -> str:
+    """A file keeps its name where every platform takes it, so that links to it still work."""
+    if part.lower().endswith(".md") or part in SKIPPED_FOLDERS:
+        return stem_for(re.sub("[._]", " ", part))
+    is_reserved = stem_for(part).startswith("note-") and not part.lower().startswith("note")
+    return part if _PORTABLE.fullmatch(part) and not is_reserved else stem_for(part)

@@ -12,6 +12,7 @@ from pydantic import ValidationError
 from recollate import limits
 from recollate.errors import Refusal
 from recollate.files.disk import digest
+from recollate.store.versions import patched
 from recollate.transfer import records
 from recollate.transfer.archive import BadArchive
 from recollate.transfer.parcel import Parcel
@@ -62,26 +63,32 @@ class Export:
             if checksum.hexdigest() != self.manifest.checksums.get(name):
                 raise BadArchive(f"{name} does not match its checksum")
 
-    def text(self, content: records.Text) -> bytes:
+    def text(self, content: records.Text, earlier: bytes | None = None) -> bytes:
+        """`earlier` is the version that a patch builds on."""
+        if content.patch is not None:
+            data = earlier and patched(earlier, decoded(content.patch), limits.FILE_BYTES)
+            if not data:
+                raise BadArchive("a patch in it is damaged, or has no version before it")
+            return data
         if content.file is not None:
             if content.file not in self.files:
                 raise BadArchive(f"it lacks “{content.file[:200]}”")
             return self.files.read(content.file)
-        try:
-            data = base64.b64decode(content.base64 or "", validate=True)
-        except ValueError:
-            raise BadArchive("a text in it is not valid base64") from None
-        data = data if content.text is None else content.text.encode()
+        data = decoded(content.base64 or "") if content.text is None else content.text.encode()
         if len(data) > limits.FILE_BYTES:
             raise BadArchive(f"a text in it has {len(data):,} bytes, and the limit is 4 MiB")
         return data
 
-    def checked_text(self, version: records.VersionRecord) -> bytes:
-        if digest(data := self.text(version.content)) != version.sha256:
-            name = version.content.file
-            what = f"“{name[:200]}”" if name else f"version {version.id}"
-            raise BadArchive(f"{what} does not match its checksum")
-        return data
+    def versions(self) -> Iterator[tuple[records.VersionRecord, bytes]]:
+        memory_id, data = "", b""
+        for version in self.read(records.VersionRecord):
+            data = self.text(version.content, data if version.memory == memory_id else None)
+            if digest(data) != version.sha256:
+                name = version.content.file
+                what = f"“{name[:200]}”" if name else f"version {version.id}"
+                raise BadArchive(f"{what} does not match its checksum")
+            memory_id = version.memory
+            yield version, data
 
     def _read_manifest(self) -> records.Manifest:
         if records.MANIFEST not in self.files:
@@ -101,6 +108,13 @@ class Export:
             return records.Manifest.model_validate(written)
         except ValidationError as error:
             raise BadArchive(f"in {records.MANIFEST}, {_fault(error)}") from None
+
+
+def decoded(written: str) -> bytes:
+    try:
+        return base64.b64decode(written, validate=True)
+    except ValueError:
+        raise BadArchive("a text in it is not valid base64") from None
 
 
 def _fault(error: ValidationError) -> str:

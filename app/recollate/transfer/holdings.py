@@ -1,9 +1,7 @@
 """What the workspace holds already, loaded once and looked up for each memory of an import."""
 
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 
 from sqlmodel import Session, col, select
 
@@ -18,14 +16,15 @@ from recollate.store.origins import Origin, own_mark
 from recollate.store.scopes import all_scopes, user_scope
 from recollate.store.tables import RETIRED, Memory, Scope, ScopeKind, Source, Status, Version
 from recollate.store.versions import version_data, versions_data
-from recollate.transfer.candidates import Candidate
+from recollate.transfer.candidates import Candidate, gist_of
 from recollate.transfer.taken_away import ForgottenTexts, undone_imports
 
 
 class Holdings:
     """Other people's user-wide memory is left out, also for an owner, unless it is `chosen`."""
 
-    def __init__(self, session: Session, chosen: Scope | None) -> None:
+    def __init__(self, session: Session, chosen: Scope | None, earlier: "Holdings | None") -> None:
+        """What `earlier` has compared with the same forgotten texts is not compared again."""
         self._session = session
         own = chosen if chosen and chosen.kind == ScopeKind.USER else user_scope(session)
         everywhere = all_scopes(session)
@@ -45,6 +44,18 @@ class Holdings:
             self._imports[row.memory_id].append(row)
         self._reverted = reverted_among(session, {row.made_by for row in rows if row.made_by})
         self.purged = {row.memory_id for row in rows if row.original is None}
+        self._gone = {
+            m.id: m.version_id
+            for id_ in self.scopes
+            for m in self._in_scope[id_]
+            if self.is_forgotten(m)
+        }
+        self._forgotten: ForgottenTexts
+        if earlier and earlier._gone == self._gone:
+            self._forgotten = earlier._forgotten
+        else:
+            documents = self._documents(self.memories[id_] for id_ in self._gone)
+            self._forgotten = ForgottenTexts((memory.id, text) for memory, text in documents)
         self._twins: dict[str, dict[str, Memory]] = {}
         self._names: dict[str, dict[str, list[Memory]]] = {}
 
@@ -78,7 +89,7 @@ class Holdings:
         if scope.id not in self._twins:
             self._twins[scope.id] = self._load_twins(scope.id)
         twins = self._twins[scope.id]
-        return twins.get(_gist(candidate.document)) or twins.get(digest(candidate.data))
+        return twins.get(candidate.gist) or twins.get(digest(candidate.data))
 
     def named(self, name: str, scope: Scope) -> list[Memory]:
         if scope.id not in self._names:
@@ -101,16 +112,11 @@ class Holdings:
         self, document: Document, scope: Scope, before: Document | None = None
     ) -> Memory | None:
         """Forgotten in one project, a fact may still be another's. A wide scope reaches both."""
-        for memory in self._forgotten.repeated_by(document, before):
+        for memory in (self.memories[id_] for id_ in self._forgotten.repeated_by(document, before)):
             kinds = {scope.kind, self.scopes[memory.scope_id].kind}
             if memory.scope_id == scope.id or kinds != {ScopeKind.PROJECT}:
                 return memory
         return None
-
-    @cached_property
-    def _forgotten(self) -> ForgottenTexts:
-        in_reach = (memory for id_ in self.scopes for memory in self._in_scope[id_])
-        return ForgottenTexts(self._documents(filter(self.is_forgotten, in_reach)))
 
     def _load_twins(self, scope_id: str) -> dict[str, Memory]:
         """Where several have one text, a living one has the last word."""
@@ -122,16 +128,10 @@ class Holdings:
             digests[key].append(each)
         twins = {each: memory for memory in counting for each in digests[memory.key]}
         kept = self._documents(filter(self.is_kept, counting))
-        return twins | {_gist(document): memory for memory, document in kept}
+        return twins | {gist_of(document): memory for memory, document in kept}
 
     def _documents(self, memories: Iterable[Memory]) -> Iterator[tuple[Memory, Document]]:
         for some in chunks(list(memories)):
             data = versions_data(self._session, [memory.version_id for memory in some])
             for memory in some:
                 yield memory, Document(text_of(data.get(memory.version_id)), memory.name)
-
-
-def _gist(document: Document) -> str:
-    """A word or two, such as "Always.", say nothing without their name."""
-    words = unicodedata.normalize("NFC", f"{document.description} \0 {document.body}").split()
-    return digest(" ".join([document.name] * (len(words) < 5) + words).encode(errors="replace"))

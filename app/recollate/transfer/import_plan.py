@@ -1,7 +1,6 @@
 """Verdicts as the steps of one change. New memories go to their scope's shared store."""
 
 import os
-import re
 import time
 from collections import Counter
 from collections.abc import Sequence
@@ -20,17 +19,14 @@ from recollate.curate.step import Step
 from recollate.errors import Conflict
 from recollate.files.disk import digest
 from recollate.files.document import one_line
-from recollate.files.paths import fold, stem_for
-from recollate.files.walk import SKIPPED_FOLDERS
+from recollate.files.paths import fold
 from recollate.store.database import insert_rows
 from recollate.store.memories import by_keys
 from recollate.store.origins import Origin
 from recollate.store.reasons import Doubt
 from recollate.store.tables import Memory, Source, Status
+from recollate.transfer.groundwork import Groundwork
 from recollate.transfer.judging import Fate, Verdict
-
-_PORTABLE = re.compile(r"\w[\w ().,+-]{0,59}(?<![ .])")
-_DEEPEST = 6  # folders; paths have their limits
 
 
 class NotAsPreviewed(Conflict):
@@ -52,7 +48,7 @@ class ImportPlan:
         self._numbers: Counter[str] = Counter()
         self._steps: dict[Verdict, Step] = {}
 
-    def build(self) -> None:
+    def build(self, groundwork: Groundwork) -> None:
         plan = self._plan
         new = [verdict for verdict in self._verdicts if verdict.fate == Fate.NEW]
         changed = [verdict for verdict in self._verdicts if verdict.fate == Fate.CHANGED]
@@ -72,6 +68,7 @@ class ImportPlan:
                 step.dated = min(date, time.time()), "file"
             self._steps[verdict] = step
         self._retire()
+        groundwork.hand_to((self._steps[verdict] for verdict in new), plan.guard)
         plan.on_commit += [self._store_origins, self._store_births]
 
     def _changed(self, verdict: Verdict, memory: Memory) -> Step:
@@ -102,11 +99,7 @@ class ImportPlan:
         if store.id not in self._taken:
             paths = self._plan.session.exec(select(Memory.path).where(Memory.source_id == store.id))
             self._taken[store.id] = set(map(fold, paths))
-        if verdict.candidate.is_record:
-            parts = [stem_for(verdict.candidate.document.name)]
-        else:
-            parts = [_portable(p) for p in verdict.candidate.incoming.name.split("/")[-_DEEPEST:]]
-        stem = os.path.join(store.path, *parts)
+        stem = os.path.join(store.path, *verdict.candidate.place)
         path = f"{stem}.md"
         while fold(path) in self._taken[store.id]:
             self._numbers[fold(stem)] += 1
@@ -164,12 +157,7 @@ class ImportPlan:
 
 def _is_on_record(verdict: Verdict) -> bool:
     origin, candidate = verdict.origin, verdict.candidate
-    return origin is not None and (origin.mark, origin.original) == (candidate.marks[0], candidate.original)
-
-
-def _portable(part: str) -> str:
-    """A file keeps its name where every platform takes it, so that links to it still work."""
-    if part.lower().endswith(".md") or part in SKIPPED_FOLDERS:
-        return stem_for(re.sub("[._]", " ", part))
-    is_reserved = stem_for(part).startswith("note-") and not part.lower().startswith("note")
-    return part if _PORTABLE.fullmatch(part) and not is_reserved else stem_for(part)
+    return origin is not None and (origin.mark, origin.original) == (
+        candidate.marks[0],
+        candidate.original,
+    )

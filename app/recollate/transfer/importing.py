@@ -18,13 +18,14 @@ from recollate.store.history import Operation
 from recollate.store.tables import Alias, Scope
 from recollate.transfer.candidates import Haul, gather
 from recollate.transfer.destinations import Destination, Destinations
+from recollate.transfer.groundwork import Groundwork
 from recollate.transfer.holdings import Holdings
 from recollate.transfer.import_plan import ImportPlan, NotAsPreviewed
 from recollate.transfer.incoming import Finding, Unusable
+from recollate.transfer.judging import Fate, Judge, Verdict
 from recollate.transfer.parcel import Parcel
 from recollate.transfer.readers.reader import Reader
 from recollate.transfer.readers.registry import reader_for
-from recollate.transfer.judging import Fate, Judge, Verdict
 
 
 @dataclass(frozen=True)
@@ -51,13 +52,16 @@ class Import:
         parcel: Parcel,
         format_key: str | None = None,
         scope: str | None = None,
+        *,
+        with_sensitive: bool = False,
     ) -> None:
         self._workspace = workspace
         self._scope = scope
+        self._holdings: Holdings | None = None
         self.reader: Reader = reader_for(parcel, format_key)
         with workspace.reading() as session:
             self.guard: Guard = workspace.guard(session)
-        self.haul: Haul = gather(self._findings(parcel), self.guard)
+        self.haul: Haul = gather(self._findings(parcel), self.guard, with_sensitive=with_sensitive)
         if not (self.haul.candidates or self.haul.unusable):
             said = [f"{parcel.name} holds no memories, read as {self.reader.title}."]
             raise Invalid(self.guard.masked(" ".join(said + self.haul.warnings[:3])))
@@ -65,7 +69,8 @@ class Import:
     def propose(self) -> Proposal:
         with self._workspace.reading() as session:
             destinations = Destinations(session, self._scope, is_team=self._workspace.is_team)
-            holdings = Holdings(session, destinations.chosen.scope if destinations.chosen else None)
+            chosen = destinations.chosen.scope if destinations.chosen else None
+            holdings = self._holdings = Holdings(session, chosen, self._holdings)
             proposal = Proposal(Judge(holdings, destinations).judge(self.haul.candidates))
         if len(proposal.new_projects) > limits.IMPORT_PROJECTS:
             raise TooLarge(
@@ -78,18 +83,26 @@ class Import:
         """`previewed` is the mark of the proposal that was agreed to."""
         workspace = self._workspace
         workspace.require_writable()
+        catch_up_sources(workspace, None)
+        with workspace.reading() as session:
+            guard = workspace.guard(session)
+        groundwork = Groundwork(guard, self._agreed(previewed).verdicts)
         with workspace.locked():
             catch_up_sources(workspace, None)
-            proposal = self.propose()
-            if previewed and previewed != proposal.mark:
-                raise NotAsPreviewed
+            proposal = self._agreed(previewed)  # others may have written meanwhile
             self._add_projects(proposal.new_projects)
 
             def build(plan: Plan) -> None:
                 plan.reason = f"From {self.reader.title}"
-                ImportPlan(plan, author, proposal.verdicts).build()
+                ImportPlan(plan, author, proposal.verdicts).build(groundwork)
 
             return proposal, perform(workspace, author, Operation.IMPORT, build)
+
+    def _agreed(self, previewed: str | None) -> Proposal:
+        proposal = self.propose()
+        if previewed and previewed != proposal.mark:
+            raise NotAsPreviewed
+        return proposal
 
     def _findings(self, parcel: Parcel) -> Iterable[Finding]:
         yield from self.reader.read(parcel)

@@ -35,6 +35,7 @@ class Incoming:
     doubts: tuple[str, ...] = field(default=(), repr=False)  # reasons that make it suspect
     memory_id: str | None = None  # the id that it had in Recollate, for our own exports
     is_origin_unique: bool = False  # as an id is. A file's path counts only within one scope
+    is_sensitive: bool = False  # says its own store, so it comes only when asked for
     real_path: str | None = None  # of a file that is read where it lies
     label: str = ""  # names a record where its words may not be shown, such as "item 3"
 

@@ -119,7 +119,7 @@ class Judge:
         if origin.original == candidate.original:
             return True
         memory = self._holdings.memories.get(origin.memory_id)
-        then = memory and self._holdings.text_with(memory, origin.written)
+        then = self._holdings.text_with(memory, origin.written) if memory else None
         return bool(then) and _is_alike(Document(text_of(then), ""), candidate.document)
 
     def _counts(self, memory: Memory) -> bool:
@@ -237,11 +237,16 @@ class Judge:
 
 
 def _is_alike(first: Document, second: Document) -> bool:
-    claims = [claims_in(f"{each.description}\n\n{each.body[:COMPARED_CHARACTERS]}") for each in (first, second)]
+    claims = [
+        claims_in(f"{each.description}\n\n{each.body[:COMPARED_CHARACTERS]}")
+        for each in (first, second)
+    ]
     return overlap(*claims) >= _ALIKE
 
 
 def _named(candidate: Candidate, name: str) -> bytes:
+    if name == candidate.document.name:
+        return candidate.data
     return candidate.document.edited(Fields(name=name)).to_bytes()
 
 

@@ -3,6 +3,7 @@
 docs/storage.md describes it. A field that older readers must not overlook takes a new `VERSION`.
 """
 
+import re
 from datetime import UTC, datetime
 from typing import Annotated, Any, ClassVar, Literal
 
@@ -29,6 +30,8 @@ FORMAT = "recollate-export"
 VERSION = 1
 MANIFEST = "recollate.json"
 DATA_FOLDER = "_data"
+# None of these names a folder or an endpoint, or starts a download.
+CARRIED_SETTINGS = re.compile(r"agents\..+|review\..+|suggestions\.(retired_terms|as_reasons)")
 
 _LAST_SECOND = datetime(3000, 1, 1, tzinfo=UTC).timestamp()
 
@@ -162,11 +165,12 @@ class FileState(BaseModel):
 
 
 class Text(BaseModel):
-    """Exactly one of the three."""
+    """Exactly one of these."""
 
     text: str | None = None
     base64: str | None = None
     file: Name | None = None
+    patch: str | None = None  # base64 of a zstd frame, with the version before it as prefix
 
 
 class VersionRecord(Record):

@@ -9,7 +9,7 @@ from recollate.curate.claims import Claim, brings_back, claims_of, wording
 from recollate.files.document import Document
 from recollate.store.database import chunks
 from recollate.store.history import Operation
-from recollate.store.tables import Change, Memory, Touch
+from recollate.store.tables import Change, Touch
 
 COMPARED_CHARACTERS = 50_000
 _COMMON = 32  # a word that more forgotten memories hold leads to none in particular
@@ -51,8 +51,9 @@ class _Said:
 class ForgottenTexts:
     """Each text is compared only with the few that share its rarer words."""
 
-    def __init__(self, forgotten: Iterable[tuple[Memory, Document]]) -> None:
-        self._all = [(memory, _Said(document)) for memory, document in forgotten]
+    def __init__(self, forgotten: Iterable[tuple[str, Document]]) -> None:
+        self._all = [(memory_id, _Said(document)) for memory_id, document in forgotten]
+        self._answers: dict[tuple[str, str | None], list[str]] = {}
         self._by_wording: defaultdict[tuple[str, ...], list[int]] = defaultdict(list)
         self._by_word: defaultdict[str, list[int]] = defaultdict(list)
         for position, (_, said) in enumerate(self._all):
@@ -60,16 +61,20 @@ class ForgottenTexts:
             for word in said.words:
                 self._by_word[word].append(position)
 
-    def repeated_by(self, document: Document, before: Document | None) -> Iterator[Memory]:
-        """`before` is the memory as it is here: what that says already does not come back."""
-        if not self._all:
-            return
+    def repeated_by(self, document: Document, before: Document | None) -> list[str]:
+        """Their ids. `before` is the memory as it is here: what that says does not come back."""
+        key = document.text, before.text if before else None
+        if self._all and key not in self._answers:
+            self._answers[key] = list(self._compared_with(document, before))
+        return self._answers.get(key, [])
+
+    def _compared_with(self, document: Document, before: Document | None) -> Iterator[str]:
         said, already = _Said(document), before and _Said(before)
         holders = [self._by_word[word] for word in sorted(said.words) if word in self._by_word]
         rare = [each for each in holders if len(each) <= _COMMON]
         shared = Counter(position for each in rare for position in each)
         likeliest = [position for position, _ in shared.most_common(_MOST_COMPARED)]
         for position in [*self._by_wording.get(wording(said.claims), ()), *likeliest]:
-            memory, old = self._all[position]
+            memory_id, old = self._all[position]
             if said.repeats(old) and not (already and already.repeats(old)):
-                yield memory
+                yield memory_id

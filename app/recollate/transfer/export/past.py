@@ -14,7 +14,7 @@ from recollate.files.encoding import text_of
 from recollate.secrets.scan import find_values
 from recollate.store.held_tables import HeldSave
 from recollate.store.tables import Change, Json, Memory, Person, Source, Touch, Version
-from recollate.store.versions import each_version
+from recollate.store.versions import SMALLEST_WORTH_IT, difference, each_version
 from recollate.transfer import records
 from recollate.transfer.export.selection import Selection, path_in, streamed
 
@@ -25,6 +25,7 @@ class Past:
     def __init__(self, session: Session, wanted: Selection) -> None:
         self.session = session
         self.wanted = wanted
+        self.patched_bytes = 0
         ours = select(Memory.key, Memory.id).where(wanted.has_scope(Memory.scope_id))
         self.ids = dict(session.exec(ours).all())
         self.sources = {source.id: source for source in self._sources()}
@@ -60,6 +61,7 @@ class Past:
         query = select(Version.dated, Version.secret, Version.marks, Memory.version_id).join(Memory)
         query = query.where(ours).order_by(col(Version.memory_key), col(Version.id))
         facts = self.session.exec(query.execution_options(yield_per=200))
+        earlier_key, earlier = 0, b""
         for (version_id, key, data), row in zip(
             each_version(self.session, ours), facts, strict=True
         ):
@@ -67,17 +69,27 @@ class Past:
             if self.wanted.scope_id and guard.known:  # its label may stand in another scope
                 bare = {each.value: each for each in find_values(text_of(data), guard.known)}
                 marks = [(each.start, each.end, each.kind) for each in bare.values()]
-            is_file = version_id == today and key in files
+            if version_id == today:  # never a patch, so that it can be read by itself
+                content = records.Text(file=files[key]) if key in files else as_text(data)
+            else:
+                content = self._as_patch(earlier if key == earlier_key else b"", data)
+            earlier_key, earlier = key, data
             yield records.VersionRecord(
                 id=version_id,
                 memory=self.ids[key],
-                content=records.Text(file=files[key]) if is_file else as_text(data),
+                content=content,
                 sha256=digest(data),
                 dated=dated[0] if dated else None,
                 dated_from=dated[1] if dated else None,
                 brings_secret=secret or bool(marks),
                 secret_spans=list(marks or ()),
             )
+
+    def _as_patch(self, earlier: bytes, data: bytes) -> records.Text:
+        if min(len(earlier), len(data)) < SMALLEST_WORTH_IT:
+            return as_text(data)
+        self.patched_bytes += len(data)
+        return records.Text(patch=base64.b64encode(difference(earlier, data)).decode())
 
     def memories(self) -> Iterator[records.MemoryRecord]:
         query = select(Memory).where(self.wanted.has_scope(Memory.scope_id))

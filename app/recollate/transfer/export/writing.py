@@ -1,7 +1,6 @@
 """One export, from one reading of the database, so that writers can go on meanwhile."""
 
 import os
-import re
 import tempfile
 import time
 from collections import defaultdict
@@ -31,9 +30,6 @@ from recollate.transfer.export.past import Past
 from recollate.transfer.export.selection import Selection
 from recollate.transfer.export.today import Today
 from recollate.transfer.export.verdicts import Verdicts
-
-# None of these names a folder or an endpoint, or starts a download.
-CARRIED_SETTINGS = re.compile(r"agents\..+|review\..+|suggestions\.(retired_terms|as_reasons)")
 
 _PAST_THE_LIMITS = (
     "It is larger than an import takes. For a backup, export each scope by itself, or copy the "
@@ -125,9 +121,11 @@ def write_export(
             packer = Packer(packed)
             today = Today(session, guard, wanted, packer)
             today.add_files()
+            patched = 0
             packer.add_records(records.FileRecord, today.records())
             if wanted.full:
-                _add_the_past(Past(session, wanted), guard, today, packer)
+                _add_the_past(past := Past(session, wanted), guard, today, packer)
+                patched = past.patched_bytes
                 manifest.home = workspace.machine_in(session).home
                 manifest.salt = settings.get_setting(session, settings.SALT)
                 manifest.settings = {} if scope else _carried_settings(session)
@@ -137,7 +135,8 @@ def write_export(
             packer.add_manifest(manifest)
             entries = packed.infolist()
     fits = sum(entry.file_size for entry in entries) <= limits.ARCHIVE_BYTES
-    return Exported(today.memories, exposure, fits and len(entries) <= limits.ARCHIVE_ENTRIES)
+    fits &= len(entries) <= limits.ARCHIVE_ENTRIES and patched <= limits.HISTORY_BYTES
+    return Exported(today.memories, exposure, fits)
 
 
 def _check(workspace: Workspace, session: Session, wanted: Selection) -> Scope | None:
@@ -189,6 +188,6 @@ def _scopes(
 
 
 def _carried_settings(session: Session) -> dict[str, bool | int | str]:
-    names = filter(CARRIED_SETTINGS.fullmatch, PREFERENCES)
+    names = filter(records.CARRIED_SETTINGS.fullmatch, PREFERENCES)
     values = {name: settings.get_setting(session, name) for name in names}
     return {name: value for name, value in values.items() if value is not None}

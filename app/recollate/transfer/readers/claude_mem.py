@@ -35,8 +35,6 @@ def _read(parcel: Parcel) -> Iterator[Finding]:
 
 
 def _observation(record: Record) -> Incoming | Unusable:
-    if record.text("type").lower() == "sensitive":
-        return Unusable(record.label, "claude-mem marks it as sensitive.", is_secret=True)
     title, subtitle = one_line(record.text("title")), one_line(record.text("subtitle"))
     facts = "\n".join(f"- {one_line(fact)}" for fact in record.items("facts"))
     parts = [part for part in (record.text("narrative"), record.text("text"), facts) if part]
@@ -63,6 +61,7 @@ def _observation(record: Record) -> Incoming | Unusable:
         {"tags": ", ".join(record.items("concepts")), "imported_from": "claude-mem"},
         created=created,
         is_origin_unique=created is not None,
+        is_sensitive=record.text("type").lower() == "sensitive",
         label=record.label,
     )
 

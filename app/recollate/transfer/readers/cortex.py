@@ -16,7 +16,8 @@ _EXPECTED = (
     *("id", "content", "original_content", "tags", "domain", "directory_context", "created_at"),
     *("is_protected", "is_stale", "is_global"),
 )
-_LATER = ("superseded_by_id", "is_benchmark")
+_LATER = ("superseded_by_id", "is_benchmark", "heat_base")
+_FLAGGED = "Cortex flagged it as stale."
 
 
 def _read(parcel: Parcel) -> Iterator[Finding]:
@@ -48,7 +49,7 @@ def _memory(record: Record, origins: dict[str, str]) -> Incoming | Unusable:
     project, path = record.text("domain"), record.text("directory_context")
     is_wide = record.is_set("is_global") or not (project or path)
     successor, created = record.text("superseded_by_id"), record.date("created_at")
-    status = Status.SUPERSEDED if successor else Status.NORMAL
+    status = _status(record)
     return Incoming(
         _origin(record, created),
         name := name_from(text),
@@ -57,11 +58,22 @@ def _memory(record: Record, origins: dict[str, str]) -> Incoming | Unusable:
         {"tags": ", ".join(record.items("tags")), "imported_from": "Cortex"},
         created=created,
         pinned=record.is_set("is_protected"),
-        status=Status.FORGOTTEN if record.is_set("is_stale") else status,
+        status=status,
+        doubts=(_FLAGGED,) if status == Status.ARCHIVED else (),
         successor=origins.get(successor),
         is_origin_unique=created is not None,
         label=record.label,
     )
+
+
+def _status(record: Record) -> Status:
+    """Cortex recalls nothing stale. To forget also takes all its heat, which a check leaves."""
+    is_stale, heat = record.is_set("is_stale"), record.value("heat_base")
+    if is_stale and not (isinstance(heat, int | float) and heat > 0):
+        return Status.FORGOTTEN
+    if record.text("superseded_by_id"):
+        return Status.SUPERSEDED
+    return Status.ARCHIVED if is_stale else Status.NORMAL
 
 
 READER = Reader("cortex", "Cortex", lambda parcel: has_table(parcel, _FILE, "memories"), _read)

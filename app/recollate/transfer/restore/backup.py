@@ -4,11 +4,14 @@ from collections import Counter
 from collections.abc import Hashable, Iterable
 from typing import Any
 
+from recollate import limits
 from recollate.agents.registry import DIALECTS
+from recollate.errors import TooLarge
 from recollate.store.tables import ScopeKind
+from recollate.store.versions import size_after
 from recollate.transfer import records
 from recollate.transfer.archive import BadArchive
-from recollate.transfer.exported import Export
+from recollate.transfer.exported import Export, decoded
 from recollate.transfer.parcel import Parcel
 
 
@@ -22,6 +25,7 @@ class Backup(Export):
         self.with_secrets: set[str] = set()  # memories' ids
         self._owners: dict[int, str] = {}  # each version's memory
         self._last_versions: dict[str, int] = {}
+        self._patched_bytes = 0
         self._seen: set[Hashable] = set()
         known: dict[str, Any] = {}
         for kind in records.SECTIONS:
@@ -37,6 +41,8 @@ class Backup(Export):
         self.scopes = list(self.read(records.ScopeRecord))
         self.sources = {source.id: source for source in self.read(records.SourceRecord)}
         self._check_whole(known["memories"])
+        for _ in self.versions():  # last, since this takes longest
+            pass
 
     def _check(self, record: records.Record) -> None:
         match record:
@@ -61,7 +67,10 @@ class Backup(Export):
             raise BadArchive(f"the versions of memory {version.memory} are out of order")
         self._owners[version.id], self._last_versions[version.memory] = version.memory, version.id
         self._check_once(version.content)
-        self.checked_text(version)
+        if version.content.patch is not None:
+            self._patched_bytes += size_after(decoded(version.content.patch)) or limits.FILE_BYTES
+            if self._patched_bytes > limits.HISTORY_BYTES:
+                raise TooLarge("Its old versions have more than 64 GiB of text, the limit.")
         if version.brings_secret:
             self.with_secrets.add(version.memory)
 

@@ -52,8 +52,7 @@ class Past:
     def store_versions(self) -> None:
         rows: list[Json] = []
         previous: dict[str, int | None] = {}
-        for record in self.backup.read(records.VersionRecord):
-            data = self.backup.checked_text(record)
+        for record, data in self.backup.versions():
             if record.memory in previous or len(rows) == _BATCH:  # it may build on the last
                 self.insert(Version, rows)
                 rows.clear()

@@ -17,7 +17,6 @@ from recollate.store.scopes import mark_all_stale
 from recollate.store.tables import FalseAlarm
 from recollate.transfer import records
 from recollate.transfer.archive import BadArchive
-from recollate.transfer.export.writing import CARRIED_SETTINGS
 from recollate.transfer.exported import Export, is_export
 from recollate.transfer.import_plan import NotAsPreviewed
 from recollate.transfer.parcel import Parcel
@@ -140,7 +139,7 @@ def _settings_of(backup: Backup, session: Session) -> dict[str, object]:
         {settings.SALT: backup.manifest.salt} if backup.manifest.salt else {}
     )
     for name, value in backup.manifest.settings.items():
-        is_carried = name in PREFERENCES and CARRIED_SETTINGS.fullmatch(name)
+        is_carried = name in PREFERENCES and records.CARRIED_SETTINGS.fullmatch(name)
         if is_carried and settings.get_setting(session, name) is None:
             try:
                 values[name] = PREFERENCES[name].parse(str(value))

@@ -27,11 +27,20 @@ async def import_file(
     name: Annotated[str, Query(description="The file's name")] = "",
     format_key: Annotated[str | None, Query(alias="format")] = None,
     scope: Annotated[str | None, Query(description="For all of it")] = None,
+    sensitive: Annotated[bool, Query(description="Also what its own store marks so")] = False,
     apply: Annotated[bool, Query(description="Else it is only previewed")] = False,
     preview: Annotated[str | None, Query(description="Refuse unless it is as in this")] = None,
 ) -> ImportResult:
     def use(parcel: Parcel) -> ImportResult:
-        job = job_for(workspace, author, parcel, format_key, scope, may_restore=False)
+        job = job_for(
+            workspace,
+            author,
+            parcel,
+            format_key,
+            scope,
+            with_sensitive=sensitive,
+            may_restore=False,
+        )
         if apply:
             return ImportResult.carried_out(job, author, preview)
         return ImportResult.previewed(job)

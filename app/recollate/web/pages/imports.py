@@ -38,17 +38,18 @@ async def preview_or_import(
     name: str = "",
     format_key: Annotated[str, Query(alias="format")] = "",
     scope: str = "",
+    sensitive: bool = False,
     preview: str = "",
 ) -> Response:
     """It imports only with the mark of a preview."""
 
     def use(parcel: Parcel) -> Response:
-        job = job_for(workspace, author, parcel, format_key, scope)
+        job = job_for(workspace, author, parcel, format_key, scope, with_sensitive=sensitive)
         if preview:
             result = ImportResult.carried_out(job, author, preview)
         else:
             result = ImportResult.previewed(job)
         template = "import/backup.html" if result.backup else "import/result.html"
-        return render(template, result=result, diff=diff)
+        return render(template, result=result, with_sensitive=sensitive, diff=diff)
 
     return await with_upload(request, workspace, name, use)
