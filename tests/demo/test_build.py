@@ -13,6 +13,7 @@ from recollate.demo.build import build_demo
 from recollate.demo.clock import moments_of
 from recollate.demo.story import read_story
 from recollate.store.memories import MemoryFilter, Shelf, find_memory, list_memories
+from recollate.store.review_tables import Review, Waiting
 from recollate.store.scopes import all_scopes
 from recollate.store.tables import Change, Memory, Source
 from recollate.suggest.listing import count_by_rule
@@ -88,3 +89,11 @@ def test_events_are_in_order_and_past_at_any_hour(hour):
     moments = [moment for day in read_story().days for moment in moments_of(day, now)]
     assert moments == sorted(moments)
     assert moments[-1] < now
+
+
+def test_what_waits_for_review_is_weighed_and_has_its_changes_date(demo):
+    waiting = rows(demo, select(Waiting))
+    assert {bool(row.weight) for row in waiting} == {True, False}
+    assert None not in {row.weight for row in waiting}
+    times = set(rows(demo, select(Change.time)))
+    assert {row.time for row in (*waiting, *rows(demo, select(Review)))} <= times

@@ -19,6 +19,7 @@ from recollate.demo.clock import Clock, moments_of
 from recollate.demo.home import DemoHome
 from recollate.demo.story import Event, Note, read_story
 from recollate.files.document import Document, Fields
+from recollate.review.queue import weigh
 from recollate.store.scopes import user_scope
 from recollate.store.tables import Memory, Touch
 from recollate.suggest.findings import refresh
@@ -39,6 +40,7 @@ def build_demo(folder: Path) -> Workspace:
             clock.mark(moment)
     clock.turn_back()
     refresh(workspace)
+    weigh(workspace)
     return workspace
 
 

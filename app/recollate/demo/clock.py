@@ -7,6 +7,7 @@ from sqlmodel import col, select
 
 from recollate.curate.workspace import Workspace
 from recollate.demo.story import Day
+from recollate.store.review_tables import Review, Waiting
 from recollate.store.tables import Change, Memory
 
 _GAP = timedelta(minutes=53)
@@ -41,3 +42,7 @@ class Clock:
                 memory.changed = shifted[memory.changed]
                 memory.updated = shifted.get(memory.updated, memory.updated)
                 memory.born = shifted.get(memory.born, memory.born)
+            for waiting in session.exec(select(Waiting)).all():
+                waiting.time = shifted[waiting.time]
+            for review in session.exec(select(Review)).all():
+                review.time = self._times[review.made_change or review.last_change]
