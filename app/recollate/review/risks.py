@@ -23,6 +23,7 @@ from recollate.store.search_words import indexable
 from recollate.store.tables import Memory, Scope, ScopeKind, Source, Status
 
 _LONGEST_NAMED = 80
+_LONGEST_QUOTED = 240
 # Characters, and their share of the text. Either pair makes it much.
 _MUCH = ((120, 0.5), (400, 0.25), (2_000, 0.0))
 
@@ -47,6 +48,8 @@ _WEIGHTS = dict(zip(RiskKind, (10, 9, 8, 8, 7, 6, 5, 4, 3, 3), strict=True))
 class Risk:
     kind: RiskKind
     why: str  # masked. It may quote the text, or name another memory
+    other_id: str | None = None  # the memory that it names
+    other_says: str = ""
 
     @property
     def weight(self) -> int:
@@ -75,11 +78,12 @@ def risks_of(
         if before and before.status == Status.FORGOTTEN:
             risks.append(Risk(RiskKind.FORGOTTEN, "Brings back a forgotten file"))
         elif other := addition.brings_back():
-            risks.append(
-                Risk(RiskKind.FORGOTTEN, f"Brings back the forgotten {_named(other.name)}")
-            )
+            why = f"Brings back the forgotten {_named(other.name)}"
+            risks.append(Risk(RiskKind.FORGOTTEN, why, other.id))
         if other := addition.conflicts_with():
-            risks.append(Risk(RiskKind.CONFLICT, f"May conflict with {_named(other.name)}"))
+            says = _named(addition.nearest_line_of(other), _LONGEST_QUOTED)
+            why = f"May conflict with {_named(other.name)}"
+            risks.append(Risk(RiskKind.CONFLICT, why, other.id, says))
     return sorted(risks, key=lambda risk: -risk.weight)
 
 
@@ -140,5 +144,5 @@ def _characters(words: Counter[str]) -> int:
     return sum(len(word) * count for word, count in words.items())
 
 
-def _named(text: str) -> str:
-    return f"“{reveal(text[:_LONGEST_NAMED])}{'…' * (len(text) > _LONGEST_NAMED)}”"
+def _named(text: str, longest: int = _LONGEST_NAMED) -> str:
+    return f"“{reveal(text[:longest])}{'…' * (len(text) > longest)}”"

@@ -56,6 +56,13 @@ class Addition:
                 return memory
         return self._found_by_the_rules()
 
+    def nearest_line_of(self, other: Memory) -> str:
+        """The one that shares most words with what is added."""
+        added = set(plain_words(self._text))
+        [(_, body)] = self._with_bodies([other])
+        lines = [*body.splitlines(), other.description]
+        return max(lines, key=lambda line: len(added.intersection(plain_words(line)))).strip()
+
     def _found_by_the_rules(self) -> Memory | None:
         """They see further, with the models above all, but only once they have run."""
         if self.memory is None or not self._claims:

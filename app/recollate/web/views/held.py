@@ -12,8 +12,9 @@ from recollate.review.held import Prepared, waiting_saves
 from recollate.store.held_tables import HeldSave, HeldState
 from recollate.store.scopes import scope_title
 from recollate.store.tables import Scope
-from recollate.web.views.change import ROWS_IN_FULL, masked_diff
+from recollate.web.views.change import ROWS_IN_FULL
 from recollate.web.views.review_card import MOST_LOW_RISK, ROWS_AT_A_GLANCE
+from recollate.web.views.review_diff import review_diff
 
 _ITEM = re.compile(r"held-([0-9]{1,17})")
 
@@ -70,6 +71,6 @@ def _view(prepared: Prepared, most_rows: int) -> HeldView:
     if held.state == HeldState.WAITING:
         before, after = prepared.ends
         old = before.on_disk if before else None
-        shown = masked_diff(prepared.guard, old, after.on_disk, most_rows)
+        shown = review_diff(prepared.guard, old, after.on_disk, prepared.name, most_rows)
     scope = prepared.session.get(Scope, held.scope_id)
     return HeldView(prepared, scope_title(scope) if scope else "", shown)

@@ -17,7 +17,8 @@ from recollate.review.runs import Run, risks_in, run_of
 from recollate.store.review_tables import Comment, Review, Waiting
 from recollate.store.scopes import scope_title
 from recollate.store.tables import Memory, Scope, Source, Status
-from recollate.web.views.change import ROWS_IN_FULL, masked_diff, state_notes, unseen_difference
+from recollate.web.views.change import ROWS_IN_FULL, state_notes, unseen_difference
+from recollate.web.views.review_diff import review_diff
 
 MOST_LOW_RISK = 200
 ROWS_AT_A_GLANCE = 30
@@ -104,7 +105,7 @@ def _view(session: Session, guard: Guard, run: Run, most_rows: int, whole: bool)
     notes = state_notes(guard, before.state() if before else None, after.state())
     shown = None
     if whole or len(old or b"") + len(new or b"") <= _LARGE_BYTES:
-        shown = masked_diff(guard, old, new, most_rows)
+        shown = review_diff(guard, old, new, run.memory.name, most_rows)
         if not shown.hunks and old and new and old != new:
             notes.append(unseen_difference(old, new))
     if run.memory.problem:
