@@ -32,9 +32,8 @@ def use(tab, key, label):
 
 
 def test_one_key_or_tap_decides_and_goes_on(home, agent, tab):
-    tab.visit("/changes")
-    expect(tab.find(".top nav [aria-current] .count")).to_have_text("3")
-    tab.link("To review 3").click()
+    tab.visit()
+    tab.link("Changes 3").click()
     expect(title(tab)).to_have_text("mirror")
     expect(tab.find(".risks")).to_contain_text("Adds the URL")
     use(tab, "r", "Revert")
@@ -124,3 +123,23 @@ def test_a_viewer_reads_and_comments(home, agent, tab):
     tab.button("Send").click()
     tab.says("Comment added")
     assert len(queue(home)) == 3
+
+
+def test_a_conflict_shows_what_the_other_memory_says(home, tab):
+    agent = Agent(home)
+    agent.save("fridays", "Ask in the channel first.\n\nDeploys are allowed on Fridays.")
+    agent.save("freeze", "Deploys are not allowed on Fridays.")
+    tab.visit(f"/review?item={home.memory('freeze').id}")
+    expect(tab.find(".risks")).to_contain_text("which says “Deploys are allowed on Fridays.”")
+    tab.link("May conflict with “fridays”").click()
+    expect(tab.heading).to_have_text("fridays")
+
+
+def test_every_row_of_tabs_is_whole_and_on_one_line(home, agent, tab):
+    Member(home, "Ada")
+    tab.page.goto(Member(home, "Vic", Role.VIEWER).link(tab.console))
+    for path in ("/review", "/changes"):
+        tab.page.goto(tab.console.url + path)
+        for row in (".top", ".top nav", ".sections"):
+            assert tab.find(row).evaluate("row => row.scrollWidth <= row.clientWidth"), row
+            assert tab.find(row).bounding_box()["height"] < 60, row

@@ -41,5 +41,6 @@ def test_the_switcher_leads_between_workspaces_whose_drafts_stay_apart(home, tab
         tab.link("Signed in as Ada").click()
         tab.button("Sign out").click()
         expect(tab.button("Sign in")).to_be_visible()
+        expect(tab.find(".brand")).to_contain_text("crew")
         assert "Only for crew" not in tab.storage()
         assert "Only for default" in tab.storage()

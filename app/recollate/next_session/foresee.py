@@ -30,8 +30,8 @@ from recollate.store.tables import Scope, Source
 HOOK = "Recollate's start hook"
 _BYTES_A_TOKEN = 4
 _ON_A_LAPTOP = (
-    "This is what your agent gets from this server once it is connected. What it also loads "
-    "on your own machine, `recollate context` shows there."
+    "This is what your agent gets from this server once it is connected. To see what else "
+    "it loads, run “recollate context” on your own machine."
 )
 
 

@@ -14,6 +14,11 @@ def url(path: str) -> str:
     return current_root.get() + path
 
 
+def workspace_path() -> str:
+    """`/w/NAME` as it was typed, whether or not there is such a workspace."""
+    return current_root.get().removeprefix(current_prefix.get())
+
+
 def inner_path(scope: Scope) -> str:
     """What was asked for, as the routes spell it."""
     path: str = scope["path"]

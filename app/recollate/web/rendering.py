@@ -16,7 +16,7 @@ from recollate.files.visible import reveal
 from recollate.store.reasons import status_of
 from recollate.store.scopes import scope_title
 from recollate.web import wording
-from recollate.web.address import url
+from recollate.web.address import url, workspace_path
 
 _PACKAGE = Path(__file__).parents[1]
 # A wheel holds them inside the package, a checkout at its top.
@@ -61,6 +61,7 @@ def _environment() -> Environment:
     )
     environment.globals.update(
         root=_Root(),
+        workspace_path=workspace_path,
         shortest_password=limits.SHORTEST_PASSWORD,
         icon_sprite=_icon_sprite(),
         stylesheets=sorted(path.name for path in (STATIC / "css").glob("*.css")),
