@@ -86,6 +86,21 @@ def test_a_switch_from_elsewhere_holds_at_once(home, call):
         call()
 
 
+def test_a_source_that_is_added_meanwhile_is_caught_up(home, call):
+    folder = write(home.project() / "memory-bank" / "n.md", "Gnu\n").parent
+    home.catch_up()
+    append(folder / "n.md", "Zebra\n")
+    call()
+    assert home.search("zebra") == ["n"]
+
+
+def test_our_own_write_costs_the_next_call_no_commit(home, call):
+    home.edit("a", text="Zebra\n")
+    mark = home.workspace.commit_mark()
+    call()
+    assert home.workspace.commit_mark() == mark
+
+
 def test_a_start_looks_at_no_other_project(home, monkeypatch):
     for name in ("blog", "shop", "shop/inner"):
         home.indexed("a", project=name)

@@ -14,11 +14,12 @@ from recollate.curate.intake import Intake, Pass
 from recollate.curate.restored import give_way
 from recollate.curate.survey import FOLDER_MISSING, Survey, survey
 from recollate.curate.workspace import Workspace
-from recollate.files.walk import Found, Listing
+from recollate.files.walk import Found
 from recollate.store.database import chunks
 from recollate.store.memories import holds_files
+from recollate.store.scopes import sources_by_ids
 from recollate.store.settings import announce
-from recollate.store.tables import Change, SecondPath, Source
+from recollate.store.tables import Change, SecondPath
 
 Progress = Callable[[int, int], None]  # files done, and their total
 
@@ -40,20 +41,16 @@ def catch_up_sources(
     workspace: Workspace, source_ids: Collection[int] | None, progress: Progress | None = None
 ) -> Survey:
     workspace = workspace.whole
-    result = settled_survey(workspace, source_ids)
+    result = _settled_survey(workspace, source_ids)
     take_in(workspace, result, progress)
     return result
 
 
-def settled_survey(
-    workspace: Workspace,
-    source_ids: Collection[int] | None,
-    listings: dict[int, Listing] | None = None,
-) -> Survey:
+def _settled_survey(workspace: Workspace, source_ids: Collection[int] | None) -> Survey:
     deadline, is_first = time.monotonic() + _LONGEST_WAIT_SECONDS, True
     while True:
         with workspace.reading() as session:
-            result = survey(session, workspace.machine_in(session).home, source_ids, listings)
+            result = survey(session, workspace.machine_in(session).home, source_ids)
             is_busy = time.monotonic() < deadline and is_under_way(session, result)
         if not (is_busy or (result.vanished and is_first)):
             return result
@@ -112,17 +109,15 @@ def _finish(workspace: Workspace, result: Survey) -> None:
     with workspace.writing() as session:
         for paths in chunks([p for p in result.vanished_second_paths if not os.path.exists(p)]):
             session.connection().execute(delete(SecondPath).where(col(SecondPath.path).in_(paths)))
-        for source_id in result.problems:
-            source = session.get_one(Source, source_id)
+        for source in sources_by_ids(session, result.problems):
             source.baseline = None
-            if source.problem == FOLDER_MISSING and not holds_files(session, source_id):
+            if source.problem == FOLDER_MISSING and not holds_files(session, source.id):
                 source.problem = None  # they were all moved
                 announce(session)
 
 
 def _note_problems(session: Session, result: Survey) -> None:
-    for source_id, problem in result.problems.items():
-        source = session.get_one(Source, source_id)
-        if source.problem != problem:
+    for source in sources_by_ids(session, result.problems):
+        if source.problem != (problem := result.problems[source.id]):
             source.problem = problem
             announce(session)

@@ -60,7 +60,7 @@ class Guard:
     def findings(self, text: str, scanned: Sequence[Finding] | None = None) -> list[Finding]:
         """`scanned` saves a second scan of the same text."""
         groups = (scan(text) if scanned is None else scanned), find_values(text, self.known)
-        return combine(*(filter(self._is_real, group) for group in groups))
+        return combine(*(filter(self._is_real, group) for group in groups)) if any(groups) else []
 
     def masked(self, text: str) -> str:
         return mask(text, self.findings(text))

@@ -6,21 +6,25 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from sqlmodel import col, select
+from sqlmodel import Session
 
-from recollate.curate.catch_up import settled_survey, take_in
-from recollate.curate.survey import Survey
+from recollate.curate.catch_up import catch_up_sources
+from recollate.curate.survey import Survey, survey_of
 from recollate.curate.workspace import Workspace
 from recollate.files.bell import Bell
 from recollate.files.disk import Unreadable, digest, is_unchanged, read_file, signature_at
 from recollate.files.patterns import matching
-from recollate.files.walk import Listing
-from recollate.store.memories import PRESENT
-from recollate.store.tables import Memory, Source
+from recollate.files.walk import Found, Listing
+from recollate.store.database import plain_rows
+from recollate.store.tables import Source
 
 _TRUSTED_SECONDS = 30
 _MANY_FILES = 200  # fewer are not worth one of the user's few inotify instances
 _MOST_UNSIGNED = 16
+_RECORD = (
+    "SELECT real_path, digest, problem FROM memory "
+    "WHERE path = ? AND source_id = ? AND status = 'normal'"
+)
 
 
 @dataclass
@@ -46,9 +50,13 @@ class Lookout:
         if not behind:
             return
         now, listings = time.monotonic(), dict[int, Listing]()
-        result = settled_survey(self._workspace, behind.keys(), listings)
-        if not self._lacks_only_signatures(result):
-            take_in(self._workspace, result)
+        with self._workspace.reading() as session:
+            may_import = any(source.patterns is not None for source in behind.values())
+            home = self._workspace.machine_in(session).home if may_import else ""
+            result = survey_of(session, home, list(behind.values()), listings)
+            is_current = _lacks_only_signatures(session, result)
+        if not is_current:
+            catch_up_sources(self._workspace, behind.keys())
         kept = {k: seen for k, seen in self._seen.items() if now - seen.time < _TRUSTED_SECONDS}
         self._seen = kept | {k: _seen(behind[k], listing, now) for k, listing in listings.items()}
 
@@ -74,26 +82,23 @@ class Lookout:
                 seen.rings = rings
         return True
 
-    def _lacks_only_signatures(self, result: Survey) -> bool:
-        """As after our own saves. Reading a few files costs less than a commit for each."""
-        if result.vanished or result.vanished_second_paths or result.problems:
-            return False
-        if not 0 < len(result.suspects) <= _MOST_UNSIGNED:
-            return result.is_clean
-        paths = [found.path for _, found in result.suspects]
-        query = select(Memory.path, Memory.real_path, Memory.source_id, Memory.digest)
-        query = query.where(col(Memory.path).in_(paths), PRESENT, col(Memory.problem).is_(None))
-        with self._workspace.reading() as session:
-            recorded = set(map(tuple, session.exec(query)))
-        try:
-            return all(
-                not found.problem
-                and (data := read_file(found.path)) is not None
-                and (found.path, found.real_path, source_id, digest(data)) in recorded
-                for source_id, found in result.suspects
-            )
-        except Unreadable:
-            return False
+
+def _lacks_only_signatures(session: Session, result: Survey) -> bool:
+    """As after our own saves. Reading a few files costs less than a commit for each."""
+    if result.vanished or result.vanished_second_paths or result.problems:
+        return False
+    return len(result.suspects) <= _MOST_UNSIGNED and all(
+        _is_as_recorded(session, *suspect) for suspect in result.suspects
+    )
+
+
+def _is_as_recorded(session: Session, source_id: int, found: Found) -> bool:
+    try:
+        data = None if found.problem else read_file(found.path)
+    except Unreadable:
+        return False
+    recorded = plain_rows(session, _RECORD, found.path, source_id)
+    return data is not None and recorded == [(found.real_path, digest(data), None)]
 
 
 def _seen(source: Source, listing: Listing, now: float) -> _Seen:

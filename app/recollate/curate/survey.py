@@ -12,9 +12,9 @@ from recollate.agents.registry import DIALECTS
 from recollate.curate.listing import Lister
 from recollate.files.disk import is_unchanged
 from recollate.files.walk import Found, Listing, look_at
-from recollate.store.database import chunks, plain_rows
+from recollate.store.database import plain_rows
 from recollate.store.memories import PRESENT
-from recollate.store.scopes import tracked_sources
+from recollate.store.scopes import sources_by_ids, tracked_sources
 from recollate.store.tables import Memory, Source
 
 FOLDER_MISSING = "The folder is missing."
@@ -40,15 +40,19 @@ class Survey:
         return not (self.suspects or self.vanished or self.vanished_second_paths or self.problems)
 
 
-def survey(
+def survey(session: Session, home: str, source_ids: Collection[int] | None = None) -> Survey:
+    return survey_of(session, home, _wanted(session, source_ids))
+
+
+def survey_of(
     session: Session,
     home: str,
-    source_ids: Collection[int] | None = None,
+    sources: Sequence[Source],
     listings: dict[int, Listing] | None = None,
 ) -> Survey:
     """`listings` is given each source's, by its id."""
     result, doubles = Survey(), list[tuple[int, Found]]()
-    lister, sources = Lister(session, home), _wanted(session, source_ids)
+    lister = Lister(session, home)
     second_paths: dict[int, dict[str, str]] = defaultdict(dict)
     for path, real_path, source_id in plain_rows(session, _SECOND_PATHS):
         second_paths[source_id][path] = real_path
@@ -117,12 +121,7 @@ def survey_edits(session: Session, real_paths: Collection[str]) -> Survey | None
 def _wanted(session: Session, source_ids: Collection[int] | None) -> Sequence[Source]:
     if source_ids is None:
         return tracked_sources(session)
-    query = select(Source).where(Source.tracked).order_by(col(Source.id))
-    return [
-        source
-        for ids in chunks(sorted(source_ids))
-        for source in session.exec(query.where(col(Source.id).in_(ids)))
-    ]
+    return [source for source in sources_by_ids(session, source_ids) if source.tracked]
 
 
 def _is_recorded(session: Session, real_path: str) -> bool:

@@ -3,11 +3,10 @@
 import math
 import os
 import time
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
-from sqlmodel import Session, col, select
+from sqlmodel import Session, select
 
 from recollate.agents.agent import Project
 from recollate.agents.kinds import kind_of
@@ -23,6 +22,7 @@ from recollate.errors import Ambiguous, NotFound, Refusal
 from recollate.files.git import checkout_of
 from recollate.files.paths import is_within
 from recollate.files.remotes import looks_like_remote
+from recollate.recall.acquaintance import Acquaintance
 from recollate.store.scopes import (
     find_scope,
     first_owner_id,
@@ -33,7 +33,7 @@ from recollate.store.scopes import (
     user_scope,
 )
 from recollate.store.settings import announce
-from recollate.store.tables import AgentCall, Person, Role, Scope, ScopeKind, Source
+from recollate.store.tables import AgentCall, Person, Role, Scope, ScopeKind
 from recollate.team.visitor import Visitor
 
 _CALL_PRECISION_SECONDS = 60
@@ -79,13 +79,6 @@ class Caller:
         return list(dict.fromkeys([scope.id, (self.team_wide or self.user_wide).id]))
 
 
-class _Known(NamedTuple):
-    caller: Caller
-    sources: Sequence[Source]
-    mark: object
-    until: float
-
-
 class Reception:
     """Turns what a client says of itself into a Caller whose memory is current."""
 
@@ -94,7 +87,7 @@ class Reception:
         self._lookout = Lookout(workspace)
         self._view: tuple[object, Workspace] = None, workspace
         self._discovered: dict[str | None, float] = {}  # by project
-        self._known: dict[Hashable, _Known] = {}
+        self._known: dict[Hashable, tuple[Caller, Acquaintance]] = {}
 
     def local_view(self) -> Workspace:
         """The workspace for an agent on this machine, which is the first owner's."""
@@ -141,7 +134,7 @@ class Reception:
         remote: str | None = None,
     ) -> Caller:
         """For a client on the network, which names a known project, or any git remote."""
-        who = visitor.person.id, visitor.person.name, visitor.token and visitor.token.id
+        who = visitor.person.id, visitor.person.name, visitor.token.id if visitor.token else None
         return self._caught_up(
             (name, kind, who, project, remote),
             lambda: self._with_token(visitor, name, kind, project, remote),
@@ -220,23 +213,22 @@ class Reception:
     def _caught_up(
         self, key: Hashable, identify: Callable[[], Caller], lasts: Callable[[Caller], bool]
     ) -> Caller:
-        """Who a client is holds until the database is written to, or discovery is due."""
-        mark, now = self.workspace.commit_mark(), time.monotonic()
-        known = self._known.get(key)
-        if not (known and known.mark == mark and now < known.until):
-            caller = identify()
+        caller, known = self._known.get(key, (None, None))
+        if not (caller and known and known.still_holds()):
+            self._known.pop(key, None)
+            mark, caller = self.workspace.commit_mark(), identify()
             self._discover(caller.project)
-            with self.workspace.reading() as session:
-                query = select(Source).where(col(Source.scope_id).in_(caller.scope_ids))
-                sources = session.exec(query.where(Source.tracked)).all()
-            discovered = self._discovered[caller.project.id if caller.project else None]
-            known = _Known(caller, sources, mark, discovered + _DISCOVERY_SECONDS)
+            until = (
+                self._discovered[caller.project.id if caller.project else None] + _DISCOVERY_SECONDS
+            )
+            known = Acquaintance(self.workspace, caller.scope_ids, until)
             if len(self._known) >= _MOST_KNOWN:
                 self._known = {}
-            if lasts(caller):
-                self._known[key] = known
+            # A write in between may have taken away what it was identified by.
+            if lasts(caller) and mark == self.workspace.commit_mark():
+                self._known[key] = caller, known
         self._lookout.catch_up(known.sources)
-        return known.caller
+        return caller
 
 
 def project_at(workspace: Workspace, folder: str) -> Scope | None:

@@ -39,6 +39,8 @@ def scan(text: str) -> list[Finding]:
 
 def find_values(text: str, kinds: Mapping[str, str]) -> list[Finding]:
     """The literal occurrences of known values, each under the kind that it maps to."""
+    if not kinds:
+        return []
     search = _search_each if len(kinds) <= _FEW_VALUES else _search_together
     return locate(text, search(text, kinds))
 

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import chain, islice
 from operator import itemgetter
 from pathlib import Path
 from typing import Any, TypeVar
@@ -16,6 +17,7 @@ from recollate.errors import Unavailable
 FORMAT = "0003"  # the newest migration; Alembic is slow to load, so it is asked only on a mismatch
 MIGRATIONS = Path(__file__).with_name("migrations")
 _BUSY_SECONDS = 60
+_ROWS_A_STATEMENT = 100
 _IS_WRITING = "is_writing"
 
 Value = TypeVar("Value")
@@ -116,8 +118,12 @@ def insert_rows(session: Session, table: type[SQLModel], rows: Sequence[Mapping[
     listed = ((c, map(itemgetter(c.name), rows)) for c in given)
     values = (map(_as_json, each) if isinstance(c.type, JSON) else each for c, each in listed)
     names, marks = ", ".join(f'"{c.name}"' for c in given), ", ".join("?" * len(given))
-    statement = f'INSERT INTO "{table.__tablename__}" ({names}) VALUES ({marks})'
-    session.connection().exec_driver_sql(statement, list(zip(*values, strict=True)))
+    tuples = zip(*values, strict=True)
+    # Many rows a statement, since for each statement SQLite sets aside every page that it alters.
+    while some := list(islice(tuples, _ROWS_A_STATEMENT)):
+        places = ", ".join([f"({marks})"] * len(some))
+        statement = f'INSERT INTO "{table.__tablename__}" ({names}) VALUES {places}'
+        session.connection().exec_driver_sql(statement, tuple(chain.from_iterable(some)))
 
 
 def _as_json(value: object) -> str:

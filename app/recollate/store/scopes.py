@@ -10,6 +10,7 @@ from recollate.errors import Ambiguous, NotFound
 from recollate.files.git import checkout_of
 from recollate.files.paths import is_storable, is_within
 from recollate.files.remotes import named_remote
+from recollate.store.database import chunks
 from recollate.store.held_tables import HeldSave
 from recollate.store.sight import sight_of
 from recollate.store.suggestion_tables import StaleScope
@@ -120,6 +121,15 @@ def path_alias(path: str) -> str:
 def tracked_sources(session: Session, scope_id: str | None = None) -> Sequence[Source]:
     query = select(Source).where(Source.tracked).order_by(col(Source.id))
     return session.exec(query.where(Source.scope_id == scope_id) if scope_id else query).all()
+
+
+def sources_by_ids(session: Session, ids: Collection[int]) -> list[Source]:
+    query = select(Source).order_by(col(Source.id))
+    return [
+        source
+        for some in chunks(sorted(ids))
+        for source in session.exec(query.where(col(Source.id).in_(some)))
+    ]
 
 
 def mark_stale(session: Session, scope_ids: Collection[str]) -> None:
