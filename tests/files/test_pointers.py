@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -114,3 +116,13 @@ def test_any_title_and_hook_make_one_pointer_and_hide_no_other(title, hook):
     assert [pointer.path for pointer in written.pointers] == [A, B]
     if "`" not in title and "<!--" not in title:
         assert written.pointers[0].title == one_line(title)
+
+
+def test_a_long_index_is_read_anew_for_another_text_or_folder():
+    text = "".join(f"- [n{n}](n{n}.md) — About it\n" for n in range(2000))
+    for folder in (os.path.abspath("/a"), os.path.abspath("/b")):
+        index = Index(text, folder)
+        assert index.targets == [(each.first, each.path) for each in index.pointers]
+        last = os.path.join(folder, "n1999.md")
+        assert [each.first for each in index.find({last})] == [1999]
+        assert [each.first for each in index.inserted(0, "# Notes").find({last})] == [2000]

@@ -12,6 +12,7 @@ import pytest
 
 from recollate.secrets.mask import mask, redact
 from recollate.secrets.scan import Finding, combine, find_values, is_distinctive, scan
+from tests.home import TOKEN
 
 HEX = "0123456789abcdef"
 
@@ -311,3 +312,11 @@ def test_clean_text_does_not_load_detect_secrets():
         "assert 'detect_secrets' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_a_long_text_that_was_clean_is_scanned_again_once_it_differs():
+    clean = "Nothing to see here. " * 100
+    leaky = clean[: -len(TOKEN) - 1] + " " + TOKEN
+    for _ in range(2):
+        assert scan(clean) == []
+        assert [finding.value for finding in scan(leaky)] == [TOKEN]

@@ -49,7 +49,7 @@ def finds(query, text):
 def test_words_are_literal_text_and_are_found_and_marked(query):
     assert finds(f"{query} Run", TEXT)
     assert not finds(query, "c is another thing, 目项")
-    assert re.search(parse_words(query)[0].pattern, TEXT.replace("e\u0301", "é"))
+    assert re.search(parse_words(query)[0].pattern(among_cjk=True), TEXT.replace("e\u0301", "é"))
 
 
 def test_only_the_last_word_may_be_half_typed():

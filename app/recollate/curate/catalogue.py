@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 from sqlalchemy import delete
-from sqlmodel import Session, col
+from sqlmodel import Session, col, select
 
 from recollate.curate.describe import Description, describe
 from recollate.curate.guard import Guard
@@ -30,7 +30,8 @@ class Catalogue:
             self._replaced.append(key)
 
     def flush(self) -> None:
-        remove_from_catalogue(self._session, self._replaced)
+        _remove(self._session, self._replaced, Link)
+        kept = self._keep_pointers()
         texts: list[search.SearchText] = []
         links: list[dict[str, Any]] = []
         pointers: list[dict[str, Any]] = []
@@ -43,7 +44,7 @@ class Catalogue:
             )
             pointers += (
                 {"memory_key": key, "path": path, "folded": fold(path)}
-                for path in entry.pointer_paths
+                for path in entry.pointer_paths - kept.get(key, set())
             )
         search.index_texts(self._session, texts)
         insert_rows(self._session, Link, links)
@@ -51,18 +52,38 @@ class Catalogue:
         self._entries.clear()
         self._replaced.clear()
 
+    def _keep_pointers(self) -> dict[int, set[str]]:
+        """Deletes those that are gone. An index of thousands mostly changes by one."""
+        connection, key = self._session.connection(), col(PointerTarget.memory_key)
+        kept: dict[int, set[str]] = {}
+        for some in chunks(self._replaced):
+            for index, path in connection.execute(
+                select(key, PointerTarget.path).where(key.in_(some))
+            ).all():
+                kept.setdefault(index, set()).add(path)
+        for index, paths in kept.items():
+            for gone in chunks(paths - self._entries[index][0].pointer_paths):
+                is_gone = col(PointerTarget.path).in_(gone)
+                connection.execute(delete(PointerTarget).where(key == index, is_gone))
+        return kept
+
 
 def remove_from_catalogue(session: Session, keys: Collection[int]) -> None:
+    _remove(session, keys, Link, PointerTarget)
+
+
+def _remove(session: Session, keys: Collection[int], *tables: type[Link | PointerTarget]) -> None:
     for some in chunks(keys):
         search.unindex(session, some)
-        for table in (Link, PointerTarget):
+        for table in tables:
             session.connection().execute(delete(table).where(col(table.memory_key).in_(some)))
 
 
 def describe_again(session: Session, guard: Guard, keys: Iterable[int]) -> None:
     """For files whose text is the same, when what counts as a secret has changed."""
     catalogue = Catalogue(session)
-    memories = by_keys(session, list(keys)).values()
+    if not (memories := by_keys(session, list(keys)).values()):
+        return
     for memory in memories:
         data = version_data(session, memory.version_id)
         source = session.get_one(Source, memory.source_id)

@@ -1,6 +1,7 @@
 """Saving a checkpoint, comparing one with now, and restoring it as one revertible change."""
 
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from sqlmodel import Session
 
@@ -26,6 +27,7 @@ from recollate.store.history import Operation, Snapshot
 from recollate.store.scopes import tracked_sources
 from recollate.store.sight import require_reach
 from recollate.store.tables import RETIRED, Checkpoint, Memory, Status
+from recollate.store.versions import fetch_ahead
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,10 @@ def differences(
     """What restoring would do. A purged past, a folder added since and what is read-only stay."""
     sources = {source.id: source for source in tracked_sources(session)}
     found = []
-    for touch, memory, operation in checkpoints.first_touches_after(session, checkpoint.change_id):
+    firsts = checkpoints.first_touches_after(session, checkpoint.change_id)
+    versions = ((m.version_id, t.before_version, t.after_version) for t, m, _ in firsts)
+    fetch_ahead(session, chain.from_iterable(versions))
+    for touch, memory, operation in firsts:
         now = history.snapshot_of(session, memory)
         then, first_seen = history.snapshots_of(session, touch)
         version = touch.before_version

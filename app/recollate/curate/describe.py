@@ -73,7 +73,7 @@ def describe(
     links = {(link.target, True) for link in (wiki_links(shown) if dialect.has_links else ())}
     pointer_paths = set()
     if is_index:
-        pointer_paths = {plain(p.path) for p in Index(shown, os.path.dirname(path)).pointers}
+        pointer_paths = {plain(to) for _, to in Index(shown, os.path.dirname(path)).targets}
     else:
         links |= {(plain(link.target), False) for link in file_links(shown)}
     return Description(columns, document.body, links, pointer_paths, scanned)

@@ -22,6 +22,7 @@ from recollate.store import settings
 from recollate.store.tables import FalseAlarm
 
 _MOST_SIGHTINGS = 50
+_FALSE_ALARMS = select(FalseAlarm.fingerprint)
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class Guard:
     def __init__(self, session: Session, known: KnownSecrets) -> None:
         self.known = known.load(session)
         self._salt: bytes = settings.get_setting(session, settings.SALT).encode()
-        self._false_alarms = set(session.exec(select(FalseAlarm.fingerprint)))
+        self._false_alarms = set(session.exec(_FALSE_ALARMS))
 
     def findings(self, text: str, scanned: Sequence[Finding] | None = None) -> list[Finding]:
         """`scanned` saves a second scan of the same text."""

@@ -75,7 +75,7 @@ def instruction_texts(session: Session, scope_ids: list[str]) -> Iterator[tuple[
     """Path and text as they lie on disk, not masked."""
     query = select(Memory.path).join(Source).where(_IS_INSTRUCTIONS, PRESENT)
     query = query.where(col(Memory.scope_id).in_(scope_ids), col(Memory.problem).is_(None))
-    for path in session.exec(query).all():
+    for path in session.exec(query.order_by(col(Memory.key))).all():
         try:
             yield path, text_of(read_file(path))
         except Unreadable:

@@ -9,6 +9,8 @@ from recollate.secrets.scan import Finding, is_distinctive, scan
 from recollate.store.tables import Version
 from recollate.store.versions import each_version, version_data
 
+_WITH_SECRETS = select(Version.id, Version.digest, Version.marks).where(Version.secret == True)  # noqa: E712
+
 
 class KnownSecrets:
     """Each version is scanned once a process."""
@@ -19,8 +21,7 @@ class KnownSecrets:
     def load(self, session: Session) -> dict[str, str]:
         """Each value with its kind."""
         cached, fresh = self._by_version, {}
-        query = select(Version.id, Version.digest, Version.marks)
-        for id_, digest, marks in session.exec(query.where(Version.secret == True)).all():  # noqa: E712
+        for id_, digest, marks in session.exec(_WITH_SECRETS).all():
             key = id_, digest, repr(marks)  # a purge can rewrite or mark a version
             if key in cached:
                 fresh[key] = cached[key]

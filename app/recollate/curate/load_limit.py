@@ -1,7 +1,7 @@
 """What an agent never sees, because it stops reading above it."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
 from sqlmodel import col, select
 
@@ -14,7 +14,7 @@ from recollate.curate.step import Step, index_of
 from recollate.errors import Conflict
 from recollate.files.lines import plain
 from recollate.files.paths import is_within
-from recollate.files.pointers import Index, Pointer
+from recollate.files.pointers import Index
 from recollate.store.memories import PRESENT
 from recollate.store.tables import Memory
 
@@ -31,12 +31,12 @@ class PastTheCut(Conflict):
         self.warnings = warnings
 
 
-def past_cut(index: Index, cut: Cut | None) -> dict[str, Pointer]:
-    """By path, the pointers to files that have none above the cut."""
+def past_cut(index: Index, cut: Cut | None) -> Collection[str]:
+    """In order, the paths of the files that have no pointer above the cut."""
     if cut is None:
-        return {}
-    loaded = {pointer.path for pointer in index.pointers if pointer.first < cut.line}
-    return {pointer.path: pointer for pointer in index.pointers if pointer.path not in loaded}
+        return ()
+    loaded = {path for line, path in index.targets if line < cut.line}
+    return dict.fromkeys(path for _, path in index.targets if path not in loaded)
 
 
 def cut_warnings(plan: Plan, machine: Machine) -> list[str]:
@@ -62,11 +62,11 @@ def _warning(dialect: Dialect, earlier: Index | None, index: Index) -> str | Non
     if cut is None:
         return None
     earlier_cut = dialect.cut(earlier.text) if earlier else None
-    lost_before = past_cut(earlier, earlier_cut) if earlier else {}
-    lost = [pointer for path, pointer in past_cut(index, cut).items() if path not in lost_before]
+    lost_before = past_cut(earlier, earlier_cut) if earlier else ()
+    lost = [path for path in past_cut(index, cut) if path not in lost_before]
     if lost:
         others = f" and {len(lost) - 1} more" if len(lost) > 1 else ""
-        what = f"The pointer to {os.path.basename(lost[0].path)}{others}"
+        what = f"The pointer to {os.path.basename(lost[0])}{others}"
     elif _other_lines(index, cut) - _other_lines(earlier, earlier_cut):
         what = f"The text from line {cut.line + 1} on"
     else:

@@ -1,7 +1,7 @@
 """An agent writes a memory and its pointer as two changes, in either order. They wait as one."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from sqlalchemy import func
 from sqlmodel import Session, col, select
@@ -9,9 +9,11 @@ from sqlmodel import Session, col, select
 from recollate.files.encoding import text_of
 from recollate.files.paths import fold
 from recollate.files.pointers import Index
+from recollate.store.database import only_a_filter
+from recollate.store.history import touches_before
 from recollate.store.review_tables import Waiting
 from recollate.store.reviews import waiting_by_keys
-from recollate.store.tables import Memory, Status, Touch
+from recollate.store.tables import Memory, Source, Status, Touch
 from recollate.store.versions import version_data
 
 _Wordings = dict[str, str]  # by the folded path that they point to
@@ -23,10 +25,26 @@ class Indexes:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._parsed: dict[int | None, tuple[Index, _Wordings]] = {}
+        self._touches: dict[tuple[int, int], Touch | None] = {}
+
+    def look_ahead(self, rows: Iterable[Waiting]) -> list[int | None]:
+        """One query for all their `pointer_change`. Returns the versions that it will read."""
+        moments = [
+            (row.index_key, change_id)
+            for row in rows
+            if row.index_key is not None and row.pointer_since is not None
+            for change_id in (row.pointer_since, row.last_change + 1)
+        ]
+        found = touches_before(self._session, moments)
+        self._touches = {moment: found.get(moment) for moment in moments}
+        return [t.after_version for t in found.values() if t.after_version not in self._parsed]
 
     def before(self, key: int, change_id: int) -> tuple[Index, _Wordings]:
-        query = select(Touch).where(Touch.memory_key == key, Touch.change_id < change_id)
-        touch = self._session.exec(query.order_by(col(Touch.change_id).desc()).limit(1)).first()
+        moment = key, change_id
+        known = (
+            self._touches if moment in self._touches else touches_before(self._session, [moment])
+        )
+        touch = known.get(moment)
         if touch is None or touch.after["status"] != Status.NORMAL:
             return Index("", ""), {}
         if touch.after_version not in self._parsed:
@@ -55,8 +73,11 @@ def fold_pointers(
 
     Returns the memories' rows that got a pointer.
     """
-    of_indexes = select(Waiting, Memory).join(Memory)
-    of_indexes = of_indexes.where(Memory.is_index, col(Memory.source_id).in_(source_ids))
+    # By scope, where SQLite finds the index files without reading every memory.
+    scopes = select(Source.scope_id).where(col(Source.id).in_(source_ids))
+    of_indexes = select(Waiting, Memory).join(Memory).where(col(Memory.scope_id).in_(scopes))
+    here = only_a_filter(col(Memory.source_id).in_(source_ids))
+    of_indexes = of_indexes.where(Memory.is_index, here)
     joined: dict[int, Waiting] = {}
     for row, index in session.exec(of_indexes).all():
         if index.status != Status.NORMAL:

@@ -2,10 +2,11 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
+from typing import NamedTuple
 
 from recollate.files.document import Document, one_line
 from recollate.files.lines import line_end, plain, split_lines
@@ -22,6 +23,7 @@ _SEPARATOR_AFTER = re.compile(_SEPARATOR)
 _SEPARATOR_BEFORE = re.compile(_SEPARATOR + r"\Z")
 _ESCAPED = re.compile(r"\\([\[\]\\])")
 _PREAMBLE = re.compile(r"\s*+\Z|#(?!#)")
+_WORTH_KEEPING = 30_000  # characters
 
 
 @dataclass(frozen=True)
@@ -52,21 +54,26 @@ class Index:
         return [0, *accumulate(map(len, self.lines))]
 
     @cached_property
+    def _outline(self) -> "_Outline":
+        read = _recent_outline if len(self.text) > _WORTH_KEEPING else _outline_of
+        return read(self.text, self.folder)
+
+    @property
+    def targets(self) -> Sequence[tuple[int, str]]:
+        """Each pointer's first line and path, in a fraction of the time that `pointers` takes."""
+        return self._outline.targets
+
+    @cached_property
     def by_line(self) -> dict[int, list[Pointer]]:
-        links: dict[int, list[Link]] = {}
-        for link in file_links(self.text):
-            links.setdefault(bisect_right(self._offsets, link.start) - 1, []).append(link)
-        return {
-            number: [self._pointer(number, on_line, at, links) for at in range(len(on_line))]
-            for number, on_line in links.items()
-        }
+        return {number: self._pointers_on(number) for number in self._outline.links}
 
     @cached_property
     def pointers(self) -> list[Pointer]:
         return [pointer for on_line in self.by_line.values() for pointer in on_line]
 
     def find(self, paths: Collection[str]) -> list[Pointer]:
-        return [pointer for pointer in self.pointers if pointer.path in paths]
+        numbers = dict.fromkeys(number for number, path in self.targets if path in paths)
+        return [each for n in numbers for each in self._pointers_on(n) if each.path in paths]
 
     def text_of(self, pointer: Pointer) -> str:
         """The pointer as lines of its own, without the last line end."""
@@ -150,6 +157,10 @@ class Index:
         # A blank last line is nothing but its end.
         return self if text.endswith(("\n", "\r")) else Index(text, self.folder)
 
+    def _pointers_on(self, number: int) -> list[Pointer]:
+        links = self._outline.links
+        return [self._pointer(number, links[number], at, links) for at in range(len(links[number]))]
+
     def _pointer(
         self, number: int, on_line: list[Link], at: int, links: Collection[int]
     ) -> Pointer:
@@ -217,6 +228,24 @@ class Index:
                 nearby = max(self._offsets[pointer.first], start - 16)
                 before = _SEPARATOR_BEFORE.search(self.text, nearby, start)
                 yield before.start() if before else start, stop
+
+
+class _Outline(NamedTuple):
+    links: dict[int, list[Link]]  # by line
+    targets: list[tuple[int, str]]
+
+
+def _outline_of(text: str, folder: str) -> _Outline:
+    ends, outline = list(accumulate(map(len, split_lines(text)))), _Outline({}, [])
+    for link in file_links(text):
+        number = bisect_right(ends, link.start)
+        outline.links.setdefault(number, []).append(link)
+        outline.targets.append((number, resolve_link(folder, link.target)))
+    return outline
+
+
+# A save reads a long index as it was and as it will be, each several times, and so do pages.
+_recent_outline = lru_cache(maxsize=2)(_outline_of)
 
 
 def pointer_line(folder: str, path: str, title: str, hook: str) -> str:

@@ -29,10 +29,12 @@ def findings_on(
         .where(col(Suggestion.rule).not_in([*_REASONS_ALREADY, _DRAFTED]))
         .order_by(col(Suggestion.weight).desc(), col(Suggestion.id))
     )
+    if not (pending := session.exec(query).all()):
+        return {}
     living = select(Memory.id, Memory.revision).where(col(Memory.scope_id).in_(scope_ids), PRESENT)
     revisions = dict(session.exec(living).all())
     findings: dict[int, list[Finding]] = {}
-    for suggestion, memory_id, path in session.exec(query):
+    for suggestion, memory_id, path in pending:
         cited = suggestion.revisions
         has_moved_on = not cited.items() <= revisions.items()
         is_of_its_index = suggestion.rule not in TOLD_IN_FULL and suggestion.paths[0] != path

@@ -14,6 +14,7 @@ from recollate.recall.reach import Reach
 from recollate.store.memories import IS_MEMORY
 from recollate.store.search import holding_words
 from recollate.store.tables import Change, Memory, Status, Touch
+from recollate.store.versions import fetch_ahead
 
 _CANDIDATES = 12
 _QUERY_WORDS = 300  # a short fact may stand anywhere in a long text
@@ -65,6 +66,7 @@ def _candidates(reach: Reach, text: str) -> list[Memory]:
     if len(found) == _CANDIDATES:
         words = telling_words(text, _QUERY_WORDS)
         found += holding_words(reach.session, words, conditions, _CANDIDATES)
+    fetch_ahead(reach.session, (memory.version_id for memory in found))
     return list({memory.key: memory for memory in found}.values())
 
 

@@ -109,5 +109,5 @@ def _loaded_by_caller(reach: Reach, source: Source) -> list[int]:
         return [key for key, _ in files] if dialect.generates_index else []
     index = Index(masked_document(reach.session, reach.guard, index_file).text, source.path)
     lost = past_cut(index, dialect.cut(index.text))
-    loaded = {fold(pointer.path) for pointer in index.pointers if pointer.path not in lost}
+    loaded = {fold(path) for _, path in index.targets if path not in lost}
     return [key for key, path in files if fold(path) in loaded]

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from sqlmodel import col, select
 
@@ -21,6 +21,7 @@ from recollate.store.memories import IS_RETIRED, PRESENT
 from recollate.store.search import holding_words
 from recollate.store.search_words import plain_words
 from recollate.store.tables import Memory, Scope, Status
+from recollate.store.versions import fetch_ahead
 
 _CANDIDATES = 12
 _QUERY_WORDS = 24
@@ -28,6 +29,8 @@ _SIMILAR = 0.3
 _MOST_SIMILAR = 3
 _MOST_NAMED = 3
 _NUMBERED = re.compile(r"^[ \t>]*+\d{1,3}[.)] ", re.MULTILINE)
+_LONGEST_KEPT = 5_000  # characters
+_recent_claims = lru_cache(maxsize=128)(claims_of)
 
 
 class AddsNothing(Refusal):
@@ -63,7 +66,8 @@ class Offer:
             *session.exec(select(Memory).where(*in_reach, recent)),
         ]
         others = {m.key: m for m in found if not (self.own and m.key == self.own.key)}
-        return [(m, claims_of(m.description, self._body_of(m))) for m in others.values()]
+        fetch_ahead(session, (memory.version_id for memory in others.values()))
+        return [(m, _claims_of(m.description, self._body_of(m))) for m in others.values()]
 
     def refuse_repeat(self, scope: Scope) -> None:
         """A memory does not make a copy in a wider scope needless: the others there lack it."""
@@ -141,6 +145,12 @@ class Offer:
         advice = "use memory_feedback" if is_living else "ask the user"
         heading = f"Not saved: this is already stored. To say that it still holds, {advice}."
         return AddsNothing("\n".join([heading, *lines]), originals)
+
+
+def _claims_of(description: str, body: str) -> list[Claim]:
+    """An agent's saves keep meeting the same neighbours."""
+    read = _recent_claims if len(description) + len(body) <= _LONGEST_KEPT else claims_of
+    return list(read(description, body))
 
 
 def telling_words(text: str, count: int) -> list[str]:

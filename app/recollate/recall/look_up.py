@@ -23,6 +23,7 @@ from recollate.store.reasons import status_of
 from recollate.store.search import search_memories
 from recollate.store.snippet import Highlighter
 from recollate.store.tables import Memory, Status
+from recollate.store.versions import fetch_ahead
 
 _MOST_HITS = 50
 _LONGEST_SUCCESSION = 20
@@ -52,6 +53,7 @@ def search(workspace: Workspace, caller: Caller, query: str, limit: int) -> str:
             return "No memory matches. Try fewer or other words, or see memory_index."
         lines = ["No memory holds all the words. These hold some:"] * (hits.matched == "some")
         highlighter = Highlighter(hits.words)
+        fetch_ahead(reach.session, (memory.version_id for memory in hits.memories))
         for entry in reach.entries(hits.memories[:limit]):
             lines.append(entry.described)
             body = masked_document(reach.session, reach.guard, entry.memory).body

@@ -4,10 +4,10 @@ import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
-from sqlalchemy import or_
+from sqlalchemy import bindparam, or_
 from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, select
 
@@ -19,13 +19,15 @@ from recollate.files.links import loose_key
 from recollate.files.paths import stem_of
 from recollate.recall.caller import Caller
 from recollate.recall.findings import findings_on
+from recollate.store.database import only_a_filter
 from recollate.store.memories import IS_MEMORY, IS_RETIRED, PRESENT, WITHHELD
-from recollate.store.scopes import TEAM, USER, tracked_sources
+from recollate.store.scopes import TEAM, USER
 from recollate.store.tables import RETIRED, Memory, Scope, Source, Status
 
 USER_WIDE = (USER, "user-wide", "global")
 TEAM_WIDE = (TEAM, "team-wide")
 _MOST_CHOICES = 10
+_SOURCES = select(Source).where(Source.tracked, col(Source.scope_id).in_(bindparam("scopes")))
 
 
 @dataclass(frozen=True)
@@ -37,39 +39,20 @@ class Reach:
     @cached_property
     def sources(self) -> list[Source]:
         scopes = self.caller.scope_ids
-        tracked = [source for scope in scopes for source in tracked_sources(self.session, scope)]
+        tracked = list(self.session.exec(_SOURCES, params={"scopes": scopes}))
+        tracked.sort(key=lambda source: (scopes.index(source.scope_id), source.id))
         return [source for source in _one_copy_each(tracked, self.caller) if source.is_shared]
 
     @cached_property
     def conditions(self) -> tuple[Any, ...]:
         """Whatever the memory's status."""
-        for_its_kind = col(Memory.kinds).contains(f",{self.caller.kind},", autoescape=True)
-        return (
-            IS_MEMORY,
-            ~WITHHELD,
-            col(Memory.problem).is_(None),
-            col(Memory.source_id).in_([source.id for source in self.sources]),
-            or_(col(Memory.kinds) == "", for_its_kind),
-            col(Memory.key).not_in(self._copies_of_forgotten()),
-        )
+        source_ids = tuple(source.id for source in self.sources)
+        return _conditions(self.caller.kind, source_ids, tuple(self._copies_of_forgotten()))
 
     def _copies_of_forgotten(self) -> list[int]:
         """A forget cannot take a tracked file out of other worktrees, but no tool serves it."""
         in_trees = [source.id for source in self.sources if source.boundary]
-        gone = aliased(Memory)
-        is_copy = (col(gone.digest) == Memory.digest) & (col(gone.stem_key) == Memory.stem_key)
-        query = (
-            select(Memory.key)
-            .join(gone, is_copy)
-            .where(
-                col(Memory.source_id).in_(in_trees),
-                PRESENT,
-                gone.scope_id == Memory.scope_id,
-                gone.source_id != Memory.source_id,
-                col(gone.status).in_([Status.FORGOTTEN, *RETIRED]),
-            )
-        )
-        return list(self.session.exec(query)) if in_trees else []
+        return list(self.session.exec(_copies(), params={"sources": in_trees})) if in_trees else []
 
     def scope(self, written: str | None) -> Scope | None:
         """None when none is given. Another project's name gets the answer that any word would."""
@@ -143,6 +126,34 @@ class Reach:
     def entries(self, memories: Sequence[Memory]) -> list[Entry]:
         names = Counter(memory.name for memory in memories)
         return [self.entry(memory, needs_id=names[memory.name] > 1) for memory in memories]
+
+
+@cache
+def _copies() -> Any:
+    gone = aliased(Memory)
+    is_copy = (col(gone.digest) == Memory.digest) & (col(gone.stem_key) == Memory.stem_key)
+    is_gone_elsewhere = only_a_filter(
+        gone.scope_id == Memory.scope_id,
+        gone.source_id != Memory.source_id,
+        col(gone.status).in_([Status.FORGOTTEN, *RETIRED]),
+    )
+    query = select(Memory.key).join(gone, is_copy)
+    return query.where(col(Memory.source_id).in_(bindparam("sources")), PRESENT, is_gone_elsewhere)
+
+
+@lru_cache(maxsize=128)
+def _conditions(
+    kind: str, source_ids: tuple[int, ...], left_out: tuple[int, ...]
+) -> tuple[Any, ...]:
+    """The same objects for the same reach, so that what is built of them can be kept too."""
+    for_its_kind = col(Memory.kinds).contains(f",{kind},", autoescape=True)
+    return (
+        only_a_filter(IS_MEMORY, ~WITHHELD),
+        col(Memory.problem).is_(None),
+        col(Memory.source_id).in_(source_ids),
+        or_(col(Memory.kinds) == "", for_its_kind),
+        col(Memory.key).not_in(left_out),
+    )
 
 
 def _one_copy_each(sources: list[Source], caller: Caller) -> list[Source]:

@@ -76,6 +76,8 @@ def save_or_refuse(workspace: Workspace, caller: Caller, draft: Draft) -> str:
 def _create(plan: Plan, reach: Reach, draft: Draft) -> tuple[Step, Offer]:
     caller, chosen = reach.caller, reach.scope(draft.scope)
     scope = chosen or caller.project or caller.user_wide
+    store = next(s for s in reach.sources if s.scope_id == scope.id and s.dialect == SHARED.key)
+    plan.need_whole(store)  # now, or all the comparing would be done twice
     offer = Offer(reach, draft.description, draft.body)
     offer.refuse_repeat(scope)
     refuse_forgotten(reach, draft.description, draft.body)
@@ -88,7 +90,6 @@ def _create(plan: Plan, reach: Reach, draft: Draft) -> tuple[Step, Offer]:
                 f"{word(memory.name)} exists in the scope {word(reach.entry(memory).scope)}. To "
                 "update it, memory_read it and give its revision. Else choose another name."
             )
-    store = next(s for s in reach.sources if s.scope_id == scope.id and s.dialect == SHARED.key)
     step = add_memory(plan, store, Fields(draft.name, draft.description, draft.type, draft.body))
     step.document = draft.stamped(step.document, nest=False)
     return step, offer

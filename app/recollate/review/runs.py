@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from sqlmodel import Session, col, select
+from sqlmodel import Session
 
 from recollate.curate.guard import Guard
 from recollate.curate.waiting_pointers import Indexes
@@ -11,8 +11,10 @@ from recollate.review.risks import Risk, RiskKind, risks_of
 from recollate.review.risks_in_text import commands_in, hidden_in, urls_in
 from recollate.store import history
 from recollate.store.history import Operation, Snapshot
+from recollate.store.memories import by_keys
 from recollate.store.review_tables import Waiting
 from recollate.store.tables import Change, Memory, Status, Touch
+from recollate.store.versions import fetch_ahead
 
 _IN_A_POINTER = (RiskKind.SECRET, RiskKind.HIDDEN, RiskKind.COMMAND, RiskKind.URL)
 
@@ -56,22 +58,45 @@ class Run:
 
 def run_of(session: Session, waiting: Waiting, indexes: Indexes | None = None) -> Run:
     """`indexes` saves parsing an index again for each of its memories."""
-    memory = session.get_one(Memory, waiting.memory_key)
-    query = select(Change).join(Touch).where(Touch.memory_key == memory.key)
-    within = col(Touch.change_id).between(waiting.first_change, waiting.last_change)
-    changes = session.exec(query.where(within).order_by(col(Touch.change_id))).all()
+    return runs_of(session, [waiting], indexes)[0]
+
+
+def runs_of(session: Session, rows: Sequence[Waiting], indexes: Indexes | None = None) -> list[Run]:
+    """In as many queries for a page of them as for one."""
+    spans = [(row.memory_key, row.first_change, row.last_change) for row in rows]
+    touches: dict[int, list[tuple[Touch, Change]]] = {row.memory_key: [] for row in rows}
+    for touch, change in history.touches_within(session, spans):
+        touches[touch.memory_key].append((touch, change))
+    memories, indexes = by_keys(session, touches), indexes or Indexes(session)
+    ends = [own[at][0] for own in touches.values() if own for at in (0, -1)]
+    versions = [each for touch in ends for each in (touch.before_version, touch.after_version)]
+    fetch_ahead(session, versions + indexes.look_ahead(rows))
+    return [
+        _run(session, row, memories[row.memory_key], touches[row.memory_key], indexes)
+        for row in rows
+    ]
+
+
+def _run(
+    session: Session,
+    waiting: Waiting,
+    memory: Memory,
+    touches: list[tuple[Touch, Change]],
+    indexes: Indexes,
+) -> Run:
+    changes = [change for _, change in touches]
     if not changes:  # an index whose only news was a pointer that has been purged
         now = history.snapshot_of(session, memory)
         return Run(waiting, memory, [], now, now, ("", ""))
-    before, after = _snapshots(session, changes[0], memory)
+    before, after = history.snapshots_of(session, touches[0][0])
     if len(changes) > 1:
-        after = _snapshots(session, changes[-1], memory)[1]
+        after = history.snapshots_of(session, touches[-1][0])[1]
     if before is None and not after.present:
         # One agent forgot what another saved: from nothing to nothing would show no text.
         last = max((n for n, each in enumerate(changes) if each.person_id is None), default=0)
-        changes, before = changes[last:], _snapshots(session, changes[last], memory)[0]
+        changes, before = changes[last:], history.snapshots_of(session, touches[last][0])[0]
     paths = {after.path, (before or after).path}
-    pointer = (indexes or Indexes(session)).pointer_change(waiting, paths)
+    pointer = indexes.pointer_change(waiting, paths)
     return Run(waiting, memory, changes, before, after, pointer)
 
 
@@ -88,9 +113,3 @@ def risks_in(session: Session, guard: Guard, run: Run) -> list[Risk]:
             if risk.kind in kinds
         ]
     return sorted(risks, key=lambda risk: -risk.weight)
-
-
-def _snapshots(
-    session: Session, change: Change, memory: Memory
-) -> tuple[Snapshot | None, Snapshot]:
-    return history.snapshots_of(session, session.get_one(Touch, (change.id, memory.key)))

@@ -1,5 +1,6 @@
 """Find the secrets in a text."""
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
@@ -16,10 +17,27 @@ __all__ = ["Finding", "combine", "find_values", "is_distinctive", "scan"]
 # Beyond this many values, one pass in Python beats one `str.find` pass for each.
 _FEW_VALUES = 200
 _HEAD_LENGTH = 16
+_WORTH_REMEMBERING = 500  # characters
+_MOST_REMEMBERED = 4096
+# A save checks, describes and shows the same text. Only digests are kept, and no words.
+_found_clean: set[bytes] = set()
 
 
 def scan(text: str) -> list[Finding]:
     """Every secret in the text, sorted and not overlapping, with repeats of distinctive ones."""
+    if len(text) < _WORTH_REMEMBERING:
+        return _scan(text)
+    digest = hashlib.sha256(text.encode(errors="surrogatepass")).digest()
+    if digest in _found_clean:
+        return []
+    if not (findings := _scan(text)):
+        if len(_found_clean) >= _MOST_REMEMBERED:
+            _found_clean.clear()
+        _found_clean.add(digest)
+    return findings
+
+
+def _scan(text: str) -> list[Finding]:
     # U+0130 is the one character that grows when lowered, which would shift the offsets.
     lowered = text.replace("İ", "i").lower()
     # Of two detectors that report the same span, the earlier one names it.

@@ -8,7 +8,19 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any, TypeVar
 
-from sqlalchemy import JSON, URL, Connection, Engine, event, insert, inspect, text
+from sqlalchemy import (
+    JSON,
+    URL,
+    Boolean,
+    Connection,
+    Engine,
+    and_,
+    event,
+    func,
+    insert,
+    inspect,
+    text,
+)
 from sqlalchemy.exc import DatabaseError
 from sqlmodel import Session, SQLModel, create_engine
 
@@ -103,6 +115,11 @@ def chunks(values: Collection[Value]) -> Iterator[list[Value]]:
     """For `IN (…)`: SQLite binds at most 32,766 values."""
     listed = list(values)
     return (listed[start : start + 10_000] for start in range(0, len(listed), 10_000))
+
+
+def only_a_filter(*conditions: Any) -> Any:
+    """SQLite picks no index by these. It cannot know which conditions nearly every row meets."""
+    return func.coalesce(and_(*conditions), False, type_=Boolean)
 
 
 def insert_rows(session: Session, table: type[SQLModel], rows: Sequence[Mapping[str, Any]]) -> None:

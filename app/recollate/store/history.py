@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import Any
 
 from sqlalchemy import and_, func
+from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, select
 
 from recollate.errors import NotFound
@@ -186,6 +187,35 @@ def recent_touches(session: Session, memory_key: int, limit: int) -> Sequence[tu
     return session.exec(query.order_by(col(Touch.change_id).desc()).limit(limit)).all()
 
 
+def touches_within(
+    session: Session, spans: Sequence[tuple[int, int, int]]
+) -> Sequence[tuple[Touch, Change]]:
+    """Oldest first. A span is a memory's key, and the ids of its first and last change."""
+    table, (key, first, last) = _as_table(spans, 3)
+    is_within = (col(Touch.memory_key) == key) & col(Touch.change_id).between(first, last)
+    query = select(Touch, Change).select_from(table).join(Touch, is_within).join(Change)
+    return session.exec(query.order_by(table.c.key, col(Touch.change_id))).all()
+
+
+def touches_before(
+    session: Session, moments: Sequence[tuple[int, int]]
+) -> dict[tuple[int, int], Touch]:
+    """For each memory's key and change's id, its last touch before that change, if any."""
+    table, (key, change_id) = _as_table(moments, 2)
+    other = aliased(Touch)
+    last = select(func.max(other.change_id)).where(other.memory_key == key)
+    last = last.where(other.change_id < change_id).correlate(table)
+    is_it = (col(Touch.memory_key) == key) & (col(Touch.change_id) == last.scalar_subquery())
+    query = select(table.c.key, Touch).select_from(table).join(Touch, is_it)
+    return {moments[at]: touch for at, touch in session.exec(query)} if moments else {}
+
+
+def _as_table(rows: Sequence[Sequence[float]], width: int) -> tuple[Any, list[Any]]:
+    """With its columns. Its `key` is each row's place."""
+    table = func.json_each(json.dumps(rows)).table_valued("key", "value")
+    return table, [func.json_extract(table.c.value, f"$[{at}]") for at in range(width)]
+
+
 def data_before(session: Session, memory_key: int, change_id: int) -> bytes | None:
     """A file's text just before a change, whether or not that touched it."""
     query = select(Touch).where(Touch.memory_key == memory_key, Touch.change_id < change_id)
@@ -211,8 +241,7 @@ def data_at_revision(session: Session, memory: Memory, revision: int) -> bytes |
 
 def changes_between(session: Session, wanted: ChangeFilter, times: Sequence[float]) -> list[int]:
     """How many from each time until the next. A first index changes nothing, and does not count."""
-    spans = func.json_each(json.dumps(list(pairwise(times)))).table_valued("key", "value")
-    start, end = (func.json_extract(spans.c.value, f"$[{at}]") for at in (0, 1))
+    spans, (start, end) = _as_table(list(pairwise(times)), 2)
     fits = [col(Change.operation) != Operation.FOUND, *wanted.conditions()]
     shown = shown_among_many(session, since=times[0])
     # As a filter, so that SQLite goes by the index of times and by no other.

@@ -1,13 +1,16 @@
 """Which memory a link leads to, and which memories link here."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from sqlalchemy import or_
 from sqlmodel import Session, col, select
 
 from recollate.files.links import link_stem, loose_key
 from recollate.files.paths import fold, resolve_link, stem_of
+from recollate.store.database import only_a_filter
 from recollate.store.memories import IS_MEMORY, PRESENT
 from recollate.store.scopes import widest_scope
 from recollate.store.tables import Link, Memory, PointerTarget
@@ -43,11 +46,17 @@ def reachable(session: Session, scope_id: str, targets: Iterable[str] | None) ->
     in_reach = col(Memory.scope_id).in_([scope_id, widest_scope(session).id])
     if targets is None:
         return session.exec(select(Memory).where(PRESENT, IS_MEMORY, in_reach)).all()
-    keys = {loose_key(target) for target in targets}
+    return _named(session, targets, in_reach)
+
+
+def _named(session: Session, names: Iterable[str], *conditions: Any) -> Sequence[Memory]:
+    keys = {loose_key(name) for name in names}
     named = select(Memory.key).where(
         or_(col(Memory.name_key).in_(keys), col(Memory.stem_key).in_(keys))
     )
-    query = select(Memory).where(col(Memory.key).in_(named), PRESENT, IS_MEMORY, in_reach)
+    query = select(Memory).where(
+        col(Memory.key).in_(named), only_a_filter(PRESENT, IS_MEMORY, *conditions)
+    )
     return session.exec(query).all()
 
 
@@ -59,13 +68,21 @@ def inbound_links(session: Session, memory: Memory) -> list[tuple[Memory, Link]]
         .where(col(Link.target_key).in_([memory.name_key, memory.stem_key]), PRESENT)
         .order_by(col(Memory.name))
     )
+    linking = session.exec(query).all()
+    if not linking:
+        return []
+    namesakes: dict[str, list[Memory]] = defaultdict(list)  # by scope
+    for each in _named(session, [memory.name, stem_of(memory.path)]):
+        namesakes[each.scope_id].append(each)
+    widest = widest_scope(session).id
     resolvers: dict[str, Resolver] = {}
     found = []
-    for origin, link in session.exec(query).all():
+    for origin, link in linking:
         if link.is_wiki:
             if origin.scope_id not in resolvers:
-                names = [memory.name, stem_of(memory.path)]
-                resolvers[origin.scope_id] = Resolver(reachable(session, origin.scope_id, names))
+                resolvers[origin.scope_id] = Resolver(
+                    namesakes[origin.scope_id] + namesakes[widest]
+                )
             target = resolvers[origin.scope_id].resolve(origin, link.target)
             leads_here = target is not None and target.key == memory.key
         else:

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import func, or_
+from sqlalchemy import bindparam, func, or_
 from sqlmodel import Session, col, select
 
 from recollate.errors import Ambiguous, NotFound
 from recollate.files.links import loose_key
 from recollate.files.paths import is_storable, stem_of
 from recollate.standing import Standing
-from recollate.store.database import chunks
+from recollate.store.database import chunks, only_a_filter
 from recollate.store.tables import RETIRED, Memory, SecondPath, Source, Status, Tally
 
 PRESENT = col(Memory.status) == Status.NORMAL
@@ -22,6 +22,7 @@ WITHHELD = col(Memory.withheld).is_(True)
 IS_RETIRED = col(Memory.status).in_(RETIRED)
 HAS_REASONS = func.json_array_length(Memory.reasons) > 0
 _MOST_CHOICES = 10
+_BY_KEYS = select(Memory).where(col(Memory.key).in_(bindparam("keys")))
 
 _Table = type[Memory] | type[Tally]
 
@@ -133,11 +134,16 @@ def present_at(session: Session, path: str) -> Memory | None:
     return session.exec(select(Memory).where(Memory.path == path, PRESENT)).first()
 
 
+def present_among(session: Session, paths: Collection[str]) -> dict[str, Memory]:
+    query = select(Memory).where(col(Memory.path).in_(paths), PRESENT)
+    return {memory.path: memory for memory in session.exec(query)} if paths else {}
+
+
 def index_at(session: Session, path: str) -> Memory | None:
     """The index file at a path, or that a link there leads to. One on disk before a gone one."""
     spellings = {path, os.path.join(os.path.dirname(path), os.path.basename(path).lower())}
     here = or_(col(Memory.path).in_(spellings), col(Memory.real_path) == os.path.realpath(path))
-    query = select(Memory).where(here, Memory.is_index)
+    query = select(Memory).where(here, only_a_filter(Memory.is_index))
     return session.exec(query.order_by(PRESENT.desc(), col(Memory.changed).desc())).first()
 
 
@@ -150,7 +156,7 @@ def by_keys(session: Session, keys: Collection[int]) -> dict[int, Memory]:
     return {
         memory.key: memory
         for some in chunks(keys)
-        for memory in session.exec(select(Memory).where(col(Memory.key).in_(some)))
+        for memory in session.exec(_BY_KEYS, params={"keys": some})
     }
 
 

@@ -4,12 +4,12 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import delete, func, or_
+from sqlalchemy import bindparam, delete, func, or_
 from sqlmodel import Session, select
 
 from recollate.store import ranking
 from recollate.store.memories import MemoryFilter, Order, by_keys
-from recollate.store.search_query import HEAD, INDEX, ITSELF, Search, with_memories
+from recollate.store.search_query import HEAD, INDEX, ITSELF, Search
 from recollate.store.search_words import Word, indexable, parse_words
 from recollate.store.tables import Memory
 
@@ -63,14 +63,24 @@ def keys_holding(session: Session, value: str) -> Sequence[int]:
 
 
 def holding_words(
-    session: Session, words: Sequence[str], conditions: Sequence[Any], limit: int
+    session: Session,
+    words: Sequence[str],
+    conditions: Sequence[Any],
+    limit: int,
+    *,
+    many_fit: bool = False,
 ) -> list[Memory]:
     """Candidates for a likeness: the best with all of `words`, then the best with any."""
     phrases = [phrase for word in words if (phrase := Word(word, is_prefix=False).phrase)]
     keys: dict[int, None] = {}
+    query = select(INDEX.c.rowid).where(ITSELF.match(bindparam("expression")))
+    if many_fit:
+        query = query.join(Memory, INDEX.c.rowid + 0 == Memory.key).where(*conditions)
+    else:  # the few that fit the conditions are listed once, so that no match's row is read
+        query = query.where((INDEX.c.rowid + 0).in_(select(Memory.key).where(*conditions)))
+    query = query.order_by(func.bm25(ITSELF)).limit(limit)
     for operator in (" AND ", " OR ") if phrases else ():
-        query = with_memories(*conditions).where(ITSELF.match(operator.join(phrases)))
-        keys |= dict.fromkeys(session.exec(query.order_by(func.bm25(ITSELF)).limit(limit)))
+        keys |= dict.fromkeys(session.exec(query, params={"expression": operator.join(phrases)}))
     memories = by_keys(session, keys)
     return [memories[key] for key in keys]
 

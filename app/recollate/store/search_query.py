@@ -59,7 +59,7 @@ class Search:
         if not literals:
             ranked = _by_phrases(self.wanted, self.order, has_limit=bool(limit))
         else:
-            query = with_memories(*self.wanted.conditions())
+            query = _with_memories(*self.wanted.conditions())
             fit: Any = literal(1.0)
             if need == "some":
                 fit = reduce(add, (cast(self._holds_word(word), Integer) for word in self.words))
@@ -96,7 +96,7 @@ class Search:
         return or_(*(INDEX.c[name].contains(literal, autoescape=True) for name in names))
 
 
-def with_memories(*conditions: Any, matches: Any = INDEX) -> Any:
+def _with_memories(*conditions: Any, matches: Any = INDEX) -> Any:
     """The `+ 0` keeps SQLite from walking memories and asking the index once for each."""
     query = select(Memory.key).select_from(matches)
     return query.join(Memory, col(Memory.key) == matches.c.rowid + 0).where(*conditions)
@@ -107,7 +107,7 @@ def _by_phrases(wanted: MemoryFilter, order: Order | None, *, has_limit: bool) -
     if has_limit and order is None and wanted == MemoryFilter():
         return _ranked(*_contenders(wanted.conditions()), wanted, order)
     # Under a filter, most matches are dropped before their fit is worked out.
-    return _ranked(with_memories(*wanted.conditions(), _MATCHES), _FIT, wanted, order)
+    return _ranked(_with_memories(*wanted.conditions(), _MATCHES), _FIT, wanted, order)
 
 
 def _ranked(query: Any, fit: Any, wanted: MemoryFilter, order: Order | None) -> Any:
@@ -127,7 +127,7 @@ def _contenders(conditions: list[Any]) -> tuple[Any, Any]:
     best = select(found.c.rowid, found.c.fit).order_by(found.c.fit.desc())
     first = best.limit(bindparam("weighed")).subquery()
     score = first.c.fit * ranking.weight_now()
-    scores = with_memories(*conditions, matches=first).with_only_columns(score)
+    scores = _with_memories(*conditions, matches=first).with_only_columns(score)
     bar = scores.order_by(score.desc()).limit(1).offset(bindparam("last_place")).correlate(None)
     births = select(Memory.born).order_by(col(Memory.born).desc()).correlate(None)
     old = func.coalesce(births.limit(1).offset(_YOUNGEST).scalar_subquery(), 0)
@@ -138,4 +138,4 @@ def _contenders(conditions: list[Any]) -> tuple[Any, Any]:
     may_win = or_(
         found.c.fit >= func.coalesce(least_fit.scalar_subquery(), 0), found.c.rowid.in_(excepted)
     )
-    return with_memories(may_win, *conditions, matches=found), found.c.fit
+    return _with_memories(may_win, *conditions, matches=found), found.c.fit

@@ -49,15 +49,22 @@ class Word:
             return indexable(self.text)
         return indexable(self.text.strip(_AROUND_A_WORD)) if _SYMBOL.search(self.text) else None
 
-    @property
-    def pattern(self) -> str:
-        """A regular expression for where the word matches in a text."""
+    def pattern(self, *, among_cjk: bool) -> str:
+        """A regular expression for where the word matches in a text.
+
+        Milliseconds go into compiling the scripts' ranges, which most texts do not need.
+        """
+        letter = rf"(?-i:[^\W_{_CJK * among_cjk}])"
         if self.literal:
             return re.escape(self.text.strip(_AROUND_A_WORD) or self.text)
-        start = "" if _CJK_CHARACTER.match(self.tokens[0]) else rf"(?<![^\W_{_CJK}])"
+        start = "" if _CJK_CHARACTER.match(self.tokens[0]) else f"(?<!{letter})"
         is_open = self.is_prefix or _CJK_CHARACTER.match(self.tokens[-1])
-        end = "" if is_open else rf"(?![^\W_{_CJK}])"
+        end = "" if is_open else f"(?!{letter})"
         return start + r"[\W_]{0,8}".join(map(re.escape, self.tokens)) + end
+
+
+def has_cjk(text: str) -> bool:
+    return not text.isascii() and _CJK_CHARACTER.search(text) is not None
 
 
 def plain_words(text: str) -> list[str]:

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from sqlmodel import Session
+from sqlalchemy import bindparam
+from sqlmodel import Session, select
 
 from recollate.store.tables import Setting
 
@@ -10,11 +11,12 @@ CREATED = "created"
 SALT = "salt"
 DISCOVERY_PROBLEMS = "discovery_problems"
 _GENERATION = "generation"
+_VALUE = select(Setting.value).where(Setting.name == bindparam("name"))
 
 
 def get_setting(session: Session, name: str, default: Any = None) -> Any:
-    setting = session.get(Setting, name)
-    return default if setting is None else setting.value
+    found = session.exec(_VALUE, params={"name": name}).all()
+    return found[0] if found else default
 
 
 def put_setting(session: Session, name: str, value: object) -> None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from recollate.files.diff import Piece
-from recollate.store.search_words import Word
+from recollate.store.search_words import Word, has_cjk
 
 _BEFORE, _LENGTH = 30, 170
 _MOST_WORDS = 20
@@ -12,20 +12,25 @@ _MOST_WORDS = 20
 
 class Highlighter:
     def __init__(self, words: Sequence[Word]) -> None:
-        longest_first = sorted(words[:_MOST_WORDS], key=lambda word: -len(word.text))
-        patterns = "|".join(f"(?:{word.pattern})" for word in longest_first)
-        self._pattern = re.compile(patterns, re.IGNORECASE) if patterns else None
+        self._words = sorted(words[:_MOST_WORDS], key=lambda word: -len(word.text))
+        self._patterns: dict[bool, re.Pattern[str]] = {}
+
+    def _pattern_for(self, text: str) -> re.Pattern[str]:
+        if (among_cjk := has_cjk(text)) not in self._patterns:
+            each = (f"(?:{word.pattern(among_cjk=among_cjk)})" for word in self._words)
+            self._patterns[among_cjk] = re.compile("|".join(each), re.IGNORECASE)
+        return self._patterns[among_cjk]
 
     def pieces(self, text: str) -> list[Piece]:
         pieces, done = [], 0
-        for match in self._pattern.finditer(text) if self._pattern else ():
+        for match in self._pattern_for(text).finditer(text) if self._words else ():
             pieces += [Piece(text[done : match.start()], False), Piece(match[0], True)]
             done = match.end()
         return [*pieces, Piece(text[done:], False)]
 
     def snippet(self, body: str) -> list[Piece]:
         """The stretch around the first match. Empty when there is none."""
-        match = self._pattern.search(body) if self._pattern else None
+        match = self._pattern_for(body).search(body) if self._words else None
         if match is None:
             return []
         start = max(0, match.start() - _BEFORE)

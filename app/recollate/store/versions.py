@@ -8,12 +8,13 @@ to a whole version short however long the history gets.
 
 import sys
 import zlib
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from sqlalchemy import func, select, update
+from sqlalchemy import bindparam, func, select, update
 from sqlmodel import Session, col
 
+from recollate.store.database import chunks
 from recollate.store.tables import Version
 
 if sys.version_info >= (3, 14):
@@ -29,6 +30,10 @@ _OPTIONS: Mapping[int, int] = {
     zstd.CompressionParameter.checksum_flag: 1,
 }
 _COLUMNS = col(Version.id), col(Version.base_id), col(Version.depth), col(Version.packed)
+_AHEAD = "versions_fetched_ahead"
+_BACK = select(*_COLUMNS[:2]).where(col(Version.id).in_(bindparam("ids"))).cte(recursive=True)
+_EARLIER = select(*_COLUMNS[:2]).join(_BACK, col(Version.id) == _BACK.c.base_id)
+_WITH_CHAINS = select(*_COLUMNS).where(col(Version.id).in_(select(_BACK.union(_EARLIER).c.id)))
 
 
 class _Link(NamedTuple):
@@ -79,11 +84,24 @@ def version_data(session: Session, version_id: int | None) -> bytes | None:
 
 
 def versions_data(session: Session, ids: Collection[int | None]) -> dict[int | None, bytes]:
-    query = select(*_COLUMNS).where(col(Version.id).in_(ids))
-    rows = session.execute(query).all() if ids else ()
-    reader = _Reader(session)
-    reader.fetch_chains({base_id for _, base_id, *_ in rows if base_id})
-    return {row[0]: reader.unpack(*row) for row in rows}
+    ahead = session.info.get(_AHEAD, {})
+    wanted = sorted({each for each in ids if each is not None})
+    rows = ahead if all(each in ahead for each in wanted) else _with_chains(session, wanted)
+    reader = _Reader(session, rows)
+    return {each: reader.unpack(*rows[each]) for each in wanted if each in rows}
+
+
+def fetch_ahead(session: Session, ids: Iterable[int | None]) -> None:
+    """In one query, for a loop that will read them one by one. They are kept packed."""
+    rows: dict[int, Any] = {}
+    session.info[_AHEAD] = rows
+    for some in chunks({each for each in ids if each is not None}):
+        rows |= _with_chains(session, some)
+
+
+def _with_chains(session: Session, ids: Collection[int]) -> dict[int, Any]:
+    """Their rows, and those of the versions that they build on."""
+    return {row.id: row for row in session.execute(_WITH_CHAINS, {"ids": ids})} if ids else {}
 
 
 def version_sizes(session: Session, ids: Collection[int | None]) -> dict[int | None, int]:
@@ -119,6 +137,7 @@ def make_whole(session: Session, version_id: int) -> None:
 
 
 def _store(session: Session, version_id: int, row: Mapping[str, Any]) -> None:
+    session.info.pop(_AHEAD, None)
     session.execute(update(Version).where(col(Version.id) == version_id).values(row))
 
 
@@ -146,10 +165,10 @@ def _up_to(chain: list[_Link], version_id: int | None) -> list[_Link]:
 class _Reader:
     """Keeps the chain of the version that it read last, on which the next one mostly builds."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, rows: Mapping[int, Any] | None = None) -> None:
         self._session = session
         self._chain: list[_Link] = []
-        self._fetched: dict[int, Any] = {}  # still packed
+        self._fetched = rows or {}
 
     def unpack(self, version_id: int, base_id: int | None, depth: int, packed: bytes) -> bytes:
         if base_id is None:
@@ -163,7 +182,7 @@ class _Reader:
     def chain(self, version_id: int) -> list[_Link]:
         """From a whole version to this one. Empty if it is not stored yet."""
         if version_id not in self._fetched:
-            self.fetch_chains([version_id])
+            self._fetched = _with_chains(self._session, [version_id])
         rows, row = [], self._fetched.get(version_id)
         while row:
             rows.append(row)
@@ -172,11 +191,3 @@ class _Reader:
         for row in reversed(rows):
             self.unpack(*row)
         return self._chain
-
-    def fetch_chains(self, ids: Collection[int]) -> None:
-        """In one query, for all that will be asked for."""
-        if ids:
-            back = select(*_COLUMNS[:2]).where(col(Version.id).in_(ids)).cte(recursive=True)
-            earlier = select(*_COLUMNS[:2]).join(back, col(Version.id) == back.c.base_id)
-            query = select(*_COLUMNS).where(col(Version.id).in_(select(back.union(earlier).c.id)))
-            self._fetched = {row.id: row for row in self._session.execute(query)}

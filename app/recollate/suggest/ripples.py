@@ -166,7 +166,7 @@ def _search(session: Session, text: str, is_alike: Test) -> set[str] | None:
     words = sorted(dict.fromkeys(plain_words(text)), key=len, reverse=True)[:_QUERY_WORDS]
     elsewhere = PRESENT, IS_MEMORY, ~WITHHELD, Memory.scope_id != widest_scope(session).id
     for limit in _CANDIDATES:
-        found = _statements(session, holding_words(session, words, elsewhere, limit))
+        found = _statements(session, holding_words(session, words, elsewhere, limit, many_fit=True))
         alike = [scope_id for scope_id, theirs in found if is_alike(theirs)]
         if 2 * len(alike) < limit:
             return set(alike)

@@ -3,8 +3,8 @@
 from fastapi import APIRouter, Request, Response
 
 from recollate.curate import secrecy
-from recollate.store.tables import Source
-from recollate.store.versions import version_data
+from recollate.store.scopes import sources_by_ids
+from recollate.store.versions import fetch_ahead, version_data
 from recollate.web.access import CurrentAuthor, CurrentWorkspace
 from recollate.web.address import url
 from recollate.web.forms import Posted
@@ -22,13 +22,12 @@ def withheld_page(request: Request, workspace: CurrentWorkspace, query: Asked) -
     with workspace.reading() as session:
         guard = workspace.guard(session)
         files = secrecy.withheld_files(session, resolved(session, query).scope)
+        listed = files[:_MOST_FILES]
+        sources = {s.id: s for s in sources_by_ids(session, {m.source_id for m in listed})}
+        fetch_ahead(session, (memory.version_id for memory in listed))
         shown = [
-            (
-                memory,
-                session.get_one(Source, memory.source_id),
-                guard.sightings(version_data(session, memory.version_id)),
-            )
-            for memory in files[:_MOST_FILES]
+            (each, sources[each.source_id], guard.sightings(version_data(session, each.version_id)))
+            for each in listed
         ]
         return split_page(request, session, query, "withheld", files=shown, total=len(files))
 

@@ -13,7 +13,7 @@ from recollate.curate.line_checks import has_line_ages
 from recollate.curate.reading import ShownPointer, masked_document, pointer_to
 from recollate.curate.secrecy import has_secret_past
 from recollate.files.lines import plain
-from recollate.files.links import wiki_links
+from recollate.files.links import file_links, wiki_links
 from recollate.files.paths import is_markdown, resolve_link
 from recollate.store import history, links, memories
 from recollate.store.history import ChangeFilter
@@ -117,8 +117,16 @@ def _rendered(session: Session, memory: Memory, body: str) -> Markup:
     def by_name(name: str) -> str | None:
         return _address(resolver.resolve(memory, name))
 
+    def path_of(target: str) -> str:
+        return plain(resolve_link(os.path.dirname(memory.path), target))
+
+    paths = {path_of(link.target) for link in file_links(body)[:_MOST_LINKS]}
+    linked = memories.present_among(session, paths)
+
     def by_path(target: str) -> str | None:
-        path = plain(resolve_link(os.path.dirname(memory.path), target))
+        if (path := path_of(target)) in paths:
+            return _address(linked.get(path))
+        # As for a link by reference, which only the renderer knows.
         return _address(memories.present_at(session, path)) if is_markdown(path) else None
 
     return markdown.render(body, by_name, by_path)

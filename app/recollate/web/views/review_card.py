@@ -7,16 +7,15 @@ from sqlmodel import Session
 
 from recollate.agents.registry import DIALECTS
 from recollate.curate.guard import Guard
-from recollate.curate.waiting_pointers import Indexes
 from recollate.files.diff import Diff, diff
 from recollate.review.comments import comments_on
 from recollate.review.queue import LOW_RISK, in_order
 from recollate.review.reviewer import Reviewer, reviewer_of
 from recollate.review.risks import Risk
-from recollate.review.runs import Run, risks_in, run_of
+from recollate.review.runs import Run, risks_in, run_of, runs_of
 from recollate.store.review_tables import Comment, Review, Waiting
-from recollate.store.scopes import scope_title
-from recollate.store.tables import Memory, Scope, Source, Status
+from recollate.store.scopes import scope_titles
+from recollate.store.tables import Memory, Source, Status
 from recollate.web.views.change import ROWS_IN_FULL, state_notes, unseen_difference
 from recollate.web.views.review_diff import review_diff
 
@@ -67,7 +66,8 @@ def run_card(
     review: Review | None = None,
 ) -> RunCard:
     run = run_of(session, waiting)
-    memory, view = run.memory, _view(session, guard, run, ROWS_IN_FULL, whole)
+    titles = scope_titles(session, [run.memory.scope_id])
+    memory, view = run.memory, _view(guard, run, titles, ROWS_IN_FULL, whole)
     dialect = DIALECTS[session.get_one(Source, memory.source_id).dialect]
     is_locked = memory.withheld or memory.problem or dialect.read_only
     return RunCard(
@@ -82,11 +82,9 @@ def run_card(
 
 
 def low_risk_views(session: Session, guard: Guard) -> list[RunView]:
-    indexes = Indexes(session)
-    return [
-        _view(session, guard, run_of(session, row, indexes), ROWS_AT_A_GLANCE, False)
-        for row, _ in in_order(session, LOW_RISK, limit=MOST_LOW_RISK)
-    ]
+    runs = runs_of(session, [row for row, _ in in_order(session, LOW_RISK, limit=MOST_LOW_RISK)])
+    titles = scope_titles(session, {run.memory.scope_id for run in runs})
+    return [_view(guard, run, titles, ROWS_AT_A_GLANCE, False) for run in runs]
 
 
 def memory_review(session: Session, guard: Guard, memory: Memory) -> MemoryReview:
@@ -99,7 +97,7 @@ def masked_comments(session: Session, guard: Guard, memory: Memory) -> list[tupl
     return [(each, guard.masked(each.text)) for each in comments_on(session, memory.key)]
 
 
-def _view(session: Session, guard: Guard, run: Run, most_rows: int, whole: bool) -> RunView:
+def _view(guard: Guard, run: Run, titles: dict[str, str], most_rows: int, whole: bool) -> RunView:
     before, after = run.before, run.after
     old, new = before.on_disk if before else None, after.on_disk
     notes = state_notes(guard, before.state() if before else None, after.state())
@@ -111,5 +109,5 @@ def _view(session: Session, guard: Guard, run: Run, most_rows: int, whole: bool)
     if run.memory.problem:
         notes.append(run.memory.problem)
     was, now = map(guard.masked, run.pointer)
-    scope = scope_title(session.get_one(Scope, run.memory.scope_id))
+    scope = titles[run.memory.scope_id]
     return RunView(run, scope, notes, shown, diff(was, now) if was != now else None)
