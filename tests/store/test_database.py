@@ -17,6 +17,7 @@ from recollate.errors import Unavailable
 from recollate.store import history
 from recollate.store.database import FORMAT, MIGRATIONS, migrate, open_database, stored_format
 from recollate.store.held_tables import HeldSave
+from recollate.store.origins import Origin
 from recollate.store.reviews import count_waiting
 from recollate.store.suggestion_tables import StaleScope, Suggestion
 from recollate.store.team_tables import Token
@@ -31,7 +32,7 @@ def test_the_migrations_give_the_tables(home):
         context = MigrationContext.configure(connection, opts={"include_name": is_modelled})
         assert compare_metadata(context, SQLModel.metadata) == []
     assert Token.__tablename__ in SQLModel.metadata.tables
-    assert HeldSave.__tablename__ in SQLModel.metadata.tables
+    assert {HeldSave.__tablename__, Origin.__tablename__} <= SQLModel.metadata.tables.keys()
     assert stored_format(home.workspace.engine) == FORMAT
 
 

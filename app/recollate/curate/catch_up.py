@@ -12,7 +12,7 @@ from recollate.curate.bursts import QUIET_SECONDS, bursts_in, is_under_way
 from recollate.curate.discovery import discover
 from recollate.curate.intake import Intake, Pass
 from recollate.curate.restored import give_way
-from recollate.curate.survey import FOLDER_MISSING, Survey, survey
+from recollate.curate.survey import FOLDER_MISSING, Survey, lacks_only_signatures, survey
 from recollate.curate.workspace import Workspace
 from recollate.files.walk import Found
 from recollate.store.database import chunks
@@ -51,6 +51,8 @@ def _settled_survey(workspace: Workspace, source_ids: Collection[int] | None) ->
     while True:
         with workspace.reading() as session:
             result = survey(session, workspace.machine_in(session).home, source_ids)
+            if source_ids is not None and lacks_only_signatures(session, result):
+                result.suspects.clear()  # left to a look at everything
             is_busy = time.monotonic() < deadline and is_under_way(session, result)
         if not (is_busy or (result.vanished and is_first)):
             return result

@@ -6,25 +6,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from sqlmodel import Session
-
 from recollate.curate.catch_up import catch_up_sources
-from recollate.curate.survey import Survey, survey_of
+from recollate.curate.survey import lacks_only_signatures, survey_of
 from recollate.curate.workspace import Workspace
 from recollate.files.bell import Bell
-from recollate.files.disk import Unreadable, digest, is_unchanged, read_file, signature_at
+from recollate.files.disk import is_unchanged, signature_at
 from recollate.files.patterns import matching
-from recollate.files.walk import Found, Listing
-from recollate.store.database import plain_rows
+from recollate.files.walk import Listing
 from recollate.store.tables import Source
 
 _TRUSTED_SECONDS = 30
 _MANY_FILES = 200  # fewer are not worth one of the user's few inotify instances
-_MOST_UNSIGNED = 16
-_RECORD = (
-    "SELECT real_path, digest, problem FROM memory "
-    "WHERE path = ? AND source_id = ? AND status = 'normal'"
-)
 
 
 @dataclass
@@ -54,7 +46,7 @@ class Lookout:
             may_import = any(source.patterns is not None for source in behind.values())
             home = self._workspace.machine_in(session).home if may_import else ""
             result = survey_of(session, home, list(behind.values()), listings)
-            is_current = _lacks_only_signatures(session, result)
+            is_current = lacks_only_signatures(session, result)
         if not is_current:
             catch_up_sources(self._workspace, behind.keys())
         kept = {k: seen for k, seen in self._seen.items() if now - seen.time < _TRUSTED_SECONDS}
@@ -81,24 +73,6 @@ class Lookout:
             if rings is not None and not any(map(_has_other_names, seen.files)):
                 seen.rings = rings
         return True
-
-
-def _lacks_only_signatures(session: Session, result: Survey) -> bool:
-    """As after our own saves. Reading a few files costs less than a commit for each."""
-    if result.vanished or result.vanished_second_paths or result.problems:
-        return False
-    return len(result.suspects) <= _MOST_UNSIGNED and all(
-        _is_as_recorded(session, *suspect) for suspect in result.suspects
-    )
-
-
-def _is_as_recorded(session: Session, source_id: int, found: Found) -> bool:
-    try:
-        data = None if found.problem else read_file(found.path)
-    except Unreadable:
-        return False
-    recorded = plain_rows(session, _RECORD, found.path, source_id)
-    return data is not None and recorded == [(found.real_path, digest(data), None)]
 
 
 def _seen(source: Source, listing: Listing, now: float) -> _Seen:

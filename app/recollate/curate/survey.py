@@ -10,7 +10,7 @@ from sqlmodel import Session, col, select
 
 from recollate.agents.registry import DIALECTS
 from recollate.curate.listing import Lister
-from recollate.files.disk import is_unchanged
+from recollate.files.disk import Unreadable, digest, is_unchanged, read_file
 from recollate.files.walk import Found, Listing, look_at
 from recollate.store.database import plain_rows
 from recollate.store.memories import PRESENT
@@ -19,6 +19,11 @@ from recollate.store.tables import Memory, Source
 
 FOLDER_MISSING = "The folder is missing."
 _MOST_CAUSES = 3
+_MOST_UNSIGNED = 16
+_RECORD = (
+    "SELECT real_path, digest, problem FROM memory "
+    "WHERE path = ? AND source_id = ? AND status = 'normal'"
+)
 _SECOND_PATHS = "SELECT path, real_path, source_id FROM secondpath"
 _RECORDED = "SELECT path, signature FROM memory WHERE source_id = ? AND status = 'normal'"
 _KEY = "SELECT key FROM memory WHERE path = ? AND source_id = ? AND status = 'normal'"
@@ -97,6 +102,24 @@ def _compare(
     problem = _problem(listing, holds_files=bool(recorded))
     if problem != source.problem or source.baseline is not None:
         result.problems[source.id] = problem
+
+
+def lacks_only_signatures(session: Session, result: Survey) -> bool:
+    """As after our own saves. Reading a few files costs less than a commit for each."""
+    if result.vanished or result.vanished_second_paths or result.problems:
+        return False
+    return len(result.suspects) <= _MOST_UNSIGNED and all(
+        _is_as_recorded(session, *suspect) for suspect in result.suspects
+    )
+
+
+def _is_as_recorded(session: Session, source_id: int, found: Found) -> bool:
+    try:
+        data = None if found.problem else read_file(found.path)
+    except Unreadable:
+        return False
+    recorded = plain_rows(session, _RECORD, found.path, source_id)
+    return data is not None and recorded == [(found.real_path, digest(data), None)]
 
 
 def _unlisted(listing: Listing, paths: Collection[str]) -> list[str]:

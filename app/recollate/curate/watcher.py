@@ -8,16 +8,20 @@ from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 
 import watchfiles
+from sqlmodel import col, select
 
 from recollate.agents.registry import DIALECTS
+from recollate.curate.authors import OUTSIDE, RECOLLATE
 from recollate.curate.catch_up import Progress, catch_up_sources, take_in
 from recollate.curate.discovery import Discovery, discover
-from recollate.curate.survey import Survey, survey_edits
+from recollate.curate.survey import Survey, lacks_only_signatures, survey_edits
 from recollate.curate.workspace import Workspace
 from recollate.errors import Refusal
 from recollate.files.paths import RealPaths
+from recollate.store.checkpoints import newest_change_id
 from recollate.store.scopes import tracked_sources
 from recollate.store.settings import generation
+from recollate.store.tables import Change
 
 log = logging.getLogger(__name__)
 
@@ -169,6 +173,8 @@ class Watcher:
         """Whether that was all, so that the rest of their folders need no look."""
         with self._workspace.whole.reading() as session:
             survey = survey_edits(session, paths)
+            if survey and lacks_only_signatures(session, survey):
+                return True
         if survey:
             take_in(self._workspace.whole, survey)
         return survey is not None
@@ -189,12 +195,19 @@ class Watcher:
     def _look_at_everything(self) -> bool:
         """Whether that found a change."""
         started, before = time.monotonic(), self._read_generation()
+        with self._workspace.reading() as session:
+            newest = newest_change_id(session)
         self._note_places(discover(self._workspace))
         survey = catch_up_sources(self._workspace, None, self._report)
         self._link_targets, self.progress = set(), None
         self._note_folders(set(self._folders_of), survey)
         least, factor = _POLLING if self.is_polling else _SAFETY_NET
-        took = time.monotonic() - started if survey.is_clean else 0
+        # Our own saves leave a survey unclean too, and must not bring the next look nearer.
+        with self._workspace.reading() as session:
+            is_outside = col(Change.author).startswith(OUTSIDE) | (Change.author == RECOLLATE.name)
+            news = select(Change.id).where(Change.id > newest, is_outside).limit(1)
+            has_news = not survey.is_clean and session.exec(news).first() is not None
+        took = 0 if has_news else time.monotonic() - started
         self._next_look = time.monotonic() + max(least, took * factor)
         return not survey.is_clean and self._read_generation() != before
 

@@ -49,6 +49,11 @@ def signature(status: os.stat_result) -> str:
     return f"{status.st_ino}:{status.st_size}:{modified}:{changed}"
 
 
+def still_has(earlier: str, status: os.stat_result) -> bool:
+    """A signature that has settled stays so, which saves asking the clock."""
+    return earlier == f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+
+
 def signature_at(path: str) -> str:
     """Empty when there is nothing to look at."""
     try:

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from recollate import limits
-from recollate.files.disk import cause_of, is_unchanged, signature, signature_at
+from recollate.files.disk import cause_of, signature, signature_at, still_has
 from recollate.files.paths import is_storable, is_within
 
 SKIPPED_FOLDERS = frozenset((".git", "node_modules", "__pycache__"))
@@ -112,11 +112,7 @@ def _changed(
     for entry in entries:
         try:
             earlier = known.get(path := entry.path)
-            if (
-                earlier
-                and not entry.is_symlink()
-                and is_unchanged(earlier, signature(entry.stat()))
-            ):
+            if earlier and not entry.is_symlink() and still_has(earlier, entry.stat()):
                 listing.unchanged[path] = earlier
                 continue
         except OSError:
