@@ -52,7 +52,7 @@ def test_every_page_keeps_its_addresses_under_the_prefix(home):
         assert len(kinds) > 40
 
         stripped = browser.get("/memories")
-        assert f'href="{root}/changes' in stripped.text
+        assert f'href="{root}/review' in stripped.text
         assert browser.get(f"{root}/api/v1/nothing").json()["error"]["code"] == "not_found"
         assert browser.get("/healthz", headers={"Host": "other.test"}).status_code == 403
         hostless = {"Host": f"127.0.0.1:{port}", "Origin": "http://example.test"}
