@@ -134,6 +134,18 @@ def test_two_files_of_one_name_stay_two_and_each_follows_its_own(home, tmp_path,
     assert {path.read_text() for path in home.data.rglob("*.md")} == set(texts.values())
 
 
+def test_a_purged_file_stays_away_behind_any_number_of_namesakes(home, tmp_path, monkeypatch):
+    monkeypatch.setattr("recollate.transfer.judging._MOST_NAMESAKES", 1)
+    ada = write(tmp_path / "ada" / "rules.md", DEPLOY)
+    imported(home, ada)
+    (memory_id,) = home.ids("rules")
+    imported(home, write(tmp_path / "ben" / "rules.md", "Invoices round to cents.\n"))
+    home.do(forget, [memory_id])
+    home.do(purge, memory_id, "rules")
+    moved = write(tmp_path / "moved" / "rules.md", DEPLOY)
+    assert outcomes(previewed(home, moved)) == {"rules": "forgotten"}
+
+
 def test_the_very_same_file_may_change_every_word(home, notes):
     imported(home, notes)
     write(notes / "topics" / "Tax Rules.md", "Ask accounting.\n")

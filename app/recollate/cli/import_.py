@@ -48,9 +48,13 @@ def import_(
 
     from recollate.curate.scratch import scratch_folder
     from recollate.import_shapes import ImportResult
-    from recollate.transfer.importing import Import
     from recollate.transfer.jobs import job_for
     from recollate.transfer.parcel import open_parcel
+
+    def say_entries(result: ImportResult) -> None:
+        _say_entries(result)
+        if result.sensitive and not with_sensitive:
+            remark("To take what is marked as sensitive, add --with-sensitive.")
 
     with (
         current_workspace() as workspace,
@@ -59,11 +63,9 @@ def import_(
     ):
         author = author_in(workspace)
         job = job_for(workspace, author, parcel, format_key, scope, with_sensitive=with_sensitive)
-        if not (with_sensitive or as_json) and isinstance(job, Import) and job.haul.sensitive:
-            job.haul.warnings.append("To take what is marked as sensitive, add --with-sensitive.")
         if not yes:
             proposed = ImportResult.previewed(job)
-            answer(proposed, as_json, _say_entries)
+            answer(proposed, as_json, say_entries)
             if not ((proposed.to_write or proposed.backup) and can_ask(as_json)):
                 if not as_json:
                     _say_how(proposed)
@@ -75,7 +77,7 @@ def import_(
             preview = preview or proposed.preview
         done = ImportResult.carried_out(job, author, preview)
     if yes and not as_json:
-        _say_entries(done)
+        say_entries(done)
     answer(done, as_json, _say_done)
 
 

@@ -38,7 +38,7 @@ def writes_for(plan: Plan, steps: list[Step]) -> list[Write]:
     arrivals: list[Write] = []
     for step, data in arriving:
         # A restore may put one memory back where it takes another away.
-        vacated = removals.get(_in_real_folder(step.after.path))
+        vacated = removals.get(_in_real_folder(step.after.path)) if removals else None
         if vacated and not vacated.is_link:
             del removals[vacated.path]
             replacements.append(Write(vacated.path, vacated.before, data))

@@ -3,7 +3,6 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from enum import StrEnum
-from itertools import islice
 
 from recollate import limits
 from recollate.curate.claims import claims_in, overlap
@@ -22,7 +21,7 @@ from recollate.transfer.taken_away import COMPARED_CHARACTERS
 
 _PURGED = "It was purged here."
 _ALIKE = 0.6  # of their words, for two files of one name to be one text
-_MOST_NAMESAKES = 8
+_MOST_NAMESAKES = 20  # whose texts are compared
 
 
 class Fate(StrEnum):
@@ -106,9 +105,9 @@ class Judge:
         for origin in origins:
             by_memory.setdefault(origin.memory_id, []).append(origin)
         barring: list[Origin] = []
-        for memory_id, its_own in islice(by_memory.items(), _MOST_NAMESAKES):
+        for position, (memory_id, its_own) in enumerate(by_memory.items()):
             memory = holdings.memories.get(memory_id)
-            if self._came_from(its_own[0], candidate):
+            if position < _MOST_NAMESAKES and self._came_from(its_own[0], candidate):
                 return its_own
             if memory is None or holdings.is_forgotten(memory) or memory_id in holdings.purged:
                 barring = barring or its_own
