@@ -18,6 +18,7 @@ from tests.web.routes import filled, routes
 
 # A stream, and downloads that write every file.
 NO_PAGES = ("/events", "/export.zip", "/api/v1/export.zip")
+# Not /revert-agent with an author: it builds the revert's plan, which checks file by file.
 NARROWED = (
     "/memories?q=text",
     "/memories?shelf=forgotten",
