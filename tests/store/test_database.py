@@ -1,3 +1,5 @@
+import importlib
+import pkgutil
 import sqlite3
 import subprocess
 import sys
@@ -11,6 +13,7 @@ from alembic.migration import MigrationContext
 from sqlalchemy import text
 from sqlmodel import Session, SQLModel, select
 
+from recollate import store
 from recollate.curate.revert import revert
 from recollate.curate.workspace import Workspace
 from recollate.errors import Unavailable
@@ -20,7 +23,6 @@ from recollate.store.held_tables import HeldSave
 from recollate.store.origins import Origin
 from recollate.store.reviews import count_waiting
 from recollate.store.suggestion_tables import StaleScope, Suggestion
-from recollate.store.team_tables import Token
 from tests.home import append, read, write
 
 
@@ -28,10 +30,11 @@ def test_the_migrations_give_the_tables(home):
     def is_modelled(name, kind, _parents):
         return not (kind == "table" and name.startswith("search"))
 
+    for module in pkgutil.iter_modules(store.__path__, "recollate.store."):
+        importlib.import_module(module.name)
     with home.workspace.engine.connect() as connection:
         context = MigrationContext.configure(connection, opts={"include_name": is_modelled})
         assert compare_metadata(context, SQLModel.metadata) == []
-    assert Token.__tablename__ in SQLModel.metadata.tables
     assert {HeldSave.__tablename__, Origin.__tablename__} <= SQLModel.metadata.tables.keys()
     assert stored_format(home.workspace.engine) == FORMAT
 

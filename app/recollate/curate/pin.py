@@ -25,6 +25,7 @@ from recollate.files.pointer_order import lifted
 from recollate.files.pointers import LIST_ITEM, Index, Pointer, pointer_line
 from recollate.store import history
 from recollate.store.history import Operation
+from recollate.store.state_column import switched_on
 from recollate.store.tables import Touch
 
 
@@ -120,8 +121,7 @@ def _pinning_touch(plan: Plan, step: Step) -> Touch | None:
     assert step.memory is not None
     query = select(Touch).where(
         Touch.memory_key == step.memory.key,
-        col(Touch.after)["pinned"].as_boolean(),
-        ~col(Touch.before)["pinned"].as_boolean(),
+        switched_on(col(Touch.before), col(Touch.after), "pinned"),
     )
     return plan.session.exec(query.order_by(col(Touch.change_id).desc()).limit(1)).first()
 

@@ -13,6 +13,7 @@ from recollate.files.encoding import text_of
 from recollate.files.pointers import Index, Pointer
 from recollate.store import history
 from recollate.store.reasons import LOG
+from recollate.store.state_column import switched_on
 from recollate.store.tables import Touch
 from recollate.store.versions import version_data
 
@@ -88,6 +89,6 @@ def _with_hooks(index: Index, hooks: Iterable[tuple[Pointer, str]]) -> Index:
 
 def _quieting_touch(plan: Plan, step: Step) -> Touch | None:
     assert step.memory is not None
-    went_quiet = col(Touch.after)["quiet"].as_boolean() & ~col(Touch.before)["quiet"].as_boolean()
+    went_quiet = switched_on(col(Touch.before), col(Touch.after), "quiet")
     query = select(Touch).where(Touch.memory_key == step.memory.key, went_quiet)
     return plan.session.exec(query.order_by(col(Touch.change_id).desc()).limit(1)).first()

@@ -25,12 +25,14 @@ from sqlalchemy.exc import DatabaseError
 from sqlmodel import Session, SQLModel, create_engine
 
 from recollate.errors import Unavailable
+from recollate.store.state_column import StateColumn, without_usual
 
 FORMAT = "0003"  # the newest migration; Alembic is slow to load, so it is asked only on a mismatch
 MIGRATIONS = Path(__file__).with_name("migrations")
 _BUSY_SECONDS = 60
 _ROWS_A_STATEMENT = 100
 _IS_WRITING = "is_writing"
+_encode = json.JSONEncoder(separators=(",", ":")).encode
 
 Value = TypeVar("Value")
 
@@ -40,6 +42,7 @@ def open_database(path: Path) -> Engine:
         URL.create("sqlite", database=str(path)),
         connect_args={"timeout": _BUSY_SECONDS},
         max_overflow=-1,
+        json_serializer=_as_json,
         hide_parameters=True,  # or memory text would reach the log with every error
     )
 
@@ -132,8 +135,7 @@ def insert_rows(session: Session, table: type[SQLModel], rows: Sequence[Mapping[
         session.connection().execute(insert(table), rows)
         return
     # SQLAlchemy would take longer over each value than SQLite does.
-    listed = ((c, map(itemgetter(c.name), rows)) for c in given)
-    values = (map(_as_json, each) if isinstance(c.type, JSON) else each for c, each in listed)
+    values = (_as_stored(c.type, map(itemgetter(c.name), rows)) for c in given)
     names, marks = ", ".join(f'"{c.name}"' for c in given), ", ".join("?" * len(given))
     tuples = zip(*values, strict=True)
     # Many rows a statement, since for each statement SQLite sets aside every page that it alters.
@@ -143,8 +145,14 @@ def insert_rows(session: Session, table: type[SQLModel], rows: Sequence[Mapping[
         session.connection().exec_driver_sql(statement, tuple(chain.from_iterable(some)))
 
 
+def _as_stored(kind: object, values: Iterator[Any]) -> Iterator[Any]:
+    if isinstance(kind, StateColumn):
+        return map(_as_json, map(without_usual, values))
+    return map(_as_json, values) if isinstance(kind, JSON) else values
+
+
 def _as_json(value: object) -> str:
-    return "null" if value is None else json.dumps(value)
+    return "null" if value is None else _encode(value)
 
 
 def plain_rows(session: Session, query: str, *values: object) -> list[Any]:

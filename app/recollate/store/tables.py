@@ -6,6 +6,8 @@ from typing import Any
 from sqlalchemy import JSON, Index, text
 from sqlmodel import Field, SQLModel
 
+from recollate.store.state_column import StateColumn
+
 Json = dict[str, Any]
 _NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
 # Of a memory: that it may rank higher than its age allows.
@@ -282,8 +284,8 @@ class Touch(SQLModel, table=True):
     scope_id: str = Field(foreign_key="scope.id")
     is_subject: bool  # false for an index or a linking memory that only followed along
     revision: int
-    before: Json | None = Field(sa_type=JSON)
-    after: Json = Field(sa_type=JSON, nullable=False)
+    before: Json | None = Field(sa_type=StateColumn)
+    after: Json = Field(sa_type=StateColumn, nullable=False)
     before_version: int | None
     after_version: int | None
 
