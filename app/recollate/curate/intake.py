@@ -68,7 +68,8 @@ class Intake:
             is_link = os.path.islink(suspect.path)
             found = look_at(suspect.path, source.boundary, None if is_link else suspect.real_path)
             if found and source.tracked:
-                self._take(source, replace(found, is_imported=suspect.is_imported))
+                found.is_imported = suspect.is_imported
+                self._take(source, found)
             done += 1
             if time.monotonic() > deadline:
                 break

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from recollate import limits
 from recollate.errors import Invalid
@@ -18,8 +19,7 @@ _FLOW_VALUE = r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+'|[^,{}]*+)"""
 _NESTING_KEY = "metadata"
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(NamedTuple):
     key: str  # lower case
     nested: bool  # under `metadata:`
     first: int  # lines[first:last] hold it

@@ -57,6 +57,8 @@ def find_logins(text: str, lowered: str) -> Iterator[Span]:
 
 
 def _find_headers(text: str, lowered: str) -> Iterator[Span]:
+    if not ("auth" in lowered or "bearer" in lowered or "basic" in lowered):
+        return
     for pattern in (_BEARER, _AUTHORIZATION):
         for header in pattern.finditer(lowered):
             start, end = header.span(1)
