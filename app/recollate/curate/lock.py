@@ -1,5 +1,6 @@
 """The workspace's write lock, which holds across threads and processes."""
 
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,6 +19,8 @@ class WriteLock:
         # Whoever waits holds this. A long job that lets go between batches thus cannot
         # take the lock again before a waiting save has had its turn.
         self._next_in_line = FileLock(folder / "queue.lock")
+        # Waiting for a file is polling. Fifty threads at it would starve the one that writes.
+        self._polling = threading.Lock()
 
     @contextmanager
     def held(self, *, wait: bool = True) -> Iterator[bool]:
@@ -27,8 +30,7 @@ class WriteLock:
             return
         seconds = _WAIT_SECONDS if wait else 0
         try:
-            with self._next_in_line.acquire(seconds, _POLL_SECONDS):
-                self._lock.acquire(seconds, _POLL_SECONDS)
+            self._acquire(seconds)
         except Timeout:
             raise Unavailable(
                 f"Another Recollate process has been writing for {_WAIT_SECONDS} seconds. "
@@ -38,3 +40,12 @@ class WriteLock:
             yield True
         finally:
             self._lock.release()
+
+    def _acquire(self, seconds: float) -> None:
+        if not self._polling.acquire(timeout=seconds):
+            raise Timeout(self._lock.lock_file)
+        try:
+            with self._next_in_line.acquire(seconds, _POLL_SECONDS):
+                self._lock.acquire(seconds, _POLL_SECONDS)
+        finally:
+            self._polling.release()

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 from collections.abc import AsyncIterator
 from contextlib import suppress
 
@@ -17,6 +18,7 @@ from recollate.web.access import CurrentWorkspace, visitor_in_browser
 router = APIRouter()
 
 _TICK_SECONDS = 0.2
+_TICKS_BETWEEN_IDLE_READS = 5
 _TICKS_BETWEEN_SIGNS_OF_LIFE = 100
 _FILES_WORTH_A_BANNER = 200  # for fewer it would only flash, and shift the page
 
@@ -37,14 +39,17 @@ def state_mark(generation: int, progress: tuple[int, int] | None, problem: str |
 
 
 class Pulse:
-    """A workspace's generation, read once a tick for all its streams, and never without one."""
+    """A workspace's generation, read once for all its streams, and never without one."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._next: asyncio.Task[int] | None = None
+        self._generation = self._still_ticks = 0
+        self._written: int | None = None
 
     async def now(self) -> int:
-        return await run_in_threadpool(self._read)
+        self._generation = await run_in_threadpool(self._read)
+        return self._generation
 
     async def next(self) -> int:
         if self._next is None or self._next.done():
@@ -53,7 +58,17 @@ class Pulse:
 
     async def _after_a_tick(self) -> int:
         await asyncio.sleep(_TICK_SECONDS)
-        return await self.now()
+        written, self._written = self._written, self._log_time()
+        self._still_ticks = self._still_ticks + 1 if written == self._written else 0
+        # A commit shows a moment after it is written, and not every disk keeps exact times.
+        is_due = self._still_ticks < 2 or self._still_ticks % _TICKS_BETWEEN_IDLE_READS == 0
+        return await self.now() if is_due else self._generation
+
+    def _log_time(self) -> int | None:
+        try:
+            return os.stat(f"{self._workspace.engine.url.database}-wal").st_mtime_ns
+        except OSError:
+            return None
 
     def _read(self) -> int:
         with self._workspace.reading() as session:

@@ -1,0 +1,39 @@
+import asyncio
+
+import pytest
+from sqlalchemy import event
+
+from recollate.store.settings import announce
+from recollate.web import live
+
+
+@pytest.fixture
+def pulse(home, monkeypatch):
+    monkeypatch.setattr(live, "_TICK_SECONDS", 0)
+    return live.Pulse(home.workspace)
+
+
+def after_ticks(pulse, ticks, streams=1):
+    async def stream():
+        return [await pulse.next() for _ in range(ticks)][-1]
+
+    async def together():
+        return await asyncio.gather(*(stream() for _ in range(streams)))
+
+    return asyncio.run(together())[0]
+
+
+def test_ten_idle_streams_share_a_read_in_five_ticks(home, pulse):
+    after_ticks(pulse, 2)
+    reads = []
+    event.listen(home.workspace.engine, "begin", reads.append)
+    after_ticks(pulse, 20, streams=10)
+    assert len(reads) == 4
+
+
+def test_a_write_is_seen_on_a_disk_whose_times_stand_still(home, pulse, monkeypatch):
+    monkeypatch.setattr(pulse, "_log_time", lambda: 1)
+    before = after_ticks(pulse, 3)
+    with home.workspace.writing() as session:
+        announce(session)
+    assert after_ticks(pulse, 5) == before + 1
