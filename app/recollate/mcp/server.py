@@ -1,4 +1,7 @@
-"""The tools. Their descriptions are short, since every session pays for them."""
+"""The tools. Their descriptions are short, since every session pays for them.
+
+Those that write are imported at their first call, since they bring the rules along.
+"""
 
 import asyncio
 from collections.abc import Callable, Iterator
@@ -18,7 +21,7 @@ from recollate.curate.guard import SecretFound
 from recollate.curate.workspace import Workspace
 from recollate.errors import Refusal
 from recollate.mcp.schemas import compact
-from recollate.recall import change, checkpoints, look_up, save, tidy
+from recollate.recall import look_up
 from recollate.recall.caller import Caller
 from recollate.recall.draft import Draft, check_text
 from recollate.suggest.tidy import draft as tidy_draft
@@ -131,6 +134,8 @@ def build_server(identify: Identify, kind: type[ToolServer] = ToolServer) -> Too
         supersedes: Annotated[str | None, Field(description="The memory that it replaces")] = None,
     ) -> str:
         """Remember one lasting fact for all agents. No secrets."""
+        from recollate.recall import save
+
         with calling(context) as (workspace, caller):
             draft = Draft(
                 name, description, body, type, scope, kind, kinds, revision, valid_from, supersedes
@@ -146,6 +151,8 @@ def build_server(identify: Identify, kind: type[ToolServer] = ToolServer) -> Too
         description: str | None = None,
     ) -> str:
         """Replace text in a memory's body. Each old must occur once."""
+        from recollate.recall import change
+
         with calling(context) as (workspace, caller):
             pairs = [(edit.old, edit.new) for edit in edits]
             return change.patch(workspace, caller, name, revision, pairs, description)
@@ -158,12 +165,16 @@ def build_server(identify: Identify, kind: type[ToolServer] = ToolServer) -> Too
         note: str | None = None,
     ) -> str:
         """Rate a memory, confirm that it still holds, or report it."""
+        from recollate.recall import change
+
         with calling(context) as (workspace, caller):
             return change.feedback(workspace, caller, name, verdict, note)
 
     @tool(_FORGETS)
     def memory_forget(context: Context, name: Name, revision: Revision) -> str:
         """Remove a memory. A person can undo it."""
+        from recollate.recall import change
+
         with calling(context) as (workspace, caller):
             return change.forget(workspace, caller, name, revision)
 
@@ -172,6 +183,8 @@ def build_server(identify: Identify, kind: type[ToolServer] = ToolServer) -> Too
         context: Context, action: Literal["save", "list"], label: str | None = None
     ) -> str:
         """Mark a point that a person can restore the memory to, or list those."""
+        from recollate.recall import checkpoints
+
         with calling(context) as (workspace, caller):
             if action == "list":
                 return checkpoints.listing(workspace, caller)
@@ -180,6 +193,8 @@ def build_server(identify: Identify, kind: type[ToolServer] = ToolServer) -> Too
     @tool(_READS)
     def memory_topics(context: Context, cursor: str | None = None) -> str:
         """For a tidy-up that the user asks for: the next related memories to review."""
+        from recollate.recall import tidy
+
         with calling(context) as (workspace, caller):
             return tidy.next_page(workspace, caller, cursor)
 
@@ -199,6 +214,8 @@ def build_server(identify: Identify, kind: type[ToolServer] = ToolServer) -> Too
         doubtful: bool = False,
     ) -> str:
         """Draft a change to a topic's memory for a person to approve. Quote each one it touches."""
+        from recollate.recall import tidy
+
         with calling(context) as (workspace, caller):
             draft = tidy_draft.Draft(
                 action=action,
@@ -215,6 +232,8 @@ def build_server(identify: Identify, kind: type[ToolServer] = ToolServer) -> Too
     @server.prompt()
     def tidy_up() -> str:
         """Review the memory for outdated, contradicting and repeated notes, and draft fixes."""
+        from recollate.recall import tidy
+
         return tidy.PROMPT
 
     return server
