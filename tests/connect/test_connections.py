@@ -81,7 +81,7 @@ def test_a_config_enters_neither_the_history_nor_the_database(home):
 @each_agent
 def test_entries_of_another_install_are_outdated_and_are_updated_in_place(home, kind, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(launch, "_interpreter", lambda: "/old place/python")
+        patch.setattr(launch, "interpreter", lambda: "/old place/python")
         connect(home.workspace, kind)
     assert state(home, kind) == State.OUTDATED
     connect(home.workspace, kind)

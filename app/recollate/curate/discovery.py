@@ -19,7 +19,7 @@ from recollate.curate.untrack import out_of_bounds, untrack
 from recollate.curate.workspace import Workspace
 from recollate.files.paths import RealPaths, is_storable, is_within, relative_link
 from recollate.store import settings
-from recollate.store.scopes import move_source, path_alias, relocate_source
+from recollate.store.scopes import move_source, path_alias, relocate_history, relocate_source
 from recollate.store.tables import AddedFolder, Alias, Scope, ScopeKind, Source
 
 _STRANDED_AUDIENCE = "No session loads it: its project is no longer in that folder."
@@ -214,6 +214,7 @@ class _Registrar:
         }
         self._claimed: set[str] = set()
         self._roots: set[str] = set()
+        self._moves: dict[int, tuple[str, str]] = {}
         self._is_current = True
 
     def register(self, discovery: Discovery) -> bool:
@@ -229,6 +230,7 @@ class _Registrar:
             self._register_shared(scope)
         for source in list(self._by_path.values()):
             self._follow_data_folder(source)
+        relocate_history(self._session, self._moves)
         if settings.get_setting(self._session, settings.DISCOVERY_PROBLEMS, []) != (
             discovery.problems
         ):
@@ -242,9 +244,7 @@ class _Registrar:
         place = shared_place(self._workspace, scope)
         source = self._shared.get(scope.id)
         if source and source.path != place.path:  # the data folder was moved or copied
-            self._is_current = False
-            if not self._dry_run:
-                relocate_source(self._session, source, place.path)
+            self._relocate(source, place.path)
             self._by_path[place.path] = source
         self._register(place, scope)
 
@@ -252,10 +252,14 @@ class _Registrar:
         origin = source.restored_from
         folder = origin and restored_folder(self._workspace, origin, source.dialect)
         if folder and folder != source.path:
-            self._is_current = False
-            if not self._dry_run:
-                relocate_source(self._session, source, folder)
-                source.boundary = source.boundary and folder
+            self._relocate(source, folder)
+            source.boundary = source.boundary and folder
+
+    def _relocate(self, source: Source, folder: str) -> None:
+        self._is_current = False
+        if not self._dry_run:
+            self._moves[source.id] = source.path, folder
+            relocate_source(self._session, source, folder)
 
     def _register(self, place: Place, scope: Scope | None = None) -> None:
         real_path = self._real.of(place.path)

@@ -1,7 +1,7 @@
 """Finding scopes and their sources."""
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from sqlalchemy import ColumnElement, func, insert, or_, true, update
 from sqlmodel import Session, col, select
@@ -14,7 +14,17 @@ from recollate.store.database import chunks
 from recollate.store.held_tables import HeldSave
 from recollate.store.sight import sight_of
 from recollate.store.suggestion_tables import StaleScope
-from recollate.store.tables import Alias, Memory, Person, Role, Scope, ScopeKind, Source, Touch
+from recollate.store.tables import (
+    Alias,
+    Json,
+    Memory,
+    Person,
+    Role,
+    Scope,
+    ScopeKind,
+    Source,
+    Touch,
+)
 
 USER = "user"
 TEAM = "team"
@@ -169,20 +179,30 @@ def move_source(session: Session, source: Source, scope_id: str) -> None:
 
 
 def relocate_source(session: Session, source: Source, path: str) -> None:
-    """Rewrite every stored path of a source whose folder lies elsewhere now."""
-
-    def moved(old: str) -> str:
-        return path + old[len(source.path) :] if is_within(old, source.path) else old
-
+    """For a source whose folder lies elsewhere now. Call `relocate_history` as well."""
     for memory in session.exec(select(Memory).where(Memory.source_id == source.id)):
-        memory.path, memory.real_path = moved(memory.path), moved(memory.real_path)
-    states = (col(Touch.before), col(Touch.after))
-    here = or_(*(state["source_id"].as_integer() == source.id for state in states))
-    for touch in session.exec(select(Touch).where(here)):
-        touch.before = touch.before and {**touch.before, "path": moved(touch.before["path"])}
-        touch.after = {**touch.after, "path": moved(touch.after["path"])}
+        memory.path = _moved(memory.path, source.path, path)
+        memory.real_path = _moved(memory.real_path, source.path, path)
     source.path = source.real_path = path
     mark_stale(session, [source.scope_id])
+
+
+def relocate_history(session: Session, moves: Mapping[int, tuple[str, str]]) -> None:
+    """`moves` has each source's old and new folder: all at once, since this reads every touch."""
+
+    def moved(state: Json) -> Json:
+        move = moves.get(state["source_id"])
+        return {**state, "path": _moved(state["path"], *move)} if move else state
+
+    for ids in chunks(moves):
+        states = (col(Touch.before), col(Touch.after))
+        here = or_(*(state["source_id"].as_integer().in_(ids) for state in states))
+        for touch in session.exec(select(Touch).where(here)):
+            touch.before, touch.after = touch.before and moved(touch.before), moved(touch.after)
+
+
+def _moved(path: str, old: str, new: str) -> str:
+    return new + path[len(old) :] if is_within(path, old) else path
 
 
 def scope_title(scope: Scope) -> str:

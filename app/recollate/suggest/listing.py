@@ -82,6 +82,12 @@ def count_by_rule(session: Session, wanted: SuggestionFilter = SURE_AND_PENDING)
     return dict(session.exec(query.group_by(col(Suggestion.rule)).order_by(*order)).all())
 
 
+def count_up_to(session: Session, most: int) -> int:
+    """The sure and pending ones, for a badge that every page has."""
+    some = select(Suggestion.id).where(*SURE_AND_PENDING.conditions()).limit(most)
+    return session.exec(select(func.count()).select_from(some.subquery())).one()
+
+
 def flagged_among(session: Session, keys: Sequence[int]) -> set[int]:
     """Which of these memories have a sure suggestion pending."""
     query = select(Suggestion.memory_key).where(col(Suggestion.memory_key).in_(keys))

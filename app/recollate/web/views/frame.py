@@ -9,11 +9,13 @@ from recollate.curate.workspace import Workspace
 from recollate.review.held import count_held
 from recollate.store.reviews import count_waiting
 from recollate.store.settings import generation
-from recollate.suggest.listing import count_by_rule
+from recollate.suggest.listing import count_up_to
 from recollate.team.visitor import Visitor
 from recollate.web.access import cookie_name
 from recollate.web.live import state_mark, watcher_state
 from recollate.web.views.switcher import Switcher, switcher
+
+_MOST_COUNTED = 100  # the tab says 99+
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ def frame(request: Request, session: Session, tab: str) -> Frame:
         tab=tab,
         mark=state_mark(generation(session), progress, problem),
         to_review=count_waiting(session) + count_held(session),
-        suggestions=sum(count_by_rule(session).values()),
+        suggestions=count_up_to(session, _MOST_COUNTED),
         read_only=workspace.read_only,
         may_comment=not workspace.whole.read_only,
         visitor=request.state.visitor,
