@@ -5,6 +5,7 @@ import pytest
 from sqlmodel import select
 
 from recollate import limits
+from recollate.curate.authors import Author
 from recollate.curate.forget import forget
 from recollate.curate.guard import SecretFound
 from recollate.curate.pin import pin
@@ -253,3 +254,12 @@ def test_a_purge_leaves_no_held_text_or_comment(home, agent):
         home.do(undo_decision, 1)
     stored = b"".join(path.read_bytes() for path in home.workspace.folder.glob("recollate.db*"))
     assert b"Quokkaville" not in stored
+
+
+def test_a_late_undo_takes_back_no_decision_of_another_reviewer(home, agent):
+    agent.save("mirror", URL)
+    [waiting] = held(home)
+    reject(home.workspace, Author("Bo"), waiting)
+    with pytest.raises(Conflict, match="Bo has rejected it since"):
+        home.do(undo_decision, waiting, only_own=True)
+    assert held(home) == []

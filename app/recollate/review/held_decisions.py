@@ -102,8 +102,13 @@ def reject(workspace: Workspace, reviewer: Author, held_id: int) -> HeldSave:
     return held
 
 
-def undo_decision(workspace: Workspace, reviewer: Author, held_id: int) -> None:
-    """It waits again. What approving it changed is reverted first."""
+def undo_decision(
+    workspace: Workspace, reviewer: Author, held_id: int, *, only_own: bool = False
+) -> None:
+    """It waits again. What approving it changed is reverted first.
+
+    `only_own` is for an Undo button, which can outlive the decision that it was offered for.
+    """
     workspace.require_writable()
     with workspace.locked():
         with workspace.reading() as session:
@@ -111,6 +116,8 @@ def undo_decision(workspace: Workspace, reviewer: Author, held_id: int) -> None:
             require_reach(session, held.scope_id)
         if held.state == HeldState.WAITING:
             raise Conflict("That decision has been taken back already, or was never made.")
+        if only_own and held.decided_by != reviewer.name:
+            raise Conflict(f"{held.decided_by} has {held.state} it since. Nothing was changed.")
         if held.packed is None and held.operation != Operation.FORGET:
             raise Conflict("It was decided so long ago that its text is no longer kept.")
         if held.made_change:

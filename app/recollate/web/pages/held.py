@@ -51,7 +51,7 @@ def reject(
 
 @router.post("/undo")
 def undo(workspace: CurrentWorkspace, author: CurrentAuthor, held_id: Number) -> Response:
-    held_decisions.undo_decision(workspace, author, held_id)
+    held_decisions.undo_decision(workspace, author, held_id, only_own=True)
     return undoable("Undone: the save is held again.", [], show=address_of(item_of(held_id)))
 
 
