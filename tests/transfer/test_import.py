@@ -354,7 +354,8 @@ def test_the_number_of_queries_does_not_grow_with_the_memories(home, tmp_path):
         return len(asked)
 
     queries(1)
-    assert queries(60) < queries(2) + 20
+    # A few come and go with how long ago the last files were written.
+    assert queries(200) < queries(2) + 50
 
 
 def many(tmp_path, count=40):

@@ -160,6 +160,7 @@ def mark_all_stale(session: Session) -> None:
 
 
 def _mark(session: Session, wanted: ColumnElement[bool]) -> None:
+    session.flush()  # a scope may just have been added or deleted
     rows = select(Scope.id, func.random()).where(wanted)
     statement = insert(StaleScope).prefix_with("OR REPLACE").from_select(["scope_id", "mark"], rows)
     session.connection().execute(statement)
