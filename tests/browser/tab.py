@@ -91,21 +91,30 @@ class Tab:
         return self.find("#results").evaluate("list => list.scrollTop")
 
     @contextmanager
-    def holding(self, pattern):
-        """The server handles the first matching request, but its answer arrives only on leaving.
+    def holding(self, pattern, times=1):
+        """The server handles the first matching requests, but answers arrive only on leaving.
 
         Gives a function that waits until the server has handled it.
         """
-        held = []
-        self.page.route(pattern, lambda route: held.append((route, route.fetch())), times=1)
+        held, is_over = [], False
+
+        def hold(route):
+            response = route.fetch()
+            if not is_over:
+                held.append((route, response))
+            else:
+                route.fulfill(response=response)
+
+        self.page.route(pattern, hold, times=times)
 
         def until_handled():
             eventually(lambda: self.page.evaluate("true") and held)
 
         yield until_handled
         until_handled()
-        route, response = held[0]
-        route.fulfill(response=response)
+        is_over = True
+        for route, response in held:
+            route.fulfill(response=response)
 
     def _note_message(self, message):
         is_fault = message.type == "error" or "htmx" in message.text

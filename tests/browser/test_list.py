@@ -44,7 +44,7 @@ def test_search_follows_the_typing_then_looks_in_the_text(home, tab):
     folder = home.remember("deploy", "deploy-window", "tabs")
     write(folder / "cache.md", note("cache", body="Flush the cache after a deploy on Friday.\n"))
     tab.visit()
-    with tab.holding(re.compile(r"q=depl$")):
+    with tab.holding(re.compile(r"q=depl(?!.*quick)"), times=9):  # a live update may ask too
         tab.search.fill("depl")
         expect(tab.names).to_have_text([re.compile("deploy")] * 2)
     expect(tab.row("cache").locator(".snippet mark")).to_contain_text("depl")
