@@ -155,8 +155,8 @@ def _console_peak(store: Store, words: list[str], writer: Writer) -> float:
         for word in words:
             _our_search(agent, word)
             _our_save(agent, f"note-{time.time_ns()}", _body(writer))
-        for page in PAGES.values():
-            open_page(browser, *page)
+        for path, _ in PAGES.values():
+            open_page(browser, path, '<main id="main">')  # this store has no faults to list
         console.settle()
     return peak.megabytes
 
