@@ -4,16 +4,16 @@ import os
 
 from sqlmodel import Session
 
+from recollate.agents.agent import Machine
 from recollate.curate.workspace import Workspace
 from recollate.store.tables import Scope
 
 
-def folder_of(workspace: Workspace, project: Scope) -> str | None:
+def folder_of(machine: Machine, project: Scope) -> str | None:
     """In which a session of that project is worked out."""
-    machine = workspace.machine
     if project.path and os.path.isdir(project.path) and machine.allows(project.path):
         return project.path
-    if not workspace.is_team:
+    if machine.roots is None:  # one person's workspace
         return None
     os.makedirs(folder := os.path.join(machine.home, project.id), exist_ok=True)
     return folder

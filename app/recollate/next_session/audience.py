@@ -138,5 +138,6 @@ def _start_folder(workspace: Workspace, session: Session, memory: Memory, source
             context = load_context(dialect.agent_kind, workspace.machine, folder, only=memory.path)
             if context.has(memory.path) or memory.path in context.skipped:
                 return folder
-    own = folder_of(workspace, scope) if scope.kind == ScopeKind.PROJECT else None
-    return next(iter(folders), own or workspace.machine.home)
+    machine = workspace.machine_in(session)
+    own = folder_of(machine, scope) if scope.kind == ScopeKind.PROJECT else None
+    return next(iter(folders), own or machine.home)

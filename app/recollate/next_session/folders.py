@@ -26,8 +26,9 @@ def known_folders(session: Session, scope_id: str | None = None) -> list[str]:
 def session_folders(workspace: Workspace, session: Session) -> dict[str, str]:
     """With a title for each. In a team, every project has one."""
     titles = {folder: shorten_home(folder) for folder in known_folders(session)}
+    machine = workspace.machine_in(session)
     for scope in all_scopes(session) if workspace.is_team else ():
-        if scope.kind == ScopeKind.PROJECT and (folder := folder_of(workspace, scope)):
+        if scope.kind == ScopeKind.PROJECT and (folder := folder_of(machine, scope)):
             titles[folder] = scope.name
     return titles
 

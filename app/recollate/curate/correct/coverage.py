@@ -38,7 +38,7 @@ def coverage_for(
         chosen = find_scope(session, scope) if scope else None
     machine = workspace.machine
     if chosen and chosen.kind == ScopeKind.PROJECT:
-        folder = folder_of(workspace, chosen)
+        folder = folder_of(machine, chosen)
     elif folder and not machine.allows(folder):
         folder = None
     here = look_into(workspace, folder).id if folder and machine.allows(folder) else wide_ids[-1]

@@ -31,7 +31,7 @@ def settings_page(request: Request, workspace: CurrentWorkspace) -> Response:
         index_files = select(Memory.source_id, Memory.id).where(PRESENT, Memory.is_index)
         scopes = {scope.id: scope for scope in all_scopes(session)}
         shown = [s for s in tracked_sources(session) if s.id in counts or s.problem]
-        watcher = request.app.state.watcher
+        watcher, machine = request.app.state.watcher, workspace.machine_in(session)
         return render(
             "settings/sources.html",
             frame=frame(request, session, "settings"),
@@ -39,8 +39,8 @@ def settings_page(request: Request, workspace: CurrentWorkspace) -> Response:
                 shown, key=lambda s: (not s.problem, scopes[s.scope_id].name.casefold())
             ),
             counts=counts,
-            roots=workspace.machine.roots,
-            is_searched=workspace.machine.is_searched,
+            roots=machine.roots,
+            is_searched=machine.is_searched,
             stranded={source.id for source in stranded_sources(session)},
             indexes=dict(session.exec(index_files.order_by(func.length(Memory.path).desc())).all()),
             scopes=scopes,
