@@ -1,6 +1,9 @@
+import os
+
 import pytest
 
 from tests.console import Console
+from tests.effort import effort_asked_for
 from tests.home import Home
 from tests.model import Model
 
@@ -23,6 +26,23 @@ _AGENTS_VARIABLES = (
     "RECOLLATE_ROOTS",
     "RECOLLATE_TIDY_KEY",
 )
+
+
+def pytest_addoption(parser):
+    parser.addoption("--long", action="store_true", help="Run the seeded tests at full length.")
+    parser.addoption("--seed", type=int, help="Give the seeded tests another seed than 1.")
+
+
+def pytest_configure(config):
+    if config.getoption("--long"):
+        os.environ["TRIAL_LONG"] = "1"
+    if (seed := config.getoption("--seed")) is not None:
+        os.environ["TRIAL_SEED"] = str(seed)
+
+
+@pytest.fixture
+def effort():
+    return effort_asked_for()
 
 
 @pytest.fixture(autouse=True)
