@@ -1,5 +1,5 @@
 # A team server: `docker compose up`, which prints how to make the first owner.
-# See docs/deployment.md. The variables can also stand in a file named .env, beside this one.
+# See docs/teams.md. The variables can also stand in a file named .env, beside this one.
 services:
   recollate:
     build: .

@@ -13,7 +13,7 @@ import pytest
 from tests.console import eventually
 
 HOST = "memory.localhost"  # browsers take it for loopback, and Recollate does not
-_MANUAL = Path(__file__).parents[1] / "docs" / "deployment.md"
+_MANUAL = Path(__file__).parents[1] / "docs" / "teams.md"
 _PROGRAM = shutil.which("nginx", path=os.pathsep.join([os.environ.get("PATH", ""), "/usr/sbin"]))
 _TEMPORARY = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
 

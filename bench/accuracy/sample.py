@@ -12,7 +12,7 @@ from recollate.curate.workspace import Workspace
 from recollate.suggest.check import scratch_workspace
 
 # Chosen by size alone, before any was read. Every other repository is held out.
-# docs/accuracy.md says which rules have been changed since, with the held-out files in view.
+# docs/benchmarks.md says which rules have been changed since, with the held-out files in view.
 _TUNING = {"InfernalRabbit+compose-envkit", "vidarc+recommendarr", "bhendo+skriv", "31103+tanshu3"}
 _IN_PROJECT = {
     "agent-memory": ".claude/agent-memory",

@@ -84,15 +84,18 @@ def _models_switch(written: str) -> bool:
     return is_on
 
 
-def _number(unit: str, least: int, most: int) -> Callable[[str], int]:
-    def parse(written: str) -> int:
+@dataclass(frozen=True)
+class Number:
+    unit: str
+    least: int
+    most: int
+
+    def __call__(self, written: str) -> int:
         digits = written.strip().replace(",", "").replace("_", "")
         is_number = digits.isascii() and digits.isdecimal() and len(digits) < 10
-        if not is_number or not least <= int(digits) <= most:
-            raise Invalid(f"Give a number of {unit} from {least} to {most:,}.")
+        if not is_number or not self.least <= int(digits) <= self.most:
+            raise Invalid(f"Give a number of {self.unit} from {self.least} to {self.most:,}.")
         return int(digits)
-
-    return parse
 
 
 def _text(written: str) -> str:
@@ -113,11 +116,13 @@ class Preference:
 
 
 PREFERENCES = {
-    AGENTS_ENABLED: Preference(False, "Whether agents' tools and hooks may use the memory."),
+    AGENTS_ENABLED: Preference(
+        False, "Whether agents' tools and hooks may use the memory. On by default in a team."
+    ),
     INDEX_BUDGET: Preference(
         24 * 1024,
         "Bytes of described lines in the index that agents get.",
-        _number("bytes", LEAST_BUDGET, MOST_BUDGET),
+        Number("bytes", LEAST_BUDGET, MOST_BUDGET),
     ),
     ROOTS: Preference("", "The folders in which a team's sources may lie.", parse_roots),
     HOLD: Preference("off", "Which of agents' saves wait for approval: off, risky or all.", _hold),
@@ -135,17 +140,17 @@ PREFERENCES = {
     TIDY_API: Preference("openai", "The API that it speaks: openai or anthropic.", parse_api),
     TIDY_MODEL: Preference("", "The model to ask there.", parse_model),
     TIDY_EVERY_HOURS: Preference(
-        0, "Hours between the runs that the console starts. 0: none.", _number("hours", 0, 8_760)
+        0, "Hours between the runs that the console starts. 0: none.", Number("hours", 0, 8_760)
     ),
     TIDY_TOKEN_BUDGET: Preference(
-        200_000, "Tokens that one run may use.", _number("tokens", 1_000, 100_000_000)
+        200_000, "Tokens that one run may use.", Number("tokens", 1_000, 100_000_000)
     ),
     TIDY_ANSWER_TOKENS: Preference(
-        4_096, "Tokens that one answer may take.", _number("tokens", 256, 128_000)
+        4_096, "Tokens that one answer may take.", Number("tokens", 256, 128_000)
     ),
-    TIDY_TIMEOUT: Preference(300, "Seconds to wait for one answer.", _number("seconds", 1, 7_200)),
+    TIDY_TIMEOUT: Preference(300, "Seconds to wait for one answer.", Number("seconds", 1, 7_200)),
     TIDY_TOPIC_BYTES: Preference(
-        64_000, "Bytes of text in one topic.", _number("bytes", 12_000, 400_000)
+        64_000, "Bytes of text in one topic.", Number("bytes", 12_000, 400_000)
     ),
 }
 
