@@ -1,7 +1,8 @@
 """The hold policy, and the saves that wait under it."""
 
 from recollate.curate.preferences import HOLD, set_preference
-from recollate.review.held import Prepared, get_held, waiting_saves
+from recollate.review.held import get_held, waiting_saves
+from recollate.review.prepared import Prepared
 
 
 def hold(home, policy="all"):

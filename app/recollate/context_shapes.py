@@ -8,7 +8,7 @@ from recollate.agents.loading.context import Loaded, Meter, Skipped
 from recollate.curate.workspace import Workspace
 from recollate.next_session.audience import Audience, audience_of
 from recollate.next_session.foresee import Foresight
-from recollate.next_session.sees import Sight
+from recollate.next_session.sees import Answer
 from recollate.shapes import MemoryWithText
 from recollate.store.memories import find_memory
 
@@ -46,7 +46,7 @@ class SessionContext(BaseModel):
 
 
 class Sights(BaseModel):
-    agents: list[Sight]
+    agents: list[Answer]
 
 
 class ShownMemory(MemoryWithText):

@@ -8,7 +8,8 @@ from sqlmodel import Session
 from recollate.curate.guard import Guard
 from recollate.curate.workspace import Workspace
 from recollate.files.diff import diff, signed_lines
-from recollate.review.held import Prepared, get_held, waiting_saves
+from recollate.review.held import get_held, waiting_saves
+from recollate.review.prepared import Prepared
 from recollate.shapes import Time, iso_time
 from recollate.store.held_tables import HeldSave, HeldState
 

@@ -22,13 +22,12 @@ from recollate.curate.correct.record import Made, made_by, reverted_among, stand
 from recollate.curate.forget import worktree_copies
 from recollate.curate.workspace import Workspace
 from recollate.files import git
-from recollate.next_session.foresee import Foresight, foresee
+from recollate.next_session.foresee import THROUGH_TOOLS, Foresight, foresee
 from recollate.recall.reach import Reach
 from recollate.store.database import chunks
 from recollate.store.tables import Memory
 
 _ELSEWHERE = "Other machines keep their own copies. A session that is running needs a restart."
-_THROUGH_TOOLS = "It can find it through Recollate's tools."
 
 
 @dataclass(frozen=True)
@@ -166,7 +165,7 @@ def _through_tools(
         reach = Reach(session, workspace.guard(session), foresight.caller)
         query = select(Memory).where(*reach.conditions)
         return [
-            (memory.real_path, Skipped(memory.path, _THROUGH_TOOLS, Fate.ON_DEMAND))
+            (memory.real_path, Skipped(memory.path, THROUGH_TOOLS, Fate.ON_DEMAND))
             for some in chunks(real_paths)
             for memory in session.exec(query.where(col(Memory.real_path).in_(some)))
         ]

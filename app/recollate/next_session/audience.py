@@ -17,7 +17,7 @@ from recollate.curate.workspace import Workspace
 from recollate.files.lines import plain
 from recollate.files.paths import is_within
 from recollate.next_session.folders import known_folders
-from recollate.next_session.foresee import connected_caller, hook_index
+from recollate.next_session.foresee import THROUGH_TOOLS, connected_caller, hook_index
 from recollate.recall.reach import Reach
 from recollate.store.memories import PRESENT
 from recollate.store.tables import Memory, Scope, ScopeKind, Source, Status
@@ -116,7 +116,7 @@ def _by_us(reach: Reach, loader: Loader, memory: Memory) -> Verdict | None:
     query = select(Memory.key).where(Memory.key == memory.key, *reach.conditions, PRESENT)
     if reach.session.exec(query).first() is None:
         return None
-    cause = "It can find it through Recollate's tools."
+    cause = THROUGH_TOOLS
     filled = hook_index(reach).filled
     if any(entry.memory.key == memory.key for entry in (*filled.described, *filled.named)):
         cause = "Recollate's index lists it at the start."

@@ -28,6 +28,7 @@ from recollate.store.scopes import scope_at
 from recollate.store.tables import Scope, Source
 
 HOOK = "Recollate's start hook"
+THROUGH_TOOLS = "It can find it through Recollate's tools."
 _BYTES_A_TOKEN = 4
 _ON_A_LAPTOP = (
     "This is what your agent gets from this server once it is connected. To see what else "

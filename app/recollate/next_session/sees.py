@@ -12,7 +12,7 @@ from recollate.curate.reading import masked_document
 from recollate.curate.workspace import Workspace
 from recollate.errors import Invalid
 from recollate.files.paths import is_markdown, is_within
-from recollate.next_session.foresee import Foresight, foresee
+from recollate.next_session.foresee import THROUGH_TOOLS, Foresight, foresee
 from recollate.recall.reach import Reach
 from recollate.store.memories import PRESENT, MemoryFilter
 from recollate.store.search import search_memories
@@ -22,7 +22,7 @@ _MOST_HITS = 20
 
 
 @dataclass(frozen=True)
-class Sight:
+class Answer:
     kind: str
     title: str
     fate: Fate
@@ -30,7 +30,7 @@ class Sight:
     cause: str
 
 
-def who_sees(workspace: Workspace, cwd: str, phrase: str) -> list[Sight]:
+def who_sees(workspace: Workspace, cwd: str, phrase: str) -> list[Answer]:
     """For each agent, the best that becomes of any copy of the phrase."""
     limits.check_length("phrase", phrase, limits.SEARCH_CHARACTERS)
     if not _folded(phrase):
@@ -41,7 +41,7 @@ def who_sees(workspace: Workspace, cwd: str, phrase: str) -> list[Sight]:
         copies = _copies(workspace, foresight, phrase)
         nowhere = (Fate.NEVER, None, "It is in no file that this agent reads.")
         best = min(copies, key=lambda copy: list(Fate).index(copy[0]), default=nowhere)
-        sights.append(Sight(kind, foresight.loader.title, *best))
+        sights.append(Answer(kind, foresight.loader.title, *best))
     return sights
 
 
@@ -71,7 +71,7 @@ def _copies(
             )
             for memory in search_memories(session, phrase, in_reach, limit=_MOST_HITS).memories:
                 if wanted in _folded(masked_document(session, guard, memory).text):
-                    yield Fate.ON_DEMAND, memory.path, "It can find it through Recollate's tools."
+                    yield Fate.ON_DEMAND, memory.path, THROUGH_TOOLS
 
 
 def _is_ours_to_read(context: Context, path: str) -> bool:

@@ -136,7 +136,7 @@ def _reviews(
             *names.behind(change.person_id, change.token_id),
             names.scopes.get(scope_id, ""),
             path,
-            reason=f"With all to this file up to change {review.last_change}" * is_run,
+            reason=f"With all to this file up to change {review.last_change}" if is_run else "",
             decision=review.decision,
             decided_by=review.author,
         )

@@ -34,7 +34,7 @@ def harmless(text: str) -> str:
 
 def _as_text(cell: re.Match[str]) -> str:
     start = "".join(unicodedata.normalize("NFKC", cell[0]).replace('"', "").split())
-    return "'" * start.startswith(_FORMULA_STARTS) + cell[0]
+    return f"'{cell[0]}" if start.startswith(_FORMULA_STARTS) else cell[0]
 
 
 def _cells(row: Row) -> list[str]:

@@ -26,7 +26,8 @@ from recollate.errors import Conflict, Forbidden, Invalid, NotFound, TooLarge
 from recollate.files.document import Document, Fields
 from recollate.files.encoding import text_of
 from recollate.review.comments import checked_comment
-from recollate.review.held import SIDES, Prepared, get_held, get_undecided
+from recollate.review.held import get_held, get_undecided
+from recollate.review.prepared import SIDES, Prepared
 from recollate.store.held_tables import HeldSave, HeldState
 from recollate.store.history import Operation
 from recollate.store.ranking import DAY

@@ -18,7 +18,8 @@ from recollate.errors import Conflict, Refusal, TooLarge
 from recollate.files.encoding import text_of
 from recollate.files.links import loose_key
 from recollate.files.merge import merge
-from recollate.review.held import IS_WAITING, Prepared
+from recollate.review.held import IS_WAITING
+from recollate.review.prepared import Prepared
 from recollate.review.risks import Risk, RiskKind
 from recollate.store.held_tables import HeldSave, HeldState
 from recollate.store.history import Operation
@@ -151,7 +152,8 @@ def _hold(
     announce(session)
     session.commit()
     verb = "is added to" if is_added else "takes the place of"
-    return _answer(held, risks, f"It {verb} your earlier change that was waiting. " * bool(waiting))
+    history = f"It {verb} your earlier change that was waiting. " if waiting else ""
+    return _answer(held, risks, history)
 
 
 def _take_in(plan: Plan, held: HeldSave, earlier: HeldSave) -> bool:

@@ -34,7 +34,7 @@ def plan_revert(plan: Plan, run: Run) -> None:
     if not any(each.changes for each in plan.steps):
         raise Conflict("These changes have been undone already. Accept what is left, or edit it.")
     plan.reverts = changes[-1].id if changes else None
-    plan.reason = "In review" + f", {len(changes):,} changes as one" * (len(changes) > 1)
+    plan.reason = f"In review, {len(changes):,} changes as one" if len(changes) > 1 else "In review"
 
 
 def _undo_beside_people(plan: Plan, step: Step, memory: Memory, change: Change) -> None:

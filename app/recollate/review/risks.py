@@ -69,7 +69,7 @@ def risks_of(
     risks = [*_of_the_place(before, after, source, scope), *_of_the_removal(old, new, after)]
     if after.present:
         is_renamed = before is None or before.path != after.path
-        name = guard.masked(os.path.basename(after.path)) * is_renamed
+        name = guard.masked(os.path.basename(after.path)) if is_renamed else ""
         risks += _of_the_addition(_all_text(old), f"{name}\n{_all_text(new)}")
         is_masked = new.text != text_of(after.on_disk)
         if is_masked and guard.values(after.on_disk) - guard.values(earlier):
@@ -131,7 +131,7 @@ def _of_the_addition(old: str, new: str) -> Iterator[Risk]:
     ):
         known = set(found_in(old))
         if added := [each for each in dict.fromkeys(found_in(new)) if each not in known]:
-            more = f" and {len(added) - 1:,} more" * (len(added) > 1)
+            more = f" and {len(added) - 1:,} more" if len(added) > 1 else ""
             yield Risk(kind, f"Adds the {noun} {_named(added[0])}{more}")
 
 
@@ -145,4 +145,4 @@ def _characters(words: Counter[str]) -> int:
 
 
 def _named(text: str, longest: int = _LONGEST_NAMED) -> str:
-    return f"“{reveal(text[:longest])}{'…' * (len(text) > longest)}”"
+    return f"“{reveal(text[:longest])}{'…' if len(text) > longest else ''}”"

@@ -19,7 +19,7 @@ from recollate.curate.touched import Touched
 from recollate.curate.workspace import Workspace
 from recollate.errors import Conflict, Refusal, TooLarge
 from recollate.review.sweep_indexes import mend_indexes, place_of
-from recollate.review.sweep_span import Run, Span, runs_by_file
+from recollate.review.sweep_span import Span, Streak, streaks_by_file
 from recollate.store.checkpoints import newest_change_id
 from recollate.store.history import Operation, Snapshot
 from recollate.store.memories import by_keys
@@ -88,8 +88,8 @@ def _moment(seconds: float) -> str:
 def _build(plan: Plan, sweep: Sweep, newest: int | None) -> None:
     session = plan.session
     sweep.previewed_at = newest_change_id(session) if newest is None else newest
-    runs = runs_by_file(session, sweep.span, sweep.previewed_at)
-    files = by_keys(session, runs)
+    streaks = streaks_by_file(session, sweep.span, sweep.previewed_at)
+    files = by_keys(session, streaks)
     if sum(not memory.is_index for memory in files.values()) > limits.BULK_MEMORIES:
         raise TooLarge(
             f"One action takes at most {limits.BULK_MEMORIES:,} memories. Choose a shorter span."
@@ -97,35 +97,39 @@ def _build(plan: Plan, sweep: Sweep, newest: int | None) -> None:
     sources = (plan.source(memory.source_id) for memory in files.values())
     plan.need_whole(*(source for source in sources if source.tracked))
     left = {
-        key: Left(files[key], why) for key in runs if (why := _undo(plan, files[key], runs[key]))
+        key: Left(files[key], why)
+        for key in streaks
+        if (why := _undo(plan, files[key], streaks[key]))
     }
     left |= _leave_taken_paths(plan)
-    mend_indexes(plan, runs, left.keys())
+    mend_indexes(plan, streaks, left.keys())
     sweep.undoings = []
     for step in plan.steps:
         if step.changes and step.memory and step.before:
             step.is_subject = not step.is_index
-            own = runs.get(step.memory.key)
+            own = streaks.get(step.memory.key)
             is_merged = own is not None and not _is_as_left_by(session, own, step.before)
             sweep.undoings.append(Undoing(step.memory, step.before, step.after, is_merged))
     sweep.undoings.sort(key=lambda each: (each.memory.is_index, each.memory.name.casefold()))
     # An index that only followed its memories has been mended with them.
-    sweep.left = [each for key, each in left.items() if any(run.is_subject for run in runs[key])]
+    sweep.left = [
+        each for key, each in left.items() if any(streak.is_subject for streak in streaks[key])
+    ]
 
 
-def _is_as_left_by(session: Session, runs: Sequence[Run], now: Snapshot) -> bool:
-    return len(runs) == 1 and runs[0].ends(session)[1] == now
+def _is_as_left_by(session: Session, streaks: Sequence[Streak], now: Snapshot) -> bool:
+    return len(streaks) == 1 and streaks[0].ends(session)[1] == now
 
 
-def _undo(plan: Plan, memory: Memory, runs: Sequence[Run]) -> str | None:
+def _undo(plan: Plan, memory: Memory, streaks: Sequence[Streak]) -> str | None:
     """Sets the file's step, whole or not at all. Returns why not."""
     try:
         step = plan.step(memory)
     except Refusal as refusal:
         return str(refusal)
     now = step.after
-    for run in reversed(runs):
-        touched = Touched(step, memory, *run.ends(plan.session))
+    for streak in reversed(streaks):
+        touched = Touched(step, memory, *streak.ends(plan.session))
         if step.after == touched.earlier:
             continue
         undone = touched.earlier if step.after == touched.after else undone_alone(touched)

@@ -7,7 +7,7 @@ from recollate.curate.plan import Plan
 from recollate.curate.step import Step, index_of
 from recollate.curate.unforget import bring_back_pointers
 from recollate.files.encoding import text_of
-from recollate.review.sweep_span import Run
+from recollate.review.sweep_span import Streak
 from recollate.store import history
 from recollate.store.history import Snapshot
 
@@ -16,7 +16,9 @@ def place_of(state: Snapshot | None) -> str | None:
     return state.path if state and state.present else None
 
 
-def mend_indexes(plan: Plan, runs: Mapping[int, Sequence[Run]], left: Collection[int]) -> None:
+def mend_indexes(
+    plan: Plan, streaks: Mapping[int, Sequence[Streak]], left: Collection[int]
+) -> None:
     """`left` has the keys of the files that stay as they are."""
     memories = [step for step in plan.steps if not step.is_index]
     changed = [step for step in memories if step.changes]
@@ -24,7 +26,7 @@ def mend_indexes(plan: Plan, runs: Mapping[int, Sequence[Run]], left: Collection
     for index in [step for step in plan.steps if step.is_index]:
         assert index.memory is not None
         if index.memory.key in left:
-            _restore_hooks(plan, index, runs[index.memory.key], changed)
+            _restore_hooks(plan, index, streaks[index.memory.key], changed)
         elif index.changes:
             _keep_pointers(plan, index, staying)
     for step in changed:
@@ -49,11 +51,11 @@ def _keep_pointers(plan: Plan, index: Step, paths: set[str]) -> None:
         restore_pointers(plan, index, index.before.data or b"", kept)
 
 
-def _restore_hooks(plan: Plan, index: Step, runs: Sequence[Run], changed: list[Step]) -> None:
+def _restore_hooks(plan: Plan, index: Step, streaks: Sequence[Streak], changed: list[Step]) -> None:
     """Where lines would not merge, a pointer that nobody else has reworded still goes back."""
     assert index.memory is not None
-    then = history.data_before(plan.session, index.memory.key, runs[0].first.change_id)
-    last = runs[-1].ends(plan.session)[1]
+    then = history.data_before(plan.session, index.memory.key, streaks[0].first.change_id)
+    last = streaks[-1].ends(plan.session)[1]
     if not (text_of(then) and text_of(last.on_disk) and text_of(index.after.on_disk)):
         return
     untouched = {path for path, _, _ in _pointers(last) & _pointers(index.after)}

@@ -42,7 +42,7 @@ class Span:
 
 
 @dataclass(frozen=True)
-class Run:
+class Streak:
     """Touches to one file with nobody else's between them."""
 
     first: Touch
@@ -87,7 +87,7 @@ def parse_end(written: str) -> float:
         return moment
 
 
-def runs_by_file(session: Session, span: Span, newest: int) -> dict[int, list[Run]]:
+def streaks_by_file(session: Session, span: Span, newest: int) -> dict[int, list[Streak]]:
     """By memory key, oldest first."""
     wanted = ChangeFilter(author=span.author, since=span.since, until=span.until).conditions()
     query = select(Touch).join(Change).where(*wanted, *_BY_AGENTS, Change.id <= newest)
@@ -122,12 +122,14 @@ def _standing(session: Session, touches: list[Touch]) -> list[Touch]:
     return touches
 
 
-def _folded(touches: list[Touch]) -> list[Run]:
-    runs: list[Run] = []
+def _folded(touches: list[Touch]) -> list[Streak]:
+    streaks: list[Streak] = []
     for touch in touches:
-        last = runs[-1].last if runs else None
+        last = streaks[-1].last if streaks else None
         if last and (last.after, last.after_version) == (touch.before, touch.before_version):
-            runs[-1] = Run(runs[-1].first, touch, runs[-1].is_subject or touch.is_subject)
+            streaks[-1] = Streak(
+                streaks[-1].first, touch, streaks[-1].is_subject or touch.is_subject
+            )
         else:
-            runs.append(Run(touch, touch, touch.is_subject))
-    return runs
+            streaks.append(Streak(touch, touch, touch.is_subject))
+    return streaks

@@ -1,6 +1,7 @@
 """What systemd and launchd have in common."""
 
 import subprocess
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -14,35 +15,35 @@ _WAIT_SECONDS = 2 * STOP_SECONDS
 
 
 @dataclass(frozen=True)
-class Supervisor:
+class Supervisor(ABC):
     machine: Machine
     program: ClassVar[tuple[str, ...]]
 
     @property
+    @abstractmethod
     def path(self) -> str:
         """Of the file that defines the service."""
-        raise NotImplementedError
 
     @property
+    @abstractmethod
     def log(self) -> str:
         """A command that shows the console's log."""
-        raise NotImplementedError
 
-    def definition(self, job: Job) -> bytes:
-        raise NotImplementedError
+    @abstractmethod
+    def definition(self, job: Job) -> bytes: ...
 
-    def require_reachable(self) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def require_reachable(self) -> None: ...
 
+    @abstractmethod
     def start(self) -> None:
         """Now, anew if it is running, and at each login."""
-        raise NotImplementedError
 
+    @abstractmethod
     def stop(self) -> None:
         """Now, and for good."""
-        raise NotImplementedError
 
-    def forget(self) -> None:
+    def forget(self) -> None:  # noqa: B027
         """Once the file is gone."""
 
     def _objection(self, *arguments: str) -> str | None:

@@ -5,7 +5,8 @@ from fastapi import APIRouter, Response
 from recollate.curate.commit import Outcome
 from recollate.files.document import Fields
 from recollate.review import held_decisions
-from recollate.review.held import Prepared, get_undecided
+from recollate.review.held import get_undecided
+from recollate.review.prepared import Prepared
 from recollate.web.access import CurrentAuthor, CurrentWorkspace
 from recollate.web.address import url
 from recollate.web.forms import Form, Number, Posted

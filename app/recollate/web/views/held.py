@@ -8,7 +8,8 @@ from sqlmodel import Session
 
 from recollate.curate.guard import Guard
 from recollate.files.diff import Diff
-from recollate.review.held import Prepared, waiting_saves
+from recollate.review.held import waiting_saves
+from recollate.review.prepared import Prepared
 from recollate.store.held_tables import HeldSave, HeldState
 from recollate.store.scopes import scope_title
 from recollate.store.tables import Scope
