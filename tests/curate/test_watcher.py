@@ -1,11 +1,14 @@
 import os
 import shutil
+import sys
+import time
 
 import pytest
 import watchfiles
 
 from recollate.curate import watcher as watching
 from recollate.curate.watcher import Watcher
+from recollate.files import events
 from tests.home import append, note, wait_until, write
 
 
@@ -102,7 +105,8 @@ def test_the_target_of_a_link_is_watched(home, watch):
 
 def test_folders_are_polled_when_only_other_files_bring_events(home, watch, monkeypatch):
     def deaf(*_folders, stop_event, **_options):
-        while not stop_event.wait(0.02):
+        while not stop_event.is_set():
+            time.sleep(0.02)
             yield {(watchfiles.Change.modified, str(home.path / ".bash_history"))}
 
     monkeypatch.setattr(watchfiles, "watch", deaf)
@@ -120,6 +124,45 @@ def test_folders_are_polled_when_no_watch_can_be_set_up(home, watch, monkeypatch
 
     monkeypatch.setattr(watchfiles, "watch", exhausted)
     folder = home.remember("a")
-    assert watch().is_polling
+    watcher = watch()
+    assert "no inotify watches are left" in watcher.why_polling
+    append(folder / "a.md", "Zebra\n")
+    wait_for_word(home, "zebra", "a")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux takes such names")
+def test_names_that_are_not_utf_8_do_not_end_the_events(home, watch):
+    folder = home.remember("a")
+    (home.path / "\udcff").mkdir()
+    watcher = watch()
+    (home.path / "\udcfe.txt").touch()
+    for word in ("gnu", "zebra"):
+        append(folder / "a.md", f"{word}\n")
+        wait_for_word(home, word, "a")
+    assert not watcher.is_polling
+
+
+def test_a_folder_whose_parent_was_swapped_for_a_copy_is_watched_anew(home, watch):
+    folder = home.remember("a")
+    watcher = watch(safety_net=0.5)
+    shutil.copytree(home.path / ".claude", home.path / "copy")
+    (home.path / ".claude").rename(home.path / "old")
+    (home.path / "copy").rename(home.path / ".claude")
+    for word in ("gnu", "yak", "zebra"):
+        append(folder / "a.md", f"{word}\n")
+        wait_for_word(home, word, "a")
+    assert not watcher.is_polling
+
+
+def test_a_tick_that_waits_for_a_clock_that_was_set_back_is_given_up(home, watch, monkeypatch):
+    def stuck(*_folders, stop_event, **_options):
+        yield set()
+        while not stop_event.is_set():
+            time.sleep(0.02)
+
+    monkeypatch.setattr(watchfiles, "watch", stuck)
+    monkeypatch.setattr(events, "_OVERDUE_SECONDS", 0.1)
+    folder = home.remember("a")
+    watch()
     append(folder / "a.md", "Zebra\n")
     wait_for_word(home, "zebra", "a")

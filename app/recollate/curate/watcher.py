@@ -4,10 +4,9 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 
-import watchfiles
 from sqlmodel import col, select
 
 from recollate.agents.registry import DIALECTS
@@ -17,6 +16,7 @@ from recollate.curate.discovery import Discovery, discover
 from recollate.curate.survey import Survey, lacks_only_signatures, survey_edits
 from recollate.curate.workspace import Workspace
 from recollate.errors import Refusal
+from recollate.files.events import TICK_SECONDS, NoEvents, changes_in, watchable
 from recollate.files.paths import RealPaths
 from recollate.store.checkpoints import newest_change_id
 from recollate.store.scopes import tracked_sources
@@ -25,13 +25,12 @@ from recollate.store.tables import Change
 
 log = logging.getLogger(__name__)
 
-_TICK_MILLISECONDS = 200
-_QUIET_MILLISECONDS = 80  # so that a write in a few pieces is one change
-_LONGEST_BURST_MILLISECONDS = 600
 # The least pause between two looks at everything, and the pause for each second that one took.
 _SAFETY_NET = (3.0, 200)
 _POLLING = (0.3, 10)
 _RETRY_SECONDS = 2
+_ASK_AGAIN_SECONDS = 60  # for events, after a refusal
+_DEAF = "file events do not arrive here, as on a network drive"
 _FEW_EDITS = 3  # more may be the start of a checkout
 _ENDINGS = tuple({ending for dialect in DIALECTS.values() for ending in dialect.endings})
 
@@ -50,7 +49,6 @@ class Watcher:
         when_idle: Callable[[], object] | None = None,
     ) -> None:
         self.progress: tuple[int, int] | None = (0, 0)  # files done and their total, while busy
-        self.is_polling = False
         self.problem: str | None = None
         self._workspace = workspace
         self._on_progress = on_progress
@@ -66,9 +64,19 @@ class Watcher:
         self._lookouts: set[str] = set()  # the folders in which those would show
         self._is_rearranged = False  # the folders to watch may be others now
         self._next_look = 0.0
-        self._unannounced = False
+        self._refusal: str | None = None  # why the system gives no events
+        self._was_missed = False  # the last change came with no event
+        self._is_deaf = False
         self._generation = -1
         self._commit_mark: object = None
+
+    @property
+    def why_polling(self) -> str | None:
+        return self._refusal or (_DEAF if self._is_deaf else None)
+
+    @property
+    def is_polling(self) -> bool:
+        return self.why_polling is not None
 
     def start(self) -> None:
         self._thread.start()
@@ -97,21 +105,19 @@ class Watcher:
                 self._stop.wait(_RETRY_SECONDS)
 
     def _watch(self) -> None:
-        """Returns when other folders need watching."""
+        """Returns when the watches must be set up anew."""
         watched, self._is_rearranged = self._wanted(), False
         with closing(self._events(watched)) as events:
             for count, paths in enumerate(events):
+                is_missed = False
                 # What happened before the watch was set up brought no event.
                 if count == 0 or self._woken.is_set():
                     self._woken.clear()
                     self._look_at_everything()
                 elif self._handle(paths):
-                    self._unannounced = False
+                    self._was_missed = False
                 elif time.monotonic() > self._next_look:
-                    # Twice in a row: one change may just have been quicker than its event.
-                    found = self._look_at_everything()
-                    self.is_polling |= found and self._unannounced
-                    self._unannounced |= found
+                    is_missed = self._look_at_everything() and not self.is_polling
                 self._rest()
                 # A folder that was deleted and made again has lost its watch.
                 if not paths.isdisjoint(watched):
@@ -119,30 +125,24 @@ class Watcher:
                 if self._is_rearranged and self._wanted() != watched:
                     return
                 self._is_rearranged = False
+                if is_missed:
+                    # Once, it may have outrun its event, or a disk may have been mounted again.
+                    self._is_deaf, self._was_missed = self._was_missed, True
+                    return
 
-    def _events(self, folders: set[str]) -> Generator[set[str], None, None]:
-        """A set of changed paths, maybe empty, at every tick."""
+    def _events(self, folders: Iterable[str]) -> Generator[set[str], None, None]:
         try:
-            for changes in watchfiles.watch(
-                *folders,
-                watch_filter=None,  # the default would ignore a source under, say, .venv
-                recursive=False,
-                force_polling=False,  # its own polling misses writes within one second
-                stop_event=self._stop,
-                step=_QUIET_MILLISECONDS,
-                debounce=_LONGEST_BURST_MILLISECONDS,
-                rust_timeout=_TICK_MILLISECONDS,
-                yield_on_timeout=True,
-                ignore_permission_denied=True,
-                raise_interrupt=False,
-            ):
-                yield {path for _, path in changes}
-        except FileNotFoundError:
-            return  # a folder left before it could be watched
-        except (OSError, RuntimeError):
-            log.warning("File events are not available, so folders are polled: `recollate doctor`")
-            self.is_polling = True
-            while not self._stop.wait(_TICK_MILLISECONDS / 1000):
+            with closing(changes_in(folders, self._stop)) as events:
+                for paths in events:
+                    self._refusal = None
+                    yield paths
+        except NoEvents as cause:
+            if self._refusal is None:
+                log.warning(
+                    "File events are not available, so folders are polled: `recollate doctor`"
+                )
+            self._refusal, until = str(cause), time.monotonic() + _ASK_AGAIN_SECONDS
+            while not self._stop.wait(TICK_SECONDS) and time.monotonic() < until:
                 yield set()
 
     def _handle(self, paths: set[str]) -> bool:
@@ -228,8 +228,8 @@ class Watcher:
         with self._workspace.reading() as session:
             return {source.id for source in tracked_sources(session)} - self._folders_of.keys()
 
-    def _wanted(self) -> set[str]:
-        return self._folders.keys() | self._lookouts
+    def _wanted(self) -> dict[str, tuple[int, int]]:
+        return watchable(self._folders.keys() | self._lookouts)
 
     def _rest(self) -> None:
         if (mark := self._workspace.commit_mark()) == self._commit_mark:

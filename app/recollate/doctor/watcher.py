@@ -13,8 +13,7 @@ _LOOKOUTS = 10  # folders in which a new source would show, beside one for each 
 
 
 def check(patient: Patient) -> Iterator[Finding]:
-    limits = PROC / "sys/fs/inotify"
-    if not limits.is_dir():
+    if not (PROC / "sys/fs/inotify").is_dir():
         yield fine("This system has no inotify, and so none of its limits.")
         return
     folders = {folder for _, listing in patient.sources for folder in listing.folders}
@@ -23,7 +22,7 @@ def check(patient: Patient) -> Iterator[Finding]:
     # A running console's own are among those in use.
     is_running = os.path.exists(patient.console_file)
     for kind, need in needs.items():
-        limit, used = int((limits / f"max_user_{kind}").read_text()), in_use[kind]
+        limit, used = min(_limits(kind)), in_use[kind]
         figures = f"inotify {kind}: up to {need:,} needed, {used:,} of {limit:,} in use."
         if used + need <= limit:
             yield fine(figures)
@@ -33,6 +32,13 @@ def check(patient: Patient) -> Iterator[Finding]:
             f"On the host, run `sudo sysctl fs.inotify.max_user_{kind}={2 * (used + need)}`, "
             "and keep that in /etc/sysctl.d. Then start the console again.",
         )
+
+
+def _limits(kind: str) -> Iterator[int]:
+    """The machine's, and that of a container's own user namespace."""
+    yield int((PROC / f"sys/fs/inotify/max_user_{kind}").read_text())
+    with suppress(OSError):
+        yield int((PROC / f"sys/user/max_inotify_{kind}").read_text())
 
 
 def _in_use() -> dict[str, int]:

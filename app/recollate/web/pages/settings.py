@@ -49,7 +49,7 @@ def settings_page(request: Request, workspace: CurrentWorkspace) -> Response:
             false_alarms=secrecy.false_alarms(session),
             discovery_problems=discovery_problems(session),
             data_folder=str(workspace.folder),
-            is_polling=bool(watcher and watcher.is_polling),
+            why_polling=watcher and watcher.why_polling,
         )
 
 
