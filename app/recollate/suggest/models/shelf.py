@@ -8,6 +8,11 @@ from recollate.errors import Unavailable
 
 EMBEDDING = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 NLI = "cross-encoder/nli-deberta-v3-xsmall"
+# The rules' weights were fitted to these very files, and a branch can be changed.
+_REVISIONS = {
+    EMBEDDING: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    NLI: "a150876415327c80daeff35ca6f68f5ed8cf5c24",
+}
 CONFIG, TOKENIZER, WEIGHTS = FILES = ("config.json", "tokenizer.json", "model.safetensors")
 
 
@@ -57,7 +62,7 @@ def cached(name: str) -> Path | None:
     """This asks nobody: once the files are here, no request is made."""
     from huggingface_hub import try_to_load_from_cache
 
-    paths = [try_to_load_from_cache(name, file) for file in FILES]
+    paths = [try_to_load_from_cache(name, file, revision=_REVISIONS[name]) for file in FILES]
     return Path(str(paths[0])).parent if all(isinstance(path, str) for path in paths) else None
 
 
@@ -65,7 +70,10 @@ def _download(name: str, place: Path | None = None) -> Path:
     from huggingface_hub import hf_hub_download
 
     try:
-        paths = [hf_hub_download(name, file, local_dir=place, token=False) for file in FILES]
+        paths = [
+            hf_hub_download(name, file, revision=_REVISIONS[name], local_dir=place, token=False)
+            for file in FILES
+        ]
     except Exception as error:  # the client's errors, its HTTP library's and the disk's
         cause = str(error).partition("\n")[0].partition(". ")[0].rstrip(".")
         raise Unavailable(

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import time
 from collections.abc import Callable
 from email.utils import parsedate_to_datetime
@@ -17,7 +18,9 @@ from recollate.suggest.tidy.wire import Answer, Wire
 POLL_SECONDS = 0.2
 _ANSWER_BYTES = 4 * 1024 * 1024
 _SHOWN_CHARACTERS = 200
-_BUSY = (408, 429, 500, 502, 503, 504, 529)
+_BUSY = (408, 409, 429)  # and every 5xx, as in both makers' clients
+_SHOULD_RETRY = {"true": True, "false": False}
+_NO_MONEY = re.compile("insufficient_quota|billing_error|spend_limit_reached")
 
 
 class Cancelled(Exception):
@@ -54,13 +57,18 @@ def ask(
     while True:
         request = wire.request(text, most_tokens)
         response, data = asyncio.run(_post_unless(is_cancelled, wire, key, request))
-        if response.is_success:
-            break
         said = data[: 64 * 1024].decode(errors="replace")
-        if response.status_code not in (400, 422) or not wire.adapt(said):
-            message = _message(said)
-            raise _failure(response, mask(message.replace(key, "[key]") if key else message))
-    if (answer := wire.answer(data)) is None:
+        if response.is_success or not wire.adapt(response.status_code, said):
+            break
+    if not response.is_success or (answer := wire.answer(data)) is None:
+        message = _message(said)
+        message = mask(message.replace(key, "[key]") if key else message)
+        if not response.is_success:
+            raise _failure(response, message, is_unpaid=bool(_NO_MONEY.search(said)))
+        if message:  # a gateway that has sent its 200 can tell of a failure only so
+            raise Unanswered(
+                f"The endpoint answers with an error: “{message[:_SHOWN_CHARACTERS]}”."
+            )
         raise Unanswered(f"The answer is not in the shape of the {APIS[wire.endpoint.api]} API.")
     # Local servers take any word as a key, and such a word may well stand in a draft.
     if len(key) >= 12 and key in answer.text:
@@ -115,7 +123,7 @@ def _client(endpoint: Endpoint) -> httpx2.AsyncClient:
         ) from None
 
 
-def _failure(response: httpx2.Response, said: str) -> Failure:
+def _failure(response: httpx2.Response, said: str, *, is_unpaid: bool) -> Failure:
     status = response.status_code
     if status < 400:
         return Hopeless(
@@ -127,8 +135,11 @@ def _failure(response: httpx2.Response, said: str) -> Failure:
     message = f"The endpoint answers {status}" + (
         f": “{said[:_SHOWN_CHARACTERS]}”." if said else "."
     )
-    if status in _BUSY:
-        return Busy(message, _seconds(response.headers.get("retry-after", "")))
+    if is_unpaid or status == 402:  # most send 429 for it, but no waiting helps
+        return Hopeless(f"{message} Check the account's credit and spending limit.")
+    is_busy = status in _BUSY or status >= 500
+    if _SHOULD_RETRY.get(response.headers.get("x-should-retry", ""), is_busy):
+        return Busy(message, _wait(response.headers))
     if status in (404, 405):
         return Hopeless(f"{message} Check tidy.url, tidy.api and tidy.model.")
     is_too_long = status == 413 or "context" in said or "too long" in said
@@ -136,12 +147,19 @@ def _failure(response: httpx2.Response, said: str) -> Failure:
 
 
 def _message(said: str) -> str:
-    """Both APIs put it in `error`. A proxy's page of HTML is left out."""
+    """Both APIs put it in `error`, Mistral at the top. A proxy's page of HTML is left out."""
     try:
-        error = json.loads(said)["error"]
-        return one_line(str(error["message"] if isinstance(error, dict) else error))
-    except (ValueError, LookupError, TypeError, RecursionError):
+        body = json.loads(said)
+        error = body.get("error", body)
+        message = error["message"] if isinstance(error, dict) else error
+    except (ValueError, LookupError, AttributeError, RecursionError):
         return ""
+    return one_line(message) if isinstance(message, str) else ""
+
+
+def _wait(headers: httpx2.Headers) -> float | None:
+    milliseconds = _seconds(headers.get("retry-after-ms", ""))
+    return milliseconds / 1000 if milliseconds else _seconds(headers.get("retry-after", ""))
 
 
 def _seconds(retry_after: str) -> float | None:

@@ -18,7 +18,7 @@ Answer with one JSON object and nothing else, with at most {MOST_DRAFTS} drafts:
 If nothing is wrong, answer {{"drafts": []}}."""
 
 _BYTES_A_TOKEN = 3  # fewer than is usual, so that an estimate errs on the side of the budget
-_CUT_OFF = ("length", "max_tokens", "model_context_window_exceeded")
+_CUT_OFF = ("length", "max_tokens", "model_length", "model_context_window_exceeded")
 _DECLINED = ("refusal", "content_filter")
 _OPENING = re.compile(r'\{\s*+"drafts"\s*+:')
 
@@ -61,29 +61,44 @@ class Wire:
     endpoint: Endpoint
     limit_name: str = "max_tokens"  # the one that Ollama knows
     sends_schema: bool = True
+    sends_store: bool = True
+    is_bearer: bool = False  # as Anthropic's own client sends its key, and some gateways want it
 
     def headers(self, key: str) -> dict[str, str]:
-        if self.endpoint.api == "anthropic":
-            return {"anthropic-version": "2023-06-01"} | ({"x-api-key": key} if key else {})
-        return {"Authorization": f"Bearer {key}"} if key else {}
+        bearer = {"Authorization": f"Bearer {key}"} if key else {}
+        if self.endpoint.api != "anthropic":
+            return bearer
+        login = {"x-api-key": key} if key and not self.is_bearer else bearer
+        return {"anthropic-version": "2023-06-01"} | login
 
     def request(self, text: str, most_tokens: int) -> Json:
         question = {"role": "user", "content": text}
         body: Json = {"model": self.endpoint.model, self.limit_name: most_tokens}
         if self.endpoint.api == "anthropic":
             return body | {"system": SYSTEM, "messages": [question]}
+        if self.sends_store:
+            body["store"] = False  # else OpenAI keeps the memories, where a project logs its calls
         if self.sends_schema:
             schema = {"name": "drafts", "strict": True, "schema": _SCHEMA}
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
         return body | {"messages": [{"role": "system", "content": SYSTEM}, question]}
 
-    def adapt(self, refusal: str) -> bool:
+    def adapt(self, status: int, refusal: str) -> bool:
         """Whether the next request will differ."""
+        if self.endpoint.api == "anthropic":
+            is_new = status == 401 and not self.is_bearer
+            self.is_bearer |= is_new
+            return is_new
+        if status not in (400, 422):
+            return False
         if self.limit_name == "max_tokens" and "max_completion_tokens" in refusal:
             self.limit_name = "max_completion_tokens"
             return True
         if self.sends_schema and ("response_format" in refusal or "json_schema" in refusal):
             self.sends_schema = False
+            return True
+        if self.sends_store and re.search(r"\bstore\b", refusal):
+            self.sends_store = False
             return True
         return False
 
@@ -93,14 +108,14 @@ class Wire:
             body = json.loads(data)
             usage = body.get("usage") or {}
             if self.endpoint.api == "anthropic":
-                text = "".join(part["text"] for part in body["content"] if part["type"] == "text")
+                text = _text(body["content"])
                 ending, tokens_out = body.get("stop_reason"), _count(usage, "output_tokens")
                 cached = "cache_read_input_tokens", "cache_creation_input_tokens"
                 tokens_in = _count(usage, "input_tokens", *cached)
             else:
                 choice = body["choices"][0]
                 message = choice["message"]
-                text = "".join(message.get("content") or "")
+                text = _text(message.get("content") or "")
                 ending = "refusal" if message.get("refusal") else choice.get("finish_reason")
                 tokens_in = _count(usage, "prompt_tokens")
                 tokens_out = _count(usage, "completion_tokens")
@@ -130,6 +145,13 @@ def tokens_in(size: int) -> int:
 
 def request_tokens(topic_bytes: int) -> int:
     return tokens_in(len(SYSTEM.encode()) + topic_bytes)
+
+
+def _text(content: Any) -> str:
+    """A string, or parts with thoughts among them, as from Anthropic and Mistral."""
+    if isinstance(content, str):
+        return content
+    return "".join(part["text"] for part in content if part["type"] == "text")
 
 
 def _count(usage: Json, *names: str) -> int | None:
