@@ -7,8 +7,8 @@ import struct
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from pathlib import Path
 
+from recollate import limits
 from recollate.agents.agent import (
     Agent,
     Machine,
@@ -22,7 +22,7 @@ from recollate.agents.agent import (
 from recollate.agents.configs import Settings, is_path
 from recollate.agents.dialect import INDEX_NAME, Cut, Dialect, Load
 from recollate.agents.transcripts import transcript_folders
-from recollate.files.disk import cause_of
+from recollate.files.disk import Unreadable, read_file
 from recollate.files.document import Document
 from recollate.files.encoding import NotText, decode
 from recollate.files.paths import is_within
@@ -297,11 +297,10 @@ def _auto_memory(
 
 def _registered_folders(registry: str, problems: list[str]) -> list[str]:
     try:
-        config = json.loads(decode(Path(registry).read_bytes())[0].strip() or "{}")
-    except (FileNotFoundError, NotADirectoryError):
-        return []
-    except OSError as error:
-        cause = cause_of(error)
+        data = read_file(registry, limits.CONFIG_BYTES) or b""
+        config = json.loads(decode(data)[0].strip() or "{}")
+    except Unreadable as unreadable:
+        cause = str(unreadable).rstrip(".").replace("It ", "it ", 1)
     except (ValueError, NotText, RecursionError) as error:
         cause = f"it is not valid JSON: {error}"
     else:

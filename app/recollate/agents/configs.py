@@ -10,7 +10,7 @@ from typing import Any
 from recollate import limits
 from recollate.errors import Refusal
 from recollate.files import json_spans
-from recollate.files.disk import is_unchanged, read_file, signature
+from recollate.files.disk import is_unchanged, read_file, signature_at, stands_for_a_file
 from recollate.files.encoding import decode
 from recollate.files.paths import is_storable
 
@@ -61,9 +61,7 @@ def is_path(text: object) -> bool:
 
 
 def _layer(problems: list[str], path: str) -> Any:
-    try:
-        mark = signature(os.stat(path))
-    except (OSError, ValueError):
+    if not (mark := signature_at(path)) and not stands_for_a_file(path):
         return {}
     try:
         return (_parsed if is_unchanged(mark, mark) else _parsed.__wrapped__)(path, mark)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from recollate.cli.options import AsJson, InScope, Limit, Reference
-from recollate.cli.plumbing import answer, current_workspace
+from recollate.cli.plumbing import answer, readable_workspace
 from recollate.cli.terminal import counted, remark, say, say_table
 from recollate.standing import Standing
 
@@ -32,7 +32,7 @@ def list_memories(
     from recollate.store.scopes import find_scope, tracked_sources
 
     shelf = Shelf.PINNED if pinned else Shelf.FORGOTTEN if forgotten else Shelf.ALL
-    with current_workspace() as workspace, workspace.reading() as session:
+    with readable_workspace() as workspace, workspace.reading() as session:
         scope_id = None if scope is None else find_scope(session, scope).id
         listed = MemoryList.of(session, MemoryFilter(shelf, scope_id, status=status), limit)
         troubled = [source for source in tracked_sources(session, scope_id) if source.problem]
@@ -52,7 +52,7 @@ def search(
     from recollate.store.memories import MemoryFilter
     from recollate.store.scopes import find_scope
 
-    with current_workspace() as workspace, workspace.reading() as session:
+    with readable_workspace() as workspace, workspace.reading() as session:
         wanted = MemoryFilter(scope_id=None if scope is None else find_scope(session, scope).id)
         result = SearchResult.of_words(session, " ".join(words), wanted, limit)
     answer(result, as_json, _say_hits)
@@ -62,7 +62,7 @@ def show(reference: Reference, as_json: AsJson = False) -> None:
     """Print a memory, with the revision that `edit` asks for."""
     from recollate.context_shapes import ShownMemory
 
-    with current_workspace() as workspace:
+    with readable_workspace() as workspace:
         shown = ShownMemory.named(workspace, reference)
     answer(shown, as_json, _say_memory)
 

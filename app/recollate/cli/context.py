@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from recollate.cli.options import AsJson
-from recollate.cli.plumbing import answer, current_workspace
+from recollate.cli.plumbing import answer, current_workspace, readable_workspace
 from recollate.cli.terminal import counted, remark, say
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def context(agent: Agent, cwd: Folder = ".", as_json: AsJson = False) -> None:
     from recollate.context_shapes import SessionContext
     from recollate.next_session.foresee import foresee
 
-    with current_workspace() as workspace:
+    with readable_workspace() as workspace:
         shown = SessionContext.of(foresee(workspace, agent, cwd))
     answer(shown, as_json, _say_context)
 

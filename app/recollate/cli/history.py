@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from recollate.cli.options import AsJson, Limit
-from recollate.cli.plumbing import answer, author_in, current_workspace
+from recollate.cli.plumbing import answer, author_in, current_workspace, readable_workspace
 from recollate.cli.receipts import report_change
 from recollate.cli.terminal import can_ask, remark, require_consent, say_bytes, say_table
 
@@ -35,7 +35,7 @@ def changes(
 
     if as_csv and as_json:
         raise typer.BadParameter("Give --csv or --json, not both.")
-    with current_workspace() as workspace:
+    with readable_workspace() as workspace:
         with workspace.reading() as session:
             key = None if reference is None else find_memory(session, reference).key
             wanted = ChangeFilter(memory_key=key)

@@ -36,6 +36,19 @@ def current_workspace() -> Iterator[Workspace]:
         yield workspace
 
 
+@contextmanager
+def readable_workspace() -> Iterator[Workspace]:
+    """For a command that only reads, and so goes on if outside changes cannot be recorded."""
+    from recollate.files.faults import Unwritable
+
+    with workspace_as_it_is() as workspace:
+        try:
+            catch_up_visibly(workspace)
+        except Unwritable as cause:
+            remark(f"{cause} This is what was last recorded.")
+        yield workspace
+
+
 def catch_up_visibly(workspace: Workspace) -> None:
     from recollate.curate.catch_up import catch_up
 
@@ -67,7 +80,12 @@ def answering_refusals(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def run(**arguments: object) -> None:
         try:
-            command(**arguments)
+            try:
+                command(**arguments)
+            except OSError as error:
+                from recollate.files.faults import as_refusal
+
+                raise as_refusal(error) from None
         except Refusal as refusal:
             if arguments.get("as_json"):
                 say_json(refusal.as_json())

@@ -10,7 +10,13 @@ from sqlmodel import Session, col, select
 
 from recollate.agents.dialect import Dialect
 from recollate.agents.registry import DIALECTS
-from recollate.files.disk import Unreadable, is_unchanged, read_file, signature_at
+from recollate.files.disk import (
+    Unreadable,
+    is_unchanged,
+    read_file,
+    signature_at,
+    stands_for_a_file,
+)
 from recollate.files.encoding import text_of
 from recollate.files.paths import is_markdown, is_storable, is_within, relative_link
 from recollate.files.patterns import matches_glob, matching
@@ -98,7 +104,7 @@ class Lister:
         return listing
 
     def _may_list(self, source: Source, path: str, recorded: Collection[str]) -> bool:
-        if path in self._claimed or not (is_storable(path) and os.path.isfile(path)):
+        if path in self._claimed or not (is_storable(path) and stands_for_a_file(path)):
             return False
         if source.boundary and not is_within(path, source.boundary):
             return False

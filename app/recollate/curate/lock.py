@@ -1,13 +1,15 @@
 """The workspace's write lock, which holds across threads and processes."""
 
 import threading
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import FileLock
 
 from recollate.errors import Unavailable
+from recollate.files.locks import take
 
 _WAIT_SECONDS = 120
 _POLL_SECONDS = 0.003
@@ -28,24 +30,23 @@ class WriteLock:
         if self._lock.is_locked:
             yield False
             return
-        seconds = _WAIT_SECONDS if wait else 0
-        try:
-            self._acquire(seconds)
-        except Timeout:
+        if not self._acquire(_WAIT_SECONDS if wait else 0):
             raise Unavailable(
                 f"Another Recollate process has been writing for {_WAIT_SECONDS} seconds. "
                 "Try again when it is done."
-            ) from None
+            )
         try:
             yield True
         finally:
             self._lock.release()
 
-    def _acquire(self, seconds: float) -> None:
-        if not self._polling.acquire(timeout=seconds):
-            raise Timeout(self._lock.lock_file)
-        try:
-            with self._next_in_line.acquire(seconds, _POLL_SECONDS):
-                self._lock.acquire(seconds, _POLL_SECONDS)
-        finally:
-            self._polling.release()
+    def _acquire(self, seconds: float) -> bool:
+        deadline = time.monotonic() + seconds
+        with ExitStack() as waiting:
+            if not self._polling.acquire(timeout=seconds):
+                return False
+            waiting.callback(self._polling.release)
+            if not take(self._next_in_line, deadline - time.monotonic(), _POLL_SECONDS):
+                return False
+            waiting.callback(self._next_in_line.release)
+            return take(self._lock, deadline - time.monotonic(), _POLL_SECONDS)

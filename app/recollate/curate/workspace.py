@@ -28,6 +28,7 @@ from recollate.curate.workspace_folders import DEFAULT as DEFAULT
 from recollate.curate.workspace_folders import data_folder as data_folder
 from recollate.errors import NotFound, Refusal, Unavailable
 from recollate.files.disk import cause_of
+from recollate.files.faults import Unwritable, why_refused
 from recollate.store import settings
 from recollate.store.commits import Commits
 from recollate.store.database import (
@@ -207,6 +208,8 @@ class Workspace:
         except IntegrityError:
             raise  # our fault, not the machine's
         except DatabaseError as error:
+            if cause := why_refused(error.orig, self.folder):
+                raise Unwritable(self.folder, cause) from error
             raise Unavailable(
                 f"The database in {self.folder} cannot be used: {error.orig}."
             ) from error

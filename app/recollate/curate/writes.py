@@ -4,10 +4,11 @@ import os
 import stat
 
 from recollate import limits
-from recollate.agents.registry import DIALECTS
+from recollate.agents.registry import DIALECTS, SHARED
 from recollate.curate.listing import is_stub
 from recollate.curate.plan import Plan
 from recollate.curate.step import Step
+from recollate.curate.survey import FOLDER_MISSING
 from recollate.errors import Conflict, Invalid, TooLarge, Unavailable
 from recollate.files.atomic import Write
 from recollate.files.disk import read_file
@@ -77,6 +78,13 @@ def _arrival(plan: Plan, step: Step, data: bytes) -> list[Write]:
     if os.path.lexists(path):
         plan.need_whole(source)
         raise Conflict(f"Another file now lies at {path}. Rename or forget that one first.")
+    # Made anew, it would stand in the way of the real one, and hide the loss of all the rest.
+    is_away = source.problem == FOLDER_MISSING and not os.path.isdir(source.path)
+    if is_away and source.dialect != SHARED.key:
+        raise Unavailable(
+            f"The folder {source.path} is missing. Bring it back, or say in Settings that it is "
+            "gone for good."
+        )
     if source.boundary and not os.path.isdir(source.boundary):
         raise Unavailable(f"The project's folder {source.boundary} is missing.")
     if source.boundary and not is_within(os.path.realpath(path), source.boundary):

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import stat
 from collections.abc import Iterator
 
@@ -10,6 +11,8 @@ from recollate.doctor.patient import Patient
 from recollate.team.first_owner import lacks_owner
 
 _HAS_MODES = os.name == "posix"
+_MOUNT = "Mount it for writing."
+_LEAST_FREE = 64 * 1024
 
 
 def check(patient: Patient) -> Iterator[Finding]:
@@ -23,6 +26,9 @@ def check(patient: Patient) -> Iterator[Finding]:
 def _data_folder(patient: Patient) -> Iterator[Finding]:
     folder = patient.folder
     nearest = next(each for each in (folder, *folder.parents) if os.path.exists(each))
+    if _is_mounted_read_only(str(nearest)):
+        yield fault(f"{nearest} is on a read-only file system.", _MOUNT)
+        return
     if not nearest.is_dir() or not os.access(nearest, os.R_OK | os.W_OK | os.X_OK):
         yield fault(
             f"You cannot keep files in {nearest}.",
@@ -51,15 +57,29 @@ def _sources(patient: Patient) -> Iterator[Finding]:
         files = [found.real_path for found in listing.files.values() if not found.problem]
         paths = [*sorted(set(map(os.path.dirname, files))), *files]
         if closed := next((path for path in paths if not _is_writable(path)), None):
-            yield warning(
-                f"You cannot read and write {closed}, so changes there are refused.",
-                f"Run Recollate as its owner, or run `chmod u+rw {shlex.quote(closed)}`.",
-            )
+            yield _closed(closed)
+        elif paths and shutil.disk_usage(paths[0]).free < _LEAST_FREE:
+            yield fault(f"The disk of {paths[0]} is full, so saves there fail.", "Free some space.")
         if shared := next(filter(_is_open_to_all, paths), None):
             yield warning(
                 f"Any account can write {shared}, and so instruct your agents.",
                 f"Run `chmod o-w {shlex.quote(shared)}`.",
             )
+
+
+def _closed(path: str) -> Finding:
+    if _is_mounted_read_only(path):
+        return warning(
+            f"{path} is on a read-only file system, so changes there are refused.", _MOUNT
+        )
+    return warning(
+        f"You cannot read and write {path}, so changes there are refused.",
+        f"Run Recollate as its owner, or run `chmod u+rw {shlex.quote(path)}`.",
+    )
+
+
+def _is_mounted_read_only(path: str) -> bool:
+    return _HAS_MODES and bool(os.statvfs(path).f_flag & os.ST_RDONLY)
 
 
 def _is_writable(path: str) -> bool:

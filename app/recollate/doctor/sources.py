@@ -7,6 +7,7 @@ from sqlmodel import col, select
 
 from recollate.curate.discovery import look_around
 from recollate.curate.roots import roots_in
+from recollate.doctor import clock, portability
 from recollate.doctor.finding import Finding, fault, fine, warning
 from recollate.doctor.patient import Patient
 from recollate.store.memories import PRESENT, holds_files
@@ -50,6 +51,8 @@ def check(patient: Patient) -> Iterator[Finding]:
     if len(unread) > _MOST_FILES:
         more = len(unread) - _MOST_FILES
         yield warning(f"More files that cannot be read: {more:,}.", "The console lists them all.")
+    yield from portability.check(patient)
+    yield from clock.check(patient)
     files = sum(len(listing.files) for _, listing in patient.sources)
     present = sum(listing.exists for _, listing in patient.sources)
     yield fine(f"Sources on the disk: {present:,}. Files in them: {files:,}.")

@@ -1,5 +1,6 @@
 """Reading memory files, whatever else may lie under their names."""
 
+import errno
 import hashlib
 import os
 import stat
@@ -33,7 +34,20 @@ def read_file(path: str, limit: int = limits.FILE_BYTES) -> bytes | None:
 
 
 def cause_of(error: OSError) -> str:
+    if error.errno == errno.ELOOP:
+        return "its symbolic links lead in a circle"
     return (error.strerror or str(error)).lower()
+
+
+def stands_for_a_file(path: str) -> bool:
+    """A file, or a pipe or a loop of links in a file's place, of which a reader should be told."""
+    try:
+        mode = os.stat(path).st_mode
+    except OSError as error:
+        return error.errno == errno.ELOOP
+    except ValueError:
+        return False
+    return stat.S_ISREG(mode) or stat.S_ISFIFO(mode)
 
 
 def digest(data: bytes) -> str:
@@ -82,7 +96,8 @@ def exists_as_spelled(path: str) -> bool:
 def _read_regular(descriptor: int, limit: int) -> bytes:
     status = os.fstat(descriptor)
     if not stat.S_ISREG(status.st_mode):
-        raise Unreadable("It is not a regular file.")
+        kind = "a named pipe, " if stat.S_ISFIFO(status.st_mode) else ""
+        raise Unreadable(f"It is {kind}not a regular file.")
     data = b""
     while max(len(data), status.st_size) <= limit:
         piece = os.read(descriptor, max(status.st_size + 1, 4096))

@@ -6,6 +6,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+from recollate.files.disk import Unreadable, read_file
 from recollate.files.remotes import remote_of
 
 _ORIGIN = re.compile(r'^\[remote "origin"\][^\[]*?^\s*url\s*=\s*(\S+)', re.MULTILINE)
@@ -131,7 +132,7 @@ def _resolve(folder: str, path: str) -> str:
 
 def _read(path: str) -> str:
     try:
-        with open(path, encoding="utf-8", errors="replace") as file:
-            return file.read().replace("\0", "").strip()
-    except OSError:
+        text = (read_file(path) or b"").decode(errors="replace")
+    except Unreadable:
         return ""
+    return text.replace("\0", "").strip()

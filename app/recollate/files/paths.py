@@ -4,7 +4,9 @@ import os
 import re
 import unicodedata
 
-_RESERVED = re.compile(r"(?i)(?:con|prn|aux|nul|com\d|lpt\d|memory)(?:\..*)?")
+_DEVICES = r"con|conin\$|conout\$|prn|aux|nul|com[\d¹²³]|lpt[\d¹²³]"
+_RESERVED = re.compile(rf"(?i)(?:{_DEVICES}|memory)(?:\..*)?")
+_NOT_ON_WINDOWS = re.compile(rf'(?i)^(?:{_DEVICES}) *(?:\.|$)|[<>:"|?*\\\x00-\x1f]|[ .]$')
 _LONGEST_STEM_BYTES = 120
 _DEEPEST = 100
 
@@ -21,6 +23,10 @@ def _belongs_in_stem(character: str) -> bool:
     """Marks are the vowels of Hindi or Thai, but a variation selector is an emoji's remnant."""
     is_mark = unicodedata.category(character) in ("Mn", "Mc") and character < "\ufe00"
     return character.isalnum() or character in "._" or is_mark
+
+
+def suits_windows(name: str) -> bool:
+    return not _NOT_ON_WINDOWS.search(name)
 
 
 def stem_of(path: str) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from functools import cache
 
+from recollate.files.disk import stands_for_a_file
 from recollate.files.paths import is_within, relative_link
 from recollate.files.walk import walk
 
@@ -36,7 +37,7 @@ def matching(folder: str, patterns: Iterable[str], boundary: str | None = None) 
         else:
             files = walk(top, boundary, dot_files=True).files
             paths = [path for path in files if matches_glob(relative_link(top, path), rest)]
-        found |= dict.fromkeys(sorted(filter(os.path.isfile, paths)))
+        found |= dict.fromkeys(sorted(filter(stands_for_a_file, paths)))
     return list(found)
 
 

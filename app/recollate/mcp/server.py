@@ -20,6 +20,7 @@ from recollate import logs
 from recollate.curate.guard import SecretFound
 from recollate.curate.workspace import Workspace
 from recollate.errors import Refusal
+from recollate.files.faults import as_refusal
 from recollate.mcp.schemas import compact
 from recollate.recall import look_up
 from recollate.recall.caller import Caller
@@ -93,6 +94,8 @@ def build_server(identify: Identify, kind: type[ToolServer] = ToolServer) -> Too
         except Refusal as refusal:
             logs.note(refusal=refusal.code)
             raise ToolError(str(refusal)) from None
+        except OSError as error:
+            raise ToolError(str(as_refusal(error))) from None
 
     @tool(_READS)
     def memory_index(
@@ -100,20 +103,20 @@ def build_server(identify: Identify, kind: type[ToolServer] = ToolServer) -> Too
     ) -> str:
         """List what is remembered for this user and project, pinned first."""
         with calling(context) as (workspace, caller):
-            return look_up.index(workspace, caller, budget)
+            return caller.lag + look_up.index(workspace, caller, budget)
 
     @tool(_READS)
     def memory_search(context: Context, query: str, limit: int = 10) -> str:
         """Find memories by a few keywords."""
         with calling(context) as (workspace, caller):
-            return look_up.search(workspace, caller, query, limit)
+            return caller.lag + look_up.search(workspace, caller, query, limit)
 
     @tool(_READS)
     def memory_read(context: Context, name: Name, scope: Scope = None) -> str:
         """Read one memory, with its revision."""
         with calling(context) as (workspace, caller):
             check_text(name)
-            return look_up.read(workspace, caller, name, scope)
+            return caller.lag + look_up.read(workspace, caller, name, scope)
 
     @tool(_WRITES)
     def memory_save(

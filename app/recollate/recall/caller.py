@@ -4,6 +4,7 @@ import math
 import os
 import time
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from sqlmodel import Session, select
@@ -19,6 +20,7 @@ from recollate.curate.remote_projects import checked_remote, project_of_remote
 from recollate.curate.sources import FolderKind, add_folder, looks_like_project
 from recollate.curate.workspace import Workspace
 from recollate.errors import Ambiguous, NotFound, Refusal
+from recollate.files.faults import Unwritable
 from recollate.files.git import checkout_of
 from recollate.files.paths import is_within
 from recollate.files.remotes import looks_like_remote
@@ -60,6 +62,7 @@ class Caller:
     folder: str | None  # where it works, if that is a project's folder or could become one
     team_wide: Scope | None = None
     remote: str | None = None  # by which it named its project, which may not exist yet
+    lag: str = ""  # a line that says why its memory is behind the disk, if it is
 
     @classmethod
     def in_scope(
@@ -181,7 +184,7 @@ class Reception:
             caller = Caller.in_scope(session, author, kind, None, None)
             last_call = session.get(AgentCall, kind)
         if last_call is None or abs(time.time() - last_call.time) > _CALL_PRECISION_SECONDS:
-            with self.workspace.writing() as session:
+            with suppress(Unwritable), self.workspace.writing() as session:
                 session.merge(AgentCall(kind=kind, time=time.time()))
                 announce(session)
         if not is_enabled:
@@ -193,7 +196,8 @@ class Reception:
         key = project.id if project else None
         if time.monotonic() - self._discovered.get(key, -math.inf) <= _DISCOVERY_SECONDS:
             return False
-        discover_for(self.workspace, key)
+        with suppress(Unwritable):  # what is known already can still be read
+            discover_for(self.workspace, key)
         self._discovered[key] = time.monotonic()
         return True
 
@@ -227,7 +231,10 @@ class Reception:
             # A write in between may have taken away what it was identified by.
             if lasts(caller) and mark == self.workspace.commit_mark():
                 self._known[key] = caller, known
-        self._lookout.catch_up(known.sources)
+        try:
+            self._lookout.catch_up(known.sources)
+        except Unwritable as cause:
+            return replace(caller, lag=f"{cause} This is what was last recorded.\n")
         return caller
 
 

@@ -2,11 +2,13 @@
 
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 
 from sqlalchemy import ColumnElement, delete
 from sqlmodel import Session, col, select
 
 from recollate.curate.workspace import Workspace
+from recollate.files.faults import Unwritable
 from recollate.recall.caller import Caller
 from recollate.store.settings import announce
 from recollate.store.tables import Memory, Use
@@ -18,7 +20,7 @@ _MOST_JUST_READ = 50
 def count_use(workspace: Workspace, caller: Caller, memory_key: int) -> None:
     if workspace.read_only:
         return  # a use moves a memory up for everybody
-    with workspace.writing() as session:
+    with suppress(Unwritable), workspace.writing() as session:
         memory, now = session.get(Memory, memory_key), time.time()
         if memory is None:
             return  # purged in the meantime

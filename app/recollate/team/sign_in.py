@@ -19,6 +19,7 @@ from recollate.team.visitor import Visitor
 LINK_SECONDS = 10 * 60
 COOKIE_SECONDS = 90 * 24 * 3600
 TEAM_COOKIE_SECONDS = 30 * 24 * 3600
+_CLOCK_SLACK_SECONDS = 60
 
 
 class Kind(StrEnum):
@@ -112,4 +113,8 @@ def issue(session: Session, kind: Kind, person_id: str, seconds: int, device: st
 
 def find(session: Session, kind: Kind, secret: str) -> SignIn | None:
     sign_in = session.get(SignIn, digest_of(secret))
-    return sign_in if sign_in and sign_in.kind == kind and sign_in.expires > time.time() else None
+    if sign_in is None or sign_in.kind != kind or sign_in.expires <= (now := time.time()):
+        return None
+    # A link would last longer by as much as the clock was set back.
+    is_yet_to_come = (sign_in.created or 0) > now + _CLOCK_SLACK_SECONDS
+    return None if is_yet_to_come and kind != Kind.COOKIE else sign_in

@@ -10,7 +10,7 @@ from typing import IO
 
 from recollate import limits
 from recollate.errors import Invalid, NotFound, TooLarge
-from recollate.files.disk import Unreadable, cause_of
+from recollate.files.disk import Unreadable, cause_of, stands_for_a_file
 from recollate.files.paths import is_storable, is_within, relative_link
 from recollate.files.walk import walk
 from recollate.transfer.archive import Archive, is_archive, open_archive
@@ -81,7 +81,7 @@ class Parcel:
 @contextmanager
 def open_parcel(path: str, scratch: Path, name: str | None = None) -> Iterator[Parcel]:
     """`name` is for an upload, whose `path` is a temporary one."""
-    if "\0" in path or not os.path.exists(path):
+    if "\0" in path or not (os.path.exists(path) or stands_for_a_file(path)):
         raise NotFound(f"There is no file or folder {path}.")
     real_path = os.path.realpath(path)
     is_in_place = name is None
@@ -90,7 +90,7 @@ def open_parcel(path: str, scratch: Path, name: str | None = None) -> Iterator[P
         raise Invalid("Its name is not valid UTF-8. Rename it.")
     if os.path.isdir(path):
         yield _folder(real_path, name, scratch)
-    elif is_archive(path) or name.lower().endswith(".zip"):
+    elif is_archive(path) or (name.lower().endswith(".zip") and os.path.isfile(path)):
         with open_archive(path) as archive:
             yield Parcel(name, archive, scratch, archive.top_folder)
     else:

@@ -10,6 +10,7 @@ from starlette.exceptions import HTTPException
 
 from recollate import logs
 from recollate.errors import Invalid, NotFound, Refusal, TooLarge
+from recollate.files.faults import as_refusal
 from recollate.files.lines import plain
 from recollate.team.throttle import TooOften
 from recollate.web.access import NeedsPassword
@@ -23,6 +24,7 @@ _BY_STATUS: dict[int, type[Refusal]] = {404: NotFound, 413: TooLarge}
 
 def install(app: FastAPI) -> None:
     app.exception_handler(Refusal)(refuse)
+    app.exception_handler(OSError)(lambda request, error: refuse(request, as_refusal(error)))
     app.exception_handler(RequestValidationError)(_refuse_malformed)
     app.exception_handler(HTTPException)(_refuse_unroutable)
 

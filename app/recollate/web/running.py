@@ -3,14 +3,15 @@
 import json
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import FileLock
 
 from recollate.curate.workspace import DEFAULT, Workspace
 from recollate.errors import Unavailable
+from recollate.files.locks import take
 from recollate.team.sign_in import new_link_code
 from recollate.web.public import PublicUrl, path_of
 
@@ -37,9 +38,7 @@ class Address:
 def claim(workspace: Workspace) -> Iterator[bool]:
     """Whether this process is the console now. The lock ends with the process, however it ends."""
     lock = FileLock(_file(workspace, "console.lock"))
-    try:
-        lock.acquire(_PROBE_SECONDS)
-    except Timeout:
+    if not take(lock, _PROBE_SECONDS):
         yield False
         return
     try:
@@ -82,4 +81,5 @@ def _file(workspace: Workspace, name: str) -> Path:
 
 
 def _forget_address(workspace: Workspace) -> None:
-    _file(workspace, "console.json").unlink(missing_ok=True)
+    with suppress(OSError):  # also on a disk that has turned read-only
+        _file(workspace, "console.json").unlink()

@@ -1,6 +1,7 @@
 """Running the console: the socket and uvicorn."""
 
 import errno
+import logging
 import socket
 from collections.abc import Callable
 from types import FrameType
@@ -9,14 +10,19 @@ import uvicorn
 
 from recollate.curate.catch_up import Progress
 from recollate.curate.workspace import Workspace
-from recollate.errors import Unavailable
+from recollate.errors import Invalid, Unavailable
 from recollate.files.disk import cause_of
+from recollate.logs import facts
 from recollate.web.gate import ALL_INTERFACES, allowed_hosts
 from recollate.web.hosted import Serving
 from recollate.web.hosting import Hosting
 from recollate.web.public import PublicUrl, trusted_proxies
 from recollate.web.running import DEFAULT_PORT, Address, publish
 from recollate.web.site import Site, require_distinct_prefix
+
+log = logging.getLogger(__name__)
+
+_TAKEN = (errno.EADDRINUSE, errno.EACCES)  # Windows says the second of a port that it has reserved
 
 
 def run(
@@ -31,11 +37,11 @@ def run(
 ) -> None:
     """Serves this workspace and those beside it, until a signal ends it.
 
-    With no `port`, a free one stands in if the default is taken.
+    With no `port`, a free one stands in if the default is taken, unless a proxy expects it there.
     """
     require_distinct_prefix(public)
     proxies = trusted_proxies()
-    listener = _listen(host, port)
+    listener = _listen(host, DEFAULT_PORT if port is None and public else port)
     shown = "127.0.0.1" if host in ALL_INTERFACES else f"[{host}]" if ":" in host else host
     local = f"http://{shown}:{listener.getsockname()[1]}"
     address = Address(str(public or local), workspace.read_only, local)
@@ -87,15 +93,20 @@ class _Server(uvicorn.Server):
 
 def _listen(host: str, port: int | None) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    wanted = DEFAULT_PORT if port is None else port
     try:
-        listener = socket.create_server(
-            (host, DEFAULT_PORT if port is None else port), family=family
-        )
+        listener = socket.create_server((host, wanted), family=family)
+    except TypeError:  # what `bind` makes of a name that it cannot encode
+        raise Invalid(f"“{host}” is no address. Choose another with --host.") from None
     except OSError as error:
-        if port is None and error.errno == errno.EADDRINUSE:
+        if port is None and error.errno in _TAKEN:
+            log.warning(
+                "The usual port is in use, so a free one is taken", extra=facts(port=wanted)
+            )
             return _listen(host, 0)
+        cause = cause_of(error).partition(" (while attempting")[0]
         raise Unavailable(
-            f"Cannot listen on {host}, port {port or DEFAULT_PORT}: {cause_of(error)}. "
+            f"Cannot listen on {host}, port {wanted}: {cause}. "
             "Choose another with --host or --port."
         ) from None
     # asyncio sets this only on sockets that it made. Without it, an answer can lag by 40 ms.

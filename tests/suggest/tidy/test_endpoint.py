@@ -119,6 +119,12 @@ def test_withheld_hidden_and_limited_memories_are_never_sent(home, model, folder
         (Reply(f"Bad {KEY} or {TOKEN} \ud83d", 400), "Bad [key] or"),
         (Reply(f"Wrong key {KEY[:15]}", 401), f"Check {KEY_VARIABLE}"),
         (Reply("No such model", 404), "No such model"),
+        (Reply(status=400, raw=b'{"object": "error", "message": "Bad role"}'), "Bad role"),
+        (Reply(raw=b'{"error": {"message": "Provider is down"}}'), "Provider is down"),
+        (Reply(status=429, raw=b'{"error": {"code": "insufficient_quota"}}'), "credit"),
+        (Reply("Pay first", 402), "spending limit"),
+        (Reply("Never again", 500, {"x-should-retry": "false"}), "Never again"),
+        (Reply(raw=b'{"choices": [{"message": {}, "finish_reason": "model_length"}]}'), "cut off"),
         (Reply("Slow down", 429, {"Retry-After": 3600}), "3,600 s"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -155,6 +161,42 @@ def test_a_busy_server_is_asked_again_when_it_says(home, model, monkeypatch):
     assert (run(home).state, waits) == ("finished", [7, 0, 15])
 
 
+def test_what_the_makers_own_clients_ask_again_is_asked_again(home, model, monkeypatch):
+    waits = []
+    monkeypatch.setattr(Reading, "_wait", lambda _, seconds, _cause: waits.append(seconds))
+    model.replies = [
+        Reply(status=409),
+        Reply(status=520, headers={"retry-after-ms": "250", "Retry-After": "9"}),
+        Reply(status=400, headers={"x-should-retry": "true"}),
+    ]
+    assert (run(home).state, waits) == ("finished", [1, 0.25, 15])
+
+
+def test_an_answer_in_parts_is_read_without_its_thoughts(home, model):
+    text = {"type": "text", "text": Reply.of(patch_draft(home)).text}
+    message = {"content": [{"type": "thinking", "thinking": []}, text]}
+    model.replies = [Reply(raw=json.dumps({"choices": [{"message": message}]}).encode())]
+    assert run(home).drafts == 1
+
+
+@pytest.mark.parametrize(("refusals", "state"), [(1, "finished"), (2, "failed")])
+def test_a_key_that_is_refused_in_one_header_is_sent_in_the_other(home, model, refusals, state):
+    model.set_up(home, api="anthropic")
+    model.replies = [Reply(status=401)] * refusals
+    assert run(home).state == state
+    assert [sent.headers.get("authorization") for sent in model.received] == [None, f"Bearer {KEY}"]
+
+
+def test_a_clock_that_was_set_back_does_not_put_the_next_run_off(home, model, monkeypatch):
+    model.set_up(home, every_hours=24)
+    run(home)
+    earlier = time.time() - 365 * 86400
+    monkeypatch.setattr(time, "time", lambda: earlier)
+    Scheduler(home.workspace, endpoint_reach).run_if_due()
+    with home.workspace.reading() as session:
+        assert (next_run(session), len(model.received)) == (earlier + 86400, 1)
+
+
 def test_three_failures_in_a_row_end_the_run_and_those_topics_go_last(home, model, monkeypatch):
     monkeypatch.setattr(reading, "_WAITS", (0,))
     more_topics(home, 3)
@@ -166,8 +208,9 @@ def test_three_failures_in_a_row_end_the_run_and_those_topics_go_last(home, mode
 
 def test_options_that_a_server_lacks_are_left_out(home, model):
     refusals = ["Use 'max_completion_tokens' instead.", "response_format is not supported"]
-    model.replies = [Reply(words, 400) for words in refusals]
+    model.replies = [Reply(words, 400) for words in [*refusals, 'Unknown name "store"']]
     assert run(home).state == "finished"
+    assert model.received[0].body["store"] is False
     assert model.received[-1].body.keys() == {"model", "messages", "max_completion_tokens"}
 
 

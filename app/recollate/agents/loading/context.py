@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from recollate.agents.agent import Machine
-from recollate.files.disk import Unreadable, read_file
+from recollate.files.disk import Unreadable, read_file, stands_for_a_file
 from recollate.files.paths import is_within
 
 
@@ -89,14 +89,24 @@ class Context:
         return folders
 
     def boundary_of(self, path: str) -> str | None:
-        """The repository that `path` lies in, and must not lead out of."""
-        root = self.git_root
-        return root if root and root != self.machine.home and is_within(path, root) else None
+        """The project that `path` lies in, and must not lead out of."""
+        root = self.git_root if self.git_root != self.machine.home else None
+        if root is None and not self._is_at_home:
+            root = self.cwd
+        return root if root and is_within(path, root) else None
+
+    @cached_property
+    def _is_at_home(self) -> bool:
+        """In or above the home folder, or in an agent's own, where links are the user's."""
+        home = os.path.realpath(self.machine.home)
+        parent, name = os.path.split(self.cwd)
+        is_agents = (parent == home and name[:1] == ".") or parent == os.path.join(home, ".config")
+        return is_agents or is_within(home, self.cwd)
 
     def exists(self, path: str) -> bool:
         if self.planned and (real := os.path.realpath(path)) in self.planned:
             return self.planned[real] is not None
-        return os.path.isfile(path) and self.machine.allows(path)
+        return stands_for_a_file(path) and self.machine.allows(path)
 
     def read(self, path: str) -> str | None:
         """As the agents read it: as UTF-8, whatever it is. None when there is nothing to show."""

@@ -4,12 +4,14 @@ import time
 from collections.abc import Sequence
 from enum import StrEnum
 
-from filelock import BaseFileLock, FileLock, Timeout
+from filelock import BaseFileLock, FileLock
 from sqlalchemy import delete
 from sqlmodel import Session, col, select
 
 from recollate.curate.workspace import Workspace
 from recollate.errors import Conflict
+from recollate.files.faults import Unwritable
+from recollate.files.locks import take
 from recollate.store.settings import announce
 from recollate.store.suggestion_tables import TidyRun
 
@@ -35,10 +37,8 @@ UNDER_WAY = (RunState.RUNNING, RunState.CANCELLING)
 def claim(workspace: Workspace) -> BaseFileLock:
     """The lock ends with the process, however that ends."""
     lock = _lock(workspace)
-    try:
-        lock.acquire(_PROBE_SECONDS)
-    except Timeout:
-        raise Conflict("A tidy-up is running already. Wait for it, or cancel it.") from None
+    if not take(lock, _PROBE_SECONDS):
+        raise Conflict("A tidy-up is running already. Wait for it, or cancel it.")
     return lock
 
 
@@ -77,8 +77,10 @@ def recent_runs(workspace: Workspace, limit: int = 10) -> list[TidyRun]:
     """The latest first. They are read under the lock if it is free, so none can end meanwhile."""
     lock = _lock(workspace)
     try:
-        lock.acquire(0)
-    except Timeout:
+        is_free = take(lock, 0)
+    except Unwritable:
+        is_free = False
+    if not is_free:
         return _latest(workspace, limit)
     try:
         runs = _latest(workspace, limit)
@@ -94,6 +96,11 @@ def last_start(session: Session) -> float:
     """Of an endpoint's run. 0 if there was none."""
     query = select(TidyRun.started).where(TidyRun.state != RunState.AGENT)
     return session.exec(query.order_by(col(TidyRun.id).desc())).first() or 0
+
+
+def move_back_to(session: Session, now: float) -> None:
+    for run in session.exec(select(TidyRun).where(TidyRun.started > now)):
+        run.started = run.heartbeat = now
 
 
 def cancel(workspace: Workspace) -> bool:

@@ -10,7 +10,7 @@ from sqlmodel import Session
 from recollate.curate.preferences import TIDY_EVERY_HOURS, TIDY_SET_AT, get_preference
 from recollate.curate.workspace import Workspace
 from recollate.errors import Conflict, Refusal
-from recollate.store.settings import get_setting
+from recollate.store.settings import get_setting, put_setting
 from recollate.suggest.tidy import runs
 from recollate.suggest.tidy.endpoint import current_endpoint
 from recollate.suggest.tidy.outgoing import Outgoing, ReachOf, prepare
@@ -63,6 +63,7 @@ class Scheduler:
         self._reader = reader
 
     def run_if_due(self) -> None:
+        self._follow_the_clock()
         with self._workspace.reading() as session:
             due, endpoint = next_run(session), current_endpoint(session)
         if endpoint is None or due is None or time.time() < due:
@@ -74,6 +75,15 @@ class Scheduler:
         except Refusal as refusal:  # nobody is looking, so it goes on record
             with self._workspace.writing() as session:
                 runs.begin(session, endpoint.model, runs.RunState.FAILED).problem = str(refusal)
+
+    def _follow_the_clock(self) -> None:
+        """If it was set back, the interval starts again, and does not grow by the jump."""
+        with self._workspace.reading() as session:
+            due, hours = next_run(session), get_preference(session, TIDY_EVERY_HOURS)
+        if due is not None and due > time.time() + hours * 3600:
+            with self._workspace.writing() as session:
+                put_setting(session, TIDY_SET_AT, time.time())
+                runs.move_back_to(session, time.time())
 
     def _watch_the_clock(self) -> None:
         """Not at once: the watcher first catches up with the disk."""

@@ -43,7 +43,8 @@ def follow_link(
         if workspace.is_team and not code:
             return render("entry/sign_in.html", next=next)
         raise NotSignedIn(
-            "This link was used, or has expired. `recollate link` prints a fresh one."
+            "This link was used, or has expired, as it does when the clock is set back. "
+            "`recollate link` prints a fresh one."
         )
     return response
 

@@ -1,0 +1,53 @@
+"""What the machine can refuse, in words: a full disk, a read-only folder, no more open files."""
+
+import errno
+import os
+import tempfile
+from pathlib import Path
+
+from recollate.errors import Unavailable
+from recollate.files.disk import cause_of
+
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_OF_THE_MACHINE = (
+    *NO_ROOM,
+    *(errno.EROFS, errno.EACCES, errno.EPERM, errno.ELOOP, errno.ENAMETOOLONG),
+    *(errno.EMFILE, errno.ENFILE, errno.EIO, errno.ESTALE, errno.ENOLCK),
+)
+_PROBE_BYTES = 256 * 1024
+
+
+class Unwritable(Unavailable):
+    """The data folder takes no writes just now. What is recorded can still be read."""
+
+    def __init__(self, folder: Path, cause: str) -> None:
+        super().__init__(
+            f"The data folder {folder} cannot be written: {cause}. "
+            "Nothing can be changed or recorded until that is mended."
+        )
+
+
+def why_refused(error: BaseException | None, folder: Path) -> str | None:
+    """Why SQLite could not write there. Mostly it says only "disk I/O error", so we try too."""
+    name = getattr(error, "sqlite_errorname", "")
+    if name == "SQLITE_FULL":
+        return os.strerror(errno.ENOSPC).lower()
+    if not name.startswith(("SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_READONLY")):
+        return None
+    try:
+        with tempfile.TemporaryFile(dir=folder) as probe:
+            probe.write(os.urandom(_PROBE_BYTES))  # zeros may take no room
+            probe.flush()
+            os.fsync(probe.fileno())
+    except OSError as error:
+        return cause_of(error)
+    return None
+
+
+def as_refusal(error: OSError) -> Unavailable:
+    """For each door, as the last resort. Any other error is a bug of ours, and is raised again."""
+    if error.errno not in _OF_THE_MACHINE:
+        raise error
+    folder = os.path.dirname(error.filename) if isinstance(error.filename, str) else ""
+    where = f"A file in {folder}" if folder else "A file"
+    return Unavailable(f"{where} could not be used: {cause_of(error)}.")
