@@ -130,3 +130,8 @@ def test_a_broken_registry_is_reported_with_its_cause(home, text):
     problems = []
     assert ClaudeCode().known_folders(Machine(str(home)), problems) == []
     assert "not valid JSON" in problems[0]
+
+
+def test_a_registry_with_a_comment_still_names_its_projects(home):
+    (home / ".claude.json").write_text(f'// mine\n{{"projects": {{{json.dumps(str(home))}: 1}},}}')
+    assert ClaudeCode().known_folders(Machine(str(home)), []) == [str(home)]

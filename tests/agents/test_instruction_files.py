@@ -205,7 +205,7 @@ def test_projects_are_known_from_every_agent(home):
 
     write(home.path / ".codex/config.toml", f"[projects.{json.dumps(project('a'))}]\n")
     write(home.path / ".gemini/projects.json", json.dumps({"projects": {project("b"): "b"}}))
-    write(home.path / ".copilot/session-state/1/workspace.yaml", f"id: 1\ncwd: {project('c')}\n")
+    write(home.path / ".copilot/session-state/1/workspace.yaml", f"---\ncwd: {project('c')}\n")
     record = json.dumps({"worktree": project("d")})
     write(home.path / ".local/share/opencode/storage/project/1.json", record)
     with closing(sqlite3.connect(home.path / ".local/share/opencode/opencode.db")) as database:

@@ -141,3 +141,13 @@ def test_editing_the_text_leaves_the_frontmatter(document, text):
     edited = document.edited(Fields(text=text))
     assert edited.fields == replace(document.fields, text=text.lstrip("\n"))
     assert edited.front.lines == document.front.lines
+
+
+def test_undecodable_bytes_stay_in_a_line_that_is_edited_around_them():
+    data = "---\nname: é\n".encode() + b"description: na\xefve caf\xe9\n---\n\nSo \x97 on.\n"
+    document = Document.from_bytes(data, "stem")
+    assert document.description == "na\ufffdve caf\ufffd"
+    wanted = Fields(description="A caf\ufffd, na\ufffdve", text="So \ufffd off, x\ufffd.\n")
+    assert document.edited(wanted).to_bytes() == data.replace(
+        b"na\xefve caf\xe9", b"A caf\xe9, na\xefve"
+    ).replace(b" on.", " off, x\ufffd.".encode())

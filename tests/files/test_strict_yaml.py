@@ -34,6 +34,8 @@ def test_valid_yaml_raises_no_alarm(block):
         ("description: PR #12", "cut off", "PR #12"),
         ("description:\n  PR #12", "cut off", "PR #12"),
         ("description: [draft]", "starts with", "[draft]"),
+        ("```yaml\ndescription: a\n```", "code fence", "a"),
+        ("name: n\n\x1b[32mdescription: Rule: a\x1b[0m", "colour codes", "Rule: a"),
         ("description:tight", "no space", "tight"),
         ("description: a\nmetadata:\n\ttype: user", "not valid YAML", "a"),
         (" name: n\ndescription: a", "not valid YAML", "a"),

@@ -92,6 +92,18 @@ def test_a_changed_original_updates_its_memory_and_shows_how(home, notes):
     assert text_of(home, entry.id) == entry.after
 
 
+def test_a_merge_keeps_the_encoding_of_the_file(home, notes):
+    original = notes / "deploy.md"
+    text = original.read_text()
+    write(original, text.encode("utf-16"))
+    imported(home, notes)
+    home.edit("deploy", text=DEPLOY.replace("Ask in the channel", "Ask Zoë"))
+    write(original, text.replace("Tuesday", "Thursday").encode("utf-16"))
+    imported(home, notes)
+    with open(home.memory("deploy").path, encoding="utf-16") as file:
+        assert {"Thursday", "Zoë"} <= set(file.read().replace(".", " ").split())
+
+
 def test_edits_on_both_sides_are_merged_time_and_again(home, notes):
     imported(home, notes)
     home.edit("deploy", text=DEPLOY.replace("Ask in the channel", "Ask Ada"))

@@ -8,9 +8,9 @@ from datetime import UTC, datetime
 from platformdirs import user_data_dir
 
 from recollate.agents.agent import Agent, Machine, Place, Project, UnknownProject, subfolders
-from recollate.agents.configs import is_path
+from recollate.agents.configs import is_path, loose_yaml
 from recollate.agents.dialect import Dialect, Writer
-from recollate.files.disk import Unreadable, read_file
+from recollate.files.disk import Unreadable
 from recollate.files.document import Document
 from recollate.files.encoding import text_of
 from recollate.files.scalars import write_scalar
@@ -114,8 +114,6 @@ def _projects(machine: Machine) -> list[str]:
 
 def _meta(folder: str) -> Document:
     try:
-        text = text_of(read_file(os.path.join(folder, "_meta.md")))
+        return loose_yaml(os.path.join(folder, "_meta.md"))
     except Unreadable:
-        text = ""
-    document = Document(text, "")
-    return document if document.front else Document(f"---\n{text}\n---\n", "")
+        return Document("", "")

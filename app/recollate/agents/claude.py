@@ -1,6 +1,5 @@
 """Claude Code: auto memory and subagent memory, as measured on version 2.1.358."""
 
-import json
 import os
 import re
 import struct
@@ -8,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from recollate import limits
 from recollate.agents.agent import (
     Agent,
     Machine,
@@ -19,12 +17,11 @@ from recollate.agents.agent import (
     in_project,
     subfolders,
 )
-from recollate.agents.configs import Settings, is_path
+from recollate.agents.configs import FAULTS, Settings, in_words, is_path, read_settings
 from recollate.agents.dialect import INDEX_NAME, Cut, Dialect, Load
 from recollate.agents.transcripts import transcript_folders
-from recollate.files.disk import Unreadable, read_file
+from recollate.files.disk import Unreadable
 from recollate.files.document import Document
-from recollate.files.encoding import NotText, decode
 from recollate.files.paths import is_within
 
 NAME = "Claude Code"
@@ -297,12 +294,11 @@ def _auto_memory(
 
 def _registered_folders(registry: str, problems: list[str]) -> list[str]:
     try:
-        data = read_file(registry, limits.CONFIG_BYTES) or b""
-        config = json.loads(decode(data)[0].strip() or "{}")
+        config = read_settings(registry)
     except Unreadable as unreadable:
         cause = str(unreadable).rstrip(".").replace("It ", "it ", 1)
-    except (ValueError, NotText, RecursionError) as error:
-        cause = f"it is not valid JSON: {error}"
+    except FAULTS as fault:
+        cause = f"it is not valid JSON: {in_words(fault)}"
     else:
         projects = config.get("projects") if isinstance(config, dict) else None
         return list(filter(is_path, projects)) if isinstance(projects, dict) else []

@@ -11,8 +11,11 @@ from recollate import limits
 from recollate.errors import Refusal
 from recollate.files import json_spans
 from recollate.files.disk import is_unchanged, read_file, signature_at, stands_for_a_file
-from recollate.files.encoding import decode
+from recollate.files.document import Document
+from recollate.files.encoding import decode, text_of
 from recollate.files.paths import is_storable
+
+FAULTS = (Refusal, ValueError, RecursionError, json_spans.Malformed)
 
 
 class Settings:
@@ -65,8 +68,8 @@ def _layer(problems: list[str], path: str) -> Any:
         return {}
     try:
         return (_parsed if is_unchanged(mark, mark) else _parsed.__wrapped__)(path, mark)
-    except (Refusal, ValueError, RecursionError, json_spans.Malformed) as fault:
-        problem = f"{path} cannot be read, so its settings are left out: {fault}"
+    except FAULTS as fault:
+        problem = f"{path} cannot be read, so its settings are left out: {in_words(fault)}"
         if problem not in problems:
             problems.append(problem)
         return {}
@@ -74,6 +77,11 @@ def _layer(problems: list[str], path: str) -> Any:
 
 @lru_cache(maxsize=256)
 def _parsed(path: str, _signature: str) -> Any:
+    return read_settings(path)
+
+
+def read_settings(path: str) -> Any:
+    """Empty for a file that is absent. Raises one of `FAULTS`."""
     text = decode(read_file(path, limits.CONFIG_BYTES) or b"")[0]
     if path.endswith(".toml"):
         return tomllib.loads(text)
@@ -81,3 +89,15 @@ def _parsed(path: str, _signature: str) -> Any:
         return json.loads(text)
     except ValueError:  # comments and trailing commas take a slower parser
         return {} if json_spans.is_blank(text) else json_spans.parse(text).value(text)
+
+
+def in_words(fault: Exception) -> str:
+    line = fault.line if isinstance(fault, json_spans.Malformed) else None
+    return f"{fault} (at line {line})" if line else str(fault)
+
+
+def loose_yaml(path: str) -> Document:
+    """A YAML file or a Markdown file's frontmatter, with or without the marks around it."""
+    text = text_of(read_file(path))
+    document = Document(f"{text}\n---\n", "")
+    return document if document.front else Document(f"---\n{document.text}", "")

@@ -5,10 +5,8 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from recollate.agents.agent import Agent, Machine, subfolders
-from recollate.agents.configs import is_path
-from recollate.files.disk import Unreadable, read_file
-from recollate.files.document import Document
-from recollate.files.encoding import text_of
+from recollate.agents.configs import is_path, loose_yaml
+from recollate.files.disk import Unreadable
 
 NAME = "Copilot CLI"
 
@@ -44,7 +42,7 @@ def further_folders(machine: Machine) -> list[str]:
 @lru_cache(maxsize=16_384)
 def _working_folder(path: str) -> str:
     """It raises until the session has written its file, so that only an answer is cached."""
-    cwd = Document(f"---\n{text_of(read_file(path))}\n---\n", "").value("cwd")
+    cwd = loose_yaml(path).value("cwd")
     if not is_path(cwd):
         raise Unreadable("It names no folder.")
     return cwd

@@ -10,7 +10,7 @@ from recollate.agents.registry import DIALECTS
 from recollate.curate.guard import Guard
 from recollate.files.dates import UnclearDate, parse_date
 from recollate.files.document import Document
-from recollate.files.encoding import NotText, decode
+from recollate.files.encoding import NotText, decode, legible
 from recollate.files.lines import plain
 from recollate.files.links import file_links, loose_key, wiki_links
 from recollate.files.paths import is_within, relative_link, shorten_home, stem_of
@@ -21,6 +21,7 @@ from recollate.secrets.scan import Finding, scan
 from recollate.store.tables import Source
 
 _SECRET_NAME = "It is withheld because its file's name looks secret. Rename the file."
+_SECRET_BYTES = "It is withheld because its bytes hold what looks secret. Save it as UTF-8 text."
 _DATE_KEYS = ("modified", "updated", "last_updated", "updated_at", "date", "created")
 
 
@@ -37,15 +38,16 @@ def describe(
     data: bytes | None, path: str, is_index: bool, source: Source, guard: Guard
 ) -> Description:
     dialect = DIALECTS[source.dialect]
-    problem = None
+    problem = secret_note = None
     try:
         text = decode(data or b"")[0]
     except NotText as error:
         text, problem = "", str(error)
+        secret_note = _SECRET_BYTES if guard.findings(legible(data or b"")) else None
     scanned = scan(text)
     findings = guard.findings(text, scanned)
     stem = guard.masked(stem_of(path))
-    has_secret_name = stem != stem_of(path)
+    secret_note = _SECRET_NAME if stem != stem_of(path) else secret_note
     document = Document(mask(text, findings) if findings else text, stem)
     name = os.path.basename(path) if is_index else document.name
     if not dialect.has_fields or dialect.links_by_path:
@@ -63,9 +65,9 @@ def describe(
         "valid_from": valid_from,
         "name_key": loose_key(name),
         "stem_key": loose_key(stem),
-        "withheld": bool(findings) or has_secret_name,
+        "withheld": bool(findings or secret_note),
         "problem": problem,
-        "note": _SECRET_NAME if has_secret_name else document.note or validity_note or date_note,
+        "note": secret_note or document.note or validity_note or date_note,
         "yaml_fault": document.front and yaml_fault(document.front),
         "stated_date": stated_date,
     }

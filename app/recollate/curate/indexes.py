@@ -110,7 +110,10 @@ def line_for(source: Source, memory: Memory, path: str | None = None) -> str:
 def restore_pointers(plan: Plan, step: Step, earlier_data: bytes, paths: Collection[str]) -> None:
     """Put the pointers to `paths` in the index of `step` as and where `earlier_data` had them."""
     index = step.index
-    put_back_from(plan, step, Index(text_of(earlier_data), index.folder), paths)
+    was_ascii = (step.after.data or b"").isascii()  # which fits any encoding, and so tells of none
+    put_back_from(plan, step, earlier := Index(text_of(earlier_data), index.folder), paths)
+    if was_ascii and step.index.text == earlier.text:
+        step.set(data=earlier_data)
 
 
 def put_back_from(

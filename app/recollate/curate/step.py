@@ -54,7 +54,8 @@ class Step:
 
     @document.setter
     def document(self, document: Document) -> None:
-        self.set(data=document.to_bytes())
+        name = os.path.basename(self.after.path)
+        self.set(data=document.encoding.encode(document.text, name))
 
     @property
     def index(self) -> Index:

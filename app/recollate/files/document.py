@@ -11,7 +11,7 @@ from recollate.files.frontmatter import (
     empty_frontmatter,
     parse_frontmatter,
 )
-from recollate.files.lines import line_end, plain, rewrite, with_newlines
+from recollate.files.lines import line_end, plain, rewrite, with_bytes_of, with_newlines
 
 _DESCRIPTION_KEYS = ("description", "abstract", "summary")
 _HEADING = re.compile(r"\s*+#{1,6}[ \t]++([^\r\n]*[^\s])")
@@ -52,7 +52,7 @@ class Document:
         return self.encoding.encode(self.text)
 
     def with_text(self, text: str) -> "Document":
-        return Document(text, self.stem, self.encoding)
+        return Document(with_bytes_of(self.text, text), self.stem, self.encoding)
 
     def with_frontmatter(self, block: str) -> "Document":
         return self.with_text(block + self.text[self._head_end :])

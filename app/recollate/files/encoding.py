@@ -13,11 +13,23 @@ _BOMS = (
     (codecs.BOM_UTF16_LE, "utf-16-le"),
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
-_DECODED_NON_ASCII = re.compile("[\x80-\udc7f\udd00-\U0010ffff]")
+_TITLES = {"cp1252": "Windows-1252"}
+# In Windows-1252 a word's last letter and the mark after it, as in CAFÉ”, can be valid UTF-8.
+_SURELY_UTF8 = re.compile(
+    "[\x80-\udc7f\udd00-\U0010ffff](?:(?<=[\x80-\xff\u2000-\u2fff])|(?<![A-Za-z].)|(?=[A-Za-z]))"
+)
 
 
 class NotText(Invalid):
     pass
+
+
+class CannotHold(Invalid):
+    def __init__(self, file: str, encoding: str, what: str) -> None:
+        super().__init__(
+            f"{file} is saved as {encoding}, which cannot hold {what}. "
+            "Leave that out, or save the file as UTF-8 first."
+        )
 
 
 @dataclass(frozen=True)
@@ -25,16 +37,25 @@ class Encoding:
     name: str = "utf-8"
     bom: bytes = b""
 
-    def encode(self, text: str) -> bytes:
+    @property
+    def title(self) -> str:
+        return _TITLES.get(self.name) or self.name[:6].upper()
+
+    def encode(self, text: str, file: str = "This file") -> bytes:
+        """Only such that `decode` gives the text back. `file` is what a refusal calls it."""
         if "\0" in text:
             raise Invalid("The text holds a NUL character, which no text file may. Leave it out.")
         try:
-            return self.bom + text.encode(self.name, "surrogateescape")
+            data = self.bom + text.encode(self.name, "surrogateescape")
         except UnicodeEncodeError as error:
-            raise Invalid(
-                f"This file is saved as {self.name}, which cannot hold the character "
-                f"U+{ord(text[error.start]):04X}. Leave it out, or convert the file to UTF-8."
-            ) from None
+            character = text[error.start]
+            shown = f"“{character}” " if character.isprintable() else ""
+            raise CannotHold(file, self.title, f"{shown}(U+{ord(character):04X})") from None
+        if self.bom or self.name == "utf-8" or text_of(data) == text:
+            return data
+        if self.name == "cp1252":
+            raise CannotHold(file, self.title, "letters that pass for UTF-8, as in “Ã©”")
+        return "\ufeff".encode(self.name) + data  # nothing else tells that it is UTF-16 any more
 
 
 def decode(data: bytes) -> tuple[str, Encoding]:
@@ -44,9 +65,9 @@ def decode(data: bytes) -> tuple[str, Encoding]:
         text = data[len(encoding.bom) :].decode(encoding.name)
     except UnicodeDecodeError as error:
         if encoding.name != "utf-8":
-            raise NotText(f"It is not valid {encoding.name} at byte {error.start}.") from None
+            raise NotText(f"It is not valid {encoding.title} at byte {error.start}.") from None
         text = data[len(encoding.bom) :].decode("utf-8", "surrogateescape")
-        if not encoding.bom and not _DECODED_NON_ASCII.search(text):
+        if not encoding.bom and not _SURELY_UTF8.search(text):
             encoding = Encoding("cp1252")
             text = data.decode("cp1252", "surrogateescape")
     if "\0" in text:
@@ -73,3 +94,8 @@ def text_of(data: bytes | None) -> str:
         return decode(data)[0] if data else ""
     except NotText:
         return ""
+
+
+def legible(data: bytes) -> str:
+    """What can be made out of a file that is no text, as when PowerShell has appended UTF-16."""
+    return data.replace(b"\0", b"").decode("utf-8", "replace")

@@ -1,6 +1,7 @@
 """Frontmatter, read and changed by line. Loading and dumping YAML would reformat it."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -10,13 +11,19 @@ from recollate.errors import Invalid
 from recollate.files.lines import line_end, split_lines
 from recollate.files.scalars import comment_after, read_scalar, write_scalar
 
-_OPENING = re.compile(r"\s*+(?<![^\r\n])---[ \t]*(?:\r\n|\n|\r)")
-_CLOSING = re.compile(r"(?<=[\r\n])(?:---|\.\.\.)[ \t]*(?:\r\n|\n|\r|\Z)")
+# What is pasted from a terminal or a chat brings colour codes and code fences along.
+COLOUR = re.compile(r"\x1b\[[0-9;]{0,40}+m")
+_TINT = f"(?:{COLOUR.pattern})*+"
+_FENCE = re.compile(r"(?:`{3,}+|~{3,}+)[ \t]*+(\w*+)[ \t]*+")
+_OPENING = re.compile(rf"\s*+(?<![^\r\n]){_TINT}---{_TINT}[ \t]*(?:\r\n|\n|\r)")
+_CLOSING = re.compile(rf"(?<=[\r\n]){_TINT}(?:---|\.\.\.){_TINT}[ \t]*(?:\r\n|\n|\r|\Z)")
 _ENTRY = re.compile(r"""([ \t]*+)(["']?)(\w[\w.-]*+)\2[ \t]*+:(?!//)(.*)""")
 # Any other key that YAML accepts, such as `last updated`. Alone, it may as well be prose.
 _ODD_ENTRY = re.compile(r"""([ \t]*+)(["']?)([\w$][^:#"']*+)\2:((?:[ \t].*)?)""")
 _FLOW_VALUE = r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+'|[^,{}]*+)"""
 _NESTING_KEY = "metadata"
+_FIRST_KEY = 1_000  # characters
+_KEYWORDS = ("type", "kind", "pinned")  # their values are no prose, so ` #` starts a comment
 
 
 class Entry(NamedTuple):
@@ -27,6 +34,7 @@ class Entry(NamedTuple):
     lead: str  # all of its first line up to and including the colon
     written: str  # the rest of that line
     value: str
+    comment: str  # after the value, with the space before it
 
     @property
     def indent(self) -> str:
@@ -45,6 +53,7 @@ class Frontmatter:
     lines: tuple[str, ...]
     closing: str
     entries: tuple[Entry, ...]
+    fences: Collection[int] = ()  # the lines that put a code fence around keys
 
     @property
     def text(self) -> str:
@@ -74,7 +83,7 @@ class Frontmatter:
         inline = self._find_inline(key)
         if inline and not (entry and value):
             number, match = inline
-            line, old = lines[number], match[1].rstrip()
+            line, old = COLOUR.sub("", lines[number]), match[1].rstrip()
             written = write_scalar(value, '""' if set(value) & set(",[]{}?:") else old)
             lines[number] = line[: match.start(1)] + written + line[match.start(1) + len(old) :]
         if entry:
@@ -97,7 +106,7 @@ class Frontmatter:
     def line_with(self, entry: Entry, value: str) -> str:
         """One line to stand in place of all of `entry`'s."""
         end = line_end(self.lines[entry.last - 1])
-        written = write_scalar(value, entry.written) + comment_after(entry.written)
+        written = write_scalar(value, entry.written) + entry.comment
         return f"{entry.lead} {written}{end}"
 
     def _new_lines(self, line: str, *, nest: bool) -> tuple[int, list[str]]:
@@ -117,7 +126,8 @@ class Frontmatter:
         if parent is None or not parent.value.startswith("{"):
             return None
         pattern = rf"""[{{,]\s*+["']?{re.escape(key)}["']?\s*+:\s*+({_FLOW_VALUE})"""
-        match = re.search(pattern, self.lines[parent.first].rstrip(), re.IGNORECASE)
+        line = COLOUR.sub("", self.lines[parent.first]).rstrip()
+        match = re.search(pattern, line, re.IGNORECASE)
         return (parent.first, match) if match else None
 
 
@@ -133,48 +143,74 @@ def parse_frontmatter(text: str) -> Frontmatter | None:
     closing = _CLOSING.search(text, start)
     block = text[start : closing.start() if closing else None]
     if closing is None or len(block) > limits.FRONTMATTER_CHARACTERS:
-        if not _ENTRY.match(block):
+        if not _ENTRY.match(COLOUR.sub("", block[:_FIRST_KEY])):
             return None
         cause = "is larger than 64 KiB" if closing else "has no closing --- line"
         raise BrokenFrontmatter(f"Its frontmatter {cause}, so it is read as plain text.")
     lines = tuple(split_lines(block))
-    entries = _entries(lines)
-    first_word = next((n for n, line in enumerate(lines) if not _is_filler(line, False)), None)
+    bare = [line.rstrip("\r\n") for line in lines]
+    if "\x1b" in block:
+        bare = [COLOUR.sub("", line) for line in bare]
+    wrapping, samples = _fences(bare) if "```" in block or "~~~" in block else ((), ())
+    for number in wrapping:
+        bare[number] = ""
+    entries = _entries(bare, samples)
+    first_word = next((n for n, line in enumerate(bare) if not _is_filler(line, False)), None)
     has_key = any(_ENTRY.match(entry.lead) for entry in entries)
     if block.strip() and not (has_key and entries[0].first == first_word):
         return None  # prose between two horizontal rules
-    return Frontmatter(opening[0], lines, closing[0], entries)
+    return Frontmatter(opening[0], lines, closing[0], entries, wrapping)
 
 
 def empty_frontmatter(end: str) -> Frontmatter:
     return Frontmatter(f"---{end}", (), f"---{end}", ())
 
 
-def _entries(lines: tuple[str, ...]) -> tuple[Entry, ...]:
-    bare = [line.rstrip("\r\n") for line in lines]
-    entries = _level(bare, 0, len(bare), nested=False)
+def _fences(lines: list[str]) -> tuple[Collection[int], Collection[int]]:
+    """The fences around keys, and the lines of any other fenced code, which holds no key."""
+    marks = [
+        (n, mark[1].lower()) for n, line in enumerate(lines) if (mark := _FENCE.fullmatch(line))
+    ]
+    top = next((n for n, line in enumerate(lines) if not _is_filler(line, False)), None)
+    wrapping, samples = set[int](), set[int]()
+    for (first, language), (last, _) in zip(marks[::2], marks[1::2], strict=False):
+        if first == top or language in ("yaml", "yml"):
+            wrapping |= {first, last}
+        else:
+            samples.update(range(first, last))
+    return frozenset(wrapping), samples
+
+
+def _entries(bare: list[str], samples: Collection[int]) -> tuple[Entry, ...]:
+    entries = _level(bare, range(len(bare)), samples, nested=False)
     for parent in tuple(entries):
         if parent.opens_map:
-            entries += _level(bare, parent.first + 1, parent.last, nested=True)
+            entries += _level(bare, range(parent.first + 1, parent.last), samples, nested=True)
     return tuple(entries)
 
 
-def _level(lines: list[str], start: int, stop: int, *, nested: bool) -> list[Entry]:
+def _level(lines: list[str], span: range, samples: Collection[int], *, nested: bool) -> list[Entry]:
     """The entries that are indented like the first. Any other line continues a value."""
     starts: list[tuple[int, re.Match[str]]] = []
-    for number in range(start, stop):
+    for number in span:
         match = _ENTRY.fullmatch(lines[number]) or _ODD_ENTRY.fullmatch(lines[number])
-        if match and (not starts or _is_sibling(match[1], starts[0][1][1])):
+        if (
+            match
+            and number not in samples
+            and (not starts or _is_sibling(match[1], starts[0][1][1]))
+        ):
             starts.append((number, match))
     entries = []
     for position, (first, match) in enumerate(starts, 1):
-        last = starts[position][0] if position < len(starts) else stop
+        last = starts[position][0] if position < len(starts) else span.stop
         in_block = match[4].strip().startswith(("|", ">"))
         while last > first + 1 and _is_filler(lines[last - 1], in_block):
             last -= 1
-        value = read_scalar(match[4], lines[first + 1 : last])
-        lead = lines[first][: match.start(4)]
-        entries.append(Entry(match[3].lower(), nested, first, last, lead, match[4], value))
+        key, written, lead = match[3].lower(), match[4], lines[first][: match.start(4)]
+        comment = comment_after(written, is_keyword=key in _KEYWORDS) if "#" in written else ""
+        said = written.rstrip().removesuffix(comment) if key in _KEYWORDS else written
+        value = read_scalar(said, lines[first + 1 : last])
+        entries.append(Entry(key, nested, first, last, lead, written, value, comment))
     return entries
 
 

@@ -9,10 +9,20 @@ from collections.abc import Iterator
 
 from recollate.files.align import align
 
-__all__ = ["align", "bare_lines", "line_end", "plain", "rewrite", "split_lines", "with_newlines"]
+__all__ = [
+    "align",
+    "bare_lines",
+    "line_end",
+    "plain",
+    "rewrite",
+    "split_lines",
+    "with_bytes_of",
+    "with_newlines",
+]
 
 _LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
+_UNREADABLE = re.compile(r"[\ud800-\udfff\ufffd]+")
 
 
 def split_lines(text: str) -> list[str]:
@@ -70,6 +80,33 @@ def rewrite(original: str, wanted: str, end: str | None = None) -> str:
     if lines and not wanted_shown.endswith("\n"):
         lines[-1] = lines[-1].rstrip("\r\n")
     return "".join(lines)
+
+
+def with_bytes_of(original: str, wanted: str) -> str:
+    """`wanted`, with the undecodable bytes that its changed lines show as U+FFFD put back.
+
+    A run of them is known by its length and by the letters on either side.
+    """
+    if "\ufffd" not in wanted or not _SURROGATE.search(original):
+        return wanted
+    old, new = split_lines(original), split_lines(wanted)
+    unchanged = set(old) & set(new)
+    runs: defaultdict[tuple[str, int, str], deque[str]] = defaultdict(deque)
+    for run in _UNREADABLE.finditer("".join(line for line in old if line not in unchanged)):
+        runs[_setting_of(run)].append(run[0])
+
+    def as_it_was(run: re.Match[str]) -> str:
+        unused = runs[_setting_of(run)]
+        earlier = unused.popleft() if unused else run[0]
+        return run[0] if _SURROGATE.search(run[0]) else earlier
+
+    return "".join(line if line in unchanged else _UNREADABLE.sub(as_it_was, line) for line in new)
+
+
+def _setting_of(run: re.Match[str]) -> tuple[str, int, str]:
+    text, (start, stop) = run.string, run.span()
+    before, after = text[max(start - 1, 0) : start], text[stop : stop + 1]
+    return before * before.isalnum(), stop - start, after * after.isalnum()
 
 
 def with_newlines(text: str) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 _BLOCK_HEADER = re.compile(r"[|>][-+0-9]{0,2}(?:\s+#.*)?")
 _DOUBLE_QUOTED = re.compile(r'("(?:[^"\\]|\\.)*+")(?:\s+#.*)?', re.DOTALL)
 _SINGLE_QUOTED = re.compile(r"'((?:[^']|'')*+)'(?:\s+#.*)?", re.DOTALL)
+_COMMENT = re.compile(r"(?<![ \t])[ \t]++#.*")
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _BREAKS_PLAIN = re.compile(r"""^(?:[,\[\]{}#&*!|>'"%@`]|[-?:](?:\s|$))|:(?:\s|$)|\s#""")
 # YAML would hand these to the agent as a number, a date, a boolean or nothing.
@@ -43,8 +44,10 @@ def write_scalar(value: str, like: str = "") -> str:
     return _UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", quoted)
 
 
-def comment_after(written: str) -> str:
-    """The comment that follows a quoted value. After a plain one, ` #` is part of the value."""
+def comment_after(written: str, *, is_keyword: bool = False) -> str:
+    """The comment that follows a quoted value or a keyword. In prose, ` #` is part of the value."""
+    if is_keyword and written.lstrip()[:1] not in "\"'" and (comment := _COMMENT.search(written)):
+        return comment[0].rstrip()
     written = written.strip()
     if single := _SINGLE_QUOTED.fullmatch(written):
         return written[single.end(1) + 1 :]

@@ -1,6 +1,6 @@
 """Where a YAML parser, as agents use, reads frontmatter differently from a person."""
 
-from recollate.files.frontmatter import Entry, Frontmatter
+from recollate.files.frontmatter import COLOUR, Entry, Frontmatter
 from recollate.files.scalars import is_safe_plain
 
 _MOST_BRACKETS = 200  # YAML parsers slow down steeply with nesting
@@ -9,6 +9,10 @@ _TEXT_KEYS = ("name", "description")
 
 def yaml_fault(front: Frontmatter) -> str | None:
     """Why an agent would misread this block, in a clause."""
+    if COLOUR.search(front.text):
+        return "its frontmatter holds a terminal's colour codes"
+    if front.fences:
+        return "its keys stand in a code fence"
     if not front.opening.startswith("---"):
         return "blank lines stand above its frontmatter"
     if all(map(_is_simple, front.entries)) and _is_aligned(front):
@@ -20,8 +24,8 @@ def yaml_fault(front: Frontmatter) -> str | None:
 
 
 def mend_yaml(front: Frontmatter) -> str:
-    """The block with each misread value quoted, and its keys lined up with spaces."""
-    lines = list(front.lines)
+    """The block with each misread value quoted, its keys lined up, and no colours or fences."""
+    lines = [COLOUR.sub("", line) * (n not in front.fences) for n, line in enumerate(front.lines)]
     is_aligned = _is_aligned(front)
     for entry in sorted(front.entries, key=lambda entry: -entry.first):
         if _entry_fault(front, entry):
@@ -29,7 +33,7 @@ def mend_yaml(front: Frontmatter) -> str:
         if not is_aligned:
             lines[entry.first] = "  " * entry.nested + lines[entry.first].lstrip()
     lines = [line.replace("\t", "  ", len(line) - len(line.lstrip("\t"))) for line in lines]
-    return front.opening.lstrip() + "".join(lines) + front.closing
+    return COLOUR.sub("", front.opening.lstrip() + "".join(lines) + front.closing)
 
 
 def _is_aligned(front: Frontmatter) -> bool:

@@ -38,15 +38,16 @@ def scan(text: str) -> list[Finding]:
 
 
 def _scan(text: str) -> list[Finding]:
+    spaced = text.replace("\xa0", " ")  # word processors and web pages put no-break spaces
     # U+0130 is the one character that grows when lowered, which would shift the offsets.
-    lowered = text.replace("İ", "i").lower()
+    lowered = spaced.replace("İ", "i").lower()
     # Of two detectors that report the same span, the earlier one names it.
     spans = [
-        *find_private_keys(text),
-        *find_tokens(text),
-        *find_logins(text, lowered),
-        *find_labelled(text, lowered),
-        *find_in_tables(text, lowered),
+        *find_private_keys(spaced),
+        *find_tokens(spaced),
+        *find_logins(spaced, lowered),
+        *find_labelled(spaced, lowered),
+        *find_in_tables(spaced, lowered),
     ]
     if not spans:
         return []

@@ -6,9 +6,10 @@ from enum import StrEnum
 
 from recollate import limits
 from recollate.curate.claims import claims_in, overlap
+from recollate.errors import Invalid
 from recollate.files.disk import digest
 from recollate.files.document import Document, Fields
-from recollate.files.encoding import text_of
+from recollate.files.encoding import decode, text_of
 from recollate.files.lines import plain
 from recollate.files.links import loose_key
 from recollate.files.merge import merge
@@ -229,10 +230,17 @@ class Judge:
             theirs = Document.from_bytes(verdict.data, "")
             merged = merge(text_of(base), text_of(verdict.before), theirs.text)
             if not merged.conflicts:
-                verdict.data = merged.text.encode(errors="surrogateescape")
+                verdict.data = _encoded_like(verdict.before, merged.text)
                 verdict.base = origin.written
                 return "It was edited here too, and both edits are kept."
         return "It was edited here too, and that edit is replaced."
+
+
+def _encoded_like(file: bytes | None, text: str) -> bytes:
+    try:
+        return decode(file or b"")[1].encode(text)
+    except Invalid:  # what comes in has characters that this encoding lacks
+        return plain(text).encode()
 
 
 def _is_alike(first: Document, second: Document) -> bool:

@@ -9,6 +9,7 @@ from typing import Any
 
 from recollate.agents.agent import Machine
 from recollate.files.disk import Unreadable, read_file, stands_for_a_file
+from recollate.files.encoding import NotText, decode, legible
 from recollate.files.paths import is_within
 
 
@@ -109,7 +110,7 @@ class Context:
         return stands_for_a_file(path) and self.machine.allows(path)
 
     def read(self, path: str) -> str | None:
-        """As the agents read it: as UTF-8, whatever it is. None when there is nothing to show."""
+        """None when there is nothing to show."""
         if not self.exists(path):
             return None
         if (root := self.boundary_of(path)) and not is_within(os.path.realpath(path), root):
@@ -122,10 +123,25 @@ class Context:
             return None
         try:
             data = self.planned.get(os.path.realpath(path)) if self.planned else None
-            return (read_file(path) or b"" if data is None else data).decode("utf-8", "replace")
+            return self._text(path, read_file(path) or b"" if data is None else data)
         except Unreadable as unreadable:
             self.skip(path, str(unreadable))
             return None
+
+    def _text(self, path: str, data: bytes) -> str:
+        """Agents read UTF-8 alone. Garbled as they get it, a secret would pass the scan unseen."""
+        try:
+            encoding = decode(data)[1]
+        except NotText:
+            text, form = legible(data), "is not plain text"
+        else:
+            if encoding.name == "utf-8":
+                return data.decode("utf-8", "replace")
+            text, form = data.decode(encoding.name, "replace"), f"is saved as {encoding.title}"
+        note = f"{path} {form}, so the agent gets it garbled, and not as shown. Save it as UTF-8."
+        if note not in self.notes:
+            self.notes.append(note)
+        return text
 
     def add(self, path: str, text: str, **more: str) -> None:
         self.seen.add(os.path.realpath(path))

@@ -85,6 +85,8 @@ class Today:
             return data
         if not memory.is_index:
             return None if memory.withheld else data
+        if memory.problem and memory.withheld:
+            return None
         if self._hidden:
             data = _without_pointers(data, os.path.dirname(memory.path), self._hidden)
         return None if data is None or (memory.withheld and self._guard.values(data)) else data
