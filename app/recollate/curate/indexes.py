@@ -79,6 +79,8 @@ def index_to_write(plan: Plan, source: Source) -> Step | None:
     if step and step.after.present:
         return step
     path = os.path.join(source.path, INDEX_NAME)
+    if dialect.has_index and (unread := memories.index_at(plan.session, path)) and unread.problem:
+        plan.warn_once(f"{path} was left as it is, with no new pointer. {unread.problem}")
     if not dialect.needs_index or os.path.lexists(path):
         return None
     plan.need_whole(source)

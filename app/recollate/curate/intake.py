@@ -157,6 +157,11 @@ class Intake:
             if renamed := self._renames.origin_of(source, found, data, is_index):
                 self._take_known(Operation.RENAME, renamed, source, found, data)
                 return
+        elif missing := next((m for m in earlier if m.status == Status.MISSING), None):
+            # It cannot be read yet. As a new memory it would lose its id and its pin for good.
+            last = history.snapshot_of(self._session, missing).data
+            self._take_known(Operation.RETURN, missing, source, found, last, problem)
+            return
         after = Snapshot(found.path, source.id, data)
         step = Step(None, None, after, is_index, True, found=found, problem=problem)
         # Going back to before a file was created removes it, but not to before it was found.
@@ -167,14 +172,20 @@ class Intake:
             self._record(Operation.CREATE, step, self._pass.time_of(found))
 
     def _take_known(
-        self, operation: Operation, memory: Memory, source: Source, found: Found, data: bytes
+        self,
+        operation: Operation,
+        memory: Memory,
+        source: Source,
+        found: Found,
+        data: bytes | None,
+        problem: str | None = None,
     ) -> None:
         before = history.snapshot_of(self._session, memory)
         after = replace(before, path=found.path, source_id=source.id, data=data)
         step = Step(
             memory, before, replace(after, status=Status.NORMAL, retirement=None), memory.is_index
         )
-        step.found = found
+        step.found, step.problem = found, problem
         step.answer_feedback()
         self._pass.vanished.discard(memory.key)
         if before.status == Status.UNTRACKED and before.data == data:

@@ -2,8 +2,9 @@
 
 import contextlib
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from sqlalchemy import delete
 from sqlmodel import Session, col, select
@@ -13,6 +14,7 @@ from recollate.errors import Refusal
 from recollate.files import atomic
 from recollate.files.atomic import Write
 from recollate.files.disk import read_file
+from recollate.files.faults import NO_ROOM, NotUndone, require_room
 from recollate.store.database import insert_rows
 from recollate.store.tables import Intent
 
@@ -28,6 +30,8 @@ def carry_out(session: Session, writes: Sequence[Write]) -> None:
     """
     if not writes:
         return
+    size = sum(len(write.before or b"") + len(write.after or b"") for write in writes)
+    require_room(Path(session.connection().engine.url.database or "").parent, size)
     folders = _missing_folders(writes)
     intents = [*(Write(folder, None, None) for folder in folders), *writes]
     insert_rows(session, Intent, [{"position": at, **vars(w)} for at, w in enumerate(intents)])
@@ -39,19 +43,31 @@ def carry_out(session: Session, writes: Sequence[Write]) -> None:
 
 
 def roll_back(session: Session) -> None:
+    out_of_room: list[OSError] = []
     session.rollback()
     intents = session.exec(select(Intent).order_by(col(Intent.position).desc())).all()
     for intent in intents:
         write = Write(**intent.model_dump(exclude={"position"}))
         # What cannot be undone stays on disk, and is then recorded as an outside edit.
-        with contextlib.suppress(OSError, Refusal):
+        with _trying(out_of_room):
             if write.before is None and write.after is None:
                 os.rmdir(write.path)
             else:
                 _undo(write)
+    if out_of_room:  # that will pass, so the intents stay
+        raise NotUndone(out_of_room[0])
     if intents:
         session.connection().execute(delete(Intent))
         session.commit()
+
+
+@contextlib.contextmanager
+def _trying(out_of_room: list[OSError]) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, Refusal) as error:
+        if isinstance(error, OSError) and error.errno in NO_ROOM:
+            out_of_room.append(error)
 
 
 def _missing_folders(writes: Sequence[Write]) -> list[str]:

@@ -28,7 +28,7 @@ from recollate.curate.workspace_folders import DEFAULT as DEFAULT
 from recollate.curate.workspace_folders import data_folder as data_folder
 from recollate.errors import NotFound, Refusal, Unavailable
 from recollate.files.disk import cause_of
-from recollate.files.faults import Unwritable, why_refused
+from recollate.files.faults import NotUndone, Unwritable, why_refused
 from recollate.store import settings
 from recollate.store.commits import Commits
 from recollate.store.database import (
@@ -179,10 +179,14 @@ class Workspace:
             owner_id = first_person_id(session)
             if owner_id and not journal.is_open(session) and not is_wipe_pending(session):
                 return owner_id
-        with self.locked():
-            finish_wipe(self.engine)
-            with self.writing() as session:
-                return first_person_id(session) or _add_owner(session)
+        try:
+            with self.locked():
+                finish_wipe(self.engine)
+                with self.writing() as session:
+                    return first_person_id(session) or _add_owner(session)
+        except NotUndone:
+            assert owner_id is not None
+            return owner_id  # it can be read meanwhile
 
     def _adopt_roots(self) -> None:
         """Stored, so that a command without the server's variables agrees with the server."""

@@ -58,7 +58,7 @@ def _sources(patient: Patient) -> Iterator[Finding]:
         paths = [*sorted(set(map(os.path.dirname, files))), *files]
         if closed := next((path for path in paths if not _is_writable(path)), None):
             yield _closed(closed)
-        elif paths and shutil.disk_usage(paths[0]).free < _LEAST_FREE:
+        elif paths and _is_full(paths[0]):
             yield fault(f"The disk of {paths[0]} is full, so saves there fail.", "Free some space.")
         if shared := next(filter(_is_open_to_all, paths), None):
             yield warning(
@@ -76,6 +76,13 @@ def _closed(path: str) -> Finding:
         f"You cannot read and write {path}, so changes there are refused.",
         f"Run Recollate as its owner, or run `chmod u+rw {shlex.quote(path)}`.",
     )
+
+
+def _is_full(path: str) -> bool:
+    """A file system that counts no blocks or no inodes gives 0 for their total."""
+    usage, status = shutil.disk_usage(path), os.statvfs(path) if _HAS_MODES else None
+    lacks_inodes = status is not None and status.f_files > 0 and status.f_favail == 0
+    return lacks_inodes or (usage.total > 0 and usage.free < _LEAST_FREE)
 
 
 def _is_mounted_read_only(path: str) -> bool:

@@ -81,6 +81,10 @@ def _put_in_place(write: Write) -> None:
             _replace(write, write.after)
     except (FileExistsError, FileNotFoundError, Unreadable):
         raise FileMovedOn(write.path) from None
+    except OSError as error:
+        if error.errno and not error.filename:  # as of a full disk
+            error.filename = write.path
+        raise
     finally:
         discard_temporary(write)
 

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -14,7 +15,9 @@ _OF_THE_MACHINE = (
     *(errno.EROFS, errno.EACCES, errno.EPERM, errno.ELOOP, errno.ENAMETOOLONG),
     *(errno.EMFILE, errno.ENFILE, errno.EIO, errno.ESTALE, errno.ENOLCK),
 )
-_PROBE_BYTES = 256 * 1024
+_FULL = "no space left on device"
+_PROBE_BYTES = _SPARE_BYTES = 256 * 1024
+_COPIES = 3  # of a text: in the intent, in the history and in the search index
 
 
 class Unwritable(Unavailable):
@@ -27,11 +30,27 @@ class Unwritable(Unavailable):
         )
 
 
+class NotUndone(Unwritable):
+    def __init__(self, error: OSError) -> None:
+        Unavailable.__init__(
+            self,
+            f"A change failed, and cannot be undone yet: {cause_of(error)}. Free some space: "
+            "Recollate then undoes it, and until then changes nothing else.",
+        )
+
+
+def require_room(folder: Path, size: int) -> None:
+    """Before files are touched. The database would take the room that their undoing needs."""
+    usage = shutil.disk_usage(folder)
+    if usage.total and usage.free < size * _COPIES + _SPARE_BYTES:  # some mounts tell nothing
+        raise Unwritable(folder, f"{_FULL} ({usage.free // 1024:,} KiB are free)")
+
+
 def why_refused(error: BaseException | None, folder: Path) -> str | None:
     """Why SQLite could not write there. Mostly it says only "disk I/O error", so we try too."""
     name = getattr(error, "sqlite_errorname", "")
     if name == "SQLITE_FULL":
-        return os.strerror(errno.ENOSPC).lower()
+        return _FULL
     if not name.startswith(("SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_READONLY")):
         return None
     try:

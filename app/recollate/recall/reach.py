@@ -14,7 +14,7 @@ from sqlmodel import Session, col, select
 from recollate.agents.agent import Project
 from recollate.agents.tool_index import Entry, Finding, word
 from recollate.curate.guard import Guard
-from recollate.errors import Ambiguous, Invalid, NotFound
+from recollate.errors import Ambiguous, Invalid, NotFound, Unavailable
 from recollate.files.links import loose_key
 from recollate.files.paths import stem_of
 from recollate.recall.caller import Caller
@@ -26,6 +26,7 @@ from recollate.store.tables import RETIRED, Memory, Scope, Source, Status
 
 USER_WIDE = (USER, "user-wide", "global")
 TEAM_WIDE = (TEAM, "team-wide")
+_IS_READABLE = col(Memory.problem).is_(None)
 _MOST_CHOICES = 10
 _SOURCES = select(Source).where(Source.tracked, col(Source.scope_id).in_(bindparam("scopes")))
 
@@ -96,6 +97,7 @@ class Reach:
     def find(self, name: str, scope: str | None = None) -> Memory:
         matches = self.named(name, self.scope(scope))
         if not matches:
+            self._tell_if_unreadable(name.strip())
             raise NotFound(f"No memory is called {word(name)}. Find it with memory_search.")
         if len(matches) > 1:
             choices = (
@@ -104,6 +106,13 @@ class Reach:
             heading = f"{len(matches)} memories are called {word(name)}. Give one's id as the name:"
             raise Ambiguous("\n".join([heading, *choices]))
         return matches[0]
+
+    def _tell_if_unreadable(self, name: str) -> None:
+        but_for_that = (each for each in self.conditions if each is not _IS_READABLE)
+        fits = or_(col(Memory.id) == name, col(Memory.name) == name)
+        query = select(Memory.problem).where(*but_for_that, ~_IS_READABLE, fits, PRESENT)
+        if problem := self.session.exec(query).first():
+            raise Unavailable(f"The file of {word(name)} is not read. {problem} Tell the user.")
 
     def entry(self, memory: Memory, *, needs_id: bool = False) -> Entry:
         named = (self.caller.project, self.caller.team_wide)
@@ -149,7 +158,7 @@ def _conditions(
     for_its_kind = col(Memory.kinds).contains(f",{kind},", autoescape=True)
     return (
         only_a_filter(IS_MEMORY, ~WITHHELD),
-        col(Memory.problem).is_(None),
+        _IS_READABLE,
         col(Memory.source_id).in_(source_ids),
         or_(col(Memory.kinds) == "", for_its_kind),
         col(Memory.key).not_in(left_out),

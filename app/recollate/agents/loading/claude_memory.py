@@ -37,6 +37,8 @@ def load_memory(context: Context, settings: Settings) -> None:
         skip_topics(
             context, folder, text, add_index(context, path, text, INDEX_NAME, is_claudes=True)
         )
+    elif path in context.skipped:
+        skip_folder(context, folder, "Its index cannot be read.")
     elif text := claude_index(context, folder):
         note = "This file is missing. Claude Code writes it like this when it starts."
         loaded = add_index(context, path, text, INDEX_NAME, note)
