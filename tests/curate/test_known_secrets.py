@@ -45,3 +45,13 @@ def test_the_preview_names_an_earlier_memory_at_the_same_path(home):
     with home.workspace.reading() as session:
         preview = preview_purge(session, home.workspace.guard(session), home.memory("a"))
     assert [memory.id for memory in preview.namesakes] == [first.id]
+
+
+def test_a_long_index_is_withheld_once_a_value_in_it_turns_out_to_be_secret(home):
+    lines = "".join(f"- [n{n}](n{n}.md) — {'about it ' * 20}\n" for n in range(600))
+    index = write(home.remember("a") / "MEMORY.md", f"{lines}Type {PASSWORD} there.\n")
+    home.catch_up()
+    assert not home.memory(index).withheld
+    write(index.with_name("labelled.md"), note("labelled", body=f"password: {PASSWORD}\n"))
+    home.catch_up()
+    assert home.memory(index).withheld

@@ -166,3 +166,33 @@ def test_a_tick_that_waits_for_a_clock_that_was_set_back_is_given_up(home, watch
     watch()
     append(folder / "a.md", "Zebra\n")
     wait_for_word(home, "zebra", "a")
+
+
+def calls_of(monkeypatch, name):
+    calls, real = [], getattr(watching, name)
+    monkeypatch.setattr(watching, name, lambda *given: calls.append(given) or real(*given))
+    return calls
+
+
+def test_a_save_by_way_of_a_temporary_file_lists_no_folder(home, watch, monkeypatch):
+    folder = home.remember("a", "b")
+    watch()
+    listings = calls_of(monkeypatch, "catch_up_sources")
+    home.edit("a", text="Gnu\n")
+    write(folder / "b.md.tmp.1.2", note("b", body="Zebra\n"))
+    os.replace(folder / "b.md.tmp.1.2", folder / "b.md")
+    wait_for_word(home, "zebra", "b")
+    assert listings == []
+
+
+def test_claudes_own_file_sets_off_a_discovery_only_with_other_projects(home, watch, monkeypatch):
+    folder, registry = home.remember("a"), home.path / ".claude.json"
+    watch()
+    discoveries = calls_of(monkeypatch, "discover")
+    append(registry, "\n")
+    append(folder / "a.md", "Zebra\n")
+    wait_for_word(home, "zebra", "a")
+    assert discoveries == []
+    write(home.path / "code" / "blog" / "CLAUDE.md", "Gnu\n")
+    home.project("blog")
+    wait_until(lambda: home.search("gnu"))

@@ -320,3 +320,11 @@ def test_a_long_text_that_was_clean_is_scanned_again_once_it_differs():
     for _ in range(2):
         assert scan(clean) == []
         assert [finding.value for finding in scan(leaky)] == [TOKEN]
+
+
+def test_a_token_is_found_wherever_it_comes_into_a_long_text_that_was_clean():
+    lines = [f"- a-long-name-of-a-file-{number} — what it is about\n" for number in range(1500)]
+    assert scan("".join(lines)) == []
+    for at in (0, *range(680, 690), 1500):
+        text = "".join([*lines[:at], f"{TOKEN}\n", *lines[at:]])
+        assert [(text[f.start : f.end], f.line) for f in scan(text)] == [(TOKEN, at + 1)]

@@ -7,7 +7,7 @@ from recollate.curate.forget import forget
 from recollate.curate.purge import purge
 from recollate.files.disk import digest
 from recollate.store.tables import Version
-from recollate.store.versions import each_version, packed_after, version_data
+from recollate.store.versions import each_version, packed_after, rewrite_versions, version_data
 from tests.home import append, note, write
 
 
@@ -72,3 +72,15 @@ def test_a_purge_takes_a_pointer_out_of_differences_too(home):
     texts = stored(home, index)
     assert texts[-1] == index.read_bytes()
     assert not any(b"quokka" in text for text in texts)
+
+
+def test_a_long_text_that_was_just_read_is_not_given_for_its_rewritten_version(home):
+    rng, path = random.Random(3), home.auto_memory() / "log.md"
+    for _ in range(2):
+        write(path, noise(rng, 120_000))
+        home.catch_up()
+    first, _ = stored(home, path)
+    with home.workspace.writing() as session:
+        memory = home.memory(path)
+        rewrite_versions(session, memory.key, {memory.version_id: first + b"Scrubbed"})
+        assert version_data(session, memory.version_id) == first + b"Scrubbed"

@@ -27,6 +27,7 @@ from recollate.files.paths import is_within
 NAME = "Claude Code"
 INDEX_LINES = 200
 INDEX_UNITS = 25_000
+_TELLING_HEAD = 100_000  # characters; with no comment in them, a cut there is that of the whole
 _LONGEST_SLUG = 200
 _BLOCK_COMMENT = re.compile(r"^ {0,3}<!--(?:(?!-->|\n {0,3}<!--).)*+-->", re.MULTILINE | re.DOTALL)
 _SUBAGENT_FOLDERS = ("agent-memory", "agent-memory-local")
@@ -42,7 +43,9 @@ class ClaudeMemory(Dialect):
     nests_type = True
 
     def cut(self, index_text: str) -> Cut | None:
-        return cut_at_limits(_charged_lines(index_text))
+        head = index_text[:_TELLING_HEAD]
+        early = head != index_text and "<!--" not in head and cut_at_limits(_charged_lines(head))
+        return early or cut_at_limits(_charged_lines(index_text))
 
     def loads(self, index_text: str) -> list[Load]:
         return loads_at_limits(_charged_lines(index_text))

@@ -4,18 +4,22 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 from sqlalchemy import delete
-from sqlmodel import Session, col, select
+from sqlmodel import Session, col
 
 from recollate.curate.describe import Description, describe
 from recollate.curate.guard import Guard
 from recollate.files.links import loose_key
 from recollate.files.paths import fold
 from recollate.store import search
-from recollate.store.database import chunks, insert_rows
+from recollate.store.database import chunks, insert_rows, plain_rows
 from recollate.store.memories import by_keys
 from recollate.store.scopes import mark_stale
 from recollate.store.tables import Link, PointerTarget, Source
 from recollate.store.versions import version_data
+
+# No search lists an index file, and this one's terms would all be stored anew for each pointer.
+_LONGEST_SEARCHED_INDEX = 100_000  # characters
+_POINTERS = "SELECT path FROM pointertarget WHERE memory_key = ?"
 
 
 class Catalogue:
@@ -37,7 +41,9 @@ class Catalogue:
         pointers: list[dict[str, Any]] = []
         for key, (entry, author) in self._entries.items():
             name, description, kind = (entry.columns[c] for c in ("name", "description", "type"))
-            texts.append(search.SearchText(key, name, description, kind, author, entry.body))
+            is_left_out = entry.pointer_paths and len(entry.body) > _LONGEST_SEARCHED_INDEX
+            body = "" if is_left_out else entry.body
+            texts.append(search.SearchText(key, name, description, kind, author, body))
             links += (
                 {"memory_key": key, "target": to, "is_wiki": is_wiki, "target_key": loose_key(to)}
                 for to, is_wiki in entry.links
@@ -55,17 +61,21 @@ class Catalogue:
     def _keep_pointers(self) -> dict[int, set[str]]:
         """Deletes those that are gone. An index of thousands mostly changes by one."""
         connection, key = self._session.connection(), col(PointerTarget.memory_key)
-        kept: dict[int, set[str]] = {}
-        for some in chunks(self._replaced):
-            for index, path in connection.execute(
-                select(key, PointerTarget.path).where(key.in_(some))
-            ).all():
-                kept.setdefault(index, set()).add(path)
+        kept = {
+            index: {path for (path,) in plain_rows(self._session, _POINTERS, index)}
+            for index in self._replaced
+        }
         for index, paths in kept.items():
             for gone in chunks(paths - self._entries[index][0].pointer_paths):
                 is_gone = col(PointerTarget.path).in_(gone)
                 connection.execute(delete(PointerTarget).where(key == index, is_gone))
         return kept
+
+
+def may_hold(session: Session, values: Collection[str]) -> set[int]:
+    """The keys of the files whose masked text may have any of `values` in it."""
+    unsearched = {index.key for index in search.indexes_without_text(session)} if values else set()
+    return unsearched.union(*(search.keys_holding(session, value) for value in values))
 
 
 def remove_from_catalogue(session: Session, keys: Collection[int]) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 from sqlmodel import Session, col, select
 
 from recollate.agents.agent import Machine, Place, Preference, Project, subfolders
+from recollate.agents.claude import registry_file
 from recollate.agents.instructions import instruction_places, nested_files
 from recollate.agents.registry import AGENTS, FOLDER, SHARED
 from recollate.curate.authors import RECOLLATE
@@ -32,6 +33,7 @@ class Discovery:
     places: list[Place]
     landmarks: list[str]
     problems: list[str]
+    folders: Sequence[str] = ()  # those named, from which `projects` follow
 
 
 def look_around(session: Session, machine: Machine) -> Discovery:
@@ -67,7 +69,18 @@ def _look_at(
     if machine.roots is not None:
         places = [_confined(place, machine) for place in places if machine.allows(place.path)]
         landmarks = [*filter(machine.allows, landmarks), *machine.roots]
-    return Discovery(projects, [p for p in places if is_storable(p.path)], landmarks, problems)
+    places = [place for place in places if is_storable(place.path)]
+    return Discovery(projects, places, landmarks, problems, folders)
+
+
+def is_no_news(workspace: Workspace, earlier: Discovery, real_paths: set[str]) -> bool:
+    """Of a write to these. Claude Code keeps rewriting the file that also lists its projects."""
+    with workspace.whole.reading() as session:
+        machine, problems = workspace.machine_in(session), list[str]()
+        if real_paths != {os.path.realpath(registry_file(machine))}:
+            return False
+        folders = _known_folders(machine, session.exec(select(AddedFolder)).all(), problems)
+    return bool(folders) and (folders, problems) == (earlier.folders, earlier.problems)
 
 
 def discover(workspace: Workspace, baseline: float | None = None) -> Discovery:

@@ -10,6 +10,7 @@ from recollate.errors import Conflict, Invalid, TooLarge
 from recollate.files.document import Fields, one_line
 from recollate.files.lines import plain
 from recollate.files.links import loose_key
+from recollate.store.database import only_a_filter
 from recollate.store.memories import IS_MEMORY, PRESENT
 from recollate.store.tables import Memory, Source
 
@@ -45,9 +46,8 @@ def checked(wanted: Fields, current: Fields = Fields()) -> Fields:  # noqa: B008
 def require_free_name(plan: Plan, source: Source, name: str) -> None:
     """Two memories of one name in one folder would make every [[link]] to it a guess."""
     plan.need_whole(source)
-    query = select(Memory).where(
-        Memory.name_key == loose_key(name), Memory.source_id == source.id, PRESENT, IS_MEMORY
-    )
+    is_here = only_a_filter(Memory.source_id == source.id, PRESENT, IS_MEMORY)
+    query = select(Memory).where(Memory.name_key == loose_key(name), is_here)
     for memory in plan.session.exec(query).all():
         if memory.name == name:
             raise NameTaken(

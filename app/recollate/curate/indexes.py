@@ -33,7 +33,7 @@ def paths_of(plan: Plan, steps: Iterable[Step]) -> set[str]:
 def as_written(index: Index, paths: Collection[str]) -> set[str]:
     """`paths`, and how the index spells them: another letter case still means the same file."""
     folded = {fold(path): path for path in paths}
-    variants = {path for _, path in index.targets if path not in paths and fold(path) in folded}
+    variants = index.outline.spellings_of(folded).difference(paths)
     return {*paths, *(path for path in variants if not _is_another_file(path, folded[fold(path)]))}
 
 

@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Collection, Iterator, Mapping
+from itertools import takewhile
+from operator import itemgetter
 
 from sqlmodel import col, select
 
@@ -35,8 +37,10 @@ def past_cut(index: Index, cut: Cut | None) -> Collection[str]:
     """In order, the paths of the files that have no pointer above the cut."""
     if cut is None:
         return ()
-    loaded = {path for line, path in index.targets if line < cut.line}
-    return dict.fromkeys(path for _, path in index.targets if path not in loaded)
+    paths = dict.fromkeys(map(itemgetter(1), index.targets))
+    for _, loaded in takewhile(lambda target: target[0] < cut.line, index.targets):
+        paths.pop(loaded, None)
+    return paths
 
 
 def cut_warnings(plan: Plan, machine: Machine) -> list[str]:
@@ -81,9 +85,7 @@ def _other_lines(index: Index | None, cut: Cut | None) -> set[str]:
     """Those past the cut that belong to no pointer."""
     if index is None or cut is None:
         return set()
-    taken = {number for each in index.pointers for number in range(each.first, each.last)}
-    numbers = set(range(cut.line, len(index.lines))) - taken
-    return {index.lines[number].strip() for number in numbers} - {""}
+    return {line.strip() for line in index.other_lines(cut.line)} - {""}
 
 
 def _chain_warnings(plan: Plan, machine: Machine) -> Iterator[str]:

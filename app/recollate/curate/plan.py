@@ -150,7 +150,8 @@ class Plan:
 
 def _folded_paths_in(folder: str) -> set[str]:
     try:
-        return {fold(os.path.join(folder, name)) for name in os.listdir(folder)}
+        start = os.path.join(folder, "")
+        return {fold(start + name) for name in os.listdir(folder)}
     except OSError:
         return set()
 

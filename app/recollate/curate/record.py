@@ -1,13 +1,12 @@
 """Entering changes in the history and the search index, in the caller's transaction."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from sqlmodel import Session
 
 from recollate.agents.registry import DIALECTS
 from recollate.curate.authors import Author
-from recollate.curate.catalogue import Catalogue, describe_again
+from recollate.curate.catalogue import Catalogue, describe_again, may_hold
 from recollate.curate.describe import Description, describe
 from recollate.curate.guard import Guard
 from recollate.curate.known_secrets import distinctive_values
@@ -16,7 +15,6 @@ from recollate.curate.waiting import Entry, note_changes
 from recollate.files.disk import digest
 from recollate.files.encoding import text_of
 from recollate.secrets.scan import scan
-from recollate.store import search
 from recollate.store.database import insert_rows, last_id
 from recollate.store.scopes import mark_edited, mark_stale
 from recollate.store.settings import announce
@@ -114,7 +112,7 @@ class Recorder:
         self._entries.clear()
         self._guard.known |= self._new_secrets
         if self._new_secrets:
-            describe_again(self._session, self._guard, _holders(self._session, self._new_secrets))
+            describe_again(self._session, self._guard, may_hold(self._session, self._new_secrets))
         self._new_secrets.clear()
         mark_edited(self._session, {source.scope_id for source in self._sources.values()})
         if self._left_scopes:  # the history files a move under the new scope only
@@ -166,10 +164,6 @@ class Recorder:
     def _next_id(self, table: str) -> int:
         self._last_ids[table] += 1
         return self._last_ids[table]
-
-
-def _holders(session: Session, values: Iterable[str]) -> set[int]:
-    return {key for value in values for key in search.keys_holding(session, value)}
 
 
 def _is_revision(step: Step) -> bool:

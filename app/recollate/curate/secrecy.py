@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from sqlmodel import Session, col, select
 
 from recollate.curate.authors import Author
-from recollate.curate.catalogue import describe_again
+from recollate.curate.catalogue import describe_again, may_hold
 from recollate.curate.commit import Outcome, perform
 from recollate.curate.guard import Guard
 from recollate.curate.indexes import indexes_for
@@ -17,7 +17,6 @@ from recollate.errors import Invalid, NotFound
 from recollate.files.strict_yaml import mend_yaml, yaml_fault
 from recollate.secrets.mask import redact as without_secrets
 from recollate.secrets.scan import combine, find_values
-from recollate.store import search
 from recollate.store.history import Operation
 from recollate.store.memories import PRESENT, WITHHELD
 from recollate.store.settings import announce
@@ -96,7 +95,7 @@ def judge_again(workspace: Workspace, session: Session) -> None:
     with seeing_everything(session):
         keys = set(session.exec(select(Memory.key).where(WITHHELD)))
         keys.update(session.exec(select(Version.memory_key).where(col(Version.secret))))
-        keys.update(key for value in guard.known for key in search.keys_holding(session, value))
+        keys.update(may_hold(session, guard.known))
         describe_again(session, guard, keys)
     announce(session)
 

@@ -19,7 +19,7 @@ from recollate.store.tables import Memory, Source
 
 FOLDER_MISSING = "The folder is missing."
 _MOST_CAUSES = 3
-_MOST_UNSIGNED = 16
+MOST_UNSIGNED = 16
 _RECORD = (
     "SELECT real_path, digest, problem FROM memory "
     "WHERE path = ? AND source_id = ? AND status = 'normal'"
@@ -108,7 +108,7 @@ def lacks_only_signatures(session: Session, result: Survey) -> bool:
     """As after our own saves. Reading a few files costs less than a commit for each."""
     if result.vanished or result.vanished_second_paths or result.problems:
         return False
-    return len(result.suspects) <= _MOST_UNSIGNED and all(
+    return len(result.suspects) <= MOST_UNSIGNED and all(
         _is_as_recorded(session, *suspect) for suspect in result.suspects
     )
 

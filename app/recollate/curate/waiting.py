@@ -48,7 +48,10 @@ def note_changes(session: Session, entries: list[Entry]) -> None:
         elif row:
             row.last_change, row.mark_now, row.weight = change.id, mark_of(step.after), None
     parsed = Indexes(session)
-    rows |= fold_pointers(session, parsed, {each.step.after.source_id for each in entries})
+    # A change that leaves its file with nothing to review brings no pointer and no owner.
+    sources = {each.step.after.source_id for each in entries if each.step.key in rows}
+    if sources:
+        rows |= fold_pointers(session, parsed, sources)
     session.flush()
     for row in rows.values():
         is_back = row in session and row.mark_before == row.mark_now

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterable
+from functools import cached_property
 
 from sqlalchemy import func
 from sqlmodel import Session, col, select
@@ -16,7 +17,34 @@ from recollate.store.reviews import waiting_by_keys
 from recollate.store.tables import Memory, Source, Status, Touch
 from recollate.store.versions import version_data
 
-_Wordings = dict[str, str]  # by the folded path that they point to
+
+class Wordings:
+    """How an index words its pointers. Of thousands, only those that are asked for are read."""
+
+    def __init__(self, index: Index) -> None:
+        self.index = index
+        self._on_line: dict[int, dict[str, str]] = {}  # by folded path
+
+    def of(self, paths: Collection[str]) -> str:
+        folded = sorted(set(map(fold, paths)))
+        return "".join(self._on(n)[path] for path in folded for n in self._numbers.get(path, ()))
+
+    @cached_property
+    def _numbers(self) -> dict[str, dict[int, None]]:
+        numbers: dict[str, dict[int, None]] = {}
+        for number, on_line in self.index.outline.by_line.items():
+            for target in on_line:
+                numbers.setdefault(target.folded, {})[number] = None
+        return numbers
+
+    def _on(self, number: int) -> dict[str, str]:
+        if number not in self._on_line:
+            lines: dict[str, list[str]] = {}
+            for pointer in self.index.pointers_on(number):
+                text = self.index.text_of(pointer)
+                lines.setdefault(fold(pointer.path), []).extend(text.splitlines())
+            self._on_line[number] = {path: "\n".join(each) + "\n" for path, each in lines.items()}
+        return self._on_line[number]
 
 
 class Indexes:
@@ -24,7 +52,7 @@ class Indexes:
 
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._parsed: dict[int | None, tuple[Index, _Wordings]] = {}
+        self._parsed: dict[int | None, Wordings] = {}
         self._touches: dict[tuple[int, int], Touch | None] = {}
 
     def look_ahead(self, rows: Iterable[Waiting]) -> list[int | None]:
@@ -39,27 +67,27 @@ class Indexes:
         self._touches = {moment: found.get(moment) for moment in moments}
         return [t.after_version for t in found.values() if t.after_version not in self._parsed]
 
-    def before(self, key: int, change_id: int) -> tuple[Index, _Wordings]:
+    def before(self, key: int, change_id: int) -> Wordings:
         moment = key, change_id
         known = (
             self._touches if moment in self._touches else touches_before(self._session, [moment])
         )
         touch = known.get(moment)
         if touch is None or touch.after["status"] != Status.NORMAL:
-            return Index("", ""), {}
+            return Wordings(Index("", ""))
         if touch.after_version not in self._parsed:
             text = text_of(version_data(self._session, touch.after_version))
             index = Index(text, os.path.dirname(touch.after["path"]))
-            self._parsed[touch.after_version] = index, wordings_in(index)
+            self._parsed[touch.after_version] = Wordings(index)
         return self._parsed[touch.after_version]
 
     def pointer_change(self, row: Waiting, paths: Collection[str]) -> tuple[str, str]:
         """The lines that pointed to any of `paths` before the run, and those after it."""
         if row.index_key is None or row.pointer_since is None:
             return "", ""
-        _, old = self.before(row.index_key, row.pointer_since)
-        _, new = self.before(row.index_key, row.last_change + 1)
-        return wording_of(old, paths), wording_of(new, paths)
+        old = self.before(row.index_key, row.pointer_since)
+        new = self.before(row.index_key, row.last_change + 1)
+        return old.of(paths), new.of(paths)
 
     def has_pointer_changed(self, row: Waiting) -> bool:
         old, new = self.pointer_change(row, [self._session.get_one(Memory, row.memory_key).path])
@@ -82,14 +110,18 @@ def fold_pointers(
     for row, index in session.exec(of_indexes).all():
         if index.status != Status.NORMAL:
             continue
-        old, was = indexes.before(index.key, row.first_change)
-        new, now = indexes.before(index.key, row.last_change + 1)
-        changed = {path for path in was.keys() | now.keys() if was.get(path) != now.get(path)}
-        owned = _owners(session, index, changed)
+        old = indexes.before(index.key, row.first_change)
+        new = indexes.before(index.key, row.last_change + 1)
+        suspects = new.index.outline.folded_apart_from(old.index.outline)
+        owned = {
+            key: changed
+            for key, paths in _owners(session, index, suspects).items()
+            if (changed := {path for path in paths if old.of([path]) != new.of([path])})
+        }
         for key, owner in waiting_by_keys(session, owned).items():
             joined[key] = _join(owner, row)
         taken = {path for paths in owned.values() for path in paths}
-        if taken and _rest(old, taken) == _rest(new, taken):
+        if taken and _rest(old.index, taken) == _rest(new.index, taken):
             session.delete(row)
     return joined
 
@@ -101,9 +133,12 @@ def _owners(session: Session, index: Memory, paths: set[str]) -> dict[int, set[s
     )
     query = select(Waiting.memory_key, Memory.path, col(Touch.before)["path"].as_string())
     query = query.select_from(Waiting).join(Memory).outerjoin(Touch, is_first)
+    # Their keys come from an index alone, so that only the rows of those that wait are read.
+    in_source = select(Memory.key).where(Memory.source_id == index.source_id).correlate(None)
+    waiting = select(Waiting.memory_key).where(col(Waiting.memory_key).in_(in_source))
     query = query.where(
-        Memory.source_id == index.source_id,
-        ~col(Memory.is_index),
+        col(Memory.key).in_(waiting.correlate(None)),
+        only_a_filter(~col(Memory.is_index)),
         func.coalesce(Waiting.index_key, index.key) == index.key,
     )
     return {
@@ -122,17 +157,5 @@ def _join(owner: Waiting, index: Waiting) -> Waiting:
     return owner
 
 
-def wordings_in(index: Index) -> _Wordings:
-    lines: dict[str, list[str]] = {}
-    for pointer in index.pointers:
-        lines.setdefault(fold(pointer.path), []).extend(index.text_of(pointer).splitlines())
-    return {path: "\n".join(each) + "\n" for path, each in lines.items()}
-
-
-def wording_of(wordings: _Wordings, paths: Collection[str]) -> str:
-    return "".join(wordings.get(path, "") for path in sorted(set(map(fold, paths))))
-
-
 def _rest(index: Index, folded: set[str]) -> list[str]:
-    paths = {pointer.path for pointer in index.pointers if fold(pointer.path) in folded}
-    return index.without(paths).text.split()
+    return index.without(index.outline.spellings_of(folded)).text.split()

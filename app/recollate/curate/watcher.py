@@ -12,8 +12,8 @@ from sqlmodel import col, select
 from recollate.agents.registry import DIALECTS
 from recollate.curate.authors import OUTSIDE, RECOLLATE
 from recollate.curate.catch_up import Progress, catch_up_sources, take_in
-from recollate.curate.discovery import Discovery, discover
-from recollate.curate.survey import Survey, lacks_only_signatures, survey_edits
+from recollate.curate.discovery import Discovery, discover, is_no_news
+from recollate.curate.survey import MOST_UNSIGNED, Survey, lacks_only_signatures, survey_edits
 from recollate.curate.workspace import Workspace
 from recollate.errors import Refusal
 from recollate.files.events import TICK_SECONDS, NoEvents, changes_in, watchable
@@ -61,6 +61,7 @@ class Watcher:
         self._link_targets: set[str] = set()
         self._awaited: set[str] = set()  # paths whose change can bring a new source
         self._landmarks: set[str] = set()
+        self._discovery = Discovery([], [], [], [])
         self._lookouts: set[str] = set()  # the folders in which those would show
         self._is_rearranged = False  # the folders to watch may be others now
         self._next_look = 0.0
@@ -149,6 +150,8 @@ class Watcher:
         """Whether any path was a source's. The database and an agent's other files make noise."""
         source_ids, theirs = set[int](), set[str]()
         for path in paths:
+            if self._was_temporary(path):
+                continue
             if (
                 path.lower().endswith(_ENDINGS)
                 or path in self._link_targets
@@ -159,25 +162,34 @@ class Watcher:
                         source_ids |= self._folders[folder]
                         theirs.add(path)
         is_announced = bool(source_ids)
-        if any(p in self._awaited or os.path.dirname(p) in self._landmarks for p in paths):
+        signs = {p for p in paths if p in self._awaited or os.path.dirname(p) in self._landmarks}
+        if signs and not is_no_news(self._workspace, self._discovery, signs):
             self._note_places(discover(self._workspace))
             source_ids |= self._unwatched_sources()
-        elif 0 < len(theirs) <= _FEW_EDITS and self._take_in_edits(theirs):
+        elif 0 < len(theirs) <= MOST_UNSIGNED and self._take_in_edits(theirs):
             return True
         if source_ids:
             survey = catch_up_sources(self._workspace, source_ids, self._report)
             self._note_folders(source_ids, survey)
         return is_announced
 
+    def _was_temporary(self, path: str) -> bool:
+        """We and many editors save by way of such a file, which is no reason to list a folder."""
+        is_ours = path.lower().endswith(_ENDINGS) or path in self._link_targets
+        is_named_so = ".tmp" in os.path.basename(path) and not (is_ours or path in self._folders)
+        return is_named_so and not os.path.isdir(path)
+
     def _take_in_edits(self, paths: set[str]) -> bool:
         """Whether that was all, so that the rest of their folders need no look."""
-        with self._workspace.whole.reading() as session:
+        # The lock waits out a save of ours, whose files are written before they are recorded.
+        with self._workspace.locked(), self._workspace.whole.reading() as session:
             survey = survey_edits(session, paths)
             if survey and lacks_only_signatures(session, survey):
                 return True
-        if survey:
-            take_in(self._workspace.whole, survey)
-        return survey is not None
+        if survey is None or len(paths) > _FEW_EDITS:
+            return False
+        take_in(self._workspace.whole, survey)
+        return True
 
     def _note_folders(self, source_ids: set[int], survey: Survey) -> None:
         before = {f for source_id in source_ids for f in self._folders_of.pop(source_id, ())}
@@ -214,7 +226,7 @@ class Watcher:
     def _note_places(self, discovery: Discovery) -> None:
         with self._workspace.reading() as session:
             roots = [source.path for source in tracked_sources(session)]
-        real, self._is_rearranged = RealPaths(), True
+        real, self._is_rearranged, self._discovery = RealPaths(), True, discovery
         self._landmarks = set(map(real.of, discovery.landmarks))
         wanted = set(map(real.of, (*roots, *(place.path for place in discovery.places))))
         self._awaited, self._lookouts = set(), set(filter(os.path.isdir, self._landmarks))

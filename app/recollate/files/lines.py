@@ -21,13 +21,15 @@ __all__ = [
 ]
 
 _LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
+_OTHER_BREAKS = "\v\f\x1c\x1d\x1e\x85\u2028\u2029"
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _UNREADABLE = re.compile(r"[\ud800-\udfff\ufffd]+")
 
 
 def split_lines(text: str) -> list[str]:
     """The lines with their ends, so that joining them gives the text back."""
-    return _LINE.findall(text)
+    is_plain = not any(map(text.__contains__, _OTHER_BREAKS))
+    return text.splitlines(keepends=True) if is_plain else _LINE.findall(text)  # much the slower
 
 
 def bare_lines(text: str) -> list[str]:
@@ -38,6 +40,8 @@ def bare_lines(text: str) -> list[str]:
 
 def line_end(text: str) -> str:
     r"""The commonest line end, or \n if there is none."""
+    if "\r" not in text:
+        return "\n"
     crlf = text.count("\r\n")
     counts = {"\n": text.count("\n") - crlf, "\r\n": crlf, "\r": text.count("\r") - crlf}
     return max(counts, key=counts.__getitem__)

@@ -22,13 +22,17 @@ _TYPE_PREFIX = re.compile(r"^(?:user|feedback|project|reference)-(?=.)")
 _UNSAFE_IN_TARGET = re.compile(r"[\s()<>%#:\[\]`]")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Link:
     start: int
     end: int
     target: str
     target_span: tuple[int, int]
     title_span: tuple[int, int]  # empty when a [[link]] has no label
+
+    def moved(self, by: int) -> "Link":
+        target, title = ((a + by, b + by) for a, b in (self.target_span, self.title_span))
+        return Link(self.start + by, self.end + by, self.target, target, title)
 
 
 def wiki_links(text: str) -> list[Link]:
@@ -47,8 +51,11 @@ def wiki_links(text: str) -> list[Link]:
 
 def file_links(text: str) -> list[Link]:
     """Links to Markdown files on this machine, with their targets percent-decoded."""
-    if "](" not in text:
-        return []
+    return file_links_in_prose(prose_only(text)) if "](" in text else []
+
+
+def file_links_in_prose(prose: str) -> list[Link]:
+    """For what `prose_only` has left, or for some lines of that: no link spans two."""
     return [
         Link(
             *match.span(),
@@ -56,7 +63,7 @@ def file_links(text: str) -> list[Link]:
             match.span("target"),
             match.span("title"),
         )
-        for match in _FILE.finditer(prose_only(text))
+        for match in _FILE.finditer(prose)
         if not _URL.match(match["target"])
     ]
 

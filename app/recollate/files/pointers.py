@@ -1,17 +1,15 @@
 """An index file's pointers. Each edit changes one pointer and leaves every other byte."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from itertools import accumulate
-from typing import NamedTuple
+from functools import cached_property
 
 from recollate.files.document import Document, one_line
 from recollate.files.lines import line_end, plain, split_lines
 from recollate.files.links import Link, file_links, quote_target, replace_spans
-from recollate.files.paths import relative_link, resolve_link
+from recollate.files.outline import Outline, outline_of
+from recollate.files.paths import relative_link
 from recollate.files.prose import prose_only
 
 LIST_ITEM = re.compile(r"[ \t>]*+(?:[-*+•]|\d{1,9}[.)])[ \t]")
@@ -23,7 +21,6 @@ _SEPARATOR_AFTER = re.compile(_SEPARATOR)
 _SEPARATOR_BEFORE = re.compile(_SEPARATOR + r"\Z")
 _ESCAPED = re.compile(r"\\([\[\]\\])")
 _PREAMBLE = re.compile(r"\s*+\Z|#(?!#)")
-_WORTH_KEEPING = 30_000  # characters
 
 
 @dataclass(frozen=True)
@@ -46,34 +43,45 @@ class Index:
         self.folder = folder
 
     @cached_property
+    def outline(self) -> Outline:
+        return outline_of(self.text, self.folder)
+
+    @cached_property
     def lines(self) -> list[str]:
-        return split_lines(self.text)
+        return self.outline.lines
 
     @cached_property
     def _offsets(self) -> list[int]:
-        return [0, *accumulate(map(len, self.lines))]
-
-    @cached_property
-    def _outline(self) -> "_Outline":
-        read = _recent_outline if len(self.text) > _WORTH_KEEPING else _outline_of
-        return read(self.text, self.folder)
+        return self.outline.offsets
 
     @property
     def targets(self) -> Sequence[tuple[int, str]]:
         """Each pointer's first line and path, in a fraction of the time that `pointers` takes."""
-        return self._outline.targets
+        return self.outline.targets
 
     @cached_property
     def by_line(self) -> dict[int, list[Pointer]]:
-        return {number: self._pointers_on(number) for number in self._outline.links}
+        return {number: self.pointers_on(number) for number in self.outline.by_line}
 
     @cached_property
     def pointers(self) -> list[Pointer]:
         return [pointer for on_line in self.by_line.values() for pointer in on_line]
 
     def find(self, paths: Collection[str]) -> list[Pointer]:
-        numbers = dict.fromkeys(number for number, path in self.targets if path in paths)
-        return [each for n in numbers for each in self._pointers_on(n) if each.path in paths]
+        return [p for on_line in self._lines_with(paths) for p in on_line if p.path in paths]
+
+    def pointers_on(self, number: int) -> list[Pointer]:
+        links = self.outline.links_on(number)
+        return [self._pointer(number, links, at) for at in range(len(links))]
+
+    def other_lines(self, start: int) -> Iterator[str]:
+        """Those from `start` on that belong to no pointer."""
+        is_taken = False
+        for number, line in enumerate(self.lines):
+            if on_line := self.outline.by_line.get(number):
+                is_taken = len(on_line) == 1 and bool(LIST_ITEM.match(line))
+            elif not (is_taken := is_taken and self._continues_item(number)) and number >= start:
+                yield line
 
     def text_of(self, pointer: Pointer) -> str:
         """The pointer as lines of its own, without the last line end."""
@@ -86,7 +94,7 @@ class Index:
         index = self
         # A line's only remaining pointer may take the line with it, in a second round.
         while spans := [
-            span for on_line in index.by_line.values() for span in index._removals(on_line, paths)
+            span for each in index._lines_with(paths) for span in index._removals(each, paths)
         ]:
             index = index._edited([(span, "") for span in spans])
         return index._ending_like(self)
@@ -117,7 +125,7 @@ class Index:
         front = Document(self.text, "").front
         number = len(split_lines(front.text)) if front else 0
         while number < len(self.lines) and _PREAMBLE.match(self.lines[number]):
-            if number in self.by_line:
+            if number in self.outline.by_line:
                 break
             number += 1
         return number
@@ -157,20 +165,18 @@ class Index:
         # A blank last line is nothing but its end.
         return self if text.endswith(("\n", "\r")) else Index(text, self.folder)
 
-    def _pointers_on(self, number: int) -> list[Pointer]:
-        links = self._outline.links
-        return [self._pointer(number, links[number], at, links) for at in range(len(links[number]))]
+    def _lines_with(self, paths: Collection[str]) -> Iterator[list[Pointer]]:
+        numbers = dict.fromkeys(number for number, path in self.targets if path in paths)
+        return map(self.pointers_on, numbers)
 
-    def _pointer(
-        self, number: int, on_line: list[Link], at: int, links: Collection[int]
-    ) -> Pointer:
+    def _pointer(self, number: int, on_line: list[Link], at: int) -> Pointer:
         link, line, last = on_line[at], self.lines[number], number + 1
         owns_lines = is_item = is_row = False
         if len(on_line) == 1:
             is_item, is_row = bool(LIST_ITEM.match(line)), line.lstrip().startswith("|")
             starts_line = not line[: link.start - self._offsets[number]].strip("*_ \t#>")
             owns_lines = is_item or is_row or starts_line
-        while is_item and last not in links and self._continues_item(last):
+        while is_item and last not in self.outline.by_line and self._continues_item(last):
             last += 1
         if at + 1 < len(on_line):
             start, hook = self._hook(link, self._start_of(on_line[at + 1]), is_row)
@@ -179,7 +185,7 @@ class Index:
             stop = self._offsets[last - 1] + len(self.lines[last - 1].rstrip())
             start, hook = self._hook(link, stop, is_row)
         title = one_line(_ESCAPED.sub(lambda match: match[1], self.text[slice(*link.title_span)]))
-        path = resolve_link(self.folder, link.target)
+        path = self.outline.by_line[number][at].path
         span = (start, start + len(hook))
         shown = " ".join(plain(hook).split())
         return Pointer(path, title, shown, number, last, link, span, owns_lines)
@@ -228,24 +234,6 @@ class Index:
                 nearby = max(self._offsets[pointer.first], start - 16)
                 before = _SEPARATOR_BEFORE.search(self.text, nearby, start)
                 yield before.start() if before else start, stop
-
-
-class _Outline(NamedTuple):
-    links: dict[int, list[Link]]  # by line
-    targets: list[tuple[int, str]]
-
-
-def _outline_of(text: str, folder: str) -> _Outline:
-    ends, outline = list(accumulate(map(len, split_lines(text)))), _Outline({}, [])
-    for link in file_links(text):
-        number = bisect_right(ends, link.start)
-        outline.links.setdefault(number, []).append(link)
-        outline.targets.append((number, resolve_link(folder, link.target)))
-    return outline
-
-
-# A save reads a long index as it was and as it will be, each several times, and so do pages.
-_recent_outline = lru_cache(maxsize=2)(_outline_of)
 
 
 def pointer_line(folder: str, path: str, title: str, hook: str) -> str:

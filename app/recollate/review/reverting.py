@@ -8,7 +8,7 @@ from recollate.curate.plan import Plan
 from recollate.curate.revert import undone_alone
 from recollate.curate.step import Step
 from recollate.curate.touched import Touched
-from recollate.curate.waiting_pointers import wording_of, wordings_in
+from recollate.curate.waiting_pointers import Wordings
 from recollate.errors import Conflict, Invalid
 from recollate.review.runs import Run
 from recollate.store import history
@@ -71,7 +71,7 @@ def _put_pointers_back(plan: Plan, step: Step, run: Run) -> None:
         assert index_step.memory is not None
         key, index = index_step.memory.key, index_step.index
         since = waiting.pointer_since if key == waiting.index_key else None
-        now = wording_of(wordings_in(index), paths)
+        now = Wordings(index).of(paths)
         # A person may have reworded it since, in the index alone.
         is_as_the_run_left_it = since and old != new == now
         if not step.after.present:

@@ -2,7 +2,8 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import TypeVar
 
 from recollate.secrets.finding import Finding, Span, combine, locate
 from recollate.secrets.labels import find_labelled
@@ -14,27 +15,45 @@ from recollate.secrets.values import is_distinctive
 
 __all__ = ["Finding", "combine", "find_values", "is_distinctive", "scan"]
 
+Found = TypeVar("Found")
+
 # Beyond this many values, one pass in Python beats one `str.find` pass for each.
 _FEW_VALUES = 200
 _HEAD_LENGTH = 16
 _WORTH_REMEMBERING = 500  # characters
 _MOST_REMEMBERED = 4096
+_PIECE = 32_768  # characters
 # A save checks, describes and shows the same text. Only digests are kept, and no words.
-_found_clean: set[bytes] = set()
+_found_clean: set[tuple[object, bytes]] = set()
 
 
 def scan(text: str) -> list[Finding]:
     """Every secret in the text, sorted and not overlapping, with repeats of distinctive ones."""
-    if len(text) < _WORTH_REMEMBERING:
-        return _scan(text)
-    digest = hashlib.sha256(text.encode(errors="surrogatepass")).digest()
-    if digest in _found_clean:
+    return _scan(text) if len(text) < _WORTH_REMEMBERING else _unless_clean(_scan, text)
+
+
+def _unless_clean(find: Callable[[str], Iterable[Found]], text: str) -> list[Found]:
+    key = find, hashlib.sha256(text.encode(errors="surrogatepass")).digest()
+    if key in _found_clean:
         return []
-    if not (findings := _scan(text)):
+    if not (found := list(find(text))):
         if len(_found_clean) >= _MOST_REMEMBERED:
             _found_clean.clear()
-        _found_clean.add(digest)
-    return findings
+        _found_clean.add(key)
+    return found
+
+
+def _tokens(text: str) -> Iterator[Span]:
+    """No token spans two lines, so a text that grows is searched only where it is new."""
+    if len(text) <= _PIECE:
+        yield from find_tokens(text)
+        return
+    start = 0
+    while start < len(text):
+        stop = text.find("\n", start + _PIECE) + 1 or len(text)
+        for span in _unless_clean(find_tokens, text[start:stop]):
+            yield Span(start + span.start, start + span.end, span.kind)
+        start = stop
 
 
 def _scan(text: str) -> list[Finding]:
@@ -44,7 +63,7 @@ def _scan(text: str) -> list[Finding]:
     # Of two detectors that report the same span, the earlier one names it.
     spans = [
         *find_private_keys(spaced),
-        *find_tokens(spaced),
+        *_tokens(spaced),
         *find_logins(spaced, lowered),
         *find_labelled(spaced, lowered),
         *find_in_tables(spaced, lowered),

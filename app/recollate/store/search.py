@@ -62,6 +62,12 @@ def keys_holding(session: Session, value: str) -> Sequence[int]:
     return session.exec(select(INDEX.c.rowid).where(or_(*holds))).all()
 
 
+def indexes_without_text(session: Session, *conditions: Any) -> Sequence[Memory]:
+    """No words lead to these, which are too long or empty."""
+    query = select(Memory).join(INDEX, INDEX.c.rowid == Memory.key + 0)
+    return session.exec(query.where(Memory.is_index, INDEX.c.body == "", *conditions)).all()
+
+
 def holding_words(
     session: Session,
     words: Sequence[str],

@@ -30,6 +30,10 @@ _OPTIONS: Mapping[int, int] = {
     zstd.CompressionParameter.checksum_flag: 1,
 }
 _COLUMNS = col(Version.id), col(Version.base_id), col(Version.depth), col(Version.packed)
+_WORTH_KEEPING = 100_000  # bytes
+_MOST_KEPT = 4
+# A save reads a long index several times. The key is all that it was unpacked from.
+_recent: dict[tuple[bytes, ...], bytes] = {}
 _AHEAD = "versions_fetched_ahead"
 _BACK = select(*_COLUMNS[:2]).where(col(Version.id).in_(bindparam("ids"))).cte(recursive=True)
 _EARLIER = select(*_COLUMNS[:2]).join(_BACK, col(Version.id) == _BACK.c.base_id)
@@ -75,12 +79,18 @@ def patched(base: bytes, patch: bytes, most: int) -> bytes | None:
 def packed_after(session: Session, previous_id: int | None, data: bytes) -> dict[str, Any]:
     """The columns that hold `data`, as the version that follows `previous_id`."""
     is_worth_it = previous_id is not None and len(data) >= SMALLEST_WORTH_IT
-    chain = _Reader(session).chain(previous_id) if previous_id and is_worth_it else []
-    return _packed(chain, data)
+    rows = _chain_in(_with_chains(session, [previous_id] if is_worth_it else []), previous_id)
+    if not rows:
+        return _packed(None, 0, data)
+    depth = rows[-1].depth + 1
+    rows = [row for row in rows if row.depth <= _base_depth(depth)]
+    return _packed(_Link(rows[-1].id, rows[-1].depth, _unpacked(rows)), depth, data)
 
 
 def version_data(session: Session, version_id: int | None) -> bytes | None:
-    return versions_data(session, [version_id]).get(version_id)
+    ahead = session.info.get(_AHEAD, {})
+    fetched = ahead if version_id in ahead else _with_chains(session, {version_id} - {None})
+    return _unpacked(rows) if (rows := _chain_in(fetched, version_id)) else None
 
 
 def versions_data(session: Session, ids: Collection[int | None]) -> dict[int | None, bytes]:
@@ -99,9 +109,32 @@ def fetch_ahead(session: Session, ids: Iterable[int | None]) -> None:
         rows |= _with_chains(session, some)
 
 
-def _with_chains(session: Session, ids: Collection[int]) -> dict[int, Any]:
+def _with_chains(session: Session, ids: Collection[int | None]) -> dict[int, Any]:
     """Their rows, and those of the versions that they build on."""
-    return {row.id: row for row in session.execute(_WITH_CHAINS, {"ids": ids})} if ids else {}
+    return {row.id: row for row in session.execute(_WITH_CHAINS, {"ids": [*ids]})} if ids else {}
+
+
+def _chain_in(fetched: Mapping[Any, Any], version_id: int | None) -> list[Any]:
+    """The rows from a whole version to this one."""
+    rows, row = [], fetched.get(version_id)
+    while row:
+        rows.append(row)
+        row = fetched.get(row.base_id)
+    return rows[::-1]
+
+
+def _unpacked(rows: list[Any]) -> bytes:
+    key, known = tuple(row.packed for row in rows), dict(_recent)
+    done = next((count for count in range(len(key), 0, -1) if key[:count] in known), 0)
+    data = known[key[:done]] if done else zlib.decompress(key[0])
+    for packed in key[done or 1 :]:
+        data = zstd.decompress(packed, zstd_dict=_prefix(data))
+    if len(data) > _WORTH_KEEPING:
+        _recent.pop(key, None)
+        _recent[key] = data
+        for oldest in list(_recent)[:-_MOST_KEPT]:
+            _recent.pop(oldest, None)
+    return data
 
 
 def version_sizes(session: Session, ids: Collection[int | None]) -> dict[int | None, int]:
@@ -125,7 +158,9 @@ def rewrite_versions(session: Session, memory_key: int, texts: Mapping[int, byte
     rows = {}
     for version_id, _, stored in each_version(session, Version.memory_key == memory_key):
         data = texts.get(version_id, stored)
-        rows[version_id] = row = _packed(chain, data)
+        depth = chain[-1].depth + 1 if chain else 0
+        base = next(link for link in chain if link.depth == _base_depth(depth)) if chain else None
+        rows[version_id] = row = _packed(base, depth, data)
         chain = [*_up_to(chain, row["base_id"]), _Link(version_id, row["depth"], data)]
     for version_id, row in rows.items():
         _store(session, version_id, row)
@@ -133,7 +168,7 @@ def rewrite_versions(session: Session, memory_key: int, texts: Mapping[int, byte
 
 def make_whole(session: Session, version_id: int) -> None:
     """Before the earlier ones are deleted."""
-    _store(session, version_id, _packed([], version_data(session, version_id) or b""))
+    _store(session, version_id, _packed(None, 0, version_data(session, version_id) or b""))
 
 
 def _store(session: Session, version_id: int, row: Mapping[str, Any]) -> None:
@@ -141,15 +176,17 @@ def _store(session: Session, version_id: int, row: Mapping[str, Any]) -> None:
     session.execute(update(Version).where(col(Version.id) == version_id).values(row))
 
 
-def _packed(chain: list[_Link], data: bytes) -> dict[str, Any]:
-    if chain and len(data) >= SMALLEST_WORTH_IT:
-        depth, skip = chain[-1].depth + 1, 1
-        while depth % (skip * _SKIP) == 0:
-            skip *= _SKIP
-        base = next(link for link in chain if link.depth == depth - skip)
-        if len(base.data) >= SMALLEST_WORTH_IT // 2:
-            packed = difference(base.data, data)
-            return {"packed": packed, "base_id": base.id, "depth": depth, "size": len(data)}
+def _base_depth(depth: int) -> int:
+    skip = 1
+    while depth % (skip * _SKIP) == 0:
+        skip *= _SKIP
+    return depth - skip
+
+
+def _packed(base: _Link | None, depth: int, data: bytes) -> dict[str, Any]:
+    if base and len(data) >= SMALLEST_WORTH_IT and len(base.data) >= SMALLEST_WORTH_IT // 2:
+        packed = difference(base.data, data)
+        return {"packed": packed, "base_id": base.id, "depth": depth, "size": len(data)}
     return {"packed": pack(data), "base_id": None, "depth": 0, "size": len(data)}
 
 
@@ -183,11 +220,7 @@ class _Reader:
         """From a whole version to this one. Empty if it is not stored yet."""
         if version_id not in self._fetched:
             self._fetched = _with_chains(self._session, [version_id])
-        rows, row = [], self._fetched.get(version_id)
-        while row:
-            rows.append(row)
-            row = self._fetched.get(row.base_id)
         self._chain = []
-        for row in reversed(rows):
+        for row in _chain_in(self._fetched, version_id):
             self.unpack(*row)
         return self._chain

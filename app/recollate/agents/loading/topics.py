@@ -66,7 +66,7 @@ def _files(context: Context, folder: str) -> list[str]:
 
 def _pointer_lines(text: str, folder: str, by_name: bool) -> Callable[[str], int | None]:
     """For a path, the first line that points to it, from 1."""
-    linked = {fold(p.path): p.first + 1 for p in reversed(Index(text, folder).pointers)}
+    linked = {fold(path): number + 1 for number, path in reversed(Index(text, folder).targets)}
     named: dict[str, int] = {}
     for number, line in enumerate(text.split("\n") if by_name else (), 1):
         for name in _FILE_NAME.findall(line):

@@ -16,7 +16,7 @@ from recollate.files.document import Document
 from recollate.files.phrases import Phrase
 from recollate.store import history
 from recollate.store.memories import PRESENT, WITHHELD, get_memory
-from recollate.store.search import holding_words
+from recollate.store.search import holding_words, indexes_without_text
 from recollate.store.search_words import plain_words
 from recollate.store.tables import Change, Json, Memory, Status, Touch
 from recollate.store.versions import version_data
@@ -103,6 +103,7 @@ def _candidates(scope: ScopeView, touch: Touch, change: Change, old: Document) -
         found = [
             *scope.session.exec(query.where(Memory.path == touch.after["path"])),
             *holding_words(scope.session, telling, conditions, _CANDIDATES),
+            *indexes_without_text(scope.session, *conditions),
         ]
     # A note that asks an agent to forget quotes what it is about.
     notes = {view.source.id for view in scope.sources if view.dialect is codex.NOTES}

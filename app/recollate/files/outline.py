@@ -1,0 +1,84 @@
+"""Which lines of an index file link to which files."""
+
+from collections.abc import Collection
+from functools import cached_property, lru_cache
+from itertools import accumulate
+from typing import NamedTuple
+
+from recollate.files.lines import split_lines
+from recollate.files.links import Link, file_links_in_prose
+from recollate.files.paths import fold, resolve_link
+from recollate.files.prose import prose_only
+
+_WORTH_KEEPING = 30_000  # characters of a text
+_LONGEST_KEPT_LINE = 1_000
+
+
+class Target(NamedTuple):
+    link: Link  # counted from the start of its line
+    path: str
+    folded: str
+
+
+class Outline:
+    def __init__(self, text: str, folder: str, *, keeps_lines: bool = False) -> None:
+        self.lines, prose = split_lines(text), prose_only(text)
+        self._prose = self.lines if prose is text else split_lines(prose)
+        kept, longest = _recent_targets_on, _LONGEST_KEPT_LINE * keeps_lines
+        self.by_line = {
+            number: targets
+            for number, line in enumerate(self._prose)
+            if (targets := (kept if len(line) < longest else _targets_on)(line, folder))
+        }
+
+    @cached_property
+    def offsets(self) -> list[int]:
+        return [0, *accumulate(map(len, self.lines))]
+
+    @cached_property
+    def targets(self) -> list[tuple[int, str]]:
+        return [(n, target.path) for n, on_line in self.by_line.items() for target in on_line]
+
+    def links_on(self, number: int) -> list[Link]:
+        return [target.link.moved(self.offsets[number]) for target in self.by_line[number]]
+
+    def spellings_of(self, folded: Collection[str]) -> set[str]:
+        return {t.path for on_line in self.by_line.values() for t in on_line if t.folded in folded}
+
+    def folded_apart_from(self, other: "Outline") -> set[str]:
+        """The folded paths whose pointers may read otherwise there. Those of the rest do not."""
+        ours, theirs = (list(zip(o.lines, o._prose, strict=True)) for o in (self, other))
+        head = _same_from_start(ours, theirs)
+        tail = _same_from_start(ours[head:][::-1], theirs[head:][::-1])
+        # A hook may wrap into the lines that differ.
+        start = max((number for number in self.by_line if number < head), default=0)
+        return {
+            target.folded
+            for outline in (self, other)
+            for number in range(start, len(outline.lines) - tail)
+            for target in outline.by_line.get(number, ())
+        }
+
+
+def outline_of(text: str, folder: str) -> Outline:
+    return _recent_outline(text, folder) if len(text) > _WORTH_KEEPING else Outline(text, folder)
+
+
+# A save reads a long index as it was reviewed, as it is and as it will be, each several times.
+@lru_cache(maxsize=3)
+def _recent_outline(text: str, folder: str) -> Outline:
+    return Outline(text, folder, keeps_lines=True)
+
+
+def _targets_on(line: str, folder: str) -> tuple[Target, ...]:
+    resolved = ((link, resolve_link(folder, link.target)) for link in file_links_in_prose(line))
+    return tuple(Target(link, path, fold(path)) for link, path in resolved)
+
+
+# An index of thousands mostly changes by one line.
+_recent_targets_on = lru_cache(maxsize=32_768)(_targets_on)
+
+
+def _same_from_start(ours: list[tuple[str, str]], theirs: list[tuple[str, str]]) -> int:
+    differing = (at for at, (a, b) in enumerate(zip(ours, theirs, strict=False)) if a != b)
+    return next(differing, min(len(ours), len(theirs)))
