@@ -5,6 +5,7 @@ nor the web framework.
 """
 
 import atexit
+import copy
 import gc
 import sys
 from collections.abc import Callable, Sequence
@@ -184,9 +185,18 @@ def with_command(arguments: Sequence[str]) -> list[str]:
     return ["serve", *arguments]
 
 
+def _narrowed_to(name: str) -> typer.Typer:
+    """Typer builds every command that it knows before it runs one."""
+    narrow = copy.copy(app)
+    narrow.registered_commands = [each for each in app.registered_commands if each.name == name]
+    narrow.registered_groups = [each for each in app.registered_groups if each.name == name]
+    return narrow if narrow.registered_commands or narrow.registered_groups else app
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
     # Imports and a walk of the sources make many objects and next to no garbage.
     gc.set_threshold(20_000)
     atexit.register(gc.freeze)
     tolerate_any_encoding()
-    app(with_command(sys.argv[1:] if arguments is None else arguments), prog_name="recollate")
+    line = with_command(sys.argv[1:] if arguments is None else arguments)
+    _narrowed_to(line[0])(line, prog_name="recollate")

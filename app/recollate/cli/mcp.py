@@ -20,9 +20,12 @@ def mcp(
     as_json: AsJson = False,
 ) -> None:
     """Serve the memory tools on standard input and output, for the current folder's project."""
-    from recollate.curate.workspace import Workspace
-    from recollate.curate.workspace_folders import data_folder
-    from recollate.mcp.stdio import run_on_stdio
+    from recollate.mcp.loading import loading_quickly
+
+    with loading_quickly():
+        from recollate.curate.workspace import Workspace
+        from recollate.curate.workspace_folders import data_folder
+        from recollate.mcp.stdio import run_on_stdio
 
     if server:
         from recollate.connect.login import login_for

@@ -21,13 +21,14 @@ from recollate.curate.vocabulary import (
     UNCOUNTED,
     VALUES,
     stem,
+    stem_each,
 )
 from recollate.store.search_words import indexable
 
 _QUOTE_MARKS = re.compile(r"^(?:[ \t]*+>(?![=\d]))++ ?", re.MULTILINE)
 _EMPHASIS = re.compile(r"\*\*|`")
 _BOUNDARY = re.compile(
-    r"(?<=[.!?;])[*_\"')]{0,4}\s+|。|(?<=[^\x00-\x7f])[!?;]"
+    r"(?<=[.!?;])[*_\"')]{0,4}\s+|。|[!?;](?<=[^\x00-\x7f].)"
     r"|\n[ \t]*+(?:\n|[-*+•] |\d{1,3}[.)] |(?=#{1,6} |\|))"
 )
 _LIST_MARK = re.compile(r"^[ \t]*+(?:[-*+•]|\d{1,3}[.)]) ", re.MULTILINE)
@@ -37,10 +38,10 @@ _LEAD_IN = re.compile(
     r"|(?:per|from|according to) \S+\.md\W*)",
     re.IGNORECASE,
 )
-_CONTRACTION = re.compile(r"n't\b|(?<=\bcan)not\b", re.IGNORECASE)
+_CONTRACTION = re.compile(r"[nN](?i:'t|(?<=\bcann)ot)\b")
 _OPENERS, _CLOSERS = "*_\"'“”‘([{「『", "*_\"'“”)]},.;:!?」』、"
 _UNSPOKEN = frozenset(("", "a", "an", "the", "please", "-", "--", "---", "–", "—", "|", "\ufe0f"))
-_PART = re.compile(r"(?<![\w-])-\d+|(?<![\w-])-[A-Za-z]\b|[^\W_]+|!(?==)|[<>=+#≠≤≥%$✅❌✓✗]")
+_PART = re.compile(r"[^\W_]+|(?<![\w-])-(?:\d+|[A-Za-z]\b)|!(?==)|[<>=+#≠≤≥%$✅❌✓✗]")
 _JAPANESE_NEGATION = re.compile("な い|ま せ ん|な く|べ か ら ず")
 _PARTICLE = re.compile("'s|[的了在要得上中里]")
 _SYLLABLE = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
@@ -64,6 +65,8 @@ class Claim:
     @cached_property
     def stems(self) -> list[str]:
         """In scripts without spaces one character says too little, so each takes the next along."""
+        if self.text.isascii():
+            return stem_each(_PART.findall(self.text.replace("'s", "")))
         parts = _PART.findall(_JAPANESE_NEGATION.sub("not", _PARTICLE.sub("", self.text)))
         stems = []
         for part, following in zip(parts, [*parts[1:], ""], strict=False):
@@ -116,12 +119,15 @@ def stands_alone(body: Sequence[Claim]) -> bool:
 
 def wording(claims: Iterable[Claim]) -> tuple[str, ...]:
     """Equal for one text, however it is broken into sentences."""
-    return tuple(word for claim in claims for word in claim.words)
+    return tuple(" ".join(claim.text for claim in claims).split())
 
 
-def overlap(first: Iterable[Claim], second: Iterable[Claim]) -> float:
-    """From 0 to 1. A long text holds a few of any text's words, so both lengths count."""
-    ours, theirs = _gist_of(first), _gist_of(second)
+def gist_of(claims: Iterable[Claim]) -> set[str]:
+    return set[str]().union(*(claim.gist for claim in claims))
+
+
+def overlap(ours: set[str], theirs: set[str]) -> float:
+    """Of two gists, from 0 to 1. A long text holds a few of any text's words, so both count."""
     return len(ours & theirs) / max(math.sqrt(len(ours) * len(theirs)), 1)
 
 
@@ -147,9 +153,9 @@ def brings_back(new_text: str, new: Sequence[Claim], old_text: str, old: Sequenc
 def _spelled(sentence: str) -> str:
     """Punctuation within a word stays, and so does an option's case: `-d` is not `-D`."""
     sentence = indexable(_CONTRACTION.sub(" not", _LEAD_IN.sub("", sentence)))
-    words = (word.lstrip(_OPENERS).rstrip(_CLOSERS) for word in sentence.split())
-    folded = (word if word.startswith("-") else word.casefold() for word in words)
-    return " ".join(word for word in folded if word not in _UNSPOKEN)
+    words = [word.lstrip(_OPENERS).rstrip(_CLOSERS) for word in sentence.split()]
+    folded = [word if word[:1] == "-" else word.casefold() for word in words]
+    return " ".join([word for word in folded if word not in _UNSPOKEN])
 
 
 def _is_syllable(part: str) -> bool:
@@ -189,17 +195,13 @@ def _swaps_a_word(new: Claim, old: Claim) -> bool:
 
 def _takes_back(new_text: str, old_text: str, old: Sequence[Claim]) -> bool:
     """A word such as "wrong" counts in a sentence on the old text, or on nothing else."""
-    said_before, subject = set(TAKING_BACK.findall(old_text.casefold())), _gist_of(old)
+    said_before, subject = set(TAKING_BACK.findall(old_text.casefold())), gist_of(old)
     for claim in claims_in(new_text):
         if set(TAKING_BACK.findall(claim.text)) - said_before:
             rest = Claim(TAKING_BACK.sub("", claim.text)).gist
             if len(rest - subject) <= max(_FEWEST_WORDS, len(rest) / 2):
                 return True
     return False
-
-
-def _gist_of(claims: Iterable[Claim]) -> set[str]:
-    return {word for claim in claims for word in claim.gist}
 
 
 def _weight(claims: Iterable[Claim]) -> int:

@@ -19,6 +19,7 @@ from recollate.files.lines import plain
 from recollate.secrets.mask import excerpt, mask
 from recollate.secrets.scan import Finding, combine, find_values, scan
 from recollate.store import settings
+from recollate.store.database import core_rows
 from recollate.store.tables import FalseAlarm
 
 _MOST_SIGHTINGS = 50
@@ -56,7 +57,7 @@ class Guard:
     def __init__(self, session: Session, known: KnownSecrets) -> None:
         self.known = known.load(session)
         self._salt: bytes = settings.get_setting(session, settings.SALT).encode()
-        self._false_alarms = set(session.exec(_FALSE_ALARMS))
+        self._false_alarms = {row.fingerprint for row in core_rows(session, _FALSE_ALARMS)}
 
     def findings(self, text: str, scanned: Sequence[Finding] | None = None) -> list[Finding]:
         """`scanned` saves a second scan of the same text."""

@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Iterator
 
+from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
 from recollate.agents.agent import Machine, Project
@@ -24,6 +25,15 @@ from recollate.store.scopes import path_alias, scope_at, user_scope
 from recollate.store.tables import Alias, Memory, Scope, Source, Status
 
 _IS_INSTRUCTIONS = (col(Source.dialect) == INSTRUCTIONS.key) & col(Source.tracked)
+# By source, so that the scope's memories are not walked.
+_IN_SCOPES = select(Source.id).where(
+    _IS_INSTRUCTIONS, col(Source.scope_id).in_(bindparam("scopes"))
+)
+_READABLE = (
+    select(Memory.path)
+    .where(col(Memory.source_id).in_(_IN_SCOPES), PRESENT, col(Memory.problem).is_(None))
+    .order_by(col(Memory.key))
+)
 
 
 def look_into(workspace: Workspace, folder: str) -> Scope:
@@ -73,9 +83,7 @@ def instruction_file(plan: Plan, path: str) -> Step:
 
 def instruction_texts(session: Session, scope_ids: list[str]) -> Iterator[tuple[str, str]]:
     """Path and text as they lie on disk, not masked."""
-    query = select(Memory.path).join(Source).where(_IS_INSTRUCTIONS, PRESENT)
-    query = query.where(col(Memory.scope_id).in_(scope_ids), col(Memory.problem).is_(None))
-    for path in session.exec(query.order_by(col(Memory.key))).all():
+    for path in session.exec(_READABLE, params={"scopes": scope_ids}).all():
         try:
             yield path, text_of(read_file(path))
         except Unreadable:

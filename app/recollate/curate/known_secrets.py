@@ -6,6 +6,7 @@ from sqlmodel import Session, select
 
 from recollate.files.encoding import text_of
 from recollate.secrets.scan import Finding, is_distinctive, scan
+from recollate.store.database import core_rows
 from recollate.store.tables import Version
 from recollate.store.versions import each_version, version_data
 
@@ -21,7 +22,7 @@ class KnownSecrets:
     def load(self, session: Session) -> dict[str, str]:
         """Each value with its kind."""
         cached, fresh = self._by_version, {}
-        for id_, digest, marks in session.exec(_WITH_SECRETS).all():
+        for id_, digest, marks in core_rows(session, _WITH_SECRETS):
             key = id_, digest, repr(marks)  # a purge can rewrite or mark a version
             if key in cached:
                 fresh[key] = cached[key]

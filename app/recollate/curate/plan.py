@@ -3,7 +3,8 @@
 import os
 from collections.abc import Callable, Iterable, Sequence
 
-from sqlmodel import Session, col, select
+from sqlalchemy import bindparam
+from sqlmodel import Session, select
 
 from recollate import limits
 from recollate.agents.dialect import INDEX_NAME, Dialect
@@ -17,6 +18,11 @@ from recollate.files.walk import look_at
 from recollate.store import history, memories
 from recollate.store.history import Operation, Snapshot
 from recollate.store.tables import RETIRED, Memory, PointerTarget, Source, Status
+
+_CLAIMANTS = (
+    select(Memory.key).where(Memory.path == bindparam("path")).limit(1),
+    select(PointerTarget.memory_key).where(PointerTarget.folded == bindparam("folded")).limit(1),
+)
 
 
 class BehindTheDisk(Exception):
@@ -123,9 +129,8 @@ class Plan:
 
     def _is_spoken_for(self, path: str) -> bool:
         """A forgotten memory keeps its path, or it could not be brought back."""
-        owners = select(Memory.key).where(col(Memory.path) == path)
-        pointers = select(PointerTarget.memory_key).where(PointerTarget.folded == fold(path))
-        return any(self.session.exec(query.limit(1)).first() for query in (owners, pointers))
+        values = {"path": path, "folded": fold(path)}
+        return any(self.session.exec(query, params=values).first() for query in _CLAIMANTS)
 
     def _check_against_disk(self, memory: Memory, recorded: Snapshot) -> None:
         source = self.source(memory.source_id)

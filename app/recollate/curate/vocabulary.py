@@ -2,11 +2,16 @@
 
 import re
 
-_ENDING = re.compile(r"(?<=[a-z]{3})(?:ies|ys?|ing|ed|es|e|(?<![sp])s|(?<!htt.)(?<=p)s)\Z")
+_ENDING = re.compile(r"(?<=[a-z]{3})(?:ies|ys?|ing|ed|es|e|(?<![sp])s|(?<!htt.)(?<=p)s)(?![^\0])")
 
 
 def stem(word: str) -> str:
     return _ENDING.sub("", word)
+
+
+def stem_each(words: list[str]) -> list[str]:
+    """In one pass. No word may hold a NUL."""
+    return stem("\0".join(words)).split("\0") if words else []
 
 
 def _stems(words: str) -> frozenset[str]:

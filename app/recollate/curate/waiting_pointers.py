@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection, Iterable
 from functools import cached_property
 
-from sqlalchemy import func
+from sqlalchemy import bindparam, func
 from sqlmodel import Session, col, select
 
 from recollate.files.encoding import text_of
@@ -45,6 +45,15 @@ class Wordings:
                 lines.setdefault(fold(pointer.path), []).extend(text.splitlines())
             self._on_line[number] = {path: "\n".join(each) + "\n" for path, each in lines.items()}
         return self._on_line[number]
+
+# By scope, where SQLite finds the index files without reading every memory.
+_SCOPES = select(Source.scope_id).where(col(Source.id).in_(bindparam("sources")))
+_OF_INDEXES = (
+    select(Waiting, Memory)
+    .join(Memory)
+    .where(col(Memory.scope_id).in_(_SCOPES), Memory.is_index)
+    .where(only_a_filter(col(Memory.source_id).in_(bindparam("sources"))))
+)
 
 
 class Indexes:
@@ -101,13 +110,8 @@ def fold_pointers(
 
     Returns the memories' rows that got a pointer.
     """
-    # By scope, where SQLite finds the index files without reading every memory.
-    scopes = select(Source.scope_id).where(col(Source.id).in_(source_ids))
-    of_indexes = select(Waiting, Memory).join(Memory).where(col(Memory.scope_id).in_(scopes))
-    here = only_a_filter(col(Memory.source_id).in_(source_ids))
-    of_indexes = of_indexes.where(Memory.is_index, here)
     joined: dict[int, Waiting] = {}
-    for row, index in session.exec(of_indexes).all():
+    for row, index in session.exec(_OF_INDEXES, params={"sources": list(source_ids)}).all():
         if index.status != Status.NORMAL:
             continue
         old = indexes.before(index.key, row.first_change)

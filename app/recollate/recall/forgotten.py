@@ -1,6 +1,8 @@
 """What a person has forgotten does not come back through a tool."""
 
 from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
 
 from sqlmodel import col, select
 
@@ -59,15 +61,21 @@ def _is_only(new: Sequence[Claim], old: Sequence[Claim]) -> bool:
 
 
 def _candidates(reach: Reach, text: str) -> list[Memory]:
-    in_scope = col(Memory.scope_id).in_(reach.caller.scope_ids)
-    conditions = IS_MEMORY, in_scope, Memory.status == Status.FORGOTTEN
-    query = select(Memory).where(*conditions).order_by(col(Memory.changed).desc())
-    found = list(reach.session.exec(query.limit(_CANDIDATES))) if text else []
+    conditions, latest = _forgotten_in(tuple(reach.caller.scope_ids))
+    found = list(reach.session.exec(latest)) if text else []
     if len(found) == _CANDIDATES:
         words = telling_words(text, _QUERY_WORDS)
         found += holding_words(reach.session, words, conditions, _CANDIDATES)
     fetch_ahead(reach.session, (memory.version_id for memory in found))
     return list({memory.key: memory for memory in found}.values())
+
+
+@lru_cache(maxsize=128)
+def _forgotten_in(scope_ids: tuple[str, ...]) -> tuple[tuple[Any, ...], Any]:
+    """The conditions, and the statement that finds the latest."""
+    conditions = IS_MEMORY, col(Memory.scope_id).in_(scope_ids), Memory.status == Status.FORGOTTEN
+    query = select(Memory).where(*conditions).order_by(col(Memory.changed).desc())
+    return conditions, query.limit(_CANDIDATES)
 
 
 def _forgotten_on(reach: Reach, memory: Memory) -> float | None:

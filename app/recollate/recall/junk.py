@@ -9,15 +9,14 @@ from functools import cached_property, lru_cache
 from sqlmodel import col, select
 
 from recollate.agents.tool_index import word
-from recollate.curate.claims import Claim, claims_in, claims_of, overlap, wording
+from recollate.curate.claims import Claim, claims_in, claims_of, gist_of, overlap, wording
 from recollate.curate.instructions import instruction_texts
 from recollate.curate.reading import masked_document
 from recollate.errors import Refusal
 from recollate.files.document import Document
 from recollate.recall.quoting import listed_names
-from recollate.recall.reach import Reach
+from recollate.recall.reach import PRESENT_OR_RETIRED, Reach
 from recollate.recall.uses import just_read
-from recollate.store.memories import IS_RETIRED, PRESENT
 from recollate.store.search import holding_words
 from recollate.store.search_words import plain_words
 from recollate.store.tables import Memory, Scope, Status
@@ -59,20 +58,18 @@ class Offer:
     @cached_property
     def neighbours(self) -> list[tuple[Memory, list[Claim]]]:
         """Stored memories that share its words, and those that the caller has just read."""
-        session, in_reach = self.reach.session, (*self.reach.conditions, PRESENT | IS_RETIRED)
-        recent = col(Memory.key).in_(just_read(session, self.reach.caller))
-        found = [
-            *self._candidates(in_reach),
-            *session.exec(select(Memory).where(*in_reach, recent)),
-        ]
+        session, in_reach = self.reach.session, (*self.reach.conditions, PRESENT_OR_RETIRED)
+        found = self._candidates(in_reach)
+        if self._just_read:
+            recent = col(Memory.key).in_(self._just_read)
+            found += session.exec(select(Memory).where(*in_reach, recent))
         others = {m.key: m for m in found if not (self.own and m.key == self.own.key)}
         fetch_ahead(session, (memory.version_id for memory in others.values()))
         return [(m, _claims_of(m.description, self._body_of(m))) for m in others.values()]
 
     def refuse_repeat(self, scope: Scope) -> None:
         """A memory does not make a copy in a wider scope needless: the others there lack it."""
-        caller = self.reach.caller
-        scope_ids = caller.scopes_covering(scope)
+        scope_ids = self.reach.caller.scopes_covering(scope)
         stored = [(m, c) for m, c in self.neighbours if m.scope_id in scope_ids]
         if not (whole := wording(self.claims)):
             return
@@ -93,21 +90,25 @@ class Offer:
             raise AddsNothing(
                 f"Not saved: it only repeats {', '.join(files)}, which agents load anyway."
             )
-        read, new = set(just_read(self.reach.session, caller)), set(unsaid)
+        read, new = set(self._just_read), set(unsaid)
         originals = [(m, self._all_said_by(m, c)) for m, c in stored if m.key in read]
         if self._is_within(unsaid, [claim for _, said in originals for claim in said]):
             raise self._repeats([memory for memory, said in originals if not new.isdisjoint(said)])
 
     def similar(self) -> list[Memory]:
-        ours = claims_in(self.description) + self.claims
+        ours = gist_of(claims_in(self.description) + self.claims)
         scores = [
-            (max(overlap(ours, summary), overlap(ours, summary + claims)), memory)
+            (max(overlap(ours, summary), overlap(ours, summary | gist_of(claims))), memory)
             for memory, claims in self.neighbours
             if memory.status == Status.NORMAL
-            for summary in [claims_in(memory.description)]
+            for summary in [gist_of(claims_in(memory.description))]
         ]
         best = sorted(scores, key=lambda each: -each[0])[:_MOST_SIMILAR]
         return [memory for score, memory in best if score >= _SIMILAR]
+
+    @cached_property
+    def _just_read(self) -> Sequence[int]:
+        return just_read(self.reach.session, self.reach.caller)
 
     def _candidates(self, conditions: Sequence[object]) -> list[Memory]:
         words = telling_words(" ".join(claim.text for claim in self.claims), _QUERY_WORDS)

@@ -27,6 +27,7 @@ from recollate.store.tables import RETIRED, Memory, Scope, Source, Status
 USER_WIDE = (USER, "user-wide", "global")
 TEAM_WIDE = (TEAM, "team-wide")
 _IS_READABLE = col(Memory.problem).is_(None)
+PRESENT_OR_RETIRED = PRESENT | IS_RETIRED
 _MOST_CHOICES = 10
 _SOURCES = select(Source).where(Source.tracked, col(Source.scope_id).in_(bindparam("scopes")))
 
@@ -78,16 +79,13 @@ class Reach:
     def named(self, name: str, scope: Scope | None = None) -> list[Memory]:
         """The best fits: by id, then by name, then by loose spelling. Living ones before stubs."""
         name, key = name.strip(), loose_key(name.strip())
-        fits = or_(col(Memory.id) == name, col(Memory.name_key) == key, col(Memory.stem_key) == key)
-        query = select(Memory).where(*self.conditions, fits, PRESENT | IS_RETIRED)
-        found = self.session.exec(
-            query.where(Memory.scope_id == scope.id) if scope else query
-        ).all()
+        fitting = self.session.exec(_called(self.conditions), params={"name": name, "key": key})
+        found = [memory for memory in fitting if scope is None or memory.scope_id == scope.id]
         for matches in (
             [memory for memory in found if memory.id == name],
             [memory for memory in found if memory.name == name],
             [memory for memory in found if name in (stem_of(memory.path), memory.name.lower())],
-            list(found),
+            found,
         ):
             if matches:
                 living = [memory for memory in matches if memory.status == Status.NORMAL]
@@ -165,8 +163,17 @@ def _conditions(
     )
 
 
+@lru_cache(maxsize=128)
+def _called(conditions: tuple[Any, ...]) -> Any:
+    by_key = (col(each) == bindparam("key") for each in (Memory.name_key, Memory.stem_key))
+    fits = or_(col(Memory.id) == bindparam("name"), *by_key)
+    return select(Memory).where(*conditions, fits, PRESENT_OR_RETIRED)
+
+
 def _one_copy_each(sources: list[Source], caller: Caller) -> list[Source]:
     """Each worktree has its copy of a folder that git tracks. The caller's own counts."""
+    if not any(source.boundary for source in sources):
+        return sources
     own = caller.folder and Project.at(caller.folder).tree_root
     main = caller.project and caller.project.path
     chosen: dict[str, Source] = {}

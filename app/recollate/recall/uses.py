@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 
-from sqlalchemy import ColumnElement, delete
+from sqlalchemy import bindparam, delete
 from sqlmodel import Session, col, select
 
 from recollate.curate.workspace import Workspace
@@ -15,6 +15,10 @@ from recollate.store.tables import Memory, Use
 
 _JUST_READ_SECONDS = 3600
 _MOST_JUST_READ = 50
+_IS_RECENT = (col(Use.reader) == bindparam("reader")) & (col(Use.time) > bindparam("since"))
+_JUST_READ = (
+    select(Use.memory_key).where(_IS_RECENT).order_by(col(Use.id).desc()).limit(_MOST_JUST_READ)
+)
 
 
 def count_use(workspace: Workspace, caller: Caller, memory_key: int) -> None:
@@ -39,21 +43,20 @@ def count_use(workspace: Workspace, caller: Caller, memory_key: int) -> None:
 
 def just_read(session: Session, caller: Caller) -> Sequence[int]:
     """Memory keys."""
-    query = select(Use.memory_key).where(*_recent_reads(caller)).order_by(col(Use.id).desc())
-    return session.exec(query.limit(_MOST_JUST_READ)).all()
+    return session.exec(_JUST_READ, params=_lately_by(caller)).all()
 
 
 def discount_echo(workspace: Workspace, caller: Caller, memory_keys: Sequence[int]) -> None:
     if not memory_keys:
         return
     with workspace.writing() as session:
-        query = select(Use, Memory).join(Memory).where(*_recent_reads(caller), Use.is_ranked)
+        query = select(Use, Memory).join(Memory).where(_IS_RECENT, Use.is_ranked)
         query = query.where(col(Use.memory_key).in_(memory_keys)).order_by(col(Use.id).desc())
-        for use, memory in session.exec(query).all():
+        for use, memory in session.exec(query, params=_lately_by(caller)).all():
             use.is_ranked, memory.ranked_uses = False, memory.ranked_uses - 1
             if memory.last_used == use.time:
                 memory.last_used = use.last_used_before
 
 
-def _recent_reads(caller: Caller) -> tuple[ColumnElement[bool], ...]:
-    return col(Use.reader) == caller.author.name, col(Use.time) > time.time() - _JUST_READ_SECONDS
+def _lately_by(caller: Caller) -> dict[str, object]:
+    return {"reader": caller.author.name, "since": time.time() - _JUST_READ_SECONDS}

@@ -155,6 +155,13 @@ def _as_json(value: object) -> str:
     return "null" if value is None else _encode(value)
 
 
+def core_rows(session: Session, query: Any, **values: object) -> Sequence[Any]:
+    """For a kept statement that most calls make. It passes by the ORM, and so any sight."""
+    if session.autoflush:
+        session.flush()
+    return session.connection().execute(query, values).all()
+
+
 def plain_rows(session: Session, query: str, *values: object) -> list[Any]:
     """For a query that is asked thousands of times. It passes by SQLAlchemy, and so any sight."""
     driver = session.connection().connection.driver_connection

@@ -2,6 +2,7 @@
 
 import time
 from functools import cache
+from operator import ge
 from typing import Any, NamedTuple
 
 from sqlalchemy import Integer, case, cast, func, literal_column
@@ -74,24 +75,33 @@ class Hit(NamedTuple):
 
 def newer_first(hits: list[Hit]) -> list[Hit]:
     """Of two matches that only their length tells apart, the newer fact wins."""
-    ordered: list[Hit] = []
-    for hit in hits:
+    ordered: list[_Rival] = []
+    for rival in map(_rival, hits):
         place = len(ordered)
-        while place and _overtakes(hit, ordered[place - 1]):
+        while place and _overtakes(rival, ordered[place - 1]):
             place -= 1
-        ordered.insert(place, hit)
-    return ordered
+        ordered.insert(place, rival)
+    return [rival.hit for rival in ordered]
 
 
-def _overtakes(hit: Hit, above: Hit) -> bool:
-    ours, theirs = hit.memory, above.memory
+class _Rival(NamedTuple):
+    hit: Hit
+    fresh_since: float
+    merits: tuple[float, ...]
+
+
+def _rival(hit: Hit) -> _Rival:
+    memory = hit.memory
+    merits = confidence(memory), memory.last_used or 0, memory.pinned
+    return _Rival(hit, fresh_since(memory), merits)
+
+
+def _overtakes(ours: _Rival, above: _Rival) -> bool:
     return (
-        hit.by_name == above.by_name
-        and hit.match >= _EQUAL_MATCH * above.match
-        and fresh_since(ours) > fresh_since(theirs)
-        and confidence(ours) >= confidence(theirs)
-        and (ours.last_used or 0) >= (theirs.last_used or 0)
-        and ours.pinned >= theirs.pinned
+        ours.hit.by_name == above.hit.by_name
+        and ours.hit.match >= _EQUAL_MATCH * above.hit.match
+        and ours.fresh_since > above.fresh_since
+        and all(map(ge, ours.merits, above.merits))
     )
 
 

@@ -3,13 +3,15 @@
 import time
 from collections.abc import Collection, Sequence
 
-from sqlalchemy import func
+from sqlalchemy import bindparam, func
 from sqlmodel import Session, col, select
 
 from recollate.store.database import chunks
 from recollate.store.review_tables import Decision, Review, Waiting
 from recollate.store.settings import announce
 from recollate.store.tables import Memory, Status
+
+_BY_KEYS = select(Waiting).where(col(Waiting.memory_key).in_(bindparam("keys")))
 
 
 def count_waiting(session: Session) -> int:
@@ -20,7 +22,7 @@ def waiting_by_keys(session: Session, keys: Collection[int]) -> dict[int, Waitin
     return {
         row.memory_key: row
         for some in chunks(keys)
-        for row in session.exec(select(Waiting).where(col(Waiting.memory_key).in_(some)))
+        for row in session.exec(_BY_KEYS, params={"keys": some})
     }
 
 

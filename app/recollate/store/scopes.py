@@ -3,7 +3,7 @@
 import os
 from collections.abc import Collection, Mapping, Sequence
 
-from sqlalchemy import ColumnElement, func, insert, or_, true, update
+from sqlalchemy import Insert, bindparam, func, insert, or_, update
 from sqlmodel import Session, col, select
 
 from recollate.errors import Ambiguous, NotFound
@@ -29,6 +29,13 @@ from recollate.store.tables import (
 USER = "user"
 TEAM = "team"
 _WIDEST_FIRST = col(Scope.kind).desc(), col(Scope.name).collate("NOCASE")
+_TEAM_WIDE = select(Scope).where(Scope.kind == ScopeKind.TEAM)
+_SOURCES = select(Source).where(col(Source.id).in_(bindparam("ids"))).order_by(col(Source.id))
+_MARKS = select(Scope.id, func.random())
+_MARK_ALL, _MARK_SOME = (
+    insert(StaleScope).prefix_with("OR REPLACE").from_select(["scope_id", "mark"], rows)
+    for rows in (_MARKS, _MARKS.where(col(Scope.id).in_(bindparam("ids"))))
+)
 
 
 def first_person_id(session: Session) -> str | None:
@@ -49,7 +56,7 @@ def user_scope(session: Session) -> Scope:
 
 
 def team_scope(session: Session) -> Scope | None:
-    return session.exec(select(Scope).where(Scope.kind == ScopeKind.TEAM)).first()
+    return session.exec(_TEAM_WIDE).first()
 
 
 def widest_scope(session: Session) -> Scope:
@@ -134,11 +141,10 @@ def tracked_sources(session: Session, scope_id: str | None = None) -> Sequence[S
 
 
 def sources_by_ids(session: Session, ids: Collection[int]) -> list[Source]:
-    query = select(Source).order_by(col(Source.id))
     return [
         source
         for some in chunks(sorted(ids))
-        for source in session.exec(query.where(col(Source.id).in_(some)))
+        for source in session.exec(_SOURCES, params={"ids": some})
     ]
 
 
@@ -152,18 +158,16 @@ def mark_stale(session: Session, scope_ids: Collection[str]) -> None:
 
 def mark_edited(session: Session, scope_ids: Collection[str]) -> None:
     """Only these, for a change that no other scope sees or that the rules find in the history."""
-    _mark(session, col(Scope.id).in_(scope_ids))
+    _mark(session, _MARK_SOME, ids=list(scope_ids))
 
 
 def mark_all_stale(session: Session) -> None:
-    _mark(session, true())
+    _mark(session, _MARK_ALL)
 
 
-def _mark(session: Session, wanted: ColumnElement[bool]) -> None:
+def _mark(session: Session, statement: Insert, **values: object) -> None:
     session.flush()  # a scope may just have been added or deleted
-    rows = select(Scope.id, func.random()).where(wanted)
-    statement = insert(StaleScope).prefix_with("OR REPLACE").from_select(["scope_id", "mark"], rows)
-    session.connection().execute(statement)
+    session.connection().execute(statement, values)
 
 
 def move_source(session: Session, source: Source, scope_id: str) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import bindparam, delete, func, or_
@@ -79,16 +80,21 @@ def holding_words(
     """Candidates for a likeness: the best with all of `words`, then the best with any."""
     phrases = [phrase for word in words if (phrase := Word(word, is_prefix=False).phrase)]
     keys: dict[int, None] = {}
+    query = _best_holders(tuple(conditions), limit, many_fit)
+    for operator in (" AND ", " OR ") if phrases else ():
+        keys |= dict.fromkeys(session.exec(query, params={"expression": operator.join(phrases)}))
+    memories = by_keys(session, keys)
+    return [memories[key] for key in keys]
+
+
+@lru_cache(maxsize=128)
+def _best_holders(conditions: tuple[Any, ...], limit: int, many_fit: bool) -> Any:
     query = select(INDEX.c.rowid).where(ITSELF.match(bindparam("expression")))
     if many_fit:
         query = query.join(Memory, INDEX.c.rowid + 0 == Memory.key).where(*conditions)
     else:  # the few that fit the conditions are listed once, so that no match's row is read
         query = query.where((INDEX.c.rowid + 0).in_(select(Memory.key).where(*conditions)))
-    query = query.order_by(func.bm25(ITSELF)).limit(limit)
-    for operator in (" AND ", " OR ") if phrases else ():
-        keys |= dict.fromkeys(session.exec(query, params={"expression": operator.join(phrases)}))
-    memories = by_keys(session, keys)
-    return [memories[key] for key in keys]
+    return query.order_by(func.bm25(ITSELF)).limit(limit)
 
 
 def search_memories(

@@ -5,6 +5,7 @@ from typing import Any
 from sqlalchemy import bindparam
 from sqlmodel import Session, select
 
+from recollate.store.database import core_rows
 from recollate.store.tables import Setting
 
 CREATED = "created"
@@ -15,8 +16,8 @@ _VALUE = select(Setting.value).where(Setting.name == bindparam("name"))
 
 
 def get_setting(session: Session, name: str, default: Any = None) -> Any:
-    found = session.exec(_VALUE, params={"name": name}).all()
-    return found[0] if found else default
+    found = core_rows(session, _VALUE, name=name)
+    return found[0].value if found else default
 
 
 def put_setting(session: Session, name: str, value: object) -> None:

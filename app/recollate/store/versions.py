@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import bindparam, func, select, update
 from sqlmodel import Session, col
 
-from recollate.store.database import chunks
+from recollate.store.database import chunks, core_rows
 from recollate.store.tables import Version
 
 if sys.version_info >= (3, 14):
@@ -111,7 +111,7 @@ def fetch_ahead(session: Session, ids: Iterable[int | None]) -> None:
 
 def _with_chains(session: Session, ids: Collection[int | None]) -> dict[int, Any]:
     """Their rows, and those of the versions that they build on."""
-    return {row.id: row for row in session.execute(_WITH_CHAINS, {"ids": [*ids]})} if ids else {}
+    return {row.id: row for row in core_rows(session, _WITH_CHAINS, ids=[*ids])} if ids else {}
 
 
 def _chain_in(fetched: Mapping[Any, Any], version_id: int | None) -> list[Any]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from recollate import limits
-from recollate.curate.claims import claims_in, overlap
+from recollate.curate.claims import claims_in, gist_of, overlap
 from recollate.errors import Invalid
 from recollate.files.disk import digest
 from recollate.files.document import Document, Fields
@@ -248,7 +248,7 @@ def _is_alike(first: Document, second: Document) -> bool:
         claims_in(f"{each.description}\n\n{each.body[:COMPARED_CHARACTERS]}")
         for each in (first, second)
     ]
-    return overlap(*claims) >= _ALIKE
+    return overlap(*map(gist_of, claims)) >= _ALIKE
 
 
 def _named(candidate: Candidate, name: str) -> bytes:
