@@ -45,3 +45,11 @@ class Unavailable(Refusal):
     """The disk, the database or the write lock would not serve."""
 
     code = "unavailable"
+
+
+class Mended(Unavailable):
+    def __init__(self) -> None:
+        super().__init__(
+            "The database was damaged, and has been mended. Try again. "
+            "`recollate doctor` says what was lost, if anything."
+        )

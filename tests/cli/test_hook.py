@@ -91,7 +91,7 @@ def test_an_unknown_agent_or_event_does_not_stop_the_session(run, command):
 
 
 def test_a_broken_database_does_not_stop_the_session(home, run):
-    write(home.data / "workspaces/default/recollate.db", "not a database" * 100)
+    (home.data / "workspaces/default/recollate.db").mkdir(parents=True)
     result = run("hook", "start", "--agent", "claude", "--json")
     assert (result.status, result.out) == (0, "") and "cannot be used" in result.err
 

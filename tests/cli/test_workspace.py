@@ -76,7 +76,8 @@ def test_the_list_gives_each_workspace_even_beside_a_damaged_one(home, acme, ask
     monkeypatch.setenv("RECOLLATE_URL", "https://example.com/memory/")
     assert ask("workspace", "add", "crew", "--team")["url"] == "https://example.com/memory/w/crew"
     assert run("workspace", "add", "CREW", "--json").refusal == "conflict"
-    write(home.data / "workspaces" / "broken" / "recollate.db", "Not a database. " * 100)
+    (home.data / "workspaces" / "broken" / "recollate.db").mkdir(parents=True)
+    write(home.data / "workspaces" / "broken" / "roster.json", "")
     listed = ask("workspace", "list")["workspaces"]
     assert [(each["name"], each["team"], each["memories"]) for each in listed] == [
         ("default", False, 1),

@@ -10,7 +10,6 @@ from alembic import command
 from alembic.autogenerate import compare_metadata
 from alembic.config import Config
 from alembic.migration import MigrationContext
-from sqlalchemy import text
 from sqlmodel import Session, SQLModel, select
 
 from recollate import store
@@ -23,7 +22,7 @@ from recollate.store.held_tables import HeldSave
 from recollate.store.origins import Origin
 from recollate.store.reviews import count_waiting
 from recollate.store.suggestion_tables import StaleScope, Suggestion
-from tests.home import append, read, write
+from tests.home import append, read
 
 
 def test_the_migrations_give_the_tables(home):
@@ -47,17 +46,24 @@ def test_processes_that_start_together_share_one_private_workspace(home):
     assert sys.platform == "win32" or home.workspace.folder.stat().st_mode & 0o077 == 0
 
 
-def test_a_newer_database_is_left_untouched(home):
-    with home.workspace.writing() as session:
-        session.connection().execute(text("UPDATE alembic_version SET version_num = '9999'"))
+@pytest.mark.parametrize("has_log", [False, True])
+def test_a_newer_database_is_left_untouched_byte_for_byte(home, has_log):
+    folder = home.workspace.folder
+    home.close()
+    ending = "os._exit(0)" if has_log else "database.close()"
+    script = f"""import os, sqlite3; database = sqlite3.connect({str(folder / "recollate.db")!r})
+database.executescript("UPDATE alembic_version SET version_num = '9999'; DROP TABLE setting")
+{ending}"""
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+    def files():
+        return {p.name: p.read_bytes() for p in folder.iterdir() if not p.name.endswith("-shm")}
+
+    before = files()
+    assert ("recollate.db-wal" in before) == has_log
     with pytest.raises(Unavailable, match="newer Recollate"):
         Workspace()
-
-
-def test_a_damaged_database_is_named(home):
-    write(home.data / "workspaces/default/recollate.db", "Not a database. " * 99)
-    with pytest.raises(Unavailable, match="cannot be used"):
-        Workspace()
+    assert files() == before
 
 
 def test_the_first_format_keeps_its_dismissals_as_rejections(tmp_path):
@@ -122,3 +128,7 @@ def test_the_second_format_keeps_its_memories_and_history_and_nothing_waits(home
             assert count_waiting(session) == 0
         revert(workspace, home.author, changes[0].id)
     assert read(folder / "tabs.md") == first
+    [backup] = older.parent.glob("backups/before-upgrade-*.db")
+    with closing(sqlite3.connect(backup)) as kept:
+        assert kept.execute("SELECT * FROM alembic_version").fetchall() == [("0002",)]
+        assert kept.execute("SELECT count(*) FROM change").fetchone() == (len(changes),)

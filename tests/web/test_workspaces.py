@@ -19,8 +19,6 @@ from tests.spaces import save, space
 from tests.web.routes import filled, routes
 from tests.web.test_server import recollate
 
-GARBAGE = b"Not a database. " * 1000
-
 
 @pytest.fixture
 def acme(home):
@@ -150,11 +148,12 @@ def test_a_stranger_cannot_tell_a_team_s_workspace_from_none(home, console):
 
 
 @pytest.mark.parametrize(("damaged", "sound"), [("acme", ""), ("default", "/w/acme")])
-def test_a_damaged_database_leaves_the_others_working(home, acme, console, damaged, sound):
+def test_an_unusable_database_leaves_the_others_working(home, acme, console, damaged, sound):
     code = new_link_code((acme if sound else home).workspace)
     home.close()
     acme.close()
-    write(home.data / "workspaces" / damaged / "recollate.db", GARBAGE)
+    (database := home.data / "workspaces" / damaged / "recollate.db").unlink()
+    database.mkdir()
     server = console.url.removesuffix("/w/acme")
     browser = console.client(follow_redirects=True)
     page = browser.get(f"{server}{sound}/sign-in?code={code}")

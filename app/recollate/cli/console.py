@@ -14,7 +14,7 @@ import typer
 from recollate import logs
 from recollate.cli.greeting import greet_one_person, greet_without_link
 from recollate.cli.options import AsJson
-from recollate.cli.plumbing import say_json
+from recollate.cli.plumbing import say_json, tell_of_recovery
 from recollate.cli.stopping import until_stopped
 from recollate.cli.terminal import say
 from recollate.errors import Forbidden, Unavailable
@@ -75,6 +75,8 @@ def serve(
 
         public = PublicUrl.read(url)
         with closing(open_to_serve(read_only)) as workspace:
+            if not workspace.is_team:  # whose log holds fixed words only
+                tell_of_recovery(workspace)
             if team:
                 found_team(workspace)  # also if the console is running already
             _run_or_join(
@@ -95,6 +97,7 @@ def link(as_json: AsJson = False) -> None:
     from recollate.web.running import running_console
 
     with closing(Workspace()) as workspace:
+        tell_of_recovery(workspace)
         if workspace.is_team:
             raise Forbidden(
                 "In a team, people sign in with a password. "

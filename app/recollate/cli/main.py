@@ -41,7 +41,7 @@ from recollate.cli import (
     user,
     workspace,
 )
-from recollate.cli.plumbing import answering_refusals
+from recollate.cli.plumbing import again_once_mended, answering_refusals
 from recollate.cli.terminal import say, tolerate_any_encoding
 
 _COMMANDS: dict[str, Callable[..., None]] = {
@@ -53,9 +53,9 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "add": folders.add,
     "remove": folders.remove,
     "relocate": folders.relocate,
-    "list": browse.list_memories,
-    "search": browse.search,
-    "show": browse.show,
+    "list": again_once_mended(browse.list_memories),
+    "search": again_once_mended(browse.search),
+    "show": again_once_mended(browse.show),
     "new": change.new,
     "edit": change.edit,
     "pin": change.pin,
@@ -65,10 +65,10 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "move": change.move,
     "status": standing.status,
     "rate": standing.rate,
-    "changes": history.changes,
+    "changes": again_once_mended(history.changes),
     "revert": history.revert,
     "revert-agent": sweep.revert_agent,
-    "context": context.context,
+    "context": again_once_mended(context.context),
     "correct": correct.correct,
     "auto-memory": context.auto_memory,
     "check": suggestions.check,

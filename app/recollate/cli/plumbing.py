@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, TypeVar
 import typer
 
 from recollate.cli.terminal import indexing_progress, remark, say
-from recollate.errors import Refusal
+from recollate.errors import Mended, Refusal
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
@@ -22,10 +22,24 @@ if TYPE_CHECKING:
 Shape = TypeVar("Shape", bound="BaseModel")
 
 
-def workspace_as_it_is() -> closing[Workspace]:
+@contextmanager
+def workspace_as_it_is() -> Iterator[Workspace]:
+    from recollate.curate.upkeep import back_up_soon
     from recollate.curate.workspace import Workspace
 
-    return closing(Workspace())
+    with closing(Workspace()) as workspace:
+        try:
+            yield workspace
+        finally:
+            tell_of_recovery(workspace)
+        back_up_soon(workspace.file)
+
+
+def tell_of_recovery(workspace: Workspace) -> None:
+    from recollate.curate.recovery_news import news_for_a_command
+
+    if news := news_for_a_command(workspace):
+        remark(news)
 
 
 @contextmanager
@@ -53,7 +67,10 @@ def catch_up_visibly(workspace: Workspace) -> None:
     from recollate.curate.catch_up import catch_up
 
     with indexing_progress() as progress:
-        catch_up(workspace, progress)
+        try:
+            catch_up(workspace, progress)
+        except Mended:
+            catch_up(workspace, progress)
 
 
 def author_in(workspace: Workspace) -> Author:
@@ -72,6 +89,19 @@ def answer(shape: Shape, as_json: bool, in_words: Callable[[Shape], None]) -> No
 def say_json(value: object) -> None:
     """In ASCII, which every encoding carries unharmed and no terminal acts on."""
     say(json.dumps(value))
+
+
+def again_once_mended(command: Callable[..., None]) -> Callable[..., None]:
+    """For a command that only reads."""
+
+    @wraps(command)
+    def run(**arguments: object) -> None:
+        try:
+            command(**arguments)
+        except Mended:
+            command(**arguments)
+
+    return run
 
 
 def answering_refusals(command: Callable[..., None]) -> Callable[..., None]:

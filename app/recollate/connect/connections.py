@@ -131,7 +131,8 @@ def _attempt(workspace: Workspace, receipt: str, build: Callable[[Session], Plan
             (Receipt() if plan.is_undo else plan.receipt).store(session, receipt)
             settings.announce(session)
     if plan.writes:
-        empty_log(workspace.engine)  # the journal has held the configs, tokens and all
+        with workspace.file.in_use():  # the journal has held the configs, tokens and all
+            empty_log(workspace.engine, workspace.locked)
     for path in sorted(plan.receipt.made if plan.is_undo else (), key=len, reverse=True):
         with contextlib.suppress(OSError):  # it stays if anything has been put in it
             os.rmdir(path)

@@ -27,7 +27,8 @@ from recollate.files.walk import Found, look_at
 from recollate.store import history
 from recollate.store.history import Operation, Snapshot
 from recollate.store.memories import PRESENT, by_keys
-from recollate.store.settings import announce
+from recollate.store.recoveries import FIRST_REVISION
+from recollate.store.settings import announce, get_setting
 from recollate.store.tables import RETIRED, Change, Memory, SecondPath, Source, Status, Touch
 
 
@@ -50,7 +51,7 @@ class Intake:
     def __init__(self, session: Session, guard: Guard, this_pass: Pass) -> None:
         self._session = session
         self._pass = this_pass
-        self._recorder = Recorder(session, guard)
+        self._recorder = Recorder(session, guard, get_setting(session, FIRST_REVISION, 1))
         self._renames = Renames(session, this_pass.vanished)
         self._sources: dict[int, Source] = {}
         self._at_path: dict[str, list[Memory]] = {}

@@ -24,6 +24,11 @@ class WriteLock:
         # Waiting for a file is polling. Fifty threads at it would starve the one that writes.
         self._polling = threading.Lock()
 
+    @property
+    def is_mine(self) -> bool:
+        """This thread's."""
+        return self._lock.is_locked
+
     @contextmanager
     def held(self, *, wait: bool = True) -> Iterator[bool]:
         """Yields whether this thread took the lock just now, rather than had it already."""

@@ -36,8 +36,11 @@ class Lookout:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace.whole
         self._seen: dict[int, _Seen] = {}
+        self._replacements = workspace.file.replacements
 
     def catch_up(self, sources: Sequence[Source]) -> None:
+        if (replacements := self._workspace.file.replacements) != self._replacements:
+            self._seen, self._replacements = {}, replacements
         behind = {source.id: source for source in sources if not self._is_as_seen(source)}
         if not behind:
             return

@@ -1,8 +1,10 @@
 """Purging a memory's history: the one action that cannot be undone."""
 
 import os
+import sqlite3
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from sqlalchemy import delete, update
@@ -25,11 +27,13 @@ from recollate.curate.scratch import clear_scratch
 from recollate.curate.secrecy import judge_again
 from recollate.curate.step import Step
 from recollate.curate.workspace import Workspace
-from recollate.errors import Invalid
+from recollate.errors import Invalid, Mended, Unavailable
 from recollate.files.encoding import text_of
 from recollate.files.walk import Found
 from recollate.secrets.scan import is_distinctive, scan
 from recollate.store import history, memories
+from recollate.store.aside import discard_aside
+from recollate.store.backups import Occasion, Unsound, backup_lock, discard_backups, make_backup
 from recollate.store.database import chunks
 from recollate.store.history import Operation
 from recollate.store.links import indexes_pointing_to
@@ -95,17 +99,34 @@ def preview_purge(session: Session, guard: Guard, memory: Memory) -> PurgePrevie
 def purge(workspace: Workspace, author: Author, memory_id: str, typed_name: str) -> None:
     """A living memory keeps today's text. Of any other, nothing remains."""
     workspace.require_writable()
-    with workspace.locked():
-        with workspace.reading() as session:
-            memory = memories.get_memory(session, memory_id)
-        if typed_name.strip() != confirmation_name(memory):
-            raise Invalid("The name you typed is not this memory's. Nothing was purged.")
-        catch_up_sources(workspace, [memory.source_id])
-        dropping = _drop_dead_pointers(workspace, author, memory_id)
-        with workspace.writing() as session:
-            memory = memories.get_memory(session, memory_id)
-            _delete_history(workspace, session, author, memory, dropping)
-        finish_wipe(workspace.engine)
+    with workspace.reading() as session:
+        _require_name(memories.get_memory(session, memory_id), typed_name)
+    file = workspace.file
+    with file.tending(), backup_lock(file.path):
+        # The backups are about to go, so this is the last chance to need them.
+        if file.mend(thorough=True):
+            raise Mended
+        with workspace.locked():
+            with workspace.reading() as session:
+                _require_name(memory := memories.get_memory(session, memory_id), typed_name)
+            catch_up_sources(workspace, [memory.source_id])
+            dropping = _drop_dead_pointers(workspace, author, memory_id)
+            with workspace.writing() as session:
+                memory = memories.get_memory(session, memory_id)
+                _delete_history(workspace, session, author, memory, dropping)
+                session.flush()
+                # Before the commit, so that no crash leaves a copy from which it could come back.
+                discard_backups(file.path)
+                discard_aside(file.path)
+        with file.in_use():
+            finish_wipe(workspace.engine, workspace.locked)
+        with suppress(Unavailable, Unsound, OSError, sqlite3.Error):  # it is due, and tried again
+            make_backup(file.path, Occasion.DAILY, check=False)
+
+
+def _require_name(memory: Memory, typed_name: str) -> None:
+    if typed_name.strip() != confirmation_name(memory):
+        raise Invalid("The name you typed is not this memory's. Nothing was purged.")
 
 
 def confirmation_name(memory: Memory) -> str:

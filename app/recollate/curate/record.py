@@ -30,7 +30,8 @@ _UNRANKED |= {"last_used": None, "confirmed": None}
 class Recorder:
     """Collects steps, and stores them together on `flush`."""
 
-    def __init__(self, session: Session, guard: Guard) -> None:
+    def __init__(self, session: Session, guard: Guard, first_revision: int = 1) -> None:
+        self._first_revision = first_revision
         self._session = session
         self._guard = guard
         self._catalogue = Catalogue(session)
@@ -67,7 +68,9 @@ class Recorder:
             after.data, after.path, step.is_index, source, self._guard
         )
         columns = {**description.columns, **self._placement(step), "changed": change.time}
-        columns["revision"] = (memory.revision if memory else 0) + _is_revision(step)
+        columns["revision"] = (
+            memory.revision + _is_revision(step) if memory else self._first_revision
+        )
         columns["problem"] = step.problem or columns["problem"]
         is_rewritten = before is None or before.data != after.data
         if before is None or (is_rewritten and (step.is_subject or step.is_index)):

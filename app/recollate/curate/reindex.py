@@ -3,6 +3,7 @@
 from sqlmodel import select
 
 from recollate.curate.catalogue import describe_again
+from recollate.curate.catch_up import catch_up
 from recollate.curate.workspace import Workspace
 from recollate.store.search import clear_index
 from recollate.store.settings import announce
@@ -13,6 +14,8 @@ _BATCH_FILES = 1_000
 
 def reindex(workspace: Workspace) -> int:
     """How many files it holds."""
+    if workspace.file.mend(thorough=True, with_index=True):
+        catch_up(workspace)
     with workspace.whole.writing() as session:
         keys = session.exec(select(Memory.key)).all()
         clear_index(session)

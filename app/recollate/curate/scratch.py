@@ -8,17 +8,17 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from recollate.curate.workspace import Workspace
+from recollate.curate.workspace_folders import SCRATCH
 from recollate.errors import Unavailable
 from recollate.files.disk import cause_of
 
-_FOLDER = "scratch"
 _LONGEST_USE_SECONDS = 6 * 3600
 
 
 @contextmanager
 def scratch_folder(workspace: Workspace) -> Iterator[Path]:
     """In the workspace's folder, where a purge finds what a killed process has left."""
-    parent = workspace.folder / _FOLDER
+    parent = workspace.folder / SCRATCH
     try:
         parent.mkdir(mode=0o700, exist_ok=True)
         for left in parent.iterdir():
@@ -32,4 +32,4 @@ def scratch_folder(workspace: Workspace) -> Iterator[Path]:
 
 
 def clear_scratch(workspace: Workspace) -> None:
-    shutil.rmtree(workspace.folder / _FOLDER, ignore_errors=True)
+    shutil.rmtree(workspace.folder / SCRATCH, ignore_errors=True)

@@ -15,7 +15,7 @@ from recollate.curate.catch_up import Progress, catch_up_sources, take_in
 from recollate.curate.discovery import Discovery, discover, is_no_news
 from recollate.curate.survey import MOST_UNSIGNED, Survey, lacks_only_signatures, survey_edits
 from recollate.curate.workspace import Workspace
-from recollate.errors import Refusal
+from recollate.errors import Mended, Refusal
 from recollate.files.events import TICK_SECONDS, NoEvents, changes_in, watchable
 from recollate.files.paths import RealPaths
 from recollate.store.checkpoints import newest_change_id
@@ -69,6 +69,7 @@ class Watcher:
         self._was_missed = False  # the last change came with no event
         self._is_deaf = False
         self._generation = -1
+        self._replacements = 0  # of the database, at the last look at everything
         self._commit_mark: object = None
 
     @property
@@ -98,6 +99,8 @@ class Watcher:
                 self._watch()
             except _Stopped:
                 return
+            except Mended:
+                continue
             except Exception as error:
                 if not isinstance(error, Refusal):
                     log.exception("Catching up with the disk failed")
@@ -207,6 +210,7 @@ class Watcher:
     def _look_at_everything(self) -> bool:
         """Whether that found a change."""
         started, before = time.monotonic(), self._read_generation()
+        self._replacements = self._workspace.file.replacements
         with self._workspace.reading() as session:
             newest = newest_change_id(session)
         self._note_places(discover(self._workspace))
@@ -247,6 +251,8 @@ class Watcher:
         if (mark := self._workspace.commit_mark()) == self._commit_mark:
             return
         self._commit_mark = mark
+        if self._workspace.file.replacements != self._replacements:
+            self.wake()
         if self._when_idle and (now := self._read_generation()) != self._generation:
             self._generation = now
             self._when_idle()

@@ -2,45 +2,39 @@
 
 import copy
 import os
-import secrets
-import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from sqlalchemy.exc import DatabaseError, IntegrityError, NoResultFound
+from sqlalchemy.exc import NoResultFound
 from sqlmodel import Session
 
 from recollate.agents.agent import Machine
 from recollate.curate import journal
+from recollate.curate.database_file import DatabaseFile
+from recollate.curate.first_rows import add_owner
+from recollate.curate.first_rows import new_id as new_id
 from recollate.curate.guard import Guard
 from recollate.curate.known_secrets import KnownSecrets
-from recollate.curate.lock import WriteLock
 from recollate.curate.roots import ROOTS, roots_from_environment, roots_in
+from recollate.curate.workspace_folders import DEFAULT as DEFAULT
 from recollate.curate.workspace_folders import (
-    DATABASE,
+    NO_HOME,
     chosen_name,
     existing_name,
     folder_of,
 )
-from recollate.curate.workspace_folders import DEFAULT as DEFAULT
 from recollate.curate.workspace_folders import data_folder as data_folder
-from recollate.errors import NotFound, Refusal, Unavailable
+from recollate.errors import Mended, NotFound, Refusal, Unavailable
 from recollate.files.disk import cause_of
-from recollate.files.faults import NotUndone, Unwritable, why_refused
+from recollate.files.faults import NotUndone, Unwritable
 from recollate.store import settings
-from recollate.store.commits import Commits
-from recollate.store.database import (
-    FORMAT,
-    migrate,
-    open_database,
-    require_own_format,
-    stored_format,
-)
-from recollate.store.scopes import USER, first_person_id, team_scope
+from recollate.store.backups import backup_lock
+from recollate.store.database import require_own_format
+from recollate.store.roster import NAME as ROSTER
+from recollate.store.scopes import first_person_id, team_scope
 from recollate.store.sight import Sight, give_sight
-from recollate.store.tables import Person, Scope, ScopeKind
 from recollate.store.wipe import finish_wipe, is_wipe_pending
 
 
@@ -49,10 +43,6 @@ class ReadOnly(Refusal):
 
     def __init__(self, why: str | None = None) -> None:
         super().__init__(why or "This console was started with --read-only, so it changes nothing.")
-
-
-def new_id() -> str:
-    return secrets.token_hex(6)
 
 
 class Workspace:
@@ -73,16 +63,23 @@ class Workspace:
         self._folder_as_opened = self.folder.stat()
         self.own_machine = machine or Machine.current()
         self.read_only = read_only
-        self.engine = open_database(self.folder / DATABASE)
-        self._commits = Commits(self.folder / DATABASE)
-        self._lock = WriteLock(self.folder)
+        self.file = DatabaseFile(self.folder)
+        self.engine = self.file.engine
         self._known_secrets = KnownSecrets()
         self.whole = self  # with nothing hidden: for keeping up with the disk, and for the rules
         self.sight: Sight | None = None
         self._why_read_only: str | None = None
         self._is_team = False
-        self.owner_id = self._make_ready()
-        self._adopt_roots()
+        self._owner: tuple[int, str] | None = None
+        try:
+            self.file.open()
+            try:
+                self._make_ready()
+            except Mended:
+                self._make_ready()
+        except BaseException:
+            self.close()
+            raise
 
     def seen_with(self, sight: Sight, why_read_only: str | None = None) -> "Workspace":
         """The same workspace, whose sessions hold only what one person or token may see."""
@@ -91,6 +88,15 @@ class Workspace:
         if why_read_only and not view.read_only:
             view.read_only, view._why_read_only = True, why_read_only
         return view
+
+    @property
+    def owner_id(self) -> str:
+        """The first person's. Only a database that was lost with its roster gets another."""
+        whole, replacements = self.whole, self.file.replacements
+        if whole._owner is None or whole._owner[0] != replacements:
+            with whole.reading() as session:
+                whole._owner = replacements, first_person_id(session) or ""
+        return whole._owner[1]
 
     @property
     def is_team(self) -> bool:
@@ -110,7 +116,7 @@ class Workspace:
         """As far as this workspace may look. A team's has an empty home, not its operator's."""
         if (roots := roots_in(session)) is None:
             return replace(self.own_machine, is_searched=self.name == DEFAULT)
-        home = _private_folder(self.folder / "no-home")
+        home = _private_folder(self.folder / NO_HOME)
         return Machine(str(home), {}, False, roots, barred=str(self.folder.parent.parent))
 
     @property
@@ -126,18 +132,21 @@ class Workspace:
     def commit_mark(self) -> object:
         """The same for as long as nobody writes to the database."""
         self._require_in_place()
-        with self._naming_faults():
-            return self._commits.mark()
+        with self.file.in_use():
+            return self.file.commits.mark()
 
     def close(self) -> None:
-        self._commits.close()
-        self.engine.dispose()
+        self.file.close()
 
     @contextmanager
     def reading(self) -> Iterator[Session]:
         """One consistent view of the database. What it loaded stays readable afterwards."""
         self._require_in_place()
-        with self._naming_faults(), Session(self.engine, expire_on_commit=False) as session:
+        with (
+            self.file.in_use(),
+            self._naming_the_hidden(),
+            Session(self.engine, expire_on_commit=False) as session,
+        ):
             session.info[KnownSecrets] = self._known_secrets
             if self.sight:
                 give_sight(session, self.sight)
@@ -146,7 +155,7 @@ class Workspace:
     @contextmanager
     def locked(self, *, wait: bool = True) -> Iterator[None]:
         self._require_in_place()  # or the lock would make its folder again
-        with self._lock.held(wait=wait) as is_outermost:
+        with self.file.held(wait=wait) as is_outermost:
             if is_outermost:
                 with self.reading() as session:
                     require_own_format(session)
@@ -170,23 +179,28 @@ class Workspace:
         if self.is_removed:
             raise NotFound(f"The workspace “{self.name}” was removed.")
 
-    def _make_ready(self) -> str:
-        with self._naming_faults():
-            if stored_format(self.engine) != FORMAT:
-                with self._lock.held():
-                    migrate(self.engine)
+    def _make_ready(self) -> None:
         with self.reading() as session:
-            owner_id = first_person_id(session)
-            if owner_id and not journal.is_open(session) and not is_wipe_pending(session):
-                return owner_id
-        try:
-            with self.locked():
-                finish_wipe(self.engine)
+            owner_id, is_wiping = first_person_id(session), is_wipe_pending(session)
+            is_ready = owner_id and not journal.is_open(session)
+        with suppress(NotUndone):  # it can be read meanwhile
+            if not is_ready:
                 with self.writing() as session:
-                    return first_person_id(session) or _add_owner(session)
-        except NotUndone:
-            assert owner_id is not None
-            return owner_id  # it can be read meanwhile
+                    owner_id = first_person_id(session) or add_owner(session)
+            if not (self.folder / ROSTER).exists():
+                with suppress(Unwritable), self.locked():
+                    self.file.note_roster()
+            if is_wiping:
+                self._finish_wipe()
+        self._owner = self.file.replacements, owner_id or ""
+        self._adopt_roots()
+
+    def _finish_wipe(self) -> None:
+        """Whoever holds the backup lock is at it already."""
+        with self.file.tending(), backup_lock(self.file.path, wait=False) as is_ours:
+            if is_ours:
+                with self.file.in_use():
+                    finish_wipe(self.engine, self.locked)
 
     def _adopt_roots(self) -> None:
         """Stored, so that a command without the server's variables agrees with the server."""
@@ -199,7 +213,7 @@ class Workspace:
             settings.put_setting(session, ROOTS, roots)
 
     @contextmanager
-    def _naming_faults(self) -> Iterator[None]:
+    def _naming_the_hidden(self) -> Iterator[None]:
         try:
             yield
         except NoResultFound:
@@ -209,14 +223,6 @@ class Workspace:
             raise NotFound(
                 "That involves a scope that you cannot see. An owner can do it."
             ) from None
-        except IntegrityError:
-            raise  # our fault, not the machine's
-        except DatabaseError as error:
-            if cause := why_refused(error.orig, self.folder):
-                raise Unwritable(self.folder, cause) from error
-            raise Unavailable(
-                f"The database in {self.folder} cannot be used: {error.orig}."
-            ) from error
 
 
 def _private_folder(folder: Path) -> Path:
@@ -233,13 +239,3 @@ def _private_folder(folder: Path) -> Path:
             "Set RECOLLATE_HOME to another."
         ) from None
     return folder.resolve()
-
-
-def _add_owner(session: Session) -> str:
-    owner = Person(id=new_id(), name="You")
-    session.add(owner)
-    session.flush()
-    session.add(Scope(id=new_id(), kind=ScopeKind.USER, name=USER, person_id=owner.id))
-    settings.put_setting(session, settings.CREATED, time.time())
-    settings.put_setting(session, settings.SALT, secrets.token_hex(16))
-    return owner.id

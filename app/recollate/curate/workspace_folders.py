@@ -11,6 +11,9 @@ from recollate.errors import Invalid, NotFound
 
 DEFAULT = "default"
 DATABASE = "recollate.db"
+SCRATCH = "scratch"
+NO_HOME = "no-home"  # what a team has for a home
+_SIGNS_OF_USE = ("roster.json", "high-water.txt", "backups", "damaged", "memory")
 # It names a folder on any system, where Windows keeps some for devices, and is part of an address.
 _NAME = re.compile(r"(?!(?:con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9][a-z0-9_-]{0,39}")
 
@@ -41,7 +44,14 @@ def folder_of(data: Path, name: str) -> Path:
 
 def exists(data: Path, name: str) -> bool:
     """The default one is made when it is first needed."""
-    return name == DEFAULT or (is_name(name) and os.path.isfile(folder_of(data, name) / DATABASE))
+    if name == DEFAULT or not is_name(name):
+        return name == DEFAULT
+    return os.path.isfile((folder := folder_of(data, name)) / DATABASE) or was_in_use(folder)
+
+
+def was_in_use(folder: Path) -> bool:
+    """Then a missing database is one that was lost."""
+    return any(os.path.exists(folder / name) for name in _SIGNS_OF_USE)
 
 
 def names_in(data: Path) -> list[str]:

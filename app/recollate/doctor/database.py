@@ -9,9 +9,14 @@ from contextlib import closing
 from filelock import FileLock, Timeout
 
 from recollate.curate import journal
+from recollate.curate.recovery import glance_at
+from recollate.curate.workspace_folders import was_in_use
+from recollate.doctor import backups
 from recollate.doctor.finding import Finding, fault, fine, warning
 from recollate.doctor.patient import Patient
-from recollate.store.database import FORMAT
+from recollate.store.backups import backup_lock, backups_of
+from recollate.store.damage import damage_in, damage_met_by
+from recollate.store.database import FORMAT, NewerFormat
 from recollate.store.wipe import is_wipe_pending
 
 _MIB = 2**20
@@ -23,13 +28,14 @@ _OUT_OF_STEP = """
 
 
 def check(patient: Patient) -> Iterator[Finding]:
-    if not os.path.exists(patient.database):
+    if not (os.path.exists(patient.database) or was_in_use(patient.folder)):
         yield warning(
             f"There is no database in {patient.folder} yet.",
             "Run `recollate`. If you expected one, set RECOLLATE_HOME to its data folder.",
         )
         return
-    yield _room(patient)
+    if os.path.exists(patient.database):
+        yield _room(patient)
     if damage := _damage(patient):
         yield damage
     elif (patient.format or "") > FORMAT:
@@ -40,12 +46,13 @@ def check(patient: Patient) -> Iterator[Finding]:
     elif patient.format != FORMAT:
         yield warning(
             f"It has an older format than {FORMAT}.",
-            f"Back up {patient.folder}. The next command upgrades it, with no way back.",
+            "The next command backs it up and upgrades it.",
         )
     else:
         yield fine(f"It is whole, and has format {FORMAT}.")
         yield from _unfinished(patient)
         yield _search_index(patient)
+        yield from backups.check(patient)
 
 
 def _room(patient: Patient) -> Finding:
@@ -60,27 +67,26 @@ def _room(patient: Patient) -> Finding:
 
 
 def _damage(patient: Patient) -> Finding | None:
-    try:
+    def look() -> str | None:
         with closing(patient.connect()) as connection:
-            verdict = connection.execute("PRAGMA integrity_check(1)").fetchone()[0]
+            return damage_in(connection)
+
+    try:
+        cause = glance_at(patient.database).damage or damage_met_by(look)
+    except NewerFormat:
+        return None
     except sqlite3.DatabaseError as error:
-        if not error.sqlite_errorname.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
-            return fault(
-                f"{patient.database} cannot be opened: {error}.",
-                "Make it a file that you can read and write, and close what else holds it open.",
-            )
-        verdict = str(error)
-    except UnicodeDecodeError:  # SQLite's own message quotes the damage
-        verdict = "its schema is garbled"
-    if verdict == "ok":
+        return fault(
+            f"{patient.database} cannot be opened: {error}.",
+            "Make it a file that you can read and write, and close what else holds it open.",
+        )
+    if cause is None:
         return None
-    if "main.search" in verdict:  # SQLite 3.44 and later look into FTS5 too
-        return None
+    kept = "the newest sound backup" if backups_of(patient.database) else "an empty one"
     return fault(
-        f"{patient.database} is damaged: {verdict.splitlines()[-1]}.",
-        f"Stop Recollate, and move {patient.folder} aside. Then import your last full export. "
-        "Without one, try `.recover` in sqlite3 on a copy. Agents' own files are unharmed, and "
-        "the shared store's lie in that folder, under memory/.",
+        f"{patient.database} is damaged: {cause}.",
+        f"Run {patient.command('reindex')}. It sets the file aside, puts {kept} in its place, and "
+        "indexes the memories afresh. Their files are unharmed.",
     )
 
 
@@ -96,6 +102,9 @@ def _unfinished(patient: Patient) -> Iterator[Finding]:
         )
         return
     anything = patient.command("list")
+    if is_wipe_open:
+        with backup_lock(patient.database, wait=False) as is_free:
+            is_wipe_open = is_free  # else it is under way
     if is_write_open:
         yield fault(
             "A write was cut off, so some files may be half changed.",

@@ -36,7 +36,7 @@ def _as_far_as_it_goes(check: Check, patient: Patient) -> Iterator[Finding]:
     except (ValueError, LookupError, TypeError) as error:  # SQLite does not check what rows hold
         yield fault(
             f"The database holds a value that makes no sense ({type(error).__name__}).",
-            "Restore your last backup.",
+            f"Run {patient.command('reindex')}, which replaces a damaged database.",
         )
     except (OSError, Refusal) as error:
         yield fault(f"This check was cut short: {error}", f"Mend that, and {again}")

@@ -15,7 +15,7 @@ from recollate.agents.agent import Machine
 from recollate.curate.listing import Lister
 from recollate.curate.workspace_folders import DATABASE, DEFAULT
 from recollate.files.walk import Listing
-from recollate.store.database import FORMAT, stored_format
+from recollate.store.database import FORMAT, connect_to_look, stored_format
 from recollate.store.scopes import tracked_sources
 from recollate.store.tables import Source
 from recollate.team.first_owner import operators_command
@@ -42,10 +42,7 @@ class Patient:
         return f"`{operators_command(words, self.folder.name)}`"
 
     def connect(self) -> sqlite3.Connection:
-        # Closing a writer would merge a log that a crash left. With no log, a reader would leave
-        # an empty one behind.
-        mode = "ro" if os.path.exists(f"{self.database}-wal") else "rw"
-        connection = sqlite3.connect(f"{self.database.as_uri()}?mode={mode}", uri=True)
+        connection = connect_to_look(self.database)
         connection.execute("PRAGMA query_only=ON")
         return connection
 

@@ -2,6 +2,7 @@
 
 from mcp.server.mcpserver import Context
 
+from recollate.curate.upkeep import Upkeep, back_up_soon
 from recollate.curate.workspace import Workspace
 from recollate.mcp.server import build_server, client_name
 from recollate.recall.caller import Caller, Reception
@@ -14,4 +15,9 @@ def run_on_stdio(workspace: Workspace, kind: str | None, folder: str) -> None:
         caller = reception.in_folder(client_name(context) or kind or "", kind, folder)
         return reception.local_view(), caller
 
-    build_server(identify).serve_stdio(kind)
+    (upkeep := Upkeep(workspace.file)).start()
+    try:
+        build_server(identify).serve_stdio(kind)
+    finally:
+        upkeep.stop()
+    back_up_soon(workspace.file)  # for an agent whose sessions are all short

@@ -88,6 +88,7 @@ class Reception:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self._lookout = Lookout(workspace)
+        self._replacements = workspace.file.replacements
         self._view: tuple[object, Workspace] = None, workspace
         self._discovered: dict[str | None, float] = {}  # by project
         self._known: dict[Hashable, tuple[Caller, Acquaintance]] = {}
@@ -217,6 +218,9 @@ class Reception:
     def _caught_up(
         self, key: Hashable, identify: Callable[[], Caller], lasts: Callable[[Caller], bool]
     ) -> Caller:
+        self.workspace.file.follow()
+        if (replacements := self.workspace.file.replacements) != self._replacements:
+            self._known, self._discovered, self._replacements = {}, {}, replacements
         caller, known = self._known.get(key, (None, None))
         if not (caller and known and known.still_holds()):
             self._known.pop(key, None)

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from sqlalchemy.exc import DatabaseError
 
+from recollate.store.database import connect
+
 _QUERY = "PRAGMA data_version"
 
 
@@ -13,7 +15,7 @@ class Commits:
     """SQLite tells a connection only of the others' commits, so this one never writes."""
 
     def __init__(self, path: Path) -> None:
-        self._address = f"{path.as_uri()}?mode=rw"
+        self._path = path
         self._lock = threading.Lock()
         self._connection: sqlite3.Connection | None = None
         self._openings = 0
@@ -23,9 +25,7 @@ class Commits:
         with self._lock:
             try:
                 if self._connection is None:
-                    self._connection = sqlite3.connect(
-                        self._address, uri=True, check_same_thread=False
-                    )
+                    self._connection = connect(self._path)
                     self._openings += 1
                 [(version,)] = self._connection.execute(_QUERY)
             except sqlite3.DatabaseError as error:

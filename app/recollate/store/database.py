@@ -1,6 +1,7 @@
 """Opening the database, and bringing it to today's format."""
 
 import json
+import os
 import sqlite3
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import chain, islice
@@ -30,6 +31,11 @@ from recollate.store.state_column import StateColumn, without_usual
 FORMAT = "0003"  # the newest migration; Alembic is slow to load, so it is asked only on a mismatch
 MIGRATIONS = Path(__file__).with_name("migrations")
 _BUSY_SECONDS = 60
+_PRAGMAS = (
+    *("synchronous=FULL", "secure_delete=ON", "foreign_keys=ON"),
+    "fullfsync=ON",  # on macOS only this reaches the disk itself
+    f"journal_size_limit={64 * 2**20}",  # or the log keeps the size of the largest write
+)
 _ROWS_A_STATEMENT = 100
 _IS_WRITING = "is_writing"
 _encode = json.JSONEncoder(separators=(",", ":")).encode
@@ -37,21 +43,41 @@ _encode = json.JSONEncoder(separators=(",", ":")).encode
 Value = TypeVar("Value")
 
 
-def open_database(path: Path) -> Engine:
+class NewerFormat(Unavailable):
+    pass
+
+
+def connect(path: Path, patience: float = _BUSY_SECONDS, mode: str = "rw") -> sqlite3.Connection:
+    """It makes no file unless `mode` is "rwc", and opens no transaction by itself."""
+    connection = sqlite3.connect(
+        f"{path.absolute().as_uri()}?mode={mode}",
+        timeout=patience,
+        isolation_level=None,
+        check_same_thread=False,
+        uri=True,
+    )
+    try:
+        for pragma in _PRAGMAS:
+            connection.execute(f"PRAGMA {pragma}")
+    except BaseException:
+        connection.close()
+        raise
+    return connection
+
+
+def connect_to_look(path: Path) -> sqlite3.Connection:
+    """Closing a writer would merge a log that a crash left. A reader would leave an empty log."""
+    return connect(path, mode="ro" if os.path.exists(f"{path}-wal") else "rw")
+
+
+def open_database(path: Path, *, may_create: bool = True) -> Engine:
     engine = create_engine(
         URL.create("sqlite", database=str(path)),
-        connect_args={"timeout": _BUSY_SECONDS},
+        creator=lambda: connect(path, mode="rwc" if may_create else "rw"),
         max_overflow=-1,
         json_serializer=_as_json,
         hide_parameters=True,  # or memory text would reach the log with every error
     )
-
-    @event.listens_for(engine, "connect")
-    def configure(connection: sqlite3.Connection, _record: object) -> None:
-        connection.isolation_level = None  # sqlite3 would not open a transaction for reads
-        # On macOS only fullfsync reaches the disk itself.
-        for pragma in ("synchronous=FULL", "fullfsync=ON", "secure_delete=ON", "foreign_keys=ON"):
-            connection.execute(f"PRAGMA {pragma}")
 
     @event.listens_for(engine, "begin")
     def begin(connection: Connection) -> None:
@@ -83,23 +109,31 @@ def migrate(engine: Engine) -> None:
     from alembic import command
     from alembic.config import Config
 
-    _refuse_newer(stored_format(engine))
+    refuse_newer(stored_format(engine))
     run_outside_transaction(engine, "PRAGMA journal_mode=WAL")
     config = Config()
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-    with engine.begin() as connection:
-        config.attributes["connection"] = connection
-        command.upgrade(config, "head")
+    with engine.connect() as connection:
+        driver = connection.connection.driver_connection
+        assert driver is not None
+        # To alter a table SQLite drops and remakes it, and with keys on, a drop deletes its rows.
+        driver.execute("PRAGMA foreign_keys=OFF")
+        try:
+            with connection.begin():
+                config.attributes["connection"] = connection
+                command.upgrade(config, "head")
+        finally:
+            driver.execute("PRAGMA foreign_keys=ON")
 
 
 def require_own_format(session: Session) -> None:
     """A console or an agent's MCP server can outlive an upgrade, and must not write then."""
-    _refuse_newer(session.connection().scalar(text("SELECT version_num FROM alembic_version")))
+    refuse_newer(session.connection().scalar(text("SELECT version_num FROM alembic_version")))
 
 
-def _refuse_newer(stored: str | None) -> None:
+def refuse_newer(stored: str | None) -> None:
     if stored is not None and stored > FORMAT:
-        raise Unavailable(
+        raise NewerFormat(
             f"The database has format {stored}, from a newer Recollate than this one "
             f"({FORMAT}). It was left untouched; upgrade Recollate, and start it again."
         )

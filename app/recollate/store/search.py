@@ -46,11 +46,6 @@ def unindex(session: Session, keys: Collection[int]) -> None:
     session.connection().execute(delete(INDEX).where(INDEX.c.rowid.in_(keys)))
 
 
-def drop_deleted_terms(session: Session) -> None:
-    """FTS5 keeps the terms of deleted rows until its segments are merged."""
-    session.connection().exec_driver_sql("INSERT INTO search (search) VALUES ('optimize')")
-
-
 def clear_index(session: Session) -> None:
     """A deletion reads the terms, so those are first made anew, in case they are damaged."""
     session.connection().exec_driver_sql("INSERT INTO search (search) VALUES ('rebuild')")

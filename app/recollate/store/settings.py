@@ -11,7 +11,7 @@ from recollate.store.tables import Setting
 CREATED = "created"
 SALT = "salt"
 DISCOVERY_PROBLEMS = "discovery_problems"
-_GENERATION = "generation"
+GENERATION = "generation"
 _VALUE = select(Setting.value).where(Setting.name == bindparam("name"))
 
 
@@ -26,8 +26,8 @@ def put_setting(session: Session, name: str, value: object) -> None:
 
 def generation(session: Session) -> int:
     """Goes up whenever something that pages show has changed, in whichever process."""
-    return int(get_setting(session, _GENERATION, 0))
+    return int(get_setting(session, GENERATION, 0))
 
 
 def announce(session: Session) -> None:
-    put_setting(session, _GENERATION, generation(session) + 1)
+    put_setting(session, GENERATION, generation(session) + 1)

@@ -1,5 +1,7 @@
 """Turning a workspace into a team's. There is no way back."""
 
+from contextlib import suppress
+
 from sqlalchemy import delete, update
 from sqlmodel import Session, col, select
 
@@ -9,6 +11,7 @@ from recollate.curate.authors import at_command_line
 from recollate.curate.discovery import discover
 from recollate.curate.untrack import untrack
 from recollate.curate.workspace import Workspace, new_id
+from recollate.store.backups import discard_backups
 from recollate.store.held_tables import HeldSave
 from recollate.store.memories import holds_files
 from recollate.store.scopes import TEAM, mark_all_stale, move_source, team_scope, user_scope
@@ -41,6 +44,8 @@ def found_team(workspace: Workspace) -> int:
             mark_all_stale(session)
             announce(session)
     discover(workspace)
+    with suppress(OSError):  # none of them can ever be restored for the team
+        discard_backups(workspace.file.path)
     return left
 
 

@@ -12,6 +12,7 @@ from fastapi import FastAPI
 
 from recollate import logs
 from recollate.curate.catch_up import Progress
+from recollate.curate.upkeep import Upkeep
 from recollate.curate.watcher import Watcher
 from recollate.curate.workspace import Workspace
 from recollate.suggest.background import Checker
@@ -58,7 +59,7 @@ def host(
         watcher = Watcher(workspace, serving.on_progress, when_idle=checker.wake)
         app = create_app(workspace, watcher, serving.hosts, checker, serving.public)
         app.state.neighbours = neighbours
-        for job in (checker, watcher, app.state.tidy):
+        for job in (checker, watcher, app.state.tidy, Upkeep(workspace.file)):
             job.start()
             running.callback(job.stop)
         _give_head_start(watcher)

@@ -226,6 +226,7 @@ _ROUTES: dict[Rule, str] = {
     Rule(Door.BROWSER, Role.OWNER): """
         GET /memories/{memory_id}/purge
         POST /memories/{memory_id}/purge
+        POST /recovery/dismiss
         GET /suggestions/tidy-up/run
         POST /suggestions/tidy-up/run
         GET /suggestions/tidy-up/text

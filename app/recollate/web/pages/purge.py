@@ -3,6 +3,7 @@
 from fastapi import APIRouter, Response
 
 from recollate.curate.purge import confirmation_name, preview_purge, purge
+from recollate.store.aside import folders_aside
 from recollate.store.memories import get_memory
 from recollate.store.tables import Status
 from recollate.web.access import CurrentAuthor, CurrentWorkspace
@@ -17,7 +18,12 @@ def purge_dialog(workspace: CurrentWorkspace, memory_id: str) -> Response:
     with workspace.reading() as session:
         memory = get_memory(session, memory_id)
         preview = preview_purge(session, workspace.guard(session), memory)
-    return dialog("purge.html", preview=preview, name=confirmation_name(memory))
+    return dialog(
+        "purge.html",
+        preview=preview,
+        name=confirmation_name(memory),
+        aside=len(folders_aside(workspace.file.path)),
+    )
 
 
 @router.post("")

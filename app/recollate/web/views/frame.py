@@ -7,6 +7,7 @@ from sqlmodel import Session
 
 from recollate.curate.workspace import Workspace
 from recollate.review.held import count_held
+from recollate.store.recoveries import Recovery, last_recovery
 from recollate.store.reviews import count_waiting
 from recollate.store.settings import generation
 from recollate.suggest.listing import count_up_to
@@ -30,6 +31,7 @@ class Frame:
     is_team: bool
     progress: tuple[int, int] | None
     problem: str | None
+    recovery: Recovery | None
     draft_prefix: str
     switcher: Switcher | None
 
@@ -55,6 +57,7 @@ def frame(request: Request, session: Session, tab: str) -> Frame:
         is_team=workspace.is_team,
         progress=progress,
         problem=problem,
+        recovery=last_recovery(session),
         draft_prefix=cookie_name(workspace, f"draft{whose}"),
         switcher=switcher(request),
     )
