@@ -16,11 +16,11 @@ from sqlmodel import Session, SQLModel, col, create_engine, select
 from recollate.errors import Unavailable
 from recollate.store.database import FORMAT
 from recollate.store.tables import Version
-from recollate.store.versions import each_version, zstd
+from recollate.store.versions import UNPACKING_ERRORS, each_version
 
 # What reading garbled pages or rows can raise. A fault of ours can too, so each is only a hint.
 SIGNS = (
-    *(DBAPIError, sqlite3.DatabaseError, NoResultFound, zlib.error, zstd.ZstdError),
+    *(DBAPIError, sqlite3.DatabaseError, NoResultFound, *UNPACKING_ERRORS),
     *(ValueError, LookupError, TypeError, AttributeError),
 )
 _OF_THE_MACHINE = {
@@ -65,7 +65,8 @@ def damage_in(connection: sqlite3.Connection) -> str | None:
     """Reads all of it but the search index's terms, and needs no lock."""
     connection.execute("BEGIN")
     try:
-        return damage_met_by(lambda: _bad_pages(connection) or _read_every_row(connection))
+        bad_pages = damage_met_by(lambda: _bad_pages(connection))
+        return bad_pages or damage_met_by(lambda: _read_every_row(connection))
     finally:
         connection.rollback()
 
@@ -85,7 +86,7 @@ def require_readable(database: Path) -> None:
 
     In another process, since closing the file here would drop this one's locks on it.
     """
-    command = [sys.executable, "-I", "-S", "-c", _READ_THROUGH, database, f"{database}-wal"]
+    command = [sys.executable, "-I", "-S", "-c", _READ_THROUGH, str(database), f"{database}-wal"]
     done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False)
     if done.returncode:
         cause = done.stderr.decode(errors="replace").strip().rpartition("] ")[2]

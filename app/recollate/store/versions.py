@@ -22,6 +22,7 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
+UNPACKING_ERRORS = zlib.error, zstd.ZstdError
 SMALLEST_WORTH_IT = 4 * 1024
 _SKIP = 16
 _OPTIONS: Mapping[int, int] = {
