@@ -96,3 +96,9 @@ def test_a_fault_is_named_with_its_line(text, line, cause):
     with pytest.raises(Malformed) as fault:
         put(text, ("a", "b"), 1)
     assert fault.value.line == line and cause in str(fault.value)
+
+
+def test_a_number_too_long_to_read_is_refused_with_its_line():
+    with pytest.raises(Malformed, match="digits") as refused:
+        JsonText('{\n"a": ' + "9" * 5_000 + "}", {}).get(("a",))
+    assert refused.value.line == 2

@@ -71,3 +71,21 @@ def test_a_fault_is_named_with_its_line():
     with pytest.raises(Malformed, match="invalid value") as fault:
         CONFIG.connected("a = 1\nmodel = gpt\n", {})
     assert fault.value.line == 2
+
+
+@pytest.mark.parametrize(
+    ("value", "cause"),
+    [("[" * 150 + "]" * 150, "100 levels"), ("9" * 5_000, "digits")],
+    ids=["deep", "long"],
+)
+def test_a_value_past_the_parsers_limits_is_refused_with_its_cause(value, cause):
+    with pytest.raises(Malformed, match=cause):
+        CONFIG.connected(f"a = {value}\n{STALE}", {})
+
+
+def test_a_long_list_is_not_parsed_again_for_each_of_its_lines(monkeypatch):
+    text = "a = [\n" + '  ["b"],\n  "c", # why\n' * 500 + "]\n"
+    connected, parsed, loads = CONFIG.connected(text, {}), [], tomllib.loads
+    monkeypatch.setattr(tomllib, "loads", lambda each: parsed.append(len(each)) or loads(each))
+    assert CONFIG.disconnected(connected, {}) == text
+    assert sum(parsed) < 10 * len(text)

@@ -126,3 +126,16 @@ def test_a_long_index_is_read_anew_for_another_text_or_folder():
         last = os.path.join(folder, "n1999.md")
         assert [each.first for each in index.find({last})] == [1999]
         assert [each.first for each in index.inserted(0, "# Notes").find({last})] == [2000]
+
+
+def test_a_new_pointer_goes_above_a_fence_that_never_closes():
+    added = index("- [A](a.md)\n```\ncode\n").appended("- [B](b.md)")
+    assert added.text == "- [A](a.md)\n- [B](b.md)\n```\ncode\n"
+
+
+def test_new_words_pair_with_no_mark_that_stands_open():
+    added = index("<!--\n- [A](a.md)\n").appended("- [B](b.md) — this --> that")
+    assert [pointer.path for pointer in added.pointers] == [A, B]
+    shared = index("- [A](a.md) — one / [B](b.md) — it`s two\n")
+    hooked = shared.with_hook(shared.pointers[0], "it`s one")
+    assert hooked.text == "- [A](a.md) — it's one / [B](b.md) — it`s two\n"

@@ -51,3 +51,8 @@ def test_when_none_holds_all_the_words_those_that_hold_some_are_given(home, word
 def test_the_page_after_the_last_is_empty(home):
     index(home, a=note("a", body="gnu yak"), b=note("b", body="gnu"), c=note("c", body="yak"))
     assert home.search("gnu yak", limit=1, offset=1) == []
+
+
+def test_an_undecodable_byte_in_a_search_parts_its_words(home):
+    home.indexed("a")
+    assert home.search("about\udc85text") == ["a"]

@@ -261,3 +261,13 @@ def test_a_damaged_or_endless_database_is_refused_whole(home, tmp_path, monkeypa
     with pytest.raises(TooLarge):
         imported(home, path)
     assert home.changes() == []
+
+
+def test_half_a_character_in_a_records_values_does_not_stop_an_import(home, tmp_path):
+    item = {"memory": "Likes tea", "categories": ["a\ud83d"], "metadata": {"b": "\ud83d"}}
+    imported(home, mem0(tmp_path, [item | {"user_id": "ada\ud83d"}]))
+    assert "user_id: ada\ufffd" in text_of(home, "Likes tea")
+    shutil.copytree(FLEET, store := tmp_path / "af-agent-memory")
+    write(next(store.rglob("project.json")), json.dumps({"display": "shop\ud83d"}))
+    imported(home, store)
+    assert home.memory("deploy-window").scope_id == home.scope("shop\ufffd").id

@@ -103,5 +103,7 @@ def naming_faults(config: Config) -> Iterator[None]:
     except Malformed as fault:
         place = f"{config.path}, line {fault.line}" if fault.line else config.path
         raise UnusableConfig(f"{place}: {fault}. Mend that and try again.") from None
+    except RecursionError:
+        raise UnusableConfig(f"{config.path}: it is nested too deeply.") from None
     except Refusal as refusal:
         raise UnusableConfig(f"{config.path}: {refusal}") from None

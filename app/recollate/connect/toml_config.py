@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import tomlkit
+from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import InlineTable
 
 from recollate.connect.config import (
@@ -35,7 +36,7 @@ class TomlConfig(Config):
         if entry is None:
             edited = self._added(text, traces)
         elif runs_recollate(entry):
-            document = tomlkit.parse(text)
+            document = _editable(text)
             is_changed = _update(document, {self.section: {SERVER: self.values}})
             edited = document.as_string() if is_changed else text
         else:
@@ -45,7 +46,7 @@ class TomlConfig(Config):
     def disconnected(self, text: str, traces: Traces) -> str:
         if not runs_recollate(self._servers(text).get(SERVER)):
             return text
-        document = tomlkit.parse(text)
+        document = _editable(text)
         if isinstance(servers := document[self.section], InlineTable):
             if traces.get(_INLINE) and text.count(traces[_INLINE]) == 1:
                 return self._checked(text, text.replace(traces[_INLINE], ""))
@@ -109,6 +110,16 @@ def load_toml(text: str) -> dict[str, Any]:
         raise Malformed(cause[:1].lower() + cause[1:], at) from None
     except RecursionError:
         raise Malformed("it is nested too deeply") from None
+    except ValueError:
+        raise Malformed("a number in it has thousands of digits") from None
+
+
+def _editable(text: str) -> tomlkit.TOMLDocument:
+    """tomlkit takes less than tomllib does, such as only 100 levels."""
+    try:
+        return tomlkit.parse(text)
+    except TOMLKitError as error:
+        raise Malformed(f"it cannot be edited: {error}") from None
 
 
 def _item(value: Any) -> tomlkit.items.Item:
@@ -130,12 +141,20 @@ def _update(table: MutableMapping[str, Any], values: Mapping[str, object]) -> bo
     return is_changed
 
 
+def _may_end(line: str) -> bool:
+    """Whether a value that runs over several lines can end in this one."""
+    is_an_item = line.rstrip().endswith(",") and "#" not in line
+    return not is_an_item and any(mark in line for mark in ("]", "}", '"""', "'''"))
+
+
 def statements(text: str) -> Iterator[tuple[str, list[str]]]:
     """Each header, pair, comment and blank line of a valid text, with the keys it defines."""
     header: list[str] = []
     statement = ""
     for line in re.findall(r"[^\n]*\n|[^\n]+", text):
-        statement += line
+        goes_on, statement = bool(statement), statement + line
+        if goes_on and not _may_end(line):  # parsing it anew for each line would be quadratic
+            continue
         try:
             value: object = tomllib.loads(statement)
         except tomllib.TOMLDecodeError:

@@ -38,7 +38,10 @@ class Node:
             return {each.key: each.value(text) for each in self.children}
         if self.opener == "[":
             return [each.value(text) for each in self.children]
-        return json.loads(text[self.start : self.end])
+        try:
+            return json.loads(text[self.start : self.end])
+        except ValueError:
+            raise Malformed("a number has thousands of digits", line_at(text, self.start)) from None
 
 
 def is_blank(text: str) -> bool:

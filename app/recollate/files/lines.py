@@ -16,6 +16,7 @@ __all__ = [
     "plain",
     "rewrite",
     "split_lines",
+    "storable",
     "with_bytes_of",
     "with_newlines",
 ]
@@ -49,7 +50,11 @@ def line_end(text: str) -> str:
 
 def plain(text: str) -> str:
     r"""The text as a browser has it: every end is \n; NUL and undecodable bytes are U+FFFD."""
-    text = with_newlines(text).replace("\0", "\ufffd")
+    return storable(with_newlines(text).replace("\0", "\ufffd"))
+
+
+def storable(text: str) -> str:
+    """With U+FFFD for each undecodable byte or half of a surrogate pair, which UTF-8 lacks."""
     if not text.isascii():
         try:
             text.encode("utf-8")  # several times faster than searching for surrogates

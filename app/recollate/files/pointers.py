@@ -10,7 +10,8 @@ from recollate.files.lines import line_end, plain, split_lines
 from recollate.files.links import Link, file_links, quote_target, replace_spans
 from recollate.files.outline import Outline, outline_of
 from recollate.files.paths import relative_link
-from recollate.files.prose import prose_only
+from recollate.files.phrases import Span
+from recollate.files.prose import prose_only, unclosed_fence
 
 LIST_ITEM = re.compile(r"[ \t>]*+(?:[-*+•]|\d{1,9}[.)])[ \t]")
 _EMPHASIS_END = re.compile(r"[*_]{0,3}")
@@ -21,6 +22,7 @@ _SEPARATOR_AFTER = re.compile(_SEPARATOR)
 _SEPARATOR_BEFORE = re.compile(_SEPARATOR + r"\Z")
 _ESCAPED = re.compile(r"\\([\[\]\\])")
 _PREAMBLE = re.compile(r"\s*+\Z|#(?!#)")
+_PAIRING_MARK = re.compile(r"[`()\[\]]|-->")
 
 
 @dataclass(frozen=True)
@@ -104,10 +106,13 @@ class Index:
         end = line_end(self.text)
         text = end.join(line.rstrip("\r\n") for line in split_lines(text))
         offset = self._offsets[number]
+        text = self._closing_no_comment(offset, text)
         unended = offset == len(self.text) and self.text and self.text[-1] not in "\r\n"
         return self._edited([((offset, offset), end + text if unended else text + end)])
 
     def appended(self, text: str) -> "Index":
+        if (number := unclosed_fence(self.lines)) is not None:  # below it, a link is no pointer
+            return self.inserted(number, text)
         number = len(self.lines)
         while number and not self.lines[number - 1].strip():
             number -= 1
@@ -140,20 +145,40 @@ class Index:
         )
 
     def retitled(self, pointers: Collection[Pointer], title: str) -> "Index":
-        return self._edited([(p.link.title_span, escape_title(title)) for p in pointers])
+        return self._edited(
+            [self._fitted(p, p.link.title_span, escape_title(title)) for p in pointers]
+        )
 
     def with_hook(self, pointer: Pointer, hook: str) -> "Index":
         start, stop = pointer.hook_span
         if self._is_table_row(pointer):
             hook = as_hook(hook).replace("|", "\\|")
             lead = " | " if start == pointer.link.end and hook else ""
-            return self._edited([((start, stop), lead + hook)])
+            return self._edited([self._fitted(pointer, (start, stop), lead + hook)])
         link_end = self._end_of(pointer.link)
         if not hook:
             return self._edited([((link_end, stop), "")]) if pointer.hook else self
         if not pointer.hook:
-            return self._edited([((link_end, stop), f" — {as_hook(hook)}")])
-        return self._edited([((start, stop), as_hook(hook))])
+            return self._edited([self._fitted(pointer, (link_end, stop), f" — {as_hook(hook)}")])
+        return self._edited([self._fitted(pointer, (start, stop), as_hook(hook))])
+
+    def _fitted(self, pointer: Pointer, span: Span, words: str) -> tuple[Span, str]:
+        """A mark in `words` could pair with a lone one on the line, and hide or make a link."""
+        before = self.text[self._offsets[pointer.first] : span[0]]
+        old, after = self.text[slice(*span)], self.text[span[1] : self._offsets[pointer.last]]
+        if _PAIRING_MARK.search(words):
+            then, now = (file_links(before + each + after) for each in (old, words))
+            if [link.target for link in then] != [link.target for link in now]:
+                words = _PAIRING_MARK.sub("'", words)
+        return span, self._closing_no_comment(span[0], words)
+
+    def _closing_no_comment(self, offset: int, words: str) -> str:
+        """One that was left open above would swallow every pointer in between."""
+        if "-->" in words and self.text.rfind("<!--", 0, offset) > self.text.rfind(
+            "-->", 0, offset
+        ):
+            return words.replace("-->", "-- >")
+        return words
 
     def _edited(self, edits: list[tuple[tuple[int, int], str]]) -> "Index":
         return Index(replace_spans(self.text, edits), self.folder)

@@ -1,6 +1,7 @@
 """Tells Markdown prose from code and comments, in which a link is not a link."""
 
 import re
+from collections.abc import Sequence
 
 from recollate.files.lines import split_lines
 
@@ -20,13 +21,27 @@ def prose_only(text: str) -> str:
     for line in split_lines(text):
         marker = _FENCE.match(line)
         hidden = bool(fence or marker)
-        if marker and not fence:
-            fence = marker[1]
-        elif marker and marker[1].startswith(fence) and not marker[2].strip():
-            fence = ""
+        if marker:
+            fence = _fence_after(marker, fence)
         lines.append(_blank(line) if hidden else _without_code_spans(line))
     prose = "".join(lines)
     return _COMMENT.sub(_blank_if_closed, prose) if "<!--" in prose else prose
+
+
+def unclosed_fence(lines: Sequence[str]) -> int | None:
+    """The line that opens a fence which never closes, from 0."""
+    fence, opening = "", 0
+    for number, line in enumerate(lines):
+        if ("```" in line or "~~~" in line) and (marker := _FENCE.match(line)):
+            opening = opening if fence else number
+            fence = _fence_after(marker, fence)
+    return opening if fence else None
+
+
+def _fence_after(marker: re.Match[str], fence: str) -> str:
+    if not fence:
+        return marker[1]
+    return "" if marker[1].startswith(fence) and not marker[2].strip() else fence
 
 
 def _blank(text: str) -> str:

@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 from sqlalchemy import bindparam, delete, func, or_
 from sqlmodel import Session, select
 
+from recollate.files.lines import plain
 from recollate.store import ranking
 from recollate.store.memories import MemoryFilter, Order, by_keys
 from recollate.store.search_query import HEAD, INDEX, ITSELF, Search
@@ -106,7 +107,7 @@ def search_memories(
     words = parse_words(query)
     if not words:
         return Hits([], "all", words)
-    search = Search(session, query.strip(), words, wanted, bodies, order)
+    search = Search(session, plain(query).strip(), words, wanted, bodies, order)
     # The best hits are put in their final order together, whichever page asks for them.
     start = 0 if offset < _REORDERED else offset
     count = limit and max(offset - start + limit, _REORDERED * (not start))

@@ -8,6 +8,7 @@ from typing import Any
 from recollate.files.dates import UnclearDate, parse_date
 from recollate.files.document import one_line
 from recollate.files.encoding import text_of
+from recollate.files.lines import storable
 
 _NAME_CHARACTERS = 60
 _DESCRIPTION_CHARACTERS = 200
@@ -31,8 +32,8 @@ class Record:
     def text(self, key: str) -> str:
         value = self.value(key)
         if isinstance(value, bytes):
-            return text_of(value).strip()
-        return str(value).strip() if isinstance(value, str | int | float) else ""
+            value = text_of(value)
+        return storable(str(value)).strip() if isinstance(value, str | int | float) else ""
 
     def is_set(self, key: str) -> bool:
         return is_yes(self.text(key))
@@ -44,7 +45,7 @@ class Record:
             value = parsed(text := self.text(key))
             value = value if isinstance(value, list) else [] if text == "null" else [text]
         texts = (each if isinstance(each, str) else as_json(each) for each in value if each)
-        return [text.strip() for text in texts if text.strip()]
+        return [storable(text).strip() for text in texts if text.strip()]
 
     def date(self, key: str) -> float | None:
         if not (written := self.text(key)):
@@ -76,7 +77,7 @@ def parsed(text: str) -> Any:
 
 
 def as_json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)
+    return storable(json.dumps(value, ensure_ascii=False))
 
 
 def name_from(text: str) -> str:
