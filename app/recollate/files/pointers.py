@@ -23,6 +23,7 @@ _SEPARATOR_BEFORE = re.compile(_SEPARATOR + r"\Z")
 _ESCAPED = re.compile(r"\\([\[\]\\])")
 _PREAMBLE = re.compile(r"\s*+\Z|#(?!#)")
 _PAIRING_MARK = re.compile(r"[`()\[\]]|-->")
+_NEARBY = 1_000  # characters; a line can have millions
 
 
 @dataclass(frozen=True)
@@ -164,21 +165,21 @@ class Index:
 
     def _fitted(self, pointer: Pointer, span: Span, words: str) -> tuple[Span, str]:
         """A mark in `words` could pair with a lone one on the line, and hide or make a link."""
-        before = self.text[self._offsets[pointer.first] : span[0]]
-        old, after = self.text[slice(*span)], self.text[span[1] : self._offsets[pointer.last]]
+        start, stop = span
         if _PAIRING_MARK.search(words):
-            then, now = (file_links(before + each + after) for each in (old, words))
+            before = self.text[max(self._offsets[pointer.first], start - _NEARBY) : start]
+            after = self.text[stop : min(self._offsets[pointer.last], stop + _NEARBY)]
+            then, now = (file_links(before + x + after) for x in (self.text[start:stop], words))
             if [link.target for link in then] != [link.target for link in now]:
                 words = _PAIRING_MARK.sub("'", words)
-        return span, self._closing_no_comment(span[0], words)
+        return span, self._closing_no_comment(start, words)
 
     def _closing_no_comment(self, offset: int, words: str) -> str:
         """One that was left open above would swallow every pointer in between."""
-        if "-->" in words and self.text.rfind("<!--", 0, offset) > self.text.rfind(
-            "-->", 0, offset
-        ):
-            return words.replace("-->", "-- >")
-        return words
+        if "-->" not in words:
+            return words
+        is_open = self.text.rfind("<!--", 0, offset) > self.text.rfind("-->", 0, offset)
+        return words.replace("-->", "-- >") if is_open else words
 
     def _edited(self, edits: list[tuple[tuple[int, int], str]]) -> "Index":
         return Index(replace_spans(self.text, edits), self.folder)
