@@ -6,7 +6,6 @@ call is one request without a session, so nothing is lost when the server restar
 
 from collections.abc import Callable
 from typing import Any, NoReturn
-from urllib.parse import quote
 
 from mcp import types
 from mcp.server.mcpserver import Context
@@ -26,6 +25,7 @@ def run_bridge(find_server: Callable[[], TeamServer], kind: str | None, folder: 
         async def call_tool(
             self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
         ) -> types.CallToolResult:
+            self.require_tool(name)
             client = (context and client_name(context)) or kind or ""
             try:
                 return await _call(find_server(), remote_at(folder), client, name, arguments)
@@ -48,7 +48,7 @@ async def _call(
     headers = {
         "MCP-Protocol-Version": _PROTOCOL,
         "Mcp-Method": "tools/call",
-        "Mcp-Name": quote(name),
+        "Mcp-Name": name,
     }
     answer = await server.send("/mcp", remote, message, headers)
     result = server.shaped(types.CallToolResult, answer.get("result"))

@@ -13,8 +13,9 @@ from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.server.runner import serve_loop
 from mcp.server.stdio import stdio_server
-from mcp.types import Tool, ToolAnnotations
-from pydantic import BaseModel, Field
+from mcp.shared.exceptions import MCPError
+from mcp.types import INVALID_PARAMS, Tool, ToolAnnotations
+from pydantic import BaseModel, Field, ValidationError
 
 from recollate import logs
 from recollate.curate.guard import SecretFound
@@ -56,6 +57,22 @@ class ToolServer(MCPServer):
         tools = await super().list_tools()
         return [t.model_copy(update={"input_schema": compact(t.input_schema)}) for t in tools]
 
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
+    ) -> Any:
+        self.require_tool(name)
+        try:
+            return await super().call_tool(name, arguments, context)
+        except ToolError as error:
+            if isinstance(error.__cause__, ValidationError):  # whose text repeats each value
+                raise ToolError(_wrong_arguments(error.__cause__)) from None
+            raise
+
+    def require_tool(self, name: str) -> None:
+        """The specification makes this an error of the protocol, and the SDK one of the tool."""
+        if self._tool_manager.get_tool(name) is None:
+            raise MCPError(INVALID_PARAMS, "Unknown tool. tools/list names them.")
+
     def serve_stdio(self, agent_kind: str | None) -> None:
         """If we are slow to start, Copilot CLI gives up its first request and sends a handshake.
 
@@ -68,6 +85,11 @@ class ToolServer(MCPServer):
             await serve_loop(self._lowlevel_server, *streams, lifespan_state=None)
 
 
+def _wrong_arguments(error: ValidationError) -> str:
+    faults = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:5])
+    return f"Wrong arguments. {'; '.join(faults)}."
+
+
 def client_name(context: Context) -> str | None:
     params = context.session.client_params
     return params.client_info.name if params else None
@@ -76,7 +98,11 @@ def client_name(context: Context) -> str | None:
 def build_server(identify: Identify, kind: type[ToolServer] = ToolServer) -> ToolServer:
     # With no log level, the SDK leaves logging alone. At INFO it logs refusals, names and all.
     server = kind(
-        "recollate", instructions=_INSTRUCTIONS, version=version("recollate"), log_level=None
+        "recollate",
+        instructions=_INSTRUCTIONS,
+        version=version("recollate"),
+        log_level=None,
+        subscriptions=False,  # the tools never change, so no client need keep a stream open
     )
 
     def tool(annotations: ToolAnnotations) -> Callable[[Callable[..., str]], Any]:
@@ -193,7 +219,7 @@ def build_server(identify: Identify, kind: type[ToolServer] = ToolServer) -> Too
                 return checkpoints.listing(workspace, caller)
             return checkpoints.save(workspace, caller, label)
 
-    @tool(_READS)
+    @tool(_WRITES)  # it marks topics as read
     def memory_topics(context: Context, cursor: str | None = None) -> str:
         """For a tidy-up that the user asks for: the next related memories to review."""
         from recollate.recall import tidy

@@ -41,13 +41,19 @@ def refuse(request: Request, refusal: Refusal, status: int | None = None) -> Res
     status = status or status_of(refusal)
     logs.note(refusal=refusal.code)
     if inner_path(request.scope).startswith(("/api/", "/mcp")):
-        challenge = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
+        challenge = _challenge(request) if status == 401 else {}
         return JSONResponse(refusal.as_json(), status, challenge | _when_to_retry(refusal))
     if isinstance(refusal, NeedsPassword):
         return _ask_for_password(request)
     if "hx-request" in request.headers:
         return toast(str(refusal), status=status)
     return render("refusal.html", status=status, refusal=refusal)
+
+
+def _challenge(request: Request) -> dict[str, str]:
+    """RFC 6750 names an error only if a token was sent."""
+    was_sent = request.headers.get("authorization", "").lower().startswith("bearer ")
+    return {"WWW-Authenticate": 'Bearer realm="Recollate"' + ', error="invalid_token"' * was_sent}
 
 
 def _ask_for_password(request: Request) -> Response:

@@ -1,0 +1,71 @@
+"""What the MCP specification asks of a server, checked on the wire."""
+
+import json
+import subprocess
+import sys
+
+from tests.agent import switch_on
+from tests.home import TOKEN
+from tests.mcp_wire import Wire, message
+
+HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}}
+HELLO["clientInfo"] = {"name": "x", "version": "1"}
+
+
+def test_errors_and_hints_are_of_the_kind_that_it_names(home, console):
+    switch_on(home)
+    wire = Wire(console.api)
+    assert wire.call("memory_purge", {}).json()["error"]["code"] == -32602
+    result = wire.call("memory_forget", {"name": "a", "revision": TOKEN}).json()["result"]
+    [content] = result["content"]
+    assert result["isError"] and "structuredContent" not in result
+    assert "revision: " in content["text"] and TOKEN[4:12] not in content["text"]
+
+    tools = wire.ask("tools/list").json()["result"]["tools"]
+    reading = {tool["name"] for tool in tools if tool["annotations"]["readOnlyHint"]}
+    assert reading == {"memory_index", "memory_search", "memory_read"}
+    assert not any("outputSchema" in tool for tool in tools)
+    capabilities = wire.ask("server/discover").json()["result"]["capabilities"]
+    assert not capabilities["tools"].get("listChanged")
+
+
+def test_streamable_http_has_the_statuses_that_it_names(console):
+    def post(body, client=console.api, **headers):
+        headers = {name.replace("_", "-"): value for name, value in headers.items()}
+        headers["Accept"] = "application/json, text/event-stream"
+        return client.post("/mcp", json=body, headers=headers)
+
+    hello, ping = message("initialize", HELLO), message("ping")
+    assert post(hello, console.client()).headers["www-authenticate"] == 'Bearer realm="Recollate"'
+    refused = post(hello, Authorization="Bearer wrong")
+    assert refused.status_code == 401
+    assert 'error="invalid_token"' in refused.headers["www-authenticate"]
+    assert post(hello, Origin="http://127.0.0.1:1").status_code == 403
+    assert console.api.get("/mcp").status_code == 405
+
+    session = post(hello).headers["mcp-session-id"]
+    ready = {"jsonrpc": "2.0", "method": "notifications/initialized"}
+    assert post(ready, Mcp_Session_Id=session).status_code == 202
+    assert post(ping).status_code == 400
+    assert post(ping, Mcp_Session_Id=session, MCP_Protocol_Version="1999-01-01").status_code == 400
+    assert post(ping, Mcp_Session_Id=session).status_code == 200
+    assert console.api.delete("/mcp", headers={"Mcp-Session-Id": session}).is_success
+    assert post(ping, Mcp_Session_Id=session).status_code == 404
+
+
+def test_standard_output_holds_only_messages_whatever_comes_in(home):
+    switch_on(home)
+    search = {"name": "memory_search", "arguments": {"query": "\ud800"}}
+    lines = [b"not json \xff", b"[]", json.dumps(message("tools/call", search)).encode()]
+    index = message("tools/call", {"name": "memory_index"}) | {"id": "last"}
+    command = [sys.executable, "-m", "recollate", "mcp"]
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen(command, cwd=home.project(), bufsize=0, **pipes) as server:
+        for line in (json.dumps(message("initialize", HELLO)).encode(), *lines):
+            server.stdin.write(line + b"\n")
+        server.stdin.write(json.dumps(index).encode() + b"\n")
+        while (answer := json.loads(server.stdout.readline())).get("id") != "last":
+            assert answer["jsonrpc"] == "2.0"
+        rest, log = server.communicate(timeout=60)
+    assert "result" in answer
+    assert (server.returncode, rest, b"Traceback" in log) == (0, b"", False)
