@@ -15,7 +15,7 @@ from recollate.store.scopes import all_scopes, find_scope
 from recollate.store.tables import Alias, Role
 from recollate.suggest.tidy.draft import Draft
 from tests.agent import Agent, listed
-from tests.home import git, note, write
+from tests.home import TOKEN, git, note, write
 from tests.member import Member
 from tests.model import NEW, OLD, patch_draft
 from tests.remote_agent import SHOP, RemoteAgent
@@ -57,6 +57,18 @@ def test_a_persons_own_note_does_not_keep_it_from_the_others(home, ada):
     assert "Saved" in agent.save("ours", fact)
     assert "Saved" in agent.save("everyones", fact, scope="team")
     assert "already stored" in RemoteAgent(home, ada, BLOG).save("again", fact)
+
+
+def test_a_first_save_that_is_not_kept_leaves_no_project(home, ada, bob):
+    agent, fact = RemoteAgent(home, bob), "Staging is reset every Monday at six."
+    agent.save("everyones", fact, scope="team")
+    assert "already stored" in agent.save("again", fact)
+    for wrong in ({"body": TOKEN}, {"scope": "blog"}, {"supersedes": "nothing"}):
+        with pytest.raises(Refusal):
+            agent.save("db", **wrong)
+    assert projects(home) == []
+    assert "scope shop" in agent.save("db")
+    assert (projects(home), listed(agent.search("db"))) == (["shop"], ["db"])
 
 
 def test_clones_share_a_project_by_any_spelling_and_no_login_is_kept(home, ada, bob):

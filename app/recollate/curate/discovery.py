@@ -103,6 +103,12 @@ def discover(workspace: Workspace, baseline: float | None = None) -> Discovery:
     return discovery
 
 
+def add_shared_store(workspace: Workspace, session: Session, scope: Scope) -> Source:
+    """For a scope that is new in this session."""
+    _Registrar(workspace, session, None, dry_run=False, only=[scope.id]).register_shared(scope)
+    return session.exec(select(Source).where(Source.scope_id == scope.id)).one()
+
+
 def discover_for(workspace: Workspace, project_id: str | None) -> None:
     """Looks at one project, the wide scopes and the agents' lists of projects.
 
@@ -240,7 +246,7 @@ class _Registrar:
             if place.is_ready or _is_offered(place) or os.path.lexists(place.path):
                 self._register(place)
         for scope in self._scopes.all():
-            self._register_shared(scope)
+            self.register_shared(scope)
         for source in list(self._by_path.values()):
             self._follow_data_folder(source)
         relocate_history(self._session, self._moves)
@@ -253,7 +259,7 @@ class _Registrar:
             session.new or any(map(session.is_modified, session.dirty))
         )
 
-    def _register_shared(self, scope: Scope) -> None:
+    def register_shared(self, scope: Scope) -> None:
         place = shared_place(self._workspace, scope)
         source = self._shared.get(scope.id)
         if source and source.path != place.path:  # the data folder was moved or copied

@@ -97,6 +97,10 @@ class Plan:
         if behind := {source.id for source in sources} - self._caught_up:
             raise BehindTheDisk(*behind)
 
+    def count_as_whole(self, source: Source) -> None:
+        """For a source that this plan makes, which has no files yet."""
+        self._caught_up = self._caught_up | {source.id}
+
     def own_index(self, source: Source) -> Step | None:
         """The step of the source's index file, if one was ever recorded. It may be gone."""
         if source.id not in self._indexes and (step := self._find_index(source)):

@@ -3,14 +3,16 @@
 from sqlmodel import Session, func, select
 
 from recollate import limits
-from recollate.curate.discovery import discover
+from recollate.curate.discovery import add_shared_store
+from recollate.curate.plan import Plan
 from recollate.curate.projects import RESERVED_NAMES
 from recollate.curate.workspace import Workspace, new_id
 from recollate.errors import Forbidden, Invalid, TooLarge
 from recollate.files.remotes import named_remote
 from recollate.store.scopes import mark_stale, remote_alias, scope_of_remote
 from recollate.store.settings import announce
-from recollate.store.tables import Alias, Scope, ScopeKind
+from recollate.store.sight import seeing_everything
+from recollate.store.tables import Alias, Scope, ScopeKind, Source
 
 
 def checked_remote(written: str) -> str:
@@ -27,16 +29,28 @@ def project_of_remote(workspace: Workspace, written: str) -> Scope:
         if scope := scope_of_remote(session, remote):
             return scope
     workspace.require_writable()
-    if workspace.sight and workspace.sight.project_ids is not None:
-        raise Forbidden(f"This token is limited to some projects, and {remote} is not among them.")
-    with workspace.locked():
-        with workspace.whole.writing() as session:
-            scope = scope_of_remote(session, remote) or _add(session, remote)
-        discover(workspace)  # which gives it a shared store
+    with workspace.writing() as session:
+        return scope_of_remote(session, remote) or _add(workspace, session, remote)[0]
+
+
+def planned_project(workspace: Workspace, plan: Plan, remote: str) -> Scope:
+    """A new one is stored with the plan, so a refusal leaves no empty project."""
+    if scope := scope_of_remote(plan.session, remote):
+        return scope
+    scope, store = _add(workspace, plan.session, remote)
+    plan.count_as_whole(store)
     return scope
 
 
-def _add(session: Session, remote: str) -> Scope:
+def _add(workspace: Workspace, session: Session, remote: str) -> tuple[Scope, Source]:
+    if workspace.sight and workspace.sight.project_ids is not None:
+        raise Forbidden(f"This token is limited to some projects, and {remote} is not among them.")
+    with seeing_everything(session):
+        scope = _add_scope(session, remote)
+        return scope, add_shared_store(workspace, session, scope)
+
+
+def _add_scope(session: Session, remote: str) -> Scope:
     projects = select(func.count()).select_from(Scope).where(Scope.kind == ScopeKind.PROJECT)
     if session.exec(projects).one() >= limits.REMOTE_PROJECTS:
         raise TooLarge(

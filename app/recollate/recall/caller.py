@@ -16,7 +16,7 @@ from recollate.curate.authors import Author
 from recollate.curate.discovery import discover_for
 from recollate.curate.lookout import Lookout
 from recollate.curate.preferences import AGENTS_ENABLED, agents_enabled
-from recollate.curate.remote_projects import checked_remote, project_of_remote
+from recollate.curate.remote_projects import checked_remote
 from recollate.curate.sources import FolderKind, add_folder, looks_like_project
 from recollate.curate.workspace import Workspace
 from recollate.errors import Ambiguous, NotFound, Refusal
@@ -254,9 +254,7 @@ def project_at(workspace: Workspace, folder: str) -> Scope | None:
 
 
 def with_project(workspace: Workspace, caller: Caller) -> Caller:
-    """A plain folder or a remote becomes a project when there is first something to keep for it."""
-    if caller.remote and not caller.project:
-        return replace(caller, project=project_of_remote(workspace, caller.remote))
+    """A plain folder becomes a project when there is first something to keep for it."""
     if caller.project or caller.folder is None:
         return caller
     root = _root_of(workspace, caller.folder) or caller.folder

@@ -12,6 +12,7 @@ from recollate.curate.new import add_memory
 from recollate.curate.notes import checked_note
 from recollate.curate.plan import Plan
 from recollate.curate.quiet import follow_kind
+from recollate.curate.remote_projects import planned_project
 from recollate.curate.status import add_reason
 from recollate.curate.step import Step
 from recollate.curate.workspace import Workspace
@@ -44,12 +45,18 @@ def save(workspace: Workspace, caller: Caller, draft: Draft) -> str:
 def save_or_refuse(workspace: Workspace, caller: Caller, draft: Draft) -> str:
     draft.check()
     draft = replace(draft, body=without_frame(draft.body))
-    if (draft.scope or "").strip().lower() not in USER_WIDE + TEAM_WIDE and not draft.revision:
+    is_wide = (draft.scope or "").strip().lower() in USER_WIDE + TEAM_WIDE
+    lacks_project = not (is_wide or draft.revision or caller.project)
+    remote = caller.remote if lacks_project else None
+    if lacks_project and not remote:
         caller = with_project(workspace, caller)
     similar: list[Memory] = []
     echoed: list[int] = []
 
     def build(plan: Plan) -> None:
+        nonlocal caller
+        if remote:
+            caller = replace(caller, project=planned_project(workspace, plan, remote))
         reach = Reach(plan.session, plan.guard, caller)
         # They are stored in lower case, in which the file's own scan would miss a secret.
         checked_note(plan.guard, " ".join(draft.kinds or ()), "list of kinds")
