@@ -6,8 +6,8 @@ from argon2 import PasswordHasher
 
 from recollate import limits
 from recollate.errors import Invalid, NotFound, Refusal
-from recollate.store.tables import Person
-from recollate.team import accounts, passwords, sign_in
+from recollate.store.tables import Person, Role
+from recollate.team import accounts, passwords, people, sign_in
 from recollate.team.accounts import WrongPassword
 from recollate.team.guessing import Browser
 from recollate.team.throttle import TooOften
@@ -110,6 +110,23 @@ def test_a_reset_ends_the_password_the_sign_ins_and_earlier_links(home, ada):
     with ThreadPoolExecutor() as pool:
         [entry] = filter(None, pool.map(use, range(4)))
     assert is_signed_in(home, entry)
+
+
+@pytest.mark.parametrize("is_removed", [True, False], ids=["removed", "made an editor"])
+def test_a_reset_link_ends_when_its_maker_is_no_longer_an_owner(home, ada, is_removed):
+    workspace, eve = home.workspace, Member(home, "Eve", Role.OWNER).person
+    eves = accounts.reset_password(workspace, ada.person.id, by=eve.id)
+    adas = accounts.reset_password(workspace, Member(home, "Bob").person.id, by=ada.person.id)
+    if is_removed:
+        people.remove_person(workspace, eve.id)
+    else:
+        people.set_role(workspace, eve.id, Role.EDITOR)
+    with workspace.reading() as session:
+        assert accounts.person_for_link(session, adas).name == "Bob"
+        with pytest.raises(NotFound):
+            accounts.person_for_link(session, eves)
+    with pytest.raises(Refusal):
+        accounts.reset_password(workspace, ada.person.id, by=eve.id)
 
 
 def test_a_new_password_takes_the_old_one_and_signs_the_other_browsers_out(home, ada):

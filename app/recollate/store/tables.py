@@ -69,7 +69,7 @@ class SignIn(SQLModel, table=True):
     kind: str
     person_id: str = Field(foreign_key="person.id")
     expires: float
-    device: str = ""  # as in "Firefox on Linux"
+    device: str = ""  # its origin: "Firefox on Linux", or the id of the owner who made a link
     created: float | None = None
     last_used: float | None = None
 

@@ -6,9 +6,9 @@ from sqlmodel import Session
 
 from recollate import limits
 from recollate.curate.workspace import Workspace
-from recollate.errors import Invalid, NotFound, Refusal
+from recollate.errors import Forbidden, Invalid, NotFound, Refusal
 from recollate.store.settings import announce
-from recollate.store.tables import Person
+from recollate.store.tables import Person, Role
 from recollate.team.guessing import Browser, counting_a_guess, new_mark
 from recollate.team.names import name_key
 from recollate.team.passwords import hash_new_password, verified_hash
@@ -70,15 +70,20 @@ def change_password(
 
 
 def reset_password(
-    workspace: Workspace, person_id: str, password_hash: str | None = None
+    workspace: Workspace, person_id: str, password_hash: str | None = None, *, by: str = ""
 ) -> str | None:
-    """The old one and its sign-ins end now. With no new one, gives the code of a link."""
+    """The old one and its sign-ins end now. With no new one, gives the code of a link.
+
+    A link made `by` an owner, and not at the command line, lasts only while they are one.
+    """
     with workspace.writing() as session:
+        if by and present_person(session, by).role != Role.OWNER:
+            raise Forbidden("Only an owner resets a password.")
         present_person(session, person_id).password = password_hash
         end_sign_ins(session, person_id)
         if password_hash:
             return None
-        return issue(session, Kind.PASSWORD_LINK, person_id, PASSWORD_LINK_DAYS * 86400)
+        return issue(session, Kind.PASSWORD_LINK, person_id, PASSWORD_LINK_DAYS * 86400, by)
 
 
 def person_for_link(session: Session, code: str) -> Person:

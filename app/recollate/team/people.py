@@ -16,7 +16,7 @@ from recollate.store.tables import Memory, Person, Role, Scope, ScopeKind
 from recollate.store.team_tables import Invitation, Token
 from recollate.team.founding import found_team
 from recollate.team.names import checked_name, name_key
-from recollate.team.sign_in import end_sign_ins
+from recollate.team.sign_in import end_links_made_by, end_sign_ins
 
 
 class NameOfTheRemoved(Conflict):
@@ -115,11 +115,12 @@ def count_own_memories(session: Session, person_id: str) -> int:
 
 
 def _step_down(session: Session, person: Person) -> None:
-    """Their open invitations end, or they could let themselves in again."""
+    """Their invitations and password links end, or they could let themselves in again."""
     owners = select(Person.id).where(Person.role == Role.OWNER, col(Person.removed).is_(None))
     if list(session.exec(owners)) == [person.id]:
         raise Conflict(f"{person.name} is the last owner. Make someone else an owner first.")
     session.connection().execute(delete(Invitation).where(col(Invitation.person_id) == person.id))
+    end_links_made_by(session, person.id)
 
 
 def _give_account(session: Session, person: Person, name: str) -> Person:

@@ -88,6 +88,11 @@ def end_sign_ins(session: Session, person_id: str, *, but_cookie: str = "") -> N
     announce(session)
 
 
+def end_links_made_by(session: Session, owner_id: str) -> None:
+    theirs = col(SignIn.kind) == Kind.PASSWORD_LINK, col(SignIn.device) == owner_id
+    session.connection().execute(delete(SignIn).where(*theirs))
+
+
 def issue_cookie(session: Session, person: Person, device: str) -> str:
     logs.note(signed_in=person.id)
     seconds = TEAM_COOKIE_SECONDS if person.has_account else COOKIE_SECONDS

@@ -53,10 +53,13 @@ def ask_to_reset(workspace: CurrentWorkspace, person_id: str) -> Response:
 
 
 @router.post("/people/{person_id}/reset")
-def reset(request: Request, workspace: CurrentWorkspace, person_id: str) -> Response:
+def reset(
+    request: Request, workspace: CurrentWorkspace, visitor: CurrentVisitor, person_id: str
+) -> Response:
     with workspace.reading() as session:
         person = people.present_person(session, person_id)
-    link = link_to(request, f"/password?code={accounts.reset_password(workspace, person_id)}")
+    code = accounts.reset_password(workspace, person_id, by=visitor.person.id)
+    link = link_to(request, f"/password?code={code}")
     return dialog("link.html", link=link, whom=person.name, days=accounts.PASSWORD_LINK_DAYS)
 
 
