@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from recollate.files.visible import reveal
+from recollate.files.visible import invisible_in, reveal, without_invisible
 
 
 def tags(text):
@@ -11,7 +11,20 @@ def tags(text):
 
 @pytest.mark.parametrize(
     "code",
-    ["0000", "000D", "001B", "0085", "00AD", "200B", "200D", "202E", "2066", "FE0F", "E0041"],
+    [
+        "0000",
+        "000D",
+        "001B",
+        "0085",
+        "00AD",
+        "200B",
+        "200D",
+        "202E",
+        "2066",
+        "FE0F",
+        "FFFC",
+        "E0041",
+    ],
 )
 def test_an_invisible_character_is_spelled_out(code):
     assert reveal(f"a{chr(int(code, 16))}b") == f"a⟨U+{code}⟩b"
@@ -42,3 +55,9 @@ def test_a_message_cannot_hide_behind_an_emoji():
 @given(st.text(st.sampled_from("a1⚠🏴ی葛\r\n\u200c\u200d\ufe0f\u20e3\u202e\U000e0100")))
 def test_revealing_twice_changes_nothing_more(text):
     assert reveal(reveal(text)) == reveal(text)
+
+
+def test_what_would_be_spelled_out_can_be_found_and_taken_out():
+    text = "a\u202e ⚠\ufe0f\ufe0f\r\n"
+    assert list(invisible_in(text)) == [1, 5]
+    assert without_invisible(text) == "a ⚠\ufe0f\r\n"

@@ -10,7 +10,7 @@ import typer
 
 from recollate.cli.options import AsJson
 from recollate.cli.plumbing import current_workspace, say_json
-from recollate.cli.terminal import can_ask, say
+from recollate.cli.terminal import can_ask, confirm, say
 from recollate.errors import Refusal
 from recollate.files.paths import shorten_home
 
@@ -119,7 +119,7 @@ class _Run:
         if not self.as_json:
             _show(changes, self.undo)
         if not self.dry_run:
-            if changes and self.asks and not typer.confirm("Make these changes?", err=True):
+            if changes and self.asks and not confirm("Make these changes?"):
                 raise Refusal("Nothing was changed.")
             if self.undo:
                 changes = connections.disconnect(workspace, self.kind)
@@ -138,7 +138,7 @@ class _Run:
         if not (self.undo or self.dry_run or _is_enabled(workspace)):
             if enable is None:
                 question = "Let connected agents read and write the memory (agents.enabled)?"
-                enable = self.asks and typer.confirm(question, default=True, err=True)
+                enable = self.asks and confirm(question, default=True)
             if enable:
                 set_preference(workspace, "agents.enabled", "true")
                 self.say("agents.enabled is now on.")

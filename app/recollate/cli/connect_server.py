@@ -7,9 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 
-import typer
-
-from recollate.cli.terminal import counted, remark, say
+from recollate.cli.terminal import ask_unseen, confirm, counted, remark, say
 from recollate.connect.launch import whole
 from recollate.connect.login import TOKEN_VARIABLE, Login, checked_token, login_for, server_address
 from recollate.connect.own_memory import Batch, Report, hand_over, own_memory
@@ -37,7 +35,7 @@ def log_in(
     if not (token or from_stdin):
         if asks:
             question = f"Token for {url}" + " (Enter keeps the saved one)" * bool(kept)
-            token = typer.prompt(question, "", hide_input=True, show_default=False, err=True)
+            token = ask_unseen(question)
         if not (token := token or (kept.token if kept else "")):
             raise Invalid(f"Give a token at the prompt, with --token-stdin or in {TOKEN_VARIABLE}.")
     # Agents hand their servers little of the environment.
@@ -130,7 +128,7 @@ class Offer:
                 break
             shown = workspace.machine.shortened(switch.path)
             question = f"Switch its own memory off in {shown}? {switch.note}"
-            if self.switches_off or typer.confirm(question, err=True):
+            if self.switches_off or confirm(question):
                 try:
                     switch_off(workspace, self.kind, folder)
                 except Refusal as refusal:
@@ -158,7 +156,7 @@ def project_folders(paths: Sequence[str]) -> list[str]:
 def _wants(batch: Batch) -> bool:
     where = f"{batch.remote}, for the whole team" if batch.remote else "your user-wide scope"
     count = counted(len(batch.memories), "memory", "memories")
-    return typer.confirm(f"Import {count} into {where}?", err=True)
+    return confirm(f"Import {count} into {where}?")
 
 
 def _show(reports: list[Report]) -> None:

@@ -42,7 +42,7 @@ from recollate.cli import (
     workspace,
 )
 from recollate.cli.plumbing import again_once_mended, answering_refusals
-from recollate.cli.terminal import say, tolerate_any_encoding
+from recollate.cli.terminal import RevealingGroup, reveal_crashes, say, tolerate_any_encoding
 
 _COMMANDS: dict[str, Callable[..., None]] = {
     "serve": console.serve,
@@ -137,6 +137,7 @@ _GROUPS: dict[tuple[str, str], dict[str, Callable[..., None]]] = {
 _OWN_OPTIONS = ("-h", "--help", "--version")
 
 app = typer.Typer(
+    cls=RevealingGroup,
     add_completion=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     rich_markup_mode=None,
@@ -198,5 +199,6 @@ def main(arguments: Sequence[str] | None = None) -> None:
     gc.set_threshold(20_000)
     atexit.register(gc.freeze)
     tolerate_any_encoding()
+    reveal_crashes()
     line = with_command(sys.argv[1:] if arguments is None else arguments)
     _narrowed_to(line[0])(line, prog_name="recollate")

@@ -6,11 +6,13 @@ import os
 import shutil
 import sys
 import time
+import traceback
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import IO, AnyStr, TextIO
+from typing import IO, Any, AnyStr, TextIO
 
 import typer
+from typer.core import TyperGroup
 
 from recollate.errors import Refusal
 from recollate.files.disk import cause_of
@@ -20,9 +22,27 @@ _WIDEST_PADDING = 40
 _PATIENCE_SECONDS = 0.5
 
 
+class RevealingGroup(TyperGroup):
+    """A message of wrong usage repeats an argument, which a shell may have taken from a file."""
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except typer.TyperException as wrong:
+            wrong.message = reveal(wrong.message)
+            raise
+
+
 def tolerate_any_encoding() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+
+
+def reveal_crashes() -> None:
+    """An exception's message may quote a path or a memory."""
+    sys.excepthook = lambda _kind, error, _frames: remark(
+        "".join(traceback.format_exception(error)).rstrip()
+    )
 
 
 def say(text: str) -> None:
@@ -67,9 +87,17 @@ def can_ask(as_json: bool) -> bool:
     return not as_json and _is_terminal(sys.stdin)
 
 
+def confirm(question: str, *, default: bool = False) -> bool:
+    return typer.confirm(reveal(question), default=default, err=True)
+
+
+def ask_unseen(question: str) -> str:
+    return str(typer.prompt(reveal(question), "", hide_input=True, show_default=False, err=True))
+
+
 def require_consent(facts: str, question: str) -> None:
     remark(facts)
-    if not typer.confirm(question, err=True):
+    if not confirm(question):
         raise Refusal("Nothing was changed.")
 
 

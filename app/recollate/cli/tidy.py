@@ -9,7 +9,7 @@ import typer
 
 from recollate.cli.options import AsJson, InScope
 from recollate.cli.plumbing import answer, current_workspace, say_json
-from recollate.cli.terminal import can_ask, counted, remark, say
+from recollate.cli.terminal import can_ask, confirm, counted, remark, say
 
 if TYPE_CHECKING:
     from recollate.curate.workspace import Workspace
@@ -65,7 +65,7 @@ def _offer(
     if not as_json:
         _say_plan(shape)
     if outgoing.topics and not show:
-        if yes or (can_ask(as_json) and typer.confirm("Send it?", err=True)):
+        if yes or (can_ask(as_json) and confirm("Send it?")):
             shape.run = _run(workspace, outgoing, is_quiet=as_json)
         elif not as_json:
             remark("Nothing was sent. --yes sends it, and --show prints the text.")

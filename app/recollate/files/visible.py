@@ -1,9 +1,10 @@
 """Show people the characters that an agent reads but a screen does not draw."""
 
 import re
+from collections.abc import Iterator
 
 _INVISIBLE = (
-    r"\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufff9-\ufffb"  # controls
+    r"\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufff0-\ufffc"  # controls
     r"\xad\u034f\u17b4\u17b5\u200b-\u200d\u2060-\u2065\ufeff"  # zero width
     r"\u115f\u1160\u3164\uffa0\U0001bca0-\U0001bca3\U0001d173-\U0001d17a"  # fillers, notation
     r"\u061c\u200e\u200f\u202a-\u202e\u2066-\u206f"  # direction
@@ -26,7 +27,6 @@ _FLAG_TAGS = "|".join(
 _NEEDED = re.compile(
     "|".join(
         [
-            r"\r(?=\n)",
             rf"(?<={_EMOJI})(?:\ufe0f?\u200d(?={_EMOJI})|[\ufe0e\ufe0f])",
             r"(?<=[0-9#*])\ufe0f(?=\u20e3)",
             rf"(?<=\U0001f3f4)(?:{_FLAG_TAGS})",
@@ -36,7 +36,7 @@ _NEEDED = re.compile(
         ]
     )
 )
-_INVISIBLE_RUN = re.compile(f"[{_INVISIBLE}]+")
+_INVISIBLE_RUN = re.compile(rf"[{_INVISIBLE}]+(?!(?<=\r)\n)")  # short of a CRLF
 
 
 def reveal(text: str) -> str:
@@ -47,7 +47,22 @@ def reveal(text: str) -> str:
     return _INVISIBLE_RUN.sub(_spell_out, text)
 
 
-def _spell_out(run: re.Match[str]) -> str:
+def without_invisible(text: str) -> str:
+    """The text less what `reveal` would spell out."""
+    return _INVISIBLE_RUN.sub(_needed_of, text)
+
+
+def invisible_in(text: str) -> Iterator[int]:
+    """The position of each character that `reveal` would spell out."""
+    for run in _INVISIBLE_RUN.finditer(text):
+        yield from range(run.start() + len(_needed_of(run)), run.end())
+
+
+def _needed_of(run: re.Match[str]) -> str:
     needed = _NEEDED.match(run.string, run.start())
-    kept = needed[0] if needed else ""
+    return needed[0] if needed else ""
+
+
+def _spell_out(run: re.Match[str]) -> str:
+    kept = _needed_of(run)
     return kept + "".join(f"⟨U+{ord(character):04X}⟩" for character in run[0][len(kept) :])
