@@ -17,15 +17,23 @@ function hideToastLater() {
   }, TOAST_MILLISECONDS);
 }
 
-function showFailure({ request, response }) {
+// The gate refuses in JSON, whatever was asked for.
+function causeOf({ response, text }) {
+  if (response.status >= 500) return `Recollate failed (${response.status}). Its terminal says why.`;
+  try {
+    return JSON.parse(text).error.message.trim();
+  } catch {
+    return `Something other than Recollate answered (${response.status}). Reload the page.`;
+  }
+}
+
+function showFailure({ request, response, text }) {
   if (request.method === "GET" && !response) return; // the banner says that we are offline
   const toast = document.createElement("div");
   toast.className = "toast error";
   toast.role = "alert";
   const message = toast.appendChild(document.createElement("div"));
-  message.textContent = response
-    ? `Recollate failed (${response.status}). Its terminal says why.`
-    : "Recollate did not answer, so this may not be saved. Try again.";
+  message.textContent = response ? causeOf({ response, text }) : "Recollate did not answer, so this may not be saved. Try again.";
   find("#toasts").replaceChildren(toast);
   toastArrived();
 }

@@ -1,4 +1,6 @@
 // Drafts in the browser's storage, so that they outlive a reload or a lost connection.
+// One stays with its tab until the server has found no secret in it, and only then lasts.
+import { at } from "./address.js";
 import { find, on } from "./dom.js";
 
 const LIFETIME_MILLISECONDS = 7 * 24 * 3600 * 1000;
@@ -13,23 +15,44 @@ function attempt(work) {
   }
 }
 
+const entryIn = (storage, id) => JSON.parse(storage.getItem(prefix + id));
+const idsIn = (storage) => Object.keys(storage).filter((key) => key.startsWith(prefix)).map((key) => key.slice(prefix.length));
+
 export function storeDraft(id, values) {
   const entry = JSON.stringify({ time: Date.now(), values });
-  return attempt(() => localStorage.setItem(prefix + id, entry)) !== null;
+  return attempt(() => sessionStorage.setItem(prefix + id, entry)) !== null;
 }
 
-export const storedDraft = (id) => attempt(() => JSON.parse(localStorage.getItem(prefix + id)).values);
+export const uncheckedDraft = (id) => attempt(() => entryIn(sessionStorage, id).values);
 
-export const dropDraft = (id) => attempt(() => localStorage.removeItem(prefix + id));
+export const storedDraft = (id) => uncheckedDraft(id) ?? attempt(() => entryIn(localStorage, id).values);
 
-const ownKeys = () => Object.keys(localStorage).filter((key) => key.startsWith(prefix));
+export const dropDraft = (id) => attempt(() => [sessionStorage, localStorage].forEach((storage) => storage.removeItem(prefix + id)));
+
+export const areSame = (one, other) => JSON.stringify(one) === JSON.stringify(other);
+
+// The server's verdict, or null if there is none to be had.
+export async function checkDraft(id, values) {
+  const verdict = await fetch(at("/memories/draft-check"), { method: "POST", body: new URLSearchParams(values) })
+    .then((answer) => (answer.ok ? answer.json() : null))
+    .catch(() => null);
+  if (!verdict || !areSame(values, uncheckedDraft(id))) return verdict;
+  if (verdict.is_secret) dropDraft(id);
+  else attempt(() => makeLasting(prefix + id));
+  return verdict;
+}
+
+function makeLasting(key) {
+  localStorage.setItem(key, sessionStorage.getItem(key));
+  sessionStorage.removeItem(key);
+}
 
 // The server can only clear every workspace's drafts at once.
-on("submit", "form[action$='sign-out']", () => attempt(() => ownKeys().forEach((key) => localStorage.removeItem(key))));
+on("submit", "form[action$='sign-out']", () => attempt(() => [sessionStorage, localStorage].flatMap(idsIn).forEach(dropDraft)));
 
 attempt(() => {
-  for (const key of ownKeys()) {
-    const { time } = JSON.parse(localStorage.getItem(key));
-    if (Date.now() - time > LIFETIME_MILLISECONDS) localStorage.removeItem(key);
+  for (const id of idsIn(sessionStorage)) checkDraft(id, uncheckedDraft(id));
+  for (const id of idsIn(localStorage)) {
+    if (Date.now() - entryIn(localStorage, id).time > LIFETIME_MILLISECONDS) localStorage.removeItem(prefix + id);
   }
 });

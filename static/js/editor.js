@@ -1,8 +1,9 @@
 // The editor: its draft, the hook that follows the description, conflicts and false alarms.
 import { afterEachSwap, find, findAll, on } from "./dom.js";
-import { dropDraft, storeDraft, storedDraft } from "./drafts.js";
+import { areSame, checkDraft, dropDraft, storeDraft, storedDraft, uncheckedDraft } from "./drafts.js";
 
 const FIELDS = ["name", "type", "description", "hook", "text"];
+const PAUSE_BEFORE_CHECKING = 300;
 const states = new WeakMap(); // for each form: what it was opened with, and how its draft is kept
 
 const field = (form, name) => form.elements.namedItem(name);
@@ -39,10 +40,43 @@ function fill(form, values) {
 const isChanged = (form) =>
   FIELDS.some((name) => field(form, name)?.value !== states.get(form).opened[name]);
 
+function store(form) {
+  const state = states.get(form);
+  const mayStore = !(state.wasRefused || state.holdsSecret) && isChanged(form);
+  state.isStored = mayStore && storeDraft(form.dataset.draft, valuesOf(form));
+  if (!state.isStored) dropDraft(form.dataset.draft);
+}
+
+// Gives the verdict, unless the text has moved on meanwhile.
+async function check(form) {
+  const [state, values] = [states.get(form), valuesOf(form)];
+  const verdict = await checkDraft(form.dataset.draft, values);
+  if (!verdict || state.isOver || !areSame(values, valuesOf(form))) return null;
+  if (state.holdsSecret !== verdict.is_secret) {
+    state.holdsSecret = verdict.is_secret;
+    keepDraft(form);
+  }
+  find("[data-holds-secret]", form).hidden = !state.holdsSecret || state.wasRefused;
+  find("[data-invisible]", form).hidden = !verdict.invisible;
+  find("[data-invisible] p", form).textContent = verdict.invisible;
+  return verdict;
+}
+
+function checkSoon(form) {
+  const state = states.get(form);
+  clearTimeout(state.timer);
+  state.timer = setTimeout(check, PAUSE_BEFORE_CHECKING, form);
+}
+
+// A check that is still under way must not bring the draft back.
+function end(form) {
+  if (states.has(form)) states.get(form).isOver = true;
+}
+
 function keepDraft(form) {
   const state = states.get(form);
-  state.isStored = !state.holdsSecret && isChanged(form) && storeDraft(form.dataset.draft, valuesOf(form));
-  if (!state.isStored) dropDraft(form.dataset.draft);
+  store(form);
+  checkSoon(form);
   const offer = find("[data-copy-description]", form);
   if (offer) {
     const description = field(form, "description").value;
@@ -52,7 +86,7 @@ function keepDraft(form) {
 
 function begin(form) {
   const opened = valuesOf(form);
-  states.set(form, { opened, description: opened.description, holdsSecret: false, isStored: false });
+  states.set(form, { opened, description: opened.description, holdsSecret: false, wasRefused: false, isStored: false });
   const draft = storedDraft(form.dataset.draft);
   if (draft) {
     fill(form, draft);
@@ -83,6 +117,7 @@ afterEachSwap(() => {
   const form = find(".editor:has([name=text])");
   if (!form) return;
   if (!states.has(form)) begin(form);
+  else if (uncheckedDraft(form.dataset.draft)) checkSoon(form); // the connection may be back
   const hasMovedOn = form.parentElement.dataset.revision > Number(field(form, "revision")?.value);
   const isExplained = form.matches(".htmx-request, :has([data-base])"); // by our own save, or a conflict
   find("[data-moved-on]", form).hidden = !hasMovedOn || isExplained;
@@ -90,7 +125,7 @@ afterEachSwap(() => {
 
 on("htmx:after:settle", ".editor-notice", (notice) => {
   const form = notice.closest("form");
-  if (find("[data-secret]", notice)) states.get(form).holdsSecret = true;
+  if (find("[data-secret]", notice)) states.get(form).wasRefused = true;
   find("[data-restored]", form).hidden = true;
   keepDraft(form);
   find("#detail").scrollTop = 0;
@@ -122,7 +157,20 @@ on("click", "[data-start-over]", ({ form }) => {
   find("[data-restored]", form).hidden = true;
 });
 
-on("click", "[data-discard]", (link) => dropDraft(link.closest("form").dataset.draft));
+on("click", "[data-discard]", (link) => {
+  end(link.closest("form"));
+  dropDraft(link.closest("form").dataset.draft);
+});
+
+on("finished", ".editor", (form, { detail }) => detail.drop_draft && end(form));
+
+on("click", "[data-clean]", async ({ form }) => {
+  const verdict = await check(form);
+  if (!verdict) return;
+  fill(form, verdict.cleaned);
+  keepDraft(form);
+  field(form, "text").focus();
+});
 
 on("click", "[data-fill]", (button) => {
   const { form, dataset } = button;
@@ -149,4 +197,7 @@ export function hasUnkeptDraft() {
   return Boolean(form) && isChanged(form) && !states.get(form).isStored;
 }
 
-addEventListener("beforeunload", (event) => hasUnkeptDraft() && event.preventDefault());
+// One that is not checked yet would end with its tab.
+addEventListener("beforeunload", (event) => {
+  if (hasUnkeptDraft() || uncheckedDraft(find(".editor")?.dataset.draft)) event.preventDefault();
+});

@@ -33,19 +33,23 @@ async function send(form, preview = "") {
   const { name, body } = chosen.get(form);
   const query = new URLSearchParams({ ...Object.fromEntries(new FormData(form)), name, preview });
   const turn = ++latest;
-  status.textContent = `${preview ? "Importing" : "Reading"} ${name}…`;
+  status.textContent = `${preview ? "Importing" : "Reading"} ${spelledOut(name)}…`;
   refusal.hidden = true;
   setBusy(form, true);
   const { ok, text } = await answer(`${form.dataset.address}?${query}`, body);
   if (turn !== latest) return;
   setBusy(form, false);
-  status.textContent = name;
+  status.textContent = spelledOut(name);
   result.innerHTML = ok ? text : "";
   refusal.textContent = ok ? "" : text;
   refusal.hidden = ok;
   htmx.process(result);
   find("h3", result)?.focus();
 }
+
+// The one text on any page that does not come through the server's templates.
+const spelledOut = (name) =>
+  name.replace(/[\p{Cc}\p{Cf}]/gu, (each) => `⟨U+${each.codePointAt(0).toString(16).toUpperCase().padStart(4, "0")}⟩`);
 
 function setBusy(form, isBusy) {
   form.setAttribute("aria-busy", isBusy);

@@ -24,7 +24,7 @@ export async function load(target, extra = {}, isOutdated = () => false) {
     swap: isWhole ? "outerMorph" : "innerMorph",
     select: isWhole ? "#page" : undefined,
     isStillWanted,
-  });
+  }).catch(() => newest.delete(target)); // the pane has left with its page
   underWay -= 1;
   if (hasMovedOn()) isRefreshWanted = true;
   if (isRefreshWanted) refresh();
@@ -68,10 +68,11 @@ document.addEventListener("htmx:after:request", ({ detail: { ctx } }) => {
 });
 
 document.addEventListener("htmx:before:swap", (event) => {
-  const { ctx } = event.detail;
+  const { ctx, tasks } = event.detail;
   if (ctx.isStillWanted?.() === false) event.preventDefault();
-  // Such as a proxy's error page, which must not take the place of a pane or a draft.
-  if (ctx.response?.status >= 500 && !ctx.hx.reswap) {
+  // htmx swaps in any answer. A proxy's error or sign-in page must not take the place of ours.
+  const lacksPage = ctx.select && !tasks[0]?.fragment.firstElementChild;
+  if ((ctx.response?.status >= 400 || lacksPage) && !ctx.hx.reswap) {
     event.preventDefault();
     document.dispatchEvent(new CustomEvent("failed", { detail: ctx }));
   }

@@ -129,3 +129,36 @@ def test_what_was_opened_while_the_connection_was_down_shows_once_it_is_back(hom
     tab.page.unroute("**/events")
     expect(tab.heading).to_have_text("a")
     expect(tab.find("#offline")).to_be_hidden()
+
+
+def test_the_editor_names_invisible_characters_and_takes_them_out(home, tab):
+    path = write(home.auto_memory() / "a.md", note("a", body="One ⚠\ufe0f\nT\u202ewo\n"))
+    tab.visit_memory("a", "/edit")
+    notice = tab.find("[data-invisible]")
+    expect(notice).to_contain_text("1 invisible character here: U+202E in line 2 of the text.")
+    tab.field("Description").fill("Pas\u200bted")
+    expect(notice).to_contain_text("U+200B in the description")
+    tab.button("Take them out").click()
+    expect(notice).to_be_hidden()
+    tab.button("Save").click()
+    tab.says("Saved")
+    assert read(path) == note("a", "Pasted", "One ⚠\ufe0f\nTwo\n")
+
+
+def test_an_answer_that_is_not_ours_is_reported_and_replaces_nothing(home, tab):
+    def answer(pattern, **response):
+        tab.page.route(pattern, lambda route: route.fulfill(**response), times=1)
+
+    folder = home.remember("a")
+    tab.visit_memory("a", "/edit")
+    answer("**/edit", status=413, json={"error": {"message": "The request is too large."}})
+    tab.button("Save").click()
+    tab.says("The request is too large.")
+    answer("**/edit", status=429, body="<h1>A proxy's page</h1>")
+    tab.button("Save").click()
+    tab.says("other than Recollate answered (429)")
+    answer("**/edit?*", body="<h1>A proxy's page</h1>")
+    write(folder / "b.md", note("b"))
+    tab.says("other than Recollate answered (200)")
+    expect(tab.field("Text")).to_be_visible()
+    expect(tab.find("body")).not_to_contain_text("A proxy's page")

@@ -1,8 +1,27 @@
 from playwright.sync_api import expect
 
+from tests.console import eventually
 from tests.home import TOKEN, note, read, write
 
 LEAK = f"Pull with {TOKEN} today.\n"
+
+
+def test_a_draft_is_stored_only_while_it_holds_no_secret(home, tab):
+    def lasting():
+        return tab.page.evaluate("JSON.stringify(localStorage)")
+
+    home.remember("a")
+    tab.visit_memory("a", "/edit")
+    with tab.holding("**/draft-check") as until_handled:
+        tab.field("Text").fill(LEAK)
+        until_handled()
+        assert TOKEN not in lasting()
+    expect(tab.find("[data-holds-secret]")).to_be_visible()
+    tab.field("Description").fill("Typed afterwards")
+    assert TOKEN not in tab.storage()
+    tab.field("Text").fill("Pull with the token in the vault.\n")
+    eventually(lambda: "vault" in lasting())
+    expect(tab.find("[data-holds-secret]")).to_be_hidden()
 
 
 def test_a_secret_is_refused_and_its_draft_stays_on_the_page_only(home, tab):

@@ -20,6 +20,10 @@ def paragraph(text):
     return str(html(text)).strip().removeprefix("<p>").removesuffix("</p>")
 
 
+def test_no_attribute_holds_what_htmx_would_take_for_a_tag_of_its_own():
+    assert 'title="%3Chx-a hx-get=b"' in html("[a](%3Chx-a%20hx-get=b)")
+
+
 def test_ordinary_markdown_becomes_markup():
     assert isinstance(html(""), Markup)
     assert paragraph("**a** *b* ~~c~~ `<d>`  \ne") == (

@@ -26,6 +26,7 @@ from recollate.web.pages import (
     changes,
     checkpoints,
     correct,
+    draft_check,
     editor,
     export,
     health,
@@ -61,7 +62,7 @@ _PAGES = (
     correct,
     export,
     *(account, people, tokens),
-    *(live, editor, withheld, actions, standing, purge, memories),
+    *(live, editor, draft_check, withheld, actions, standing, purge, memories),
     *(review, changes, checkpoints, health, suggestions, next_session, settings, agents),
 )
 

@@ -136,7 +136,9 @@ def _memory_link(url: str, label: str) -> str:
 
 
 def _unlinked(path: str, label: str) -> str:
-    return f'<span class="file-link" title="{_text(path)}">{label}</span>'
+    # Older nh3 leaves `<` bare in an attribute, and htmx rewrites `<hx-…` wherever it stands.
+    title = _text(path.replace("<", "%3C"))
+    return f'<span class="file-link" title="{title}">{label}</span>'
 
 
 def _tag(name: str, token: Token) -> str:

@@ -60,6 +60,7 @@ def _environment() -> Environment:
         verb=wording.verb,
     )
     environment.globals.update(
+        invisible_characters=wording.invisible_characters,
         root=_Root(),
         workspace_path=workspace_path,
         shortest_password=limits.SHORTEST_PASSWORD,
@@ -72,7 +73,7 @@ def _environment() -> Environment:
 def _visible(value: object) -> object:
     if value is None:
         return ""
-    return reveal(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+    return value if isinstance(value, Markup | int) else reveal(str(value))
 
 
 def _exact(value: object) -> Markup:

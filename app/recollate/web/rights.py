@@ -179,6 +179,7 @@ _ROUTES: dict[Rule, str] = {
         GET /memories/new
         POST /memories/new
         GET /memories/homes
+        POST /memories/draft-check
         GET /memories/{memory_id}/edit
         POST /memories/{memory_id}/edit
         POST /memories/{memory_id}/redact

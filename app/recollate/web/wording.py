@@ -3,6 +3,10 @@
 import time
 from datetime import date, datetime, timedelta
 
+from recollate.files.lines import plain
+from recollate.files.visible import invisible_in
+
+_MOST_PLACES = 5
 _UNITS = (
     (365 * 86400, "year", "y"),
     (86400, "day", "d"),
@@ -79,3 +83,20 @@ def counted(count: int, noun: str) -> str:
 
 def verb(operation: str) -> str:
     return _VERBS.get(operation, operation.capitalize())
+
+
+def invisible_characters(**fields: str | None) -> str:
+    """A form's field holds its text as it is, and draws none of them. Empty if there are none."""
+    count, places = 0, list[str]()
+    for name, given in fields.items():
+        text = plain(given or "")
+        for position in invisible_in(text):
+            count += 1
+            if count <= _MOST_PLACES:
+                line = text.count("\n", 0, position) + 1
+                where = f"line {line:,} of the {name}" if "\n" in text else f"the {name}"
+                places.append(f"U+{ord(text[position]):04X} in {where}")
+    if not count:
+        return ""
+    more = f", and {count - len(places):,} more" if count > len(places) else ""
+    return f"Agents read {counted(count, 'invisible character')} here: {', '.join(places)}{more}."

@@ -163,8 +163,12 @@ def _notice(refusal: Refusal) -> Response:
     sightings = refusal.sightings if isinstance(refusal, SecretFound) else []
     cuts = refusal.warnings if isinstance(refusal, PastTheCut) else []
     context: dict[str, Any] = {"refusal": refusal, "sightings": sightings, "cuts": cuts}
-    response = render("memories/editor_refusal.html", status=status_of(refusal), **context)
-    response.headers["HX-Reswap"] = "innerHTML"  # tells it from a 5xx answer that is not ours
+    return _in_form("editor_refusal.html", status_of(refusal), **context)
+
+
+def _in_form(template: str, status: int, **context: Any) -> Response:
+    response = render(f"memories/{template}", status=status, **context)
+    response.headers["HX-Reswap"] = "innerHTML"  # tells it from an error page that is not ours
     return response
 
 
@@ -180,9 +184,9 @@ def _conflict(workspace: Workspace, memory_id: str, revision: int, draft: Fields
         theirs = open_document(session, guard, memory).fields
         merged, clashes = merge_draft(session, guard, memory, revision, draft)
         ours_shown, theirs_shown = (guard.masked(_as_text(each, draft)) for each in (draft, theirs))
-    return render(
-        "memories/editor_conflict.html",
-        status=409,
+    return _in_form(
+        "editor_conflict.html",
+        409,
         memory=memory,
         diff=diff(ours_shown, theirs_shown),
         clashes=clashes,
