@@ -28,8 +28,8 @@ def cite(home, name, text):
     return {"memory": memory.id, "revision": memory.revision, "text": text}
 
 
-def patch_draft(home, **changes):
-    quotes = [cite(home, "old", OLD), cite(home, "new", NEW)]
+def patch_draft(home, older="old", newer="new", **changes):
+    quotes = [cite(home, older, OLD), cite(home, newer, NEW)]
     draft = {"action": "patch", "memory": quotes[0]["memory"], "why": "The day has moved."}
     return draft | {"quotes": quotes, "old": "Tuesdays", "new": "Thursdays"} | changes
 
