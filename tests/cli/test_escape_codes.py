@@ -52,11 +52,12 @@ COMMANDS = """
 """
 CRASH = """
 import sys
-from recollate.cli import main
+from recollate.cli.main import main
+from recollate.curate.workspace import Workspace
 def fail(*_, **__):
-    raise OSError(sys.argv[1])
-main.app = fail
-main.main()
+    raise ValueError(sys.argv[1])
+Workspace.__init__ = fail
+main(["list"])
 """
 
 
@@ -169,5 +170,5 @@ def test_neither_a_crash_nor_the_servers_log_steers_it(home):
         finally:
             server.terminate()
     terminal.close()
-    assert "OSError: ⟨U+001B⟩]0;bait" in terminal.shown
+    assert "ValueError: ⟨U+001B⟩]0;bait" in terminal.shown
     assert not STEERING.search(terminal.shown)

@@ -42,7 +42,7 @@ from recollate.cli import (
     workspace,
 )
 from recollate.cli.plumbing import again_once_mended, answering_refusals
-from recollate.cli.terminal import RevealingGroup, reveal_crashes, say, tolerate_any_encoding
+from recollate.cli.terminal import RevealingGroup, say, tolerate_any_encoding
 
 _COMMANDS: dict[str, Callable[..., None]] = {
     "serve": console.serve,
@@ -199,6 +199,5 @@ def main(arguments: Sequence[str] | None = None) -> None:
     gc.set_threshold(20_000)
     atexit.register(gc.freeze)
     tolerate_any_encoding()
-    reveal_crashes()
     line = with_command(sys.argv[1:] if arguments is None else arguments)
     _narrowed_to(line[0])(line, prog_name="recollate")

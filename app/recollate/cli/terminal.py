@@ -23,9 +23,10 @@ _PATIENCE_SECONDS = 0.5
 
 
 class RevealingGroup(TyperGroup):
-    """A message of wrong usage repeats an argument, which a shell may have taken from a file."""
+    """A crash may quote a memory, and wrong usage an argument that was a file's name."""
 
     def invoke(self, ctx: Any) -> Any:
+        sys.excepthook = _report_crash  # here, since Typer has just set its own
         try:
             return super().invoke(ctx)
         except typer.TyperException as wrong:
@@ -36,13 +37,6 @@ class RevealingGroup(TyperGroup):
 def tolerate_any_encoding() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-
-
-def reveal_crashes() -> None:
-    """An exception's message may quote a path or a memory."""
-    sys.excepthook = lambda _kind, error, _frames: remark(
-        "".join(traceback.format_exception(error)).rstrip()
-    )
 
 
 def say(text: str) -> None:
@@ -117,6 +111,10 @@ def indexing_progress() -> Iterator[Callable[[int, int], None]]:
     finally:
         if shown:
             _write(sys.stderr, f"\r{' ' * len(shown)}\r")
+
+
+def _report_crash(_kind: object, error: BaseException, _frames: object) -> None:
+    remark("".join(traceback.format_exception(error)).rstrip())
 
 
 def _is_terminal(stream: TextIO | None) -> bool:
