@@ -176,3 +176,15 @@ def test_a_date_comes_from_frontmatter_then_git_then_the_file(home):
     home.catch_up()
     origins = [home.memory(name).updated_from for name in ("stated", "committed", "loose")]
     assert origins == ["frontmatter", "git", "file"]
+
+
+def test_no_connection_keeps_the_memory_that_a_batch_was_given(home):
+    def room():
+        with home.workspace.reading() as session:
+            names = "cache_size", "temp_store"
+            return [session.connection().exec_driver_sql(f"PRAGMA {n}").scalar() for n in names]
+
+    usual = room()
+    home.indexed("a")
+    assert home.names() == ["a"]
+    assert [room() for _ in range(6)] == [usual] * 6

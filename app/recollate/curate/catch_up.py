@@ -15,6 +15,7 @@ from recollate.curate.restored import give_way
 from recollate.curate.survey import FOLDER_MISSING, Survey, lacks_only_signatures, survey
 from recollate.curate.workspace import Workspace
 from recollate.files.walk import Found
+from recollate.store.bulk import with_room
 from recollate.store.database import chunks
 from recollate.store.memories import holds_files
 from recollate.store.scopes import sources_by_ids
@@ -24,7 +25,7 @@ from recollate.store.tables import Change, SecondPath
 Progress = Callable[[int, int], None]  # files done, and their total
 
 # The lock is let go between batches, so that a save never waits for a long first index.
-_BATCH_FILES = 400
+_BATCH_FILES = 800
 _BATCH_SECONDS = 0.5
 # Some editors move a file away and then write it anew.
 _EDITOR_GAP_SECONDS = 0.15
@@ -78,7 +79,7 @@ def take_in(workspace: Workspace, result: Survey, progress: Progress | None = No
         if progress:
             progress(done, len(waiting))
         batch = waiting[done : done + _BATCH_FILES]
-        with workspace.writing() as session:
+        with workspace.writing() as session, with_room(session):
             intake = Intake(session, workspace.guard(session), this_pass)
             done += intake.take(batch, time.monotonic() + _BATCH_SECONDS)
     gone = sorted(this_pass.vanished)

@@ -18,7 +18,7 @@ from recollate.files.disk import (
     stands_for_a_file,
 )
 from recollate.files.encoding import text_of
-from recollate.files.paths import is_markdown, is_storable, is_within, relative_link
+from recollate.files.paths import RealPaths, is_markdown, is_storable, is_within, relative_link
 from recollate.files.patterns import matches_glob, matching
 from recollate.files.prose import prose_only
 from recollate.files.walk import Found, Listing, look_at, walk
@@ -62,6 +62,7 @@ class Lister:
         self._home = home
         self._folders = _SourceFolders(session)
         self._claimed: set[str] = set()
+        self._real = RealPaths()
 
     def files_of(self, source: Source, recorded: Mapping[str, str]) -> Listing:
         """`recorded` are the signatures of the files that it had."""
@@ -75,6 +76,7 @@ class Lister:
             dialect.endings,
             dot_files=dialect.reads_dot_files,
             known=recorded if _holds_all(dialect, source, recorded) else None,
+            real_root=self._real.of(source.path),
         )
         start = len(source.path) + 1
         for path in list(listing.files):
@@ -100,7 +102,7 @@ class Lister:
                 listing.files[path] = found if path in named else replace(found, is_imported=True)
                 waiting += self._imports(found)
         folders = {source.path, *map(os.path.dirname, listing.files)}
-        listing.folders = [os.path.realpath(folder) for folder in folders if os.path.isdir(folder)]
+        listing.folders = [self._real.of(folder) for folder in folders if os.path.isdir(folder)]
         return listing
 
     def _may_list(self, source: Source, path: str, recorded: Collection[str]) -> bool:

@@ -1,7 +1,8 @@
 """Listing the Markdown files under a source's folder."""
 
 import os
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from recollate import limits
@@ -47,6 +48,7 @@ def walk(
     *,
     dot_files: bool = False,
     known: Mapping[str, str] | None = None,
+    real_root: str | None = None,
 ) -> Listing:
     """Symlinks are followed, but not out of `boundary` nor into `others`' real folders.
 
@@ -54,7 +56,7 @@ def walk(
     """
     listing = Listing()
     seen: set[str] = set()
-    direct = [(root, os.path.realpath(root), 0)]
+    direct = [(root, real_root or os.path.realpath(root), 0)]
     linked: list[tuple[str, str, int]] = []
     # Plain folders go first, so that a file is known by its own path and not by a link's.
     while direct or linked:
@@ -65,7 +67,7 @@ def walk(
         seen.add(real)
         is_real = real == folder
         entries = _entries(listing, folder, real, depth, boundary)
-        for entry in _changed(listing, entries, known) if known else entries:
+        for entry in _changed(listing, folder, entries, known) if known else entries:
             name, path = entry.name, entry.path
             if (name[0] == "." and not dot_files) or name in SKIPPED_FOLDERS:
                 continue
@@ -106,18 +108,28 @@ def look_at(path: str, boundary: str | None, real_path: str | None = None) -> Fo
 
 
 def _changed(
-    listing: Listing, entries: list[os.DirEntry[str]], known: Mapping[str, str]
-) -> Iterator[os.DirEntry[str]]:
+    listing: Listing, folder: str, entries: list[os.DirEntry[str]], known: Mapping[str, str]
+) -> list[os.DirEntry[str]]:
     """Nearly all of a command's time goes here, when there are many files."""
-    for entry in entries:
-        try:
-            earlier = known.get(path := entry.path)
-            if earlier and not entry.is_symlink() and still_has(earlier, entry.stat()):
-                listing.unchanged[path] = earlier
-                continue
-        except OSError:
-            pass
-        yield entry
+    changed, opened = [], None
+    if os.stat in os.supports_dir_fd:  # so that not every file's whole path is looked up
+        with suppress(OSError):
+            opened = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        for entry in entries:
+            try:
+                if (earlier := known.get(path := entry.path)) and not entry.is_symlink():
+                    status = entry.stat() if opened is None else os.stat(entry.name, dir_fd=opened)
+                    if still_has(earlier, status):
+                        listing.unchanged[path] = earlier
+                        continue
+            except OSError:
+                pass
+            changed.append(entry)
+    finally:
+        if opened is not None:
+            os.close(opened)
+    return changed
 
 
 def _entries(

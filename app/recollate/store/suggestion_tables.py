@@ -3,10 +3,12 @@
 import time
 from enum import StrEnum
 
-from sqlalchemy import JSON, ColumnElement
+from sqlalchemy import JSON, ColumnElement, Index, text
 from sqlmodel import Field, SQLModel, col
 
 from recollate.store.tables import Json
+
+IS_OPEN = "state IN ('pending', 'snoozed') AND message != ''"
 
 
 class State(StrEnum):
@@ -19,6 +21,14 @@ class State(StrEnum):
 
 class Suggestion(SQLModel, table=True):
     """All its text was masked when it was found."""
+
+    __table_args__ = (
+        Index(
+            "ix_suggestion_open",
+            *("is_doubtful", "rule", "weight", "scope_id", "state", "until"),  # weight DESC
+            sqlite_where=text(IS_OPEN),
+        ),
+    )
 
     id: str = Field(primary_key=True)  # a hash of its rule, its memory and its evidence
     rule: str

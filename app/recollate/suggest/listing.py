@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import func
+from sqlalchemy import func, text
 from sqlmodel import Session, col, select
 
-from recollate.store.suggestion_tables import State, Suggestion, is_pending
+from recollate.store.database import only_a_filter
+from recollate.store.suggestion_tables import IS_OPEN, State, Suggestion, is_pending
 from recollate.suggest.fixes import Fix
 from recollate.suggest.registry import RULES
 
@@ -47,6 +48,14 @@ class SuggestionFilter:
             conditions.append(Suggestion.memory_key == self.memory_key)
         return [*conditions, col(Suggestion.rule).in_(self.rules or list(RULES))]
 
+    def conditions_alone(self) -> list[Any]:
+        """For a query with no others. They lead SQLite to the index of all that are open."""
+        is_narrow = self.scope_id is not None or self.memory_key is not None
+        if self.tray != Tray.PENDING or self.doubtful is None or is_narrow:
+            return self.conditions()
+        in_tray, _has_words, *others = self.conditions()
+        return [text(IS_OPEN), only_a_filter(in_tray), *others]
+
 
 SURE_AND_PENDING = SuggestionFilter()
 
@@ -71,13 +80,13 @@ def list_suggestions(
         in_all = (total(weight).over(partition_by=[scope, topic]) for total in (func.max, func.sum))
         first = [*(each.desc() for each in in_all), scope, topic, *first]
     order = *first, scope, col(Suggestion.message), col(Suggestion.id)
-    query = select(Suggestion).where(*wanted.conditions())
+    query = select(Suggestion).where(*wanted.conditions_alone())
     return session.exec(query.order_by(*order).limit(limit).offset(offset)).all()
 
 
 def count_by_rule(session: Session, wanted: SuggestionFilter = SURE_AND_PENDING) -> dict[str, int]:
     """The rule with the worst suggestion first."""
-    query = select(Suggestion.rule, func.count()).where(*wanted.conditions())
+    query = select(Suggestion.rule, func.count()).where(*wanted.conditions_alone())
     order = func.max(Suggestion.weight).desc(), col(Suggestion.rule)
     return dict(session.exec(query.group_by(col(Suggestion.rule)).order_by(*order)).all())
 
