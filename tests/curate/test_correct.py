@@ -4,6 +4,7 @@ import pytest
 import yaml
 
 from recollate.agents.claude import plain_slug
+from recollate.curate.correct import record
 from recollate.curate.correct.choices import Choices
 from recollate.curate.forget import forget
 from recollate.curate.guard import SecretFound
@@ -12,6 +13,7 @@ from recollate.curate.purge import purge
 from recollate.curate.revert import revert
 from recollate.errors import Conflict, Invalid, NotFound, TooLarge
 from recollate.next_session.arrival import check_correction
+from tests import correcting
 from tests.correcting import RIGHT, WRONG, corrected, plant, previewed
 from tests.home import TOKEN, append, git, note, read, write
 
@@ -309,3 +311,18 @@ def test_a_purge_leaves_no_word_of_the_memory_in_a_correction(home):
     home.do(forget, home.ids("a"))
     home.do(purge, home.memory("a").id, "a")
     assert not any(b"quince" in path.read_bytes() for path in home.data.rglob("*.db*"))
+
+
+def test_corrections_that_share_no_words_are_not_compared(home, monkeypatch):
+    home.indexed("a")
+    with home.workspace.writing() as session:
+        for n in range(30):
+            asked = correcting.wanted(home, f"Host h{n}x is up", f"Host h{n}y is down")
+            record.store(session, record.Made(asked.fact, asked.coverage, change_id=n), "You")
+        back = correcting.wanted(home, "Host h3y is down", "Host h3x is up")
+        record.store(session, record.Made(back.fact, back.coverage, change_id=30), "You")
+    compared, real = [], record._after
+    monkeypatch.setattr(record, "_after", lambda *pair: compared.append(pair) or real(*pair))
+    with home.workspace.reading() as session:
+        assert [made.change_id for made in record.standing(session)] == [0, 1, 2, *range(4, 31)]
+    assert len(compared) == 1

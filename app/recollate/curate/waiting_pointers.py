@@ -46,6 +46,7 @@ class Wordings:
             self._on_line[number] = {path: "\n".join(each) + "\n" for path, each in lines.items()}
         return self._on_line[number]
 
+
 # By scope, where SQLite finds the index files without reading every memory.
 _SCOPES = select(Source.scope_id).where(col(Source.id).in_(bindparam("sources")))
 _OF_INDEXES = (

@@ -63,7 +63,7 @@ class Phrase:
 
     def may_be_in(self, lower: str) -> bool:
         """For a `comparable` text. Most lack one of its words, which is far quicker to tell."""
-        return all(word in lower for word in self._longest_words)
+        return all(map(lower.__contains__, self._longest_words))
 
     def is_in(self, text: str) -> bool:
         return bool(self.spans(text))

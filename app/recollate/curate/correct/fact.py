@@ -9,7 +9,7 @@ from recollate import limits
 from recollate.curate.guard import Guard
 from recollate.curate.notes import checked_note
 from recollate.errors import Invalid
-from recollate.files.phrases import Phrase
+from recollate.files.phrases import Phrase, comparable
 
 
 class Mode(StrEnum):
@@ -52,6 +52,10 @@ class Fact:
     @cached_property
     def claim(self) -> Phrase:
         return self._phrase(self.wrong)
+
+    @cached_property
+    def comparable_right(self) -> str:
+        return comparable(self.right)
 
     @cached_property
     def claims(self) -> list[Phrase]:

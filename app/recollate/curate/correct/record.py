@@ -3,6 +3,7 @@
 import time
 from collections.abc import Collection
 from dataclasses import asdict, dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 from sqlmodel import Session, col, select
@@ -14,6 +15,8 @@ from recollate.curate.correct.rewording import with_right_fact
 from recollate.errors import NotFound
 from recollate.store.scopes import mark_all_stale, team_scope
 from recollate.store.tables import Change, Correction, Memory, Scope, ScopeKind, Touch
+
+_Claim = tuple[str, str | None]  # its words, and its project
 
 
 @dataclass(frozen=True)
@@ -74,12 +77,27 @@ def standing(session: Session, *conditions: Any) -> list[Made]:
     """Oldest first, one for each claim in a project, as later corrections have left it."""
     rows = session.exec(select(Correction).where(*conditions).order_by(col(Correction.id))).all()
     reverted = reverted_among(session, [row.change_id for row in rows]) if rows else set()
-    kept: list[Made] = []
-    for later in (_read(row) for row in rows if row.change_id not in reverted):
-        same = [each for each in kept if is_same_claim(each, later)]
-        others = (_after(each, later) for each in kept if each not in same)
-        kept = [*filter(None, others), _merged(same[0], later) if same else later]
-    return kept
+    return list(_folded(tuple(_read(row) for row in rows if row.change_id not in reverted)))
+
+
+@lru_cache(maxsize=2)  # the rules ask for each scope
+def _folded(all_made: tuple[Made, ...]) -> tuple[Made, ...]:
+    kept: dict[_Claim, Made] = {}
+    for later in all_made:
+        same = kept.pop(_claim_of(later), None)
+        for claim, earlier in [each for each in kept.items() if _may_bear_on(each[1], later)]:
+            if after := _after(earlier, later):
+                kept[claim] = after
+            else:
+                del kept[claim]
+        kept[_claim_of(later)] = _merged(same, later) if same else later
+    return tuple(kept.values())
+
+
+def _may_bear_on(earlier: Made, later: Made) -> bool:
+    """Next to no two corrections do, which this tells in a fraction of the time."""
+    old, new = earlier.fact, later.fact
+    return old.claim.may_be_in(new.comparable_right) or new.claim.may_be_in(old.comparable_right)
 
 
 def standing_in(session: Session, scope_id: str) -> list[Made]:
@@ -94,8 +112,11 @@ def standing_in(session: Session, scope_id: str) -> list[Made]:
 
 
 def is_same_claim(one: Correcting, other: Correcting) -> bool:
-    is_same = one.fact.claim.text.casefold() == other.fact.claim.text.casefold()
-    return is_same and one.coverage.project_id == other.coverage.project_id
+    return _claim_of(one) == _claim_of(other)
+
+
+def _claim_of(correcting: Correcting) -> _Claim:
+    return correcting.fact.claim.text.casefold(), correcting.coverage.project_id
 
 
 def _merged(earlier: Made, later: Made) -> Made:
