@@ -14,6 +14,7 @@ from recollate.curate.intake import Intake, Pass
 from recollate.curate.restored import give_way
 from recollate.curate.survey import FOLDER_MISSING, Survey, lacks_only_signatures, survey
 from recollate.curate.workspace import Workspace
+from recollate.files.patience import Patience
 from recollate.files.walk import Found
 from recollate.store.bulk import with_room
 from recollate.store.database import chunks
@@ -64,6 +65,10 @@ def _settled_survey(workspace: Workspace, source_ids: Collection[int] | None) ->
 def take_in(workspace: Workspace, result: Survey, progress: Progress | None = None) -> None:
     if result.is_clean:
         return
+    patience = Patience()
+    for _, found in result.suspects:  # here, so that little of the waiting holds the lock
+        if not found.problem:
+            patience.wait_for(found.path, found.modified)
     if result.suspects:
         give_way(workspace, result.suspects)
     with workspace.writing() as session:
@@ -72,7 +77,7 @@ def take_in(workspace: Workspace, result: Survey, progress: Progress | None = No
         _note_problems(session, result)
     with workspace.reading() as session:
         bursts = bursts_in(session, result, newest or 0)
-    this_pass = Pass(time.time(), newest or 0, set(result.vanished), bursts)
+    this_pass = Pass(time.time(), newest or 0, set(result.vanished), bursts, patience)
     waiting = _in_order(result.suspects, this_pass)
     done = 0
     while done < len(waiting):

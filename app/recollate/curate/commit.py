@@ -33,6 +33,7 @@ from recollate.store.tables import Memory, SecondPath
 Build = Callable[[Plan], None]
 
 _MOST_RETRIES = 30
+_RETRIES_A_SECOND = 3  # what waiting counts as
 
 
 @dataclass(frozen=True)
@@ -65,11 +66,9 @@ def perform(workspace: Workspace, author: Author, operation: Operation, build: B
                     build(plan)
                     return _commit(plan, author, workspace.machine)
             except BehindTheDisk as behind:
-                retries += behind.source_ids <= caught_up
-                caught_up |= behind.source_ids
-                catch_up_sources(workspace, behind.source_ids)
+                retries += _catch_up(workspace, behind, caught_up)
             except FileMovedOn:
-                retries += 3  # it may have waited a second for the other program
+                retries += _RETRIES_A_SECOND  # it may have waited that long for the other program
             except OSError as error:
                 where = os.path.dirname(error.filename or "") or "the memory's folder"
                 raise Unavailable(
@@ -81,7 +80,8 @@ def perform(workspace: Workspace, author: Author, operation: Operation, build: B
 def preview(workspace: Workspace, operation: Operation, build: Build) -> Preview:
     """What `perform` would do, or its refusal. The steps' text is not masked."""
     caught_up: set[int] = set()
-    for _ in range(_MOST_RETRIES):
+    retries = 0
+    while retries <= _MOST_RETRIES:
         try:
             with workspace.reading() as session:
                 plan = Plan(session, workspace.guard(session), operation, caught_up)
@@ -89,9 +89,16 @@ def preview(workspace: Workspace, operation: Operation, build: Build) -> Preview
                 steps = _checked_steps(plan, at_console(workspace.owner_id), workspace.machine)
                 return Preview(steps, plan.warnings)
         except BehindTheDisk as behind:
-            caught_up |= behind.source_ids
-            catch_up_sources(workspace, behind.source_ids)
+            retries += _catch_up(workspace, behind, caught_up)
     raise Conflict("Another program keeps changing these files. Try again.")
+
+
+def _catch_up(workspace: Workspace, behind: BehindTheDisk, caught_up: set[int]) -> int:
+    """How many retries that counts as. A source's first is free, however long it takes."""
+    is_again, started = behind.source_ids <= caught_up, time.monotonic()
+    caught_up |= behind.source_ids
+    catch_up_sources(workspace, behind.source_ids)
+    return 1 + int((time.monotonic() - started) * _RETRIES_A_SECOND) if is_again else 0
 
 
 def check_plan(plan: Plan, author: Author, machine: Machine) -> None:

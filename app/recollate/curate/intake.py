@@ -21,8 +21,9 @@ from recollate.curate.record import Recorder
 from recollate.curate.renames import Renames
 from recollate.curate.step import Step
 from recollate.files import git
-from recollate.files.disk import Unreadable, digest, exists_as_spelled, read_file
+from recollate.files.disk import Unreadable, digest, exists_as_spelled
 from recollate.files.paths import relative_link
+from recollate.files.patience import Patience
 from recollate.files.walk import Found, look_at
 from recollate.store import history
 from recollate.store.history import Operation, Snapshot
@@ -40,6 +41,7 @@ class Pass:
     last_change: float
     vanished: set[int]
     bursts: dict[str, Burst]  # by path
+    patience: Patience
     commit_times: dict[int, dict[str, float]] = field(default_factory=dict)
 
     def time_of(self, found: Found) -> float:
@@ -108,7 +110,7 @@ class Intake:
         if self._has_second_paths and (second := self._session.get(SecondPath, found.path)):
             self._session.delete(second)
         self._holders[found.real_path] = found.path
-        data, problem = _read(found)
+        data, problem = _read(found, self._pass.patience)
         if memory is None:
             self._take_new(source, found, data, problem, here)
         elif data is None or digest(data) == memory.digest:
@@ -253,9 +255,9 @@ def _leads_to(path: str, real_path: str) -> bool:
     return os.path.realpath(path) == real_path and exists_as_spelled(path)
 
 
-def _read(found: Found) -> tuple[bytes | None, str | None]:
+def _read(found: Found, patience: Patience) -> tuple[bytes | None, str | None]:
     try:
-        return (None, found.problem) if found.problem else (read_file(found.path), None)
+        return (None, found.problem) if found.problem else (patience.read(found.path), None)
     except Unreadable as unreadable:
         return None, str(unreadable)
 

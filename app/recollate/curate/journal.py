@@ -3,20 +3,20 @@
 import contextlib
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from sqlalchemy import delete
 from sqlmodel import Session, col, select
 
-from recollate import limits
 from recollate.errors import Refusal
 from recollate.files import atomic
-from recollate.files.atomic import Write
-from recollate.files.disk import read_file
+from recollate.files.atomic import FileMovedOn, Write
 from recollate.files.faults import NO_ROOM, NotUndone, require_room
+from recollate.files.undo import undo
 from recollate.store.database import insert_rows
 from recollate.store.tables import Intent
+
+_NOT_MADE = "writes_not_made"
 
 
 def is_open(session: Session) -> bool:
@@ -37,8 +37,14 @@ def carry_out(session: Session, writes: Sequence[Write]) -> None:
     insert_rows(session, Intent, [{"position": at, **vars(w)} for at, w in enumerate(intents)])
     session.commit()
     for folder in folders:
-        os.makedirs(folder, exist_ok=True)
-    atomic.apply_all(writes)
+        atomic.make_folder(folder)
+    waiting = {write.temporary_name for write in writes}
+    try:
+        atomic.apply_all(writes, lambda done: waiting.discard(done.temporary_name))
+    except FileMovedOn:
+        # Or the undoing would take a rival's change for ours, where the two are alike.
+        session.info[_NOT_MADE] = waiting
+        raise
     session.connection().execute(delete(Intent))
 
 
@@ -46,14 +52,15 @@ def roll_back(session: Session) -> None:
     out_of_room: list[OSError] = []
     session.rollback()
     intents = session.exec(select(Intent).order_by(col(Intent.position).desc())).all()
+    not_made = session.info.pop(_NOT_MADE, ())
     for intent in intents:
         write = Write(**intent.model_dump(exclude={"position"}))
         # What cannot be undone stays on disk, and is then recorded as an outside edit.
         with _trying(out_of_room):
             if write.before is None and write.after is None:
                 os.rmdir(write.path)
-            else:
-                _undo(write)
+            elif write.temporary_name not in not_made:
+                undo(write)
     if out_of_room:  # that will pass, so the intents stay
         raise NotUndone(out_of_room[0])
     if intents:
@@ -78,23 +85,3 @@ def _missing_folders(writes: Sequence[Write]) -> list[str]:
             missing.add(folder)
             folder = os.path.dirname(folder)
     return sorted(missing, key=len)
-
-
-def _undo(write: Write) -> None:
-    before, after, current = write.before, write.after, write.current()
-    set_aside = read_file(write.temporary, limits.CONFIG_BYTES)
-    # A beginning of our own text is what a writer leaves that was killed while it staged.
-    is_foreign = set_aside and not any(
-        (ours or b"").startswith(set_aside) for ours in (before, after)
-    )
-    if current == after and before is not None and is_foreign:
-        # Another program wrote in the instant before the swap: that is the text to keep.
-        os.replace(write.temporary, write.path)
-        return
-    atomic.discard_temporary(write)
-    if current == after:
-        atomic.apply(write.reversed())
-    elif current and before is not None and after is not None and current.startswith(after):
-        was_applied = len(before) < len(after) or not current.startswith(before)
-        if was_applied:  # and appended to since
-            atomic.apply(replace(write, before=current, after=before + current[len(after) :]))

@@ -10,6 +10,7 @@ from contextlib import closing
 from sqlmodel import col, select
 
 from recollate.agents.registry import DIALECTS
+from recollate.curate import journal
 from recollate.curate.authors import OUTSIDE, RECOLLATE
 from recollate.curate.catch_up import Progress, catch_up_sources, take_in
 from recollate.curate.discovery import Discovery, discover, is_no_news
@@ -253,9 +254,18 @@ class Watcher:
         self._commit_mark = mark
         if self._workspace.file.replacements != self._replacements:
             self.wake()
+        self._outwait_a_plan()
         if self._when_idle and (now := self._read_generation()) != self._generation:
             self._generation = now
             self._when_idle()
+
+    def _outwait_a_plan(self) -> None:
+        """Taking the lock undoes that of a killed process, which may have brought no event."""
+        with self._workspace.reading() as session:
+            is_under_way = journal.is_open(session)
+        if is_under_way:
+            with self._workspace.locked():
+                pass
 
     def _read_generation(self) -> int:
         with self._workspace.reading() as session:

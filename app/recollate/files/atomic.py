@@ -7,7 +7,7 @@ import secrets
 import shutil
 import stat
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from itertools import groupby
@@ -44,8 +44,15 @@ class Write:
     temporary_name: str = field(default_factory=_temporary_name)
 
     @property
+    def target(self) -> str:
+        """New text goes to a symlink's target, so that the link stays one."""
+        if self.is_link or None in (self.before, self.after) or not os.path.islink(self.path):
+            return self.path
+        return os.path.realpath(self.path)
+
+    @property
     def temporary(self) -> str:
-        return os.path.join(os.path.dirname(_through_link(self).path), self.temporary_name)
+        return os.path.join(os.path.dirname(self.target), self.temporary_name)
 
     def reversed(self) -> "Write":
         return replace(self, before=self.after, after=self.before)
@@ -56,15 +63,8 @@ class Write:
         return read_file(self.path, limits.CONFIG_BYTES)
 
 
-def _through_link(write: Write) -> Write:
-    """New text goes to a symlink's target, so that the link stays one."""
-    if write.is_link or None in (write.before, write.after) or not os.path.islink(write.path):
-        return write
-    return replace(write, path=os.path.realpath(write.path))
-
-
 def apply(write: Write) -> None:
-    write = _through_link(write)
+    write = replace(write, path=write.target)
     _put_in_place(write)
     _sync_folder(os.path.dirname(write.path))
 
@@ -89,25 +89,27 @@ def _put_in_place(write: Write) -> None:
         discard_temporary(write)
 
 
-def apply_all(writes: Sequence[Write]) -> None:
+def apply_all(writes: Sequence[Write], on_done: Callable[[Write], object]) -> None:
     """In their order. A long run of new files shares its waits for the disk."""
     for is_new, group in groupby(writes, _is_creation):
         run = list(group)
         if is_new and len(run) > _STAGED_TOGETHER:
-            _create_all(run)
+            _create_all(run, on_done)
         else:
             for write in run:
                 apply(write)
+                on_done(write)
 
 
 def _is_creation(write: Write) -> bool:
     return write.before is None and write.after is not None and not write.is_link
 
 
-def _create_all(writes: Sequence[Write]) -> None:
+def _create_all(writes: Sequence[Write], on_done: Callable[[Write], object]) -> None:
     def create(share: Sequence[Write]) -> None:
         for write in share:
             _put_in_place(write)
+            on_done(write)
 
     # Leaving the pool waits for every thread, so none writes while a failure is undone.
     with ThreadPoolExecutor(_STAGED_TOGETHER) as pool:
@@ -120,6 +122,7 @@ def _create_all(writes: Sequence[Write]) -> None:
 
 def discard_temporary(write: Write) -> None:
     with contextlib.suppress(OSError):
+        kernel.end_exchange(write.temporary, write.target)
         try:
             os.unlink(write.temporary)
         except PermissionError:  # Windows deletes no read-only file
@@ -146,6 +149,11 @@ def _relink(write: Write) -> None:
         os.symlink(os.fsdecode(write.after), write.path)
 
 
+def _was_as_expected(write: Write) -> bool:
+    """Of the file that we moved aside. With no wait, since others can see our text meanwhile."""
+    return _once_closed(write.temporary, waits=False) == write.before
+
+
 def _create(write: Write, data: bytes) -> None:
     _stage(write.temporary, data, write.mode)
     move_unless_taken(write.temporary, write.path)
@@ -154,7 +162,7 @@ def _create(write: Write, data: bytes) -> None:
 def _remove(write: Write) -> None:
     _expect_at_rest(write)
     os.rename(write.path, write.temporary)
-    if _once_closed(write.temporary) != write.before:
+    if not _was_as_expected(write):
         try:
             move_unless_taken(write.temporary, write.path)
         except FileExistsError:
@@ -164,11 +172,17 @@ def _remove(write: Write) -> None:
 
 def _rejoin(write: Write) -> None:
     """The rival wrote to the file that we moved aside, and then began a new one."""
-    before = write.before or b""
-    appended_first = (read_file(write.temporary, limits.CONFIG_BYTES) or b"").startswith(before)
-    is_whole = (read_file(write.path, limits.CONFIG_BYTES) or b"").startswith(before)
-    if appended_first and not is_whole and kernel.exchange(write.temporary, write.path):
+    first, second = (
+        read_file(p, limits.CONFIG_BYTES) or b"" for p in (write.temporary, write.path)
+    )
+    is_one_text = rejoined(write.before or b"", first, second) != second
+    if is_one_text and kernel.exchange(write.temporary, write.path):
         _append(write.path, _once_closed(write.temporary) or b"")
+
+
+def rejoined(before: bytes, first: bytes, second: bytes) -> bytes:
+    """What a rival's two files come to. The second stands alone, unless both were appends."""
+    return first + second if first.startswith(before) and not second.startswith(before) else second
 
 
 def _append(path: str, data: bytes) -> None:
@@ -185,7 +199,7 @@ def _replace(write: Write, data: bytes) -> None:
     _expect_at_rest(write)
     if not kernel.exchange(write.temporary, write.path):
         os.replace(write.temporary, write.path)
-    elif _once_closed(write.temporary) != write.before:
+    elif not _was_as_expected(write):
         _give_way(write, data)
         raise FileMovedOn(write.path)
 
@@ -203,11 +217,11 @@ def _give_way(write: Write, ours: bytes) -> None:
         os.replace(write.temporary, write.path)
 
 
-def _once_closed(path: str) -> bytes | None:
+def _once_closed(path: str, *, waits: bool = True) -> bytes | None:
     """The bytes of a file. None if a writer will not let go of it."""
     deadline = time.monotonic() + _WAIT_FOR_WRITER_SECONDS
     while kernel.is_open_for_writing(path):
-        if time.monotonic() > deadline:
+        if not waits or time.monotonic() > deadline:
             return None
         time.sleep(0.005)
     try:
@@ -244,9 +258,12 @@ def move_unless_taken(source: str, path: str) -> None:
     except FileExistsError:
         raise
     except OSError:  # a file system with no hard links
-        if os.path.lexists(path):
-            raise FileExistsError(path) from None
-        os.rename(source, path)
+        kernel.rename_unless_taken(source, path)
+
+
+def make_folder(folder: str) -> None:
+    os.makedirs(folder, exist_ok=True)
+    _sync_folder(os.path.dirname(folder))
 
 
 def _sync_folder(folder: str) -> None:
