@@ -8,6 +8,7 @@ from pathlib import Path
 from sqlalchemy import delete
 from sqlmodel import Session, col, select
 
+from recollate.curate.empty_projects import end_trial, on_trial
 from recollate.errors import Refusal
 from recollate.files import atomic
 from recollate.files.atomic import FileMovedOn, Write
@@ -20,7 +21,14 @@ _NOT_MADE = "writes_not_made"
 
 
 def is_open(session: Session) -> bool:
-    return session.exec(select(Intent.position).limit(1)).first() is not None
+    has_intents = session.exec(select(Intent.position).limit(1)).first() is not None
+    return has_intents or bool(on_trial(session))
+
+
+def recover(session: Session) -> None:
+    """Undoes what a killed writer left. For whoever has just taken the lock."""
+    roll_back(session)
+    end_trial(session)
 
 
 def carry_out(session: Session, writes: Sequence[Write]) -> None:

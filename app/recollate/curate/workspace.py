@@ -159,7 +159,7 @@ class Workspace:
             if is_outermost:
                 with self.reading() as session:
                     require_own_format(session)
-                    journal.roll_back(session)  # what a killed writer left
+                    journal.recover(session)
             yield
 
     @contextmanager

@@ -2,32 +2,27 @@
 
 from contextlib import suppress
 
-from sqlalchemy import delete, update
+from sqlalchemy import delete
 from sqlmodel import Session, col, select
 
 from recollate.agents.agent import Machine
 from recollate.agents.registry import SHARED
 from recollate.curate.authors import at_command_line
 from recollate.curate.discovery import discover
+from recollate.curate.empty_projects import drop_empty
 from recollate.curate.untrack import untrack
 from recollate.curate.workspace import Workspace, new_id
 from recollate.store.backups import discard_backups
-from recollate.store.held_tables import HeldSave
 from recollate.store.memories import holds_files
 from recollate.store.scopes import TEAM, mark_all_stale, move_source, team_scope, user_scope
 from recollate.store.settings import announce
-from recollate.store.suggestion_tables import StaleScope, State, Suggestion, TidyTopic
+from recollate.store.suggestion_tables import State, Suggestion, TidyTopic
 from recollate.store.tables import (
     AddedFolder,
-    Alias,
-    Checkpoint,
-    Memory,
     Scope,
     ScopeKind,
     Source,
-    Touch,
 )
-from recollate.store.team_tables import Token
 
 
 def found_team(workspace: Workspace) -> int:
@@ -71,16 +66,5 @@ def _put_away_own_sources(workspace: Workspace, session: Session, machine: Machi
 
 def _drop_own_projects(session: Session, machine: Machine) -> None:
     """Those of which nothing is left. Their names and paths tell what the operator works on."""
-    in_use = {each for ids in session.exec(select(Token.project_ids)) for each in ids or ()}
-    for column in (Memory.scope_id, Touch.scope_id, HeldSave.scope_id):
-        in_use.update(session.exec(select(column).distinct()))
-    in_use.update(session.exec(select(Source.scope_id).where(Source.dialect != SHARED.key)))
-    own, execute = user_scope(session), session.connection().execute
-    for scope in session.exec(select(Scope).where(Scope.kind == ScopeKind.PROJECT)).all():
-        if scope.id in in_use or (scope.path and machine.allows(scope.path)):
-            continue
-        its_own = col(Checkpoint.scope_id) == scope.id
-        execute(update(Checkpoint).where(its_own).values(scope_id=own.id))
-        for table in (Alias, Source, StaleScope):
-            execute(delete(table).where(col(table.scope_id) == scope.id))
-        session.delete(scope)
+    projects = session.exec(select(Scope).where(Scope.kind == ScopeKind.PROJECT)).all()
+    drop_empty(session, (s for s in projects if not (s.path and machine.allows(s.path))))

@@ -9,6 +9,7 @@ from recollate.curate.authors import Author
 from recollate.curate.catch_up import catch_up_sources
 from recollate.curate.commit import Outcome, perform
 from recollate.curate.discovery import discover
+from recollate.curate.empty_projects import end_trial, put_on_trial
 from recollate.curate.guard import Guard
 from recollate.curate.plan import Plan
 from recollate.curate.workspace import Workspace
@@ -90,13 +91,17 @@ class Import:
         with workspace.locked():
             catch_up_sources(workspace, None)
             proposal = self._agreed(previewed)  # others may have written meanwhile
-            self._add_projects(proposal.new_projects)
 
             def build(plan: Plan) -> None:
                 plan.reason = f"From {self.reader.title}"
                 ImportPlan(plan, author, proposal.verdicts).build(groundwork)
 
-            return proposal, perform(workspace, author, Operation.IMPORT, build)
+            try:
+                self._add_projects(proposal.new_projects)
+                return proposal, perform(workspace, author, Operation.IMPORT, build)
+            finally:
+                with workspace.whole.reading() as session:
+                    end_trial(session)
 
     def _agreed(self, previewed: str | None) -> Proposal:
         proposal = self.propose()
@@ -115,6 +120,7 @@ class Import:
                 for each in destinations:
                     session.add(Scope(**each.scope.model_dump()))
                     session.add_all(Alias(value=a, scope_id=each.scope.id) for a in each.aliases)
+                put_on_trial(session, [each.scope.id for each in destinations])
         discover(self._workspace)  # which gives each scope its shared store
 
 
