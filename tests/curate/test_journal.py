@@ -1,43 +1,22 @@
-"""A real kill at each step of the write path, and other processes writing the same file."""
+"""Plans that fail halfway, or that a rival disturbs. Real kills are in tests/trust/."""
 
 import os
-import shutil
-import signal
-import subprocess
 import sys
-import time
-from itertools import count
+import threading
 from pathlib import Path
 
 import pytest
 
+from recollate.curate import journal
 from recollate.curate.forget import forget
+from recollate.curate.watcher import Watcher
 from recollate.curate.workspace import Workspace
 from recollate.errors import Unavailable
-from recollate.files import atomic
-from tests.home import append, read, write
+from recollate.files import atomic, patience
+from recollate.files.atomic import FileMovedOn, Write
+from tests.home import append, read, wait_until, write
 
-WRITER = [sys.executable, str(Path(__file__).with_name("writer.py"))]
-forks = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork and SIGKILL")
-
-
-def kills(home, action):
-    """Yields after a kill at each step in turn, from the same start, and last after no kill."""
-    home.close()
-    start = shutil.copytree(home.path.parent, home.path.parent.with_suffix(".start"))
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen([*WRITER, "kill"], **pipes) as writer:
-        for step in count(1):
-            home.close()
-            shutil.rmtree(home.path.parent)
-            shutil.copytree(start, home.path.parent)
-            print(action, step, file=writer.stdin, flush=True)
-            status = int(writer.stdout.readline())
-            assert status in (0, -signal.SIGKILL)
-            yield
-            if status == 0:
-                assert step > 3
-                return
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs leases")
 
 
 @pytest.fixture
@@ -53,42 +32,6 @@ def folder(home):
 def state(home):
     home.catch_up()
     return sorted(home.path.rglob("*")), home.files(), home.names(), home.operations()
-
-
-@forks
-@pytest.mark.parametrize("action", ["save", "rename", "forget", "new", "bulk"])
-def test_after_a_kill_a_plan_is_whole_or_absent(home, folder, action):
-    before = state(home)
-    *killed, whole = [state(home) for _ in kills(home, action)]
-    assert whole != before
-    assert killed == [before] * killed.count(before) + [whole] * killed.count(whole)
-
-
-@forks
-@pytest.mark.parametrize("action", ["save", "bulk"])
-def test_an_outside_edit_made_after_a_kill_is_never_overwritten(home, folder, action):
-    for _ in kills(home, action):
-        write(folder / "a.md", "Rewritten outside\n")
-        append(folder / "MEMORY.md", "- Appended outside\n")
-        home.catch_up()
-        index = read(folder / "MEMORY.md")
-        assert read(folder / "a.md") == "Rewritten outside\n"
-        assert index.endswith("- [c](c.md) — About c\n- Appended outside\n")
-        assert index.count("(b.md)") == (folder / "b.md").exists()
-        assert all(path.suffix == ".md" for path in folder.iterdir())
-
-
-@forks
-def test_after_a_kill_a_purge_is_absent_or_is_finished_at_the_next_start(home, folder):
-    (folder / "c.md").unlink()
-    home.catch_up()
-    for _ in kills(home, "purge"):
-        if "purge" in home.operations():
-            stored = b"".join(path.read_bytes() for path in home.data.rglob("*.db*"))
-            assert b"quokka" not in stored.lower() and b"About c" not in stored
-        else:
-            assert home.memory("c").status == "missing"
-        assert all(path.suffix == ".md" for path in folder.iterdir())
 
 
 def test_a_kill_while_undoing_a_killed_plan_leaves_no_half_written_file(home, folder, monkeypatch):
@@ -119,12 +62,48 @@ def test_a_write_that_fails_halfway_changes_nothing(home, folder, monkeypatch):
     assert state(home) == before
 
 
-def test_nothing_is_lost_when_three_processes_write_one_file(home, folder):
-    writers = [subprocess.Popen([*WRITER, "add", label, "15"]) for label in ("One", "Two")]
-    lines = [f"{label} {number}" for label in ("One", "Two") for number in range(15)]
-    while any(writer.poll() is None for writer in writers):
-        lines.append(f"Outside {len(lines)}")
-        append(folder / "a.md", f"{lines[-1]}\n")
-        time.sleep(0.07)
-    assert [writer.returncode for writer in writers] == [0, 0]
-    assert sorted(read(folder / "a.md").split("The text of a.\n")[1].splitlines()) == sorted(lines)
+def test_a_rival_s_change_is_not_undone_for_being_like_one_that_we_never_made(home, folder):
+    a, b = folder / "a.md", folder / "b.md"
+    writes = [Write(str(a), b"Not what it holds", b"New"), Write(str(b), b.read_bytes(), None)]
+    b.unlink()
+    with home.workspace.writing() as session:
+        with pytest.raises(FileMovedOn):
+            journal.carry_out(session, writes)
+        journal.roll_back(session)
+    assert not b.exists()
+
+
+def test_a_running_console_clears_up_after_a_process_that_left_only_a_temporary_file(home, folder):
+    (watcher := Watcher(home.workspace)).start()
+    try:
+        wait_until(lambda: watcher.progress is None)
+        watcher._look_at_everything = lambda: False  # which takes the lock only on some news
+        left = Write(str(folder / "z.md"), None, b"New")
+        with home.workspace.locked(), home.workspace.reading() as session:
+            journal.carry_out(session, [left])
+            os.rename(left.path, left.temporary)
+        wait_until(lambda: not os.path.exists(left.temporary))
+    finally:
+        watcher.stop()
+
+
+@on_linux
+def test_a_file_that_is_written_in_slow_pieces_is_recorded_once_it_is_closed(home, folder):
+    with (folder / "a.md").open("wb", buffering=0) as file:
+        file.write(b"One half, ")
+        finishing = threading.Timer(0.3, lambda: (file.write(b"and the other.\n"), file.close()))
+        finishing.start()
+        home.catch_up()
+        finishing.join()
+    home.catch_up()
+    assert home.operations("a") == ["found", "edit"]
+
+
+@on_linux
+def test_a_file_that_is_never_closed_is_recorded_all_the_same(home, folder, monkeypatch):
+    monkeypatch.setattr(patience, "_SECONDS", 0.2)
+    with (folder / "a.md").open("ab", buffering=0) as file:
+        file.write(b"Wombat\n")
+        home.catch_up()
+        assert home.search("wombat") == ["a"]
+    assert read(folder / "a.md").endswith("Wombat\n")

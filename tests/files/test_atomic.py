@@ -7,6 +7,7 @@ import pytest
 
 from recollate.files import atomic, kernel
 from recollate.files.atomic import FileMovedOn, Write, apply
+from tests.platforms import as_on_windows
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs leases and an atomic swap")
 RIVAL = """
@@ -121,6 +122,48 @@ def test_lines_appended_in_the_instant_of_our_write_survive(
     with pytest.raises(FileMovedOn):
         apply(Write(str(note), b"old\n", after))
     assert note.read_bytes() == b"old\n1\n" + second
+
+
+@pytest.mark.parametrize("way", ["hard links", "ReplaceFileW"])
+def test_they_survive_too_where_a_swap_takes_several_steps(note, monkeypatch, way):
+    monkeypatch.setattr(kernel, "_rename_with_flags", lambda _: None)
+    if way == "ReplaceFileW":
+        as_on_windows(monkeypatch)
+    interrupt(monkeypatch, kernel, "exchange", note, b"1\n", b"2\n")
+    with pytest.raises(FileMovedOn):
+        apply(Write(str(note), b"old\n", b"new\n"))
+    assert note.read_bytes() == b"old\n1\n2\n"
+
+
+@on_linux
+def test_a_swap_that_displaced_an_open_file_is_taken_back_without_waiting(note, monkeypatch):
+    exchange, opened = kernel.exchange, []
+
+    def opening_first(*paths):
+        opened or opened.append(note.open("ab"))
+        return exchange(*paths)
+
+    monkeypatch.setattr(kernel, "exchange", opening_first)
+    monkeypatch.setattr(atomic.time, "sleep", lambda _: pytest.fail("Our text stood meanwhile."))
+    with pytest.raises(FileMovedOn):
+        apply(Write(str(note), b"old\n", b"new\n"))
+    with opened[0] as rival:
+        rival.write(b"rival\n")
+    assert note.read_bytes() == b"old\nrival\n"
+
+
+@pytest.mark.parametrize("faults", [[32, 1175, 1176], [50]], ids=["in use", "not supported"])
+def test_on_windows_a_save_gets_past_a_reader_or_a_plain_file_system(note, monkeypatch, faults):
+    as_on_windows(monkeypatch).faults += faults
+    apply(Write(str(note), b"old\n", b"new\n"))
+    assert note.read_bytes() == b"new\n"
+
+
+def test_on_windows_a_file_that_was_moved_halfway_is_put_back(note, monkeypatch):
+    as_on_windows(monkeypatch).faults.append(1177)
+    with pytest.raises(FileMovedOn):
+        apply(Write(str(note), b"old\n", b"new\n"))
+    assert note.read_bytes() == b"old\n"
 
 
 @on_linux

@@ -1,0 +1,128 @@
+"""After SIGKILL and a restart, every plan is whole or absent, and nothing else has changed.
+
+`pytest --long tests/trust/test_crashes.py` kills at every step and 1,000 times at random, and
+prints its counts.
+"""
+
+import os
+import random
+from collections import Counter, defaultdict
+from functools import cache
+
+import pytest
+
+from recollate.curate import workspace
+from recollate.files import kernel
+from tests.home import read, write
+from tests.platforms import as_on_windows
+from tests.trust.crashes import victim
+from tests.trust.crashes.scene import Scene
+from tests.trust.crashes.works import KINDS, bulk_forget, save
+
+pytestmark = [
+    pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork and SIGKILL"),
+    pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning"),
+]
+WORKS = [(kind, prepare) for kind, works in KINDS.items() for prepare in works]
+STEPS, RECOVERY, RANDOM, MIDWAY, LATE = COLUMNS = (
+    *("at a step", "in recovery", "at random", "of those, files half done", "too late"),
+)
+
+
+@pytest.fixture(scope="module")
+def counts(request):
+    yield (counts := defaultdict(Counter))
+    if request.config.getoption("--long"):
+        counts["all"] = sum(counts.values(), Counter())
+        with request.config.pluginmanager.getplugin("capturemanager").global_and_fixture_disabled():
+            print(f"\n{'Kills':14}", *COLUMNS, sep="  ")
+            for kind, row in counts.items():
+                print(f"{kind:14}", *(f"{row[each]:{len(each)},}" for each in COLUMNS), sep="  ")
+
+
+@pytest.fixture(autouse=True)
+def compiled_queries(monkeypatch):
+    """An engine that is closed holds nothing else, and compiling them is most of a start."""
+    monkeypatch.setattr(workspace, "open_database", cache(workspace.open_database))
+
+
+@pytest.mark.parametrize(("kind", "prepare"), WORKS, ids=[each.__name__ for _, each in WORKS])
+def test_a_killed_plan_is_whole_or_absent(home, effort, counts, kind, prepare):
+    scene, chance = Scene(home, prepare), random.Random(f"{effort.seed} {prepare.__name__}")
+    kill_at_steps(scene, effort, chance, counts[kind])
+    kill_recovery_at_steps(scene, effort, chance, counts[kind])
+    times = effort.pick(quick=2, long=-(-1000 // len(WORKS)))
+    kill_at_random(scene, times, chance, counts[kind])
+
+
+@pytest.mark.parametrize("way", ["hard links", "ReplaceFileW"])
+def test_so_it_is_where_a_swap_takes_several_steps(home, effort, monkeypatch, way):
+    monkeypatch.setattr(kernel, "_rename_with_flags", lambda _: None)
+    if way == "ReplaceFileW":
+        as_on_windows(monkeypatch)
+    scene, chance = Scene(home, save), random.Random(effort.seed)
+    kill_at_steps(scene, effort, chance, Counter())
+    kill_recovery_at_steps(scene, effort, chance, Counter())
+
+
+def test_what_is_written_outside_between_a_kill_and_the_restart_stays(home, effort):
+    scene, folder = Scene(home, bulk_forget), home.auto_memory()
+    index = folder / "MEMORY.md"
+    for number in chosen(scene.unhurt.steps, effort, random.Random(effort.seed), most=12):
+        scene.go_back_to(scene.start)
+        victim.kill_before_step(scene.work, number)
+        write(folder / "a.md", "Rewritten outside\n")
+        write(index, read(index).replace("About b", "About b, says an agent"))
+        home.catch_up()
+        assert read(folder / "a.md") == "Rewritten outside\n"
+        assert read(index).splitlines() == [
+            "- [a](a.md) — About a",
+            "- [b](b.md) — About b, says an agent",
+            "- [c](c.md) — About c",
+        ]
+        assert sorted(os.listdir(folder)) == ["MEMORY.md", "a.md", "b.md", "c.md", "link.md"]
+
+
+def chosen(steps, effort, chance, most):
+    """The numbers of all of them. In a quick run, of a sample of those that matter most."""
+    major = [number for number, step in enumerate(steps) if step not in victim.MINOR_STEPS]
+    sample = sorted(chance.sample(major, min(most, len(major))))
+    return effort.pick(quick=sample, long=range(len(steps)))
+
+
+def kill_at_steps(scene, effort, chance, counts):
+    for number in chosen(scene.unhurt.steps, effort, chance, most=12):
+        scene.go_back_to(scene.start)
+        death = victim.kill_before_step(scene.work, number)
+        scene.check(death)
+        counts[STEPS] += not death.is_acknowledged
+
+
+def kill_recovery_at_steps(scene, effort, chance, counts):
+    """After a kill before each commit, where the most is left to undo or to finish."""
+    commits = [number for number, step in enumerate(scene.unhurt.steps) if step == "commit"]
+    for commit in commits:
+        scene.go_back_to(scene.start)
+        death = victim.kill_before_step(scene.work, commit)
+        crashed = scene.keep("crashed")
+        steps = victim.kill_when_done(scene.recover).steps
+        for number in chosen(steps, effort, chance, most=2):
+            scene.go_back_to(crashed)
+            counts[RECOVERY] += not victim.kill_before_step(scene.recover, number).is_acknowledged
+            scene.check(death)
+
+
+def kill_at_random(scene, times, chance, counts):
+    """By the clock, which every other time starts at a step: the writing is the briefest part."""
+    seconds, steps, wanted = scene.unhurt.seconds, scene.unhurt.steps, counts[RANDOM] + times
+    while counts[RANDOM] < wanted:
+        scene.go_back_to(scene.start)
+        if counts[RANDOM] % 2:
+            step = chance.randrange(len(steps))
+            death = victim.kill_after(scene.work, chance.uniform(0, 0.001), step)
+        else:
+            death = victim.kill_after(scene.work, chance.uniform(0, seconds))
+            seconds = death.seconds if death.is_acknowledged else seconds * 1.02
+        counts[LATE if death.is_acknowledged else RANDOM] += 1
+        counts[MIDWAY] += scene.has_touched_files()
+        scene.check(death)
