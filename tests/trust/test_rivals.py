@@ -43,22 +43,23 @@ class Contest:
         self._numbers = count()
         self._begun = threading.Event()
 
-    def run(self, doors, edits):
-        """Until each door has had that many acknowledged."""
+    def run(self, doors, tries):
+        """Until each door has tried that many saves, and got one through."""
         with ThreadPoolExecutor(len(doors)) as pool:
-            runs = [pool.submit(self._go_through, door, edits) for door in doors]
+            runs = [pool.submit(self._go_through, door, tries) for door in doors]
             self._write_outside(lambda: all(run.done() for run in runs))
         for run in runs:
             run.result()
 
-    def _go_through(self, door, edits):
+    def _go_through(self, door, tries):
         chance = random.Random(f"{self.seed} {door.author}")
-        while edits:
+        has_saved = False
+        while tries > 0 or not has_saved:
             line = f"Line {next(self._numbers)}."
             self._begun.set()
             is_saved = door.add(chance.choice(NAMES), line, chance.choice([None, f"Up to {line}"]))
             self.attempts[line] = Attempt(door.author, door.author, is_saved)
-            edits -= is_saved
+            tries, has_saved = tries - 1, has_saved or is_saved
             time.sleep(chance.uniform(0, 0.2))
 
     def _write_outside(self, is_over):
@@ -85,7 +86,7 @@ def test_no_edit_is_lost_and_each_is_recorded_once_under_its_author(home, consol
         doors = [Api(console), Editor(console), running.enter_context(Commands.started(home))]
         for agent in ("codex-mcp-client", "claude-code"):
             doors.append(running.enter_context(McpAgent.started(home, agent, project)))
-        contest.run(doors, effort.pick(quick=6, long=100))
+        contest.run(doors, effort.pick(quick=10, long=150))
     console.stop()
     home.catch_up()
 

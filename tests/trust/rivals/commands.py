@@ -2,12 +2,14 @@
 
 import json
 import sys
-from contextlib import suppress
 
 from recollate.cli.main import main
 
 if __name__ == "__main__":
     for line in sys.stdin:
-        with suppress(SystemExit):
+        try:
             main([*json.loads(line), "--json"])
+        except SystemExit as ending:
+            if ending.code not in (0, 1):
+                raise
         sys.stdout.flush()
