@@ -11,8 +11,9 @@ from functools import cache
 
 import pytest
 
-from recollate.curate import workspace
+from recollate.curate import database_file
 from recollate.files import kernel
+from recollate.store import roster
 from tests.home import read, write
 from tests.platforms import as_on_windows
 from tests.trust.crashes import victim
@@ -43,7 +44,8 @@ def counts(request):
 @pytest.fixture(autouse=True)
 def compiled_queries(monkeypatch):
     """An engine that is closed holds nothing else, and compiling them is most of a start."""
-    monkeypatch.setattr(workspace, "open_database", cache(workspace.open_database))
+    monkeypatch.setattr(database_file, "open_database", cache(database_file.open_database))
+    monkeypatch.setattr(roster, "keep_roster", cache(roster.keep_roster))  # once an engine
 
 
 @pytest.mark.parametrize(("kind", "prepare"), WORKS, ids=[each.__name__ for _, each in WORKS])

@@ -1,6 +1,7 @@
 """Taking back one write, however far it got, and keeping what others have written since."""
 
 import os
+from contextlib import suppress
 from dataclasses import replace
 
 from recollate import limits
@@ -25,10 +26,8 @@ def undo(write: Write) -> None:
     elif write.current() == write.after:
         os.replace(write.temporary, write.target)  # that very file, which may still be open
         return
-    try:
-        _go_back(way_back, displaced)
-    finally:
-        atomic.discard_temporary(write)
+    _go_back(way_back, displaced)
+    atomic.discard_temporary(write)
 
 
 def _displaced_by(write: Write) -> bytes | None:
@@ -44,18 +43,15 @@ def _displaced_by(write: Write) -> bytes | None:
 
 def _go_back(write: Write, displaced: bytes | None) -> None:
     before = displaced or write.before
-    for tries_left in reversed(range(_TRIES)):
+    for _ in range(_TRIES):
         now = write.current()
         wanted = _without(before, write.after, now)
         if displaced and now is not None and write.after is None:
             wanted = atomic.rejoined(write.before or b"", displaced, now)
-        try:
+        with suppress(FileMovedOn):
             if wanted != now:
                 atomic.apply(replace(write, before=now, after=wanted))
             return
-        except FileMovedOn:
-            if not tries_left:
-                raise
 
 
 def _without(before: bytes | None, after: bytes | None, now: bytes | None) -> bytes | None:

@@ -8,9 +8,10 @@ from contextlib import closing
 from pathlib import Path
 
 from recollate.files.disk import digest
+from recollate.store.aside import folders_aside
 from recollate.store.versions import each_version
 from tests.trust.crashes import victim
-from tests.trust.crashes.works import PURGED_WORD, migration
+from tests.trust.crashes.works import AT_THE_START, PURGED_WORD
 
 _RANDOM_ID = re.compile(r"\b[0-9a-f]{12}\b")
 _RECORDS = {
@@ -34,8 +35,7 @@ class Scene:
         self.go_back_to(self.start)
         self.work()
         self.whole = self.restart()
-        # A restart finishes a migration, so that one alone has a single outcome.
-        assert (self.whole == self.absent) == (prepare is migration)
+        assert (self.whole == self.absent) == (prepare in AT_THE_START)
         self.go_back_to(self.start)
         self.unhurt = victim.kill_when_done(self.work)
         self.check(self.unhurt)
@@ -77,6 +77,7 @@ class Scene:
             self._check_history_against_disk(database)
             found = {name: _plain(database.execute(query)) for name, query in _RECORDS.items()}
             found |= {"files": files, "holds the purged word": self._holds(PURGED_WORD)}
+        found["set aside"] = len(folders_aside(self.home.workspace.file.path))
         found["search"] = sorted(self.home.search("about"))
         self.home.close()
         return found

@@ -17,6 +17,7 @@ from recollate.curate.new import create
 from recollate.curate.pin import pin
 from recollate.curate.purge import purge
 from recollate.files.document import Fields
+from recollate.store.backups import Occasion, make_backup
 from recollate.store.database import MIGRATIONS, open_database
 from tests.backups import backed_up, lose_data, restored
 from tests.correcting import WRONG, wanted
@@ -95,6 +96,15 @@ def restore_of_backup(home):
     return lambda: restored(home, backup)
 
 
+def restore_after_damage(home):
+    """From the automatic backup."""
+    _shop(home)
+    make_backup(database := home.workspace.file.path, Occasion.DAILY)
+    home.close()
+    write(database, "Not a database. " * 99)
+    return lambda: home.workspace
+
+
 def import_of_a_project(home):
     """Which the workspace does not have yet."""
     folder = home.indexed("d", "e", project="blog")
@@ -121,6 +131,7 @@ def purge_of_forgotten(home):
     _shop(home)
     [memory_id] = home.ids(PURGED_WORD)
     home.do(forget, [memory_id])
+    make_backup(home.workspace.file.path, Occasion.DAILY)
     return lambda: home.do(purge, memory_id, PURGED_WORD)
 
 
@@ -153,13 +164,20 @@ def migration(home):
     return lambda: home.workspace
 
 
+def first_start(home):
+    home.remember("a", "b")
+    home.data.mkdir()
+    return home.catch_up
+
+
 _TABLES = "setting person scope alias source memory version change touch"
 KINDS = {
     "saves": (save, save_as, save_in_new_folder),
     "bulk changes": (bulk_move, bulk_forget),
     "corrections": (correction,),
-    "restores": (restore_of_checkpoint, restore_of_backup),
+    "restores": (restore_of_checkpoint, restore_of_backup, restore_after_damage),
     "imports": (import_of_a_project, import_of_many),
     "purges": (purge_of_forgotten, purge_of_living),
-    "migrations": (migration,),
+    "migrations": (migration, first_start),
 }
+AT_THE_START = (migration, first_start, restore_after_damage)  # which a restart thus finishes
