@@ -6,6 +6,7 @@ import pytest
 
 from recollate.curate import upkeep
 from recollate.curate.upkeep import Upkeep, back_up, back_up_soon
+from recollate.store.aside import next_folder_aside
 from recollate.store.backups import backup_lock, backups_of
 from recollate.store.tables import Intent
 from tests.harm import AT_A_GLANCE, execute, next_days_backup, recovery_of
@@ -79,3 +80,9 @@ def test_a_process_that_stays_backs_up_and_notices_damage_by_itself(home, file, 
     finally:
         job.stop()
     assert recovery_of(home.workspace).history_until
+
+
+def test_a_folder_that_a_killed_process_made_but_never_filled_is_the_next_aside(home):
+    database = home.workspace.file.path
+    (begun := next_folder_aside(database)).mkdir(parents=True)
+    assert next_folder_aside(database) == begun

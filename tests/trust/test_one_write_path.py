@@ -21,6 +21,7 @@ ALTERING = {
     "curate/stand_in": "the data folder",
     "curate/workspace": "the data folder",
     "curate/workspaces": "the data folder",
+    "curate/upkeep": "the data folder",
     "curate/recovery": "the data folder",
     "store/aside": "the data folder",
     "store/backups": "the data folder",
@@ -85,7 +86,7 @@ def _is_writing_call(call):
     if name in ("rename", "replace"):  # of a Path: a string's takes two
         return isinstance(call.func, ast.Attribute) and (len(call.args), call.keywords) == (1, [])
     values = [*call.args, *(each.value for each in call.keywords if each.arg == "mode")]
-    modes = (each.value for each in values if isinstance(each, ast.Constant))
+    modes = (n.value for each in values for n in ast.walk(each) if isinstance(n, ast.Constant))
     return name in ("open", "fdopen") and any(
         re.fullmatch(r"[wxa][bt+]*|r.?\+.?", str(m)) for m in modes
     )
@@ -103,7 +104,8 @@ def modules_using():
 
 
 def test_only_the_named_modules_alter_files(modules_using):
-    assert modules_using(_ALTERS) == ALTERING.keys()
+    advice = "A user's file is written by `commit.perform`. For any other, add a line to ALTERING."
+    assert modules_using(_ALTERS) == ALTERING.keys(), advice
 
 
 @pytest.mark.parametrize("function", CALLERS)
@@ -115,7 +117,7 @@ def test_the_write_path_is_entered_only_from_its_top(modules_using, function):
     "code",
     [
         "Path(p).write_text(t)",
-        "open(p, 'a')",
+        "open(p, 'a' if x else 'r')",
         "p.open(mode='r+b')",
         "p.replace(q)",
         "from os import remove as drop",

@@ -19,7 +19,8 @@ def folders_aside(database: Path) -> list[Path]:
 def next_folder_aside(database: Path) -> Path:
     """The one that a killed process had begun to fill, if there is one."""
     folders = folders_aside(database)
-    if folders and not (folders[-1] / _NOTE).exists() and not database.exists():
+    is_unfinished = folders and not (folders[-1] / _NOTE).exists()
+    if is_unfinished and not (database.exists() and any(folders[-1].iterdir())):
         return folders[-1]
     name = f"{len(folders) + 1:03}-{time.strftime('%Y%m%d-%H%M%S')}"
     return database.with_name(FOLDER) / name
