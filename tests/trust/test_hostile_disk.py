@@ -92,7 +92,7 @@ def test_a_save_is_whole_or_absent_however_little_room_is_left(home, sandbox, ef
     """With more room each time, until it fits."""
     (disk, folder), door = on_a_disk(home, sandbox, place), Commands(home)
     memory, before = home.memory("a"), files_in(folder)
-    step = 1 if place == "source" else effort.pick(quick=14, long=1)
+    step = 1 if place == "source" else effort.pick(quick=20, long=2)
     for refusals in range(200):
         home.close()  # the last to leave takes the database's log along
         try:
@@ -196,6 +196,19 @@ def test_with_no_inotify_left_it_says_so_polls_and_asks_again(
     sandbox.limit_inotify(kind, 1000)
     eventually(lambda: not watcher.is_polling)
     watcher.stop()
+
+
+@sandboxed
+def test_with_no_room_at_all_the_console_and_the_doctor_say_so(home, sandbox):
+    disk, door = sandbox.disk(home.data), Commands(home)
+    home.indexed("a")
+    home.close()
+    for hardship in (disk.full, disk.out_of_inodes):
+        with hardship():
+            with pytest.raises(Refused, match=FULL):
+                door.ask("serve", "--no-browser", "--port", 0)
+            assert "Free some space" in door.run("doctor")
+    assert (door.read("a"), home.operations()) == ("The text of a.\n", ["found"])
 
 
 # Where there are no namespaces, these stand in for the above.

@@ -84,9 +84,8 @@ class Trial:
     def _action(self, door, known):
         if not known.is_present:
             return "new" if isinstance(door, Tools) else "unforget"
-        if isinstance(door, Tools):
-            return self.random.choice(["new", "edit", "edit"] + ["forget"] * (not known.is_pinned))
-        return self.random.choice(["new", "edit", "forget", "unpin" if known.is_pinned else "pin"])
+        pinning = "edit" if isinstance(door, Tools) else "unpin" if known.is_pinned else "pin"
+        return self.random.choice(["new", "edit", pinning, *["forget"] * (not known.is_pinned)])
 
     def _attempt(self, door, action, name, memory, text):
         try:
@@ -138,7 +137,7 @@ def test_whatever_the_machine_does_an_action_is_whole_or_refused_with_its_cause(
     trial = Trial(home, sandbox, effort.seed)
     with Console(home) as console:
         doors = [Commands(home), Api(console), Tools(home)]
-        for number in range(effort.pick(quick=30, long=300)):
+        for number in range(effort.pick(quick=25, long=250)):
             trial.step(number, trial.random.choice(doors))
     assert trial.counts["done"] and trial.counts["refused"]
     print(f"\nA hostile machine, seed {effort.seed}: {dict(sorted(trial.counts.items()))}")

@@ -11,6 +11,9 @@ import pytest
 from recollate.curate.forget import forget
 from recollate.curate.pin import pin
 from recollate.errors import Refusal
+from recollate.store.tables import Role
+from recollate.team.founding import found_team
+from recollate.team.invitations import invitation_for, invite
 from recollate.team.sign_in import new_link_code, trade_link_code, visitor_for_cookie
 from recollate.web import server
 from tests.home import append, git, note, read, write
@@ -172,6 +175,15 @@ def test_a_clock_that_is_set_back_loses_nothing_and_prolongs_no_link(home, secon
         assert "dead-pointer" in str(commands.ask("check"))
         commands.ask("checkpoint", "restore", "before", "--yes")
         assert "Before" in commands.read("a") and (folder / "b.md").exists()
+
+
+def test_no_invitation_outlasts_the_limit_when_the_clock_is_set_back(home):
+    found_team(home.workspace)
+    code = invite(home.workspace, home.workspace.owner_id, Role.VIEWER, 1)
+    with home.workspace.reading() as session:
+        assert invitation_for(session, code)
+        with clock_set_back(365 * 86400), pytest.raises(Refusal, match="clock was set back"):
+            invitation_for(session, code)
 
 
 def test_a_busy_port_is_named_and_only_the_usual_one_is_replaced(home, monkeypatch, caplog):

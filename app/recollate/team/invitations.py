@@ -65,6 +65,8 @@ def invitation_for(session: Session, code: str) -> Invitation:
     invitation = session.exec(select(Invitation).filter_by(digest=digest_of(code))).first()
     if invitation is None or invitation.expires <= time.time():
         raise NotFound("This invitation was used or revoked, or has expired. Ask for a new one.")
+    if invitation.expires > time.time() + (limits.INVITATION_DAYS + 1) * 86400:
+        raise NotFound("The server's clock was set back since this invitation. Ask for a new one.")
     return invitation
 
 
