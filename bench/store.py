@@ -17,6 +17,7 @@ from recollate.agents.agent import Machine
 from recollate.curate.workspace import Workspace
 from recollate.curate.workspace_folders import DATABASE, DEFAULT, folder_of
 from recollate.files.disk import digest
+from recollate.store.backups import Occasion, backup_lock, is_due, make_backup
 from recollate.store.database import MIGRATIONS
 
 CHANGES_A_MEMORY = 10
@@ -93,11 +94,13 @@ class Store:
         is_whole = json.loads(ended.output)["memories"] and held == len(self.files())
         require(is_whole, f"The first index took in {held:,} memories, which is not all.")
         self.run("settings", "set", "agents.enabled", "true")
+        self.backed_up()
         (self.data / _INDEXED).touch()
         return ended
 
     def indexed(self) -> Self:
         self.generated()._once(self.data / _INDEXED, self.index_anew)
+        self.backed_up()
         return self
 
     def aged(self) -> Self:
@@ -119,6 +122,12 @@ class Store:
         """With nothing left for the rules to do."""
         timed(program("rules"), self.aged().variables)
         return self
+
+    def backed_up(self) -> None:
+        """Or the day's backup would run beside whatever is measured next."""
+        with backup_lock(self.database):
+            if is_due(self.database):
+                make_backup(self.database, Occasion.DAILY, check=False)
 
     @contextmanager
     def borrowed(self, *, empty: bool = False) -> Iterator[Self]:

@@ -2,6 +2,7 @@ import pytest
 from sqlalchemy import text
 
 from recollate.curate.forget import forget
+from recollate.curate.known_secrets import find_holders
 from recollate.curate.move import move
 from recollate.curate.new import create
 from recollate.curate.pin import pin
@@ -168,3 +169,21 @@ def test_a_wrong_name_purges_nothing(home, folder):
     with pytest.raises(Invalid):
         home.do(purge, *home.ids("quokkaname"), "quokka")
     assert home.operations() == before
+
+
+def test_a_copy_of_its_secret_that_is_saved_during_the_search_stays_masked(
+    home, folder, monkeypatch
+):
+    value = "Zk8vQ2mXr7Lp4TnW9c"
+    write(folder / "db.md", note("db", body=f"DB_PASSWORD={value}\n"))
+    home.catch_up()
+    home.do(forget, [id := home.memory("db").id])
+
+    def and_then_a_save(*arguments):
+        holders = find_holders(*arguments)
+        write(folder / "bare.md", note("bare", body=f"Sign in with {value} there.\n"))
+        return holders
+
+    monkeypatch.setattr("recollate.curate.purge.find_holders", and_then_a_save)
+    home.do(purge, id, "db")
+    assert home.memory("bare").withheld

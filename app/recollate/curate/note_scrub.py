@@ -41,7 +41,10 @@ def scrub_notes(session: Session, values: Collection[str]) -> None:
         )
     paths = "$.reasons[0]", "$.retirement"
     had_notes = or_(*(_is_map(s, path) for s in (Touch.before, Touch.after) for path in paths))
-    for touch in session.exec(select(Touch).where(had_notes)).all():
+    # First a search for the keys, which takes a fraction of the time that parsing does.
+    both = func.coalesce(cast(Touch.before, Text), "") + cast(Touch.after, Text)
+    may_have = or_(*(func.instr(both, key) > 0 for key in ('"note"', '"reason"')))
+    for touch in session.exec(select(Touch).where(may_have, had_notes)).all():
         touch.before, touch.after = touch.before and scrubbed(touch.before), scrubbed(touch.after)
 
 

@@ -1,10 +1,8 @@
 """Purging a memory's history: the one action that cannot be undone."""
 
 import os
-import sqlite3
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 
 from sqlalchemy import delete, update
@@ -15,11 +13,12 @@ from recollate.curate.catalogue import remove_from_catalogue
 from recollate.curate.catch_up import catch_up_sources
 from recollate.curate.commit import perform
 from recollate.curate.correct.scrub import scrub_corrections
+from recollate.curate.erasure import deleting, erasure
 from recollate.curate.guard import Guard, Sighting
 from recollate.curate.held_scrub import scrub_held_saves
 from recollate.curate.index_scrub import IndexScrub, dead_paths, index_scrubs
 from recollate.curate.indexes import as_written
-from recollate.curate.known_secrets import keep_known
+from recollate.curate.known_secrets import Holders, find_holders, keep_known
 from recollate.curate.note_scrub import scrub_labels, scrub_notes, scrub_reviews, scrub_suggestions
 from recollate.curate.plan import Plan
 from recollate.curate.record import Recorder
@@ -27,13 +26,11 @@ from recollate.curate.scratch import clear_scratch
 from recollate.curate.secrecy import judge_again
 from recollate.curate.step import Step
 from recollate.curate.workspace import Workspace
-from recollate.errors import Invalid, Mended, Unavailable
+from recollate.errors import Invalid
 from recollate.files.encoding import text_of
 from recollate.files.walk import Found
 from recollate.secrets.scan import is_distinctive, scan
 from recollate.store import history, memories
-from recollate.store.aside import discard_aside
-from recollate.store.backups import Occasion, Unsound, backup_lock, discard_backups, make_backup
 from recollate.store.database import chunks
 from recollate.store.history import Operation
 from recollate.store.links import indexes_pointing_to
@@ -49,7 +46,6 @@ from recollate.store.tables import (
     Version,
 )
 from recollate.store.versions import each_version, make_whole
-from recollate.store.wipe import finish_wipe, request_wipe
 
 
 @dataclass(frozen=True)
@@ -101,27 +97,19 @@ def purge(workspace: Workspace, author: Author, memory_id: str, typed_name: str)
     workspace.require_writable()
     with workspace.reading() as session:
         _require_name(memories.get_memory(session, memory_id), typed_name)
-    file = workspace.file
-    with file.tending(), backup_lock(file.path):
-        # The backups are about to go, so this is the last chance to need them.
-        if file.mend(thorough=True):
-            raise Mended
+    with erasure(workspace):
+        with workspace.whole.reading() as session:
+            memory = memories.get_memory(session, memory_id)
+            files = [memory.key, *(scrub.index.key for scrub in index_scrubs(session, memory))]
+            holders = find_holders(session, files)
         with workspace.locked():
             with workspace.reading() as session:
                 _require_name(memory := memories.get_memory(session, memory_id), typed_name)
             catch_up_sources(workspace, [memory.source_id])
             dropping = _drop_dead_pointers(workspace, author, memory_id)
-            with workspace.writing() as session:
+            with deleting(workspace) as session:
                 memory = memories.get_memory(session, memory_id)
-                _delete_history(workspace, session, author, memory, dropping)
-                session.flush()
-                # Before the commit, so that no crash leaves a copy from which it could come back.
-                discard_backups(file.path)
-                discard_aside(file.path)
-        with file.in_use():
-            finish_wipe(workspace.engine, workspace.locked)
-        with suppress(Unavailable, Unsound, OSError, sqlite3.Error):  # it is due, and tried again
-            make_backup(file.path, Occasion.DAILY, check=False)
+                _delete_history(workspace, session, author, memory, dropping, holders)
 
 
 def _require_name(memory: Memory, typed_name: str) -> None:
@@ -149,7 +137,12 @@ def _drop_dead_pointers(workspace: Workspace, author: Author, memory_id: str) ->
 
 
 def _delete_history(
-    workspace: Workspace, session: Session, author: Author, memory: Memory, dropping: int | None
+    workspace: Workspace,
+    session: Session,
+    author: Author,
+    memory: Memory,
+    dropping: int | None,
+    holders: Holders,
 ) -> None:
     scrubs = index_scrubs(session, memory)
     own = {touch.change_id for touch in history.touches_to(session, memory.key)}
@@ -197,9 +190,8 @@ def _delete_history(
             execute(delete(table).where(col(table.memory_key) == memory.key))
         remove_from_catalogue(session, [memory.key])
         session.delete(memory)
-    keep_known(session, guard.known)
+    keep_known(session, guard.known, holders)
     judge_again(workspace, session)
-    request_wipe(session)
 
 
 def _emptied_changes(

@@ -63,6 +63,7 @@ def damage_met_by(look: Callable[[], str | None]) -> str | None:
 
 def damage_in(connection: sqlite3.Connection) -> str | None:
     """Reads all of it but the search index's terms, and needs no lock."""
+    connection.execute("PRAGMA cache_size=-32000")  # it looks up every row in every index
     connection.execute("BEGIN")
     try:
         bad_pages = damage_met_by(lambda: _bad_pages(connection))

@@ -1,7 +1,7 @@
 """Merging the search index a little at a time, until no term of a deleted row is left in it.
 
 FTS5 notes a deletion with the deleted terms, and drops that note only in a merge into its last
-level. `optimize` does not always get there.
+level.
 """
 
 import sqlite3

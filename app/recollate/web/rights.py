@@ -227,6 +227,8 @@ _ROUTES: dict[Rule, str] = {
     Rule(Door.BROWSER, Role.OWNER): """
         GET /memories/{memory_id}/purge
         POST /memories/{memory_id}/purge
+        GET /review/held/{held_id}/purge
+        POST /review/held/{held_id}/purge
         POST /recovery/dismiss
         GET /suggestions/tidy-up/run
         POST /suggestions/tidy-up/run

@@ -6,7 +6,9 @@ from recollate.curate.commit import Outcome
 from recollate.files.document import Fields
 from recollate.review import held_decisions
 from recollate.review.held import get_undecided
+from recollate.review.held_purge import get_rejected, purge_rejected
 from recollate.review.prepared import Prepared
+from recollate.store.aside import folders_aside
 from recollate.web.access import CurrentAuthor, CurrentWorkspace
 from recollate.web.address import url
 from recollate.web.forms import Form, Number, Posted
@@ -54,6 +56,20 @@ def reject(
 def undo(workspace: CurrentWorkspace, author: CurrentAuthor, held_id: Number) -> Response:
     held_decisions.undo_decision(workspace, author, held_id, only_own=True)
     return undoable("Undone: the save is held again.", [], show=address_of(item_of(held_id)))
+
+
+@router.get("/purge")
+def purge_dialog(workspace: CurrentWorkspace, held_id: Number) -> Response:
+    with workspace.reading() as session:
+        prepared = Prepared(session, workspace.guard(session), get_rejected(session, held_id))
+        aside = len(folders_aside(workspace.file.path))
+        return dialog("held_purge.html", prepared=prepared, aside=aside)
+
+
+@router.post("/purge")
+def purge(workspace: CurrentWorkspace, author: CurrentAuthor, held_id: Number) -> Response:
+    purge_rejected(workspace, author, held_id)
+    return undoable("The save is purged.", [], show=address_of(""))
 
 
 @router.post("/comments")

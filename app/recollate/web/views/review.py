@@ -10,6 +10,7 @@ from sqlmodel import Session
 
 from recollate.curate.guard import Guard
 from recollate.review.held import count_held, oldest_held, waiting_saves
+from recollate.review.held_purge import rejected_saves
 from recollate.review.queue import LOW_RISK, UNWEIGHED, Batch, count_where, in_order, newest_batch
 from recollate.store.held_tables import HeldSave
 from recollate.store.memories import by_ids
@@ -21,6 +22,7 @@ from recollate.web.views.held import HeldCard, held_card, held_id_in, item_of
 from recollate.web.views.review_card import RunCard, run_card
 
 _MOST_LINES = 100
+_MOST_REJECTED = 50
 _RISK_LABELS = {
     "hidden": "hidden characters",
     "pin": "pinned",
@@ -54,6 +56,7 @@ class Screen:
     batch: Batch | None
     held: int
     oldest_held: float | None
+    rejected: list[tuple[str, str, str]]  # each save's address, name and author
     card: RunCard | HeldCard | None
     position: int | None  # of the card among the lines, from 1
     previous: Line | None
@@ -84,6 +87,10 @@ def screen(session: Session, guard: Guard, item: str, seen: int | None, *, whole
         batch=newest_batch(session),
         held=held,
         oldest_held=oldest_held(session),
+        rejected=[
+            (address_of(item_of(id_), seen=id_), guard.masked(name), author)
+            for id_, name, author in rejected_saves(session, _MOST_REJECTED)
+        ],
         card=card,
         position=None if at is None else at + 1,
         previous=lines[at - 1] if at else None,
