@@ -441,6 +441,21 @@ def test_a_full_disk_among_many_files_leaves_none(home, tmp_path, monkeypatch):
     assert [*home.data.rglob("*.md"), *home.data.rglob("*.tmp"), *home.changes()] == []
 
 
+def test_an_import_that_fails_leaves_no_project(home, tmp_path, monkeypatch):
+    def full(*_):
+        raise OSError(28, "No space left on device")
+
+    home.indexed("a", project="blog")
+    export, other = exported(home), another_machine(tmp_path / "other")
+    monkeypatch.setattr(atomic, "move_unless_taken", full)
+    with closing(other):
+        assert [scope.is_new for scope in previewed(other, export).scopes] == [True]
+        with pytest.raises(Unavailable, match="no space"):
+            imported(other, export)
+        with pytest.raises(NotFound):
+            other.scope("blog")
+
+
 STEMS = st.text("aB .-_é项#", min_size=1, max_size=4).filter(lambda stem: stem[0] != ".")
 LINES = [
     "---\n",

@@ -77,9 +77,14 @@ def test_what_is_written_outside_between_a_kill_and_the_restart_stays(home, effo
         write(index, read(index).replace("About b", "About b, says an agent"))
         home.catch_up()
         assert read(folder / "a.md") == "Rewritten outside\n"
+        theirs = "- [b](b.md) — About b, says an agent"
+        if "forget" in home.operations():  # the kill came after the commit
+            assert read(index).splitlines() == [theirs]
+            assert sorted(os.listdir(folder)) == ["MEMORY.md", "a.md", "b.md"]
+            continue
         assert read(index).splitlines() == [
             "- [a](a.md) — About a",
-            "- [b](b.md) — About b, says an agent",
+            theirs,
             "- [c](c.md) — About c",
         ]
         assert sorted(os.listdir(folder)) == ["MEMORY.md", "a.md", "b.md", "c.md", "link.md"]

@@ -34,7 +34,7 @@ ALTERING = {
     "web/running": "the data folder",
     "web/uploads": "the data folder",
     "transfer/restore/restoring": "the dates of files that it has just written, the data folder",
-    "transfer/export/writing": "the archive that was asked for",
+    "files/staging": "the archive that was asked for",
     "transfer/export/packer": "the archive that was asked for",
     "service/installing": "our own service's file",
     "service/launchd": "our own service's log",

@@ -1,11 +1,9 @@
 """One export, from one reading of the database, so that writers can go on meanwhile."""
 
 import os
-import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import IO
 from zipfile import ZipFile
@@ -17,9 +15,9 @@ from recollate.curate.guard import Guard
 from recollate.curate.preferences import PREFERENCES
 from recollate.curate.workspace import Workspace
 from recollate.errors import Conflict, Forbidden, Invalid, NotFound, Unavailable
-from recollate.files.atomic import move_unless_taken
 from recollate.files.disk import cause_of
 from recollate.files.paths import stem_for
+from recollate.files.staging import staged
 from recollate.store import settings
 from recollate.store.scopes import all_scopes, scope_title, user_scope
 from recollate.store.tables import Alias, Scope
@@ -82,23 +80,14 @@ def export_to(
         raise FileExists(path)
     if os.path.exists(path) and not os.path.isfile(path):
         raise Invalid(f"{path} is no ordinary file, so it is not replaced.")
-    folder, temporary = os.path.dirname(os.path.abspath(path)), None
+    folder = os.path.dirname(os.path.abspath(path))
     try:
-        descriptor, temporary = tempfile.mkstemp(".tmp", ".recollate-", folder)
-        with open(descriptor, "wb") as file:
-            exported = write_export(workspace, wanted, file)
-            file.flush()
-            os.fsync(descriptor)
-        (os.replace if overwrite else move_unless_taken)(temporary, path)
+        with staged(path, overwrite=overwrite) as file:
+            return write_export(workspace, wanted, file)
     except FileExistsError:
         raise FileExists(path) from None
     except OSError as error:
         raise Unavailable(f"Nothing can be written in {folder}: {cause_of(error)}.") from None
-    finally:
-        if temporary:
-            with suppress(FileNotFoundError):
-                os.unlink(temporary)
-    return exported
 
 
 def write_export(
