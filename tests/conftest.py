@@ -7,6 +7,8 @@ from tests.effort import effort_asked_for
 from tests.home import Home
 from tests.model import Model
 
+pytest_plugins = ["tests.figures"]
+
 _AGENTS_VARIABLES = (
     "CLAUDE_CONFIG_DIR",
     "CODEX_HOME",

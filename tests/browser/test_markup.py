@@ -130,7 +130,6 @@ def test_markup_runs_nothing_and_fetches_nothing(home, chromium, console, model,
         import_a_file(home, tab)
         tab.page.goto(make_it_a_team(home, WORDS).link(console))
         crawl_the_team(tab.visit, WORDS, ends_sign_ins=False)
-    print(f"It stood in the answers of {len(tab.showing)} routes.")
     assert list(dict.fromkeys(tab.faults)) == []
     assert len(tab.showing) > 40
 

@@ -7,6 +7,7 @@ import ctypes
 import faulthandler
 import functools
 import inspect
+import json
 import os
 import signal
 import sys
@@ -138,6 +139,8 @@ def sandboxed(test):
             pytest.skip(report.read_text())
         if status:
             pytest.fail(report.read_text() or f"It ended with {status}.", pytrace=False)
+        for trial, counts in json.loads(report.read_text()).items():
+            fixtures["figures"][trial].update(counts)
 
     wanted = inspect.signature(test).parameters.values()
     run.__signature__ = inspect.Signature([each for each in wanted if each.name != "sandbox"])
@@ -155,6 +158,7 @@ def _as_child(test, fixtures, report):
             report.write(f"this machine allows no private namespace ({error})")
             return _SKIPPED
         test(sandbox=sandbox, **fixtures)
+        json.dump(fixtures.get("figures", {}), report)
         return 0
     except BaseException:
         traceback.print_exc(file=report)

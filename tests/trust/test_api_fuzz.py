@@ -2,7 +2,6 @@
 
 import random
 import re
-from collections import Counter
 
 import schemathesis
 from hypothesis import HealthCheck, Phase, given, seed, settings
@@ -56,7 +55,7 @@ def mix_in(case, real, chance):
                 values[name] = chance.choice(real[name])
 
 
-def test_no_request_gets_a_server_error_or_hangs(home, console, effort):
+def test_no_request_gets_a_server_error_or_hangs(home, console, effort, figures):
     def fuzz(operation):
         cases = st.one_of([operation.as_strategy(generation_mode=mode) for mode in GenerationMode])
 
@@ -72,8 +71,10 @@ def test_no_request_gets_a_server_error_or_hangs(home, console, effort):
         def send(case, chance):
             mix_in(case, real, chance)
             answer = case.call(base_url=console.url, headers=bearer, timeout=_PATIENCE_SECONDS)
-            statuses[answer.status_code] += 1
-            succeeded.update([operation.label] * (answer.status_code < 300))
+            counts["requests"] += 1
+            counts["of them refused"] += answer.status_code >= 400
+            if answer.status_code < 300:
+                succeeded.add(operation.label)
             case.validate_response(answer, checks=[not_a_server_error])
 
         send()
@@ -83,13 +84,11 @@ def test_no_request_gets_a_server_error_or_hangs(home, console, effort):
     schema.config.generation.update(with_security_parameters=False)
     operations = [each.ok() for each in schema.get_all_operations()]
     assert len(operations) == sum(" /api/v1/" in route for route in RULES) - 1  # the document's
-    statuses, succeeded = Counter(), set()
+    counts, succeeded = figures["schemathesis on the API"], set()
     operations = random.Random(effort.seed).sample(
         operations, effort.pick(quick=12, long=len(operations))
     )
     for operation in sorted(operations, key=lambda each: bool(_TAKES_AWAY.search(each.path))):
         fuzz(operation)
-    print(
-        f"{statuses.total()} requests, {statuses}; {len(succeeded)} of {len(operations)} succeeded"
-    )
+    counts.update({"operations": len(operations), "of them ever carried out": len(succeeded)})
     assert len(succeeded) > len(operations) / 3

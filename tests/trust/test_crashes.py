@@ -1,12 +1,7 @@
-"""After SIGKILL and a restart, every plan is whole or absent, and nothing else has changed.
-
-`pytest --long tests/trust/test_crashes.py` kills at every step and 1,000 times at random, and
-prints its counts.
-"""
+"""After SIGKILL and a restart, every plan is whole or absent, and nothing else has changed."""
 
 import os
 import random
-from collections import Counter, defaultdict
 from functools import cache
 
 import pytest
@@ -25,20 +20,8 @@ pytestmark = [
     pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning"),
 ]
 WORKS = [(kind, prepare) for kind, works in KINDS.items() for prepare in works]
-STEPS, RECOVERY, RANDOM, MIDWAY, LATE = COLUMNS = (
-    *("at a step", "in recovery", "at random", "of those, files half done", "too late"),
-)
-
-
-@pytest.fixture(scope="module")
-def counts(request):
-    yield (counts := defaultdict(Counter))
-    if request.config.getoption("--long"):
-        counts["all"] = sum(counts.values(), Counter())
-        with request.config.pluginmanager.getplugin("capturemanager").global_and_fixture_disabled():
-            print(f"\n{'Kills':14}", *COLUMNS, sep="  ")
-            for kind, row in counts.items():
-                print(f"{kind:14}", *(f"{row[each]:{len(each)},}" for each in COLUMNS), sep="  ")
+STEPS, RECOVERY, RANDOM = "at a step", "in recovery", "at random"
+MIDWAY = "of those with files half done"
 
 
 @pytest.fixture(autouse=True)
@@ -49,22 +32,25 @@ def compiled_queries(monkeypatch):
 
 
 @pytest.mark.parametrize(("kind", "prepare"), WORKS, ids=[each.__name__ for _, each in WORKS])
-def test_a_killed_plan_is_whole_or_absent(home, effort, counts, kind, prepare):
+def test_a_killed_plan_is_whole_or_absent(home, effort, figures, kind, prepare):
     scene, chance = Scene(home, prepare), random.Random(f"{effort.seed} {prepare.__name__}")
-    kill_at_steps(scene, effort, chance, counts[kind])
-    kill_recovery_at_steps(scene, effort, chance, counts[kind])
-    times = effort.pick(quick=2, long=-(-1000 // len(WORKS)))
-    kill_at_random(scene, times, chance, counts[kind])
+    counts = figures[f"Kills during {kind}"]
+    kill_at_steps(scene, effort, chance, counts)
+    kill_recovery_at_steps(scene, effort, chance, counts)
+    kill_at_random(scene, effort.pick(quick=2, long=-(-1000 // len(WORKS))), chance, counts)
+    figures["Kills in all"].update(counts)
 
 
 @pytest.mark.parametrize("way", ["hard links", "ReplaceFileW"])
-def test_so_it_is_where_a_swap_takes_several_steps(home, effort, monkeypatch, way):
+def test_so_it_is_where_a_swap_takes_several_steps(home, effort, figures, monkeypatch, way):
     monkeypatch.setattr(kernel, "_rename_with_flags", lambda _: None)
     if way == "ReplaceFileW":
         as_on_windows(monkeypatch)
     scene, chance = Scene(home, save), random.Random(effort.seed)
-    kill_at_steps(scene, effort, chance, Counter())
-    kill_recovery_at_steps(scene, effort, chance, Counter())
+    counts = figures[f"Kills during saves, with {way} for a swap"]
+    kill_at_steps(scene, effort, chance, counts)
+    kill_recovery_at_steps(scene, effort, chance, counts)
+    figures["Kills in all"].update(counts)
 
 
 def test_what_is_written_outside_between_a_kill_and_the_restart_stays(home, effort):
@@ -121,8 +107,8 @@ def kill_recovery_at_steps(scene, effort, chance, counts):
 
 def kill_at_random(scene, times, chance, counts):
     """By the clock, which every other time starts at a step: the writing is the briefest part."""
-    seconds, steps, wanted = scene.unhurt.seconds, scene.unhurt.steps, counts[RANDOM] + times
-    while counts[RANDOM] < wanted:
+    seconds, steps = scene.unhurt.seconds, scene.unhurt.steps
+    while counts[RANDOM] < times:
         scene.go_back_to(scene.start)
         if counts[RANDOM] % 2:
             step = chance.randrange(len(steps))
@@ -130,6 +116,6 @@ def kill_at_random(scene, times, chance, counts):
         else:
             death = victim.kill_after(scene.work, chance.uniform(0, seconds))
             seconds = death.seconds if death.is_acknowledged else seconds * 1.02
-        counts[LATE if death.is_acknowledged else RANDOM] += 1
+        counts[RANDOM] += not death.is_acknowledged
         counts[MIDWAY] += scene.has_touched_files()
         scene.check(death)

@@ -27,7 +27,7 @@ RUNS = {  # quick, long
     reason="atheris is not installed: it has wheels only for Python 3.11 to 3.14 on x86-64 Linux",
 )
 @pytest.mark.parametrize("target", RUNS)
-def test_no_input_crashes_a_parser_hangs_it_or_breaks_a_promise(target, effort, tmp_path):
+def test_no_input_crashes_a_parser_hangs_it_or_breaks_a_promise(target, effort, figures, tmp_path):
     quick, long = RUNS[target]
     runs = effort.pick(quick=quick, long=long)
     command = [sys.executable, "-m", "tests.trust.fuzz", target, tmp_path]
@@ -42,3 +42,4 @@ def test_no_input_crashes_a_parser_hangs_it_or_breaks_a_promise(target, effort, 
     said = done.stdout.decode(errors="replace")
     assert done.returncode == 0, said[-4_000:]
     assert f"Done {runs} " in said
+    figures["Inputs from atheris"].update({"in all": runs, f"for {target}": runs})

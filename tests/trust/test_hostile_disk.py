@@ -88,7 +88,9 @@ def on_a_disk(home, sandbox, place):
 
 @pytest.mark.parametrize("place", ["data", "source", "both"])
 @sandboxed
-def test_a_save_is_whole_or_absent_however_little_room_is_left(home, sandbox, effort, place):
+def test_a_save_is_whole_or_absent_however_little_room_is_left(
+    home, sandbox, effort, figures, place
+):
     """With more room each time, until it fits."""
     (disk, folder), door = on_a_disk(home, sandbox, place), Commands(home)
     memory, before = home.memory("a"), files_in(folder)
@@ -104,13 +106,13 @@ def test_a_save_is_whole_or_absent_however_little_room_is_left(home, sandbox, ef
             assert (files_in(folder), home.operations()) == (before, ["found"]), refusals
     assert refusals
     assert (home.operations(), "a.md" in read(folder / "MEMORY.md")) == (["found", "forget"], False)
-    print(f"\nLittle room under {place}: {refusals} refusals before a save fitted")
+    figures["Saves on a full disk"]["refused for too little room"] += refusals
 
 
 @pytest.mark.parametrize("place", ["data", "source", "both"])
 @sandboxed
 def test_a_save_is_whole_or_absent_at_whichever_stage_the_disk_fills(
-    home, sandbox, monkeypatch, place
+    home, sandbox, monkeypatch, figures, place
 ):
     """Another program takes all the room at the nth commit or sync, and all that is freed later."""
     (disk, folder), door = on_a_disk(home, sandbox, place), Commands(home)
@@ -141,7 +143,7 @@ def test_a_save_is_whole_or_absent_at_whichever_stage_the_disk_fills(
             home.catch_up()
         assert (files_in(folder), home.operations()) == (before, ["found"]), stage
     assert refusals and home.operations() == ["found", "forget"]
-    print(f"\nA disk that fills under {place}: refused at {refusals} stages")
+    figures["Saves on a full disk"]["refused as it filled midway"] += refusals
 
 
 @pytest.mark.parametrize("how", ["moved", "unplugged", "closed", "project"])

@@ -68,7 +68,7 @@ class Trial:
         with ExitStack() as stack:
             for label, hardship, _ in met:
                 stack.enter_context(hardship())
-                self.counts[label] += 1
+                self.counts[f"with {label}"] += 1
             refusal = self._attempt(door, action, name, memory, text)
             assert "The text of witness." in door.read("witness")
         self.home.catch_up()
@@ -132,7 +132,7 @@ class Trial:
 
 @sandboxed
 def test_whatever_the_machine_does_an_action_is_whole_or_refused_with_its_cause(
-    home, sandbox, effort
+    home, sandbox, effort, figures
 ):
     trial = Trial(home, sandbox, effort.seed)
     with Console(home) as console:
@@ -140,4 +140,4 @@ def test_whatever_the_machine_does_an_action_is_whole_or_refused_with_its_cause(
         for number in range(effort.pick(quick=25, long=250)):
             trial.step(number, trial.random.choice(doors))
     assert trial.counts["done"] and trial.counts["refused"]
-    print(f"\nA hostile machine, seed {effort.seed}: {dict(sorted(trial.counts.items()))}")
+    figures["Actions on a hostile machine"].update(dict(sorted(trial.counts.items())))

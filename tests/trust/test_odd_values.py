@@ -1,7 +1,6 @@
 """Every link, form and tool, with one sound value at a time swapped for an odd one."""
 
 import random
-from collections import Counter
 
 import pytest
 from mcp.types import INTERNAL_ERROR
@@ -32,32 +31,31 @@ def some(effort):
     return lambda values, **counts: chance.sample(values, min(effort.pick(**counts), len(values)))
 
 
-def test_no_odd_value_breaks_a_page_or_a_form(home, console, model, some):
+def test_no_odd_value_breaks_a_page_or_a_form(home, console, model, some, figures):
     def visit(ask):
         for name in ask.fields:
             for odd in some(TEXTS + BYTES, quick=1, long=12):
                 answer = ask.send(browser, ask.fields | {name: odd})
-                statuses[answer.status_code] += 1
+                counts["requests"] += 1
                 if answer.is_server_error:
                     broken.append((ask.route, name, odd[:40]))
         answer = ask.send(browser)
         assert not answer.is_server_error, ask
         return answer.text if "html" in answer.headers.get("content-type", "") else ""
 
-    furnished, statuses, broken = furnish(home), Counter(), []
+    furnished, counts, broken = furnish(home), figures["Odd values in pages"], []
     model.set_up(home)
     browser, draft = console.browser, Ask("POST", "/memories/draft-check", {"text": "b"})
     routes = crawl([*furnished.starts, draft], visit, "Some words")
     browser = make_it_a_team(home).browser(console)
     routes |= crawl_the_team(visit, "Some words")
     pages = {route for route, rule in RULES.items() if rule.door == Door.BROWSER}
-    print(f"{statuses.total()} requests to {len(routes & pages)} of {len(pages)} routes", statuses)
-    print("MISSED", sorted(pages - routes))
+    counts.update({"routes reached": len(routes & pages), "routes in all": len(pages)})
     assert broken == []
-    assert len(routes & pages) > 0.85 * len(pages)
+    assert len(routes & pages) > 0.85 * len(pages), sorted(pages - routes)
 
 
-def test_no_odd_value_breaks_a_tool(home, console, some):
+def test_no_odd_value_breaks_a_tool(home, console, some, figures):
     def sound_calls():
         memory = home.memory(furnished.ids["saved"])
         named = {"name": memory.id, "revision": memory.revision}
@@ -85,7 +83,7 @@ def test_no_odd_value_breaks_a_tool(home, console, some):
         if answer.is_server_error or has_crashed or error.get("code") == INTERNAL_ERROR:
             broken.append(ascii((tool, wire.name, wire.query, arguments))[:300])
 
-    furnished, outcomes, broken = furnish(home), Counter(), []
+    furnished, outcomes, broken = furnish(home), figures["Odd values in tool calls"], []
     wire = Wire(console.api, project=furnished.project.name)
     tools = {tool["name"]: tool for tool in wire.ask("tools/list").json()["result"]["tools"]}
     assert set(tools) == set(sound_calls())
@@ -101,7 +99,6 @@ def test_no_odd_value_breaks_a_tool(home, console, some):
             assert not console.api.get("/mcp/start", params=query).is_server_error
     for name in some(VALUES, quick=3, long=len(VALUES)):
         check(Wire(console.api, name), "memory_checkpoint", {"action": "save"})
-    print(f"{outcomes.total()} calls", outcomes)
     assert broken == []
     assert outcomes["done"] > 5
 

@@ -1,7 +1,4 @@
-"""The console, commands, MCP processes and an outside writer all add lines to the same files.
-
-`pytest --long tests/trust/test_rivals.py` goes on for longer, and prints its counts.
-"""
+"""The console, commands, MCP processes and an outside writer all add lines to the same files."""
 
 import os
 import random
@@ -71,11 +68,13 @@ class Contest:
                 self._begun.clear()
                 line, name = f"Line {next(self._numbers)}.", chance.choice([*NAMES, "MEMORY"])
                 (way := next(ways))(self.outsider, self.folder / f"{name}.md", line)
-                rival = f"Outside, {way.__name__.replace('_', ' ')}"
+                rival = f"an outsider, {way.__name__.replace('_', ' ')}"
                 self.attempts[line] = Attempt(rival, Outsider.author, True)
 
 
-def test_no_edit_is_lost_and_each_is_recorded_once_under_its_author(home, console, effort, capsys):
+def test_no_edit_is_lost_and_each_is_recorded_once_under_its_author(
+    home, console, effort, figures, capsys
+):
     folder, project = home.remember(*NAMES), home.project()
     for name in NAMES:
         append(folder / f"{name}.md", ANCHOR)
@@ -110,9 +109,7 @@ def test_no_edit_is_lost_and_each_is_recorded_once_under_its_author(home, consol
     saves = Counter(each.author for each in contest.attempts.values() if each.is_acknowledged)
     changes = Counter(change.author for change in home.changes())
     assert [changes[door.author] for door in doors] == [saves[door.author] for door in doors]
-    if effort.is_long:
-        with capsys.disabled():
-            print_counts(contest, dropped)
+    count_edits(contest, dropped, figures)
 
 
 def versions_of(home, path):
@@ -138,11 +135,9 @@ def check_was_overwritten_unseen(contest, line, author, lines_added):
     assert any(line not in had_read.get(each, line) for each in lines_added), f"{line} is lost."
 
 
-def print_counts(contest, dropped):
-    rows = defaultdict(Counter)
+def count_edits(contest, dropped, figures):
     for line, attempt in contest.attempts.items():
-        rows[attempt.rival][attempt.is_acknowledged] += 1
-        rows[attempt.rival]["dropped"] += line in dropped
-    print(f"\n{'Edits':24}acknowledged  refused  overwritten outside, kept in history")
-    for rival, row in sorted(rows.items()):
-        print(f"{rival:24}{row[True]:12,}{row[False]:9,}{row['dropped']:38,}")
+        for trial in (f"Rival edits by {attempt.rival}", "Rival edits in all"):
+            figures[trial]["acknowledged"] += attempt.is_acknowledged
+            figures[trial]["refused"] += not attempt.is_acknowledged
+            figures[trial]["overwritten from outside but in the history"] += line in dropped
