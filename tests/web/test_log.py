@@ -9,6 +9,7 @@ from contextlib import closing
 
 import pytest
 
+from recollate.suggest.background import MOST_IN_A_THREAD
 from recollate.team.accounts import reset_password
 from recollate.team.passwords import hash_new_password
 from tests.console import eventually
@@ -119,7 +120,7 @@ def test_no_words_get_in_through_a_library_a_warning_a_thread_or_a_crash(style):
 
 
 def test_the_rules_process_logs_in_the_same_way(home, console):
-    for number in range(301):  # enough for a process of their own
+    for number in range(MOST_IN_A_THREAD + 1):
         write(home.auto_memory() / f"{WORD}-{number}.md", note(f"{WORD}-{number}", WORD, WORD))
     home.catch_up()
     with closing(sqlite3.connect(home.workspace.folder / "recollate.db")) as database:

@@ -37,3 +37,11 @@ def test_a_write_is_seen_on_a_disk_whose_times_stand_still(home, pulse, monkeypa
     with home.workspace.writing() as session:
         announce(session)
     assert after_ticks(pulse, 5) == before + 1
+
+
+@pytest.mark.parametrize(("streams", "rest"), [(1, 1), (10, 10), (100, 15)])
+def test_the_more_pages_are_open_the_longer_each_rests_between_loads(pulse, streams, rest):
+    after_ticks(pulse, 3, streams)
+    assert pulse.ticks_of_rest == rest
+    after_ticks(pulse, 3)
+    assert pulse.ticks_of_rest == 1

@@ -20,9 +20,9 @@ def mcp(
     as_json: AsJson = False,
 ) -> None:
     """Serve the memory tools on standard input and output, for the current folder's project."""
-    from recollate.mcp.loading import loading_quickly
+    from recollate.mcp.loading import deferring_models, loading_for_good
 
-    with loading_quickly():
+    with loading_for_good(), deferring_models():
         from recollate.curate.workspace import Workspace
         from recollate.curate.workspace_folders import data_folder
         from recollate.mcp.stdio import run_on_stdio

@@ -8,16 +8,21 @@ from pydantic import BaseModel
 
 
 @contextmanager
-def loading_quickly() -> Iterator[None]:
-    """Models defined meanwhile build their validators at first use: a session uses a handful.
-
-    What is imported is never garbage, so the collector is kept from walking it.
-    """
+def deferring_models() -> Iterator[None]:
+    """Those defined meanwhile build their validators at first use: a session uses a handful."""
     BaseModel.model_config["defer_build"] = True
+    try:
+        yield
+    finally:
+        BaseModel.model_config.pop("defer_build", None)
+
+
+@contextmanager
+def loading_for_good() -> Iterator[None]:
+    """What a new process imports is never garbage, so the collector is kept from walking it."""
     gc.disable()
     try:
         yield
     finally:
-        del BaseModel.model_config["defer_build"]
         gc.freeze()
         gc.enable()

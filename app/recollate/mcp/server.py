@@ -22,6 +22,7 @@ from recollate.curate.guard import SecretFound
 from recollate.curate.workspace import Workspace
 from recollate.errors import Refusal
 from recollate.files.faults import as_refusal
+from recollate.mcp.lanes import Lanes, in_lane
 from recollate.mcp.schemas import compact
 from recollate.recall import look_up
 from recollate.recall.caller import Caller
@@ -105,8 +106,12 @@ def build_server(identify: Identify, kind: type[ToolServer] = ToolServer) -> Too
         subscriptions=False,  # the tools never change, so no client need keep a stream open
     )
 
+    lanes = Lanes()
+
     def tool(annotations: ToolAnnotations) -> Callable[[Callable[..., str]], Any]:
-        return server.tool(annotations=annotations, structured_output=False)
+        register = server.tool(annotations=annotations, structured_output=False)
+        lane = lanes.reads if annotations.read_only_hint else lanes.writes
+        return lambda function: register(in_lane(lane, function))
 
     @contextmanager
     def calling(context: Context) -> Iterator[tuple[Workspace, Caller]]:

@@ -36,6 +36,7 @@ _PRAGMAS = (
     "fullfsync=ON",  # on macOS only this reaches the disk itself
     f"journal_size_limit={64 * 2**20}",  # or the log keeps the size of the largest write
 )
+_KEPT_CONNECTIONS = 10  # any beyond these reads the schema anew for one use
 _ROWS_A_STATEMENT = 100
 _IS_WRITING = "is_writing"
 _encode = json.JSONEncoder(separators=(",", ":")).encode
@@ -75,6 +76,8 @@ def open_database(path: Path, *, may_create: bool = True) -> Engine:
         URL.create("sqlite", database=str(path)),
         creator=lambda: connect(path, mode="rwc" if may_create else "rw"),
         max_overflow=-1,
+        pool_size=_KEPT_CONNECTIONS,
+        pool_use_lifo=True,  # the last one used has the statements and pages at hand
         json_serializer=_as_json,
         hide_parameters=True,  # or memory text would reach the log with every error
     )

@@ -8,6 +8,7 @@ from itertools import chain
 from operator import itemgetter
 
 Vector = dict[str, float]  # of length 1
+_Holders = tuple[tuple[int, ...], tuple[float, ...]]  # places and weights: pairs take more room
 
 CJK = r"\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _TERM = re.compile(rf"[{CJK}]+|[^\W_{CJK}]{{2,}}")
@@ -55,7 +56,7 @@ class Finder:
         self._most_terms = round(effort * _TERMS_ASKED)
         self._most_holders = round(effort * _HOLDERS_KEPT)
         self._holders: defaultdict[str, list[int]] = defaultdict(list)
-        self._heaviest: dict[str, list[tuple[int, float]]] = {}
+        self._heaviest: dict[str, _Holders] = {}
         for vector in all_vectors:
             self.add(vector)
 
@@ -82,19 +83,20 @@ class Finder:
         shared = [term for term in vector if len(holders[term]) > 1]
         for term in sorted(shared, key=vector.__getitem__, reverse=True)[: self._most_terms]:
             weight = vector[term]
-            for other, its_weight in heaviest.get(term) or self._weigh(term):
+            for other, its_weight in zip(*heaviest.get(term) or self._weigh(term), strict=True):
                 rough[other] += weight * its_weight
         rough.pop(place, None)
         near = sorted(rough, key=rough.__getitem__, reverse=True)[: count * _RESCORED]
         exact = ((other, cosine(vector, self.vectors[other])) for other in near)
         return sorted(exact, key=itemgetter(1), reverse=True)[:count]
 
-    def _weigh(self, term: str) -> list[tuple[int, float]]:
+    def _weigh(self, term: str) -> _Holders:
         """Only when it is asked for, which a common term seldom is."""
         held = [(place, self.vectors[place][term]) for place in self._holders[term]]
         held.sort(key=itemgetter(1), reverse=True)
-        heaviest = self._heaviest[term] = held[: self._most_holders]
-        return heaviest
+        places, weights = zip(*held[: self._most_holders], strict=True)
+        self._heaviest[term] = places, weights
+        return places, weights
 
 
 def vectors(texts: Sequence[Sequence[str]]) -> list[Vector]:

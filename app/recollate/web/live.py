@@ -20,6 +20,7 @@ router = APIRouter()
 _TICK_SECONDS = 0.2
 _TICKS_BETWEEN_IDLE_READS = 5
 _TICKS_BETWEEN_SIGNS_OF_LIFE = 100
+_MOST_TICKS_OF_REST = 15
 _FILES_WORTH_A_BANNER = 200  # for fewer it would only flash, and shift the page
 
 
@@ -46,6 +47,12 @@ class Pulse:
         self._next: asyncio.Task[int] | None = None
         self._generation = self._still_ticks = 0
         self._written: int | None = None
+        self._listeners = self._last_listeners = 0
+
+    @property
+    def ticks_of_rest(self) -> int:
+        """Between a stream's events. Under constant writes, all pages together load once a tick."""
+        return min(self._last_listeners, _MOST_TICKS_OF_REST)
 
     async def now(self) -> int:
         self._generation = await run_in_threadpool(self._read)
@@ -54,6 +61,8 @@ class Pulse:
     async def next(self) -> int:
         if self._next is None or self._next.done():
             self._next = asyncio.create_task(self._after_a_tick())
+            self._last_listeners, self._listeners = self._listeners, 0
+        self._listeners += 1
         return await asyncio.shield(self._next)  # one tab may close while others wait
 
     async def _after_a_tick(self) -> int:
@@ -78,17 +87,18 @@ class Pulse:
 @router.get("/events")
 async def events(request: Request, workspace: CurrentWorkspace) -> StreamingResponse:
     async def stream() -> AsyncIterator[str]:
-        sent, quiet_ticks = None, 0
+        sent, quiet_ticks, rest = None, 0, 0
         yield "retry: 1000\n\n"
         pulse: Pulse = request.app.state.pulse
         current = await pulse.now()
         while not request.app.state.is_stopping:
             mark = state_mark(current, *watcher_state(request))
             quiet_ticks += 1
-            if mark != sent or quiet_ticks > _TICKS_BETWEEN_SIGNS_OF_LIFE:
+            if (mark != sent and quiet_ticks >= rest) or quiet_ticks > _TICKS_BETWEEN_SIGNS_OF_LIFE:
                 if not await run_in_threadpool(visitor_in_browser, request, workspace.whole):
                     yield "data: signed out\n\n"  # no page has this mark, so it refreshes
                     return
+                rest = pulse.ticks_of_rest if sent not in (None, mark) else 0
                 sent, quiet_ticks = mark, 0
                 yield f"data: {mark}\n\n"
             current = await pulse.next()

@@ -6,12 +6,14 @@ from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
+from anyio import CapacityLimiter, to_thread
 from fastapi import FastAPI, HTTPException, Request
 from fastapi.concurrency import run_in_threadpool
 from starlette.types import Receive, Scope, Send
 
 from recollate import limits
 from recollate.curate.workspace import Workspace
+from recollate.mcp.loading import deferring_models
 from recollate.recall.caller import Caller, Reception
 from recollate.team.visitor import Visitor
 from recollate.web.access import with_token
@@ -28,6 +30,7 @@ class McpEndpoint:
         self._workspace = workspace
         self.reception = Reception(workspace)
         self._wanted = asyncio.Event()
+        self._admitting = CapacityLimiter(2)  # a crowd of agents leaves the pages their threads
         self._sessions: asyncio.Future[StreamableHTTPSessionManager]
 
     @asynccontextmanager
@@ -43,7 +46,9 @@ class McpEndpoint:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         scheme, _, token = Request(scope).headers.get("authorization", "").partition(" ")
         secret = token.strip() if scheme.lower() == "bearer" else ""
-        Request(scope).state.visitor = await run_in_threadpool(with_token, self._workspace, secret)
+        Request(scope).state.visitor = await to_thread.run_sync(
+            with_token, self._workspace, secret, limiter=self._admitting
+        )
         if scope["method"] == "GET":  # we push nothing, and an idle stream would hold up a stop
             raise HTTPException(
                 405, "This server offers no event stream.", {"Allow": "POST, DELETE"}
@@ -65,9 +70,10 @@ class McpEndpoint:
             await asyncio.Event().wait()
 
     def _build(self) -> "StreamableHTTPSessionManager":
-        from mcp.server.transport_security import TransportSecuritySettings
+        with deferring_models():
+            from mcp.server.transport_security import TransportSecuritySettings
 
-        from recollate.mcp.server import build_server
+            from recollate.mcp.server import build_server
 
         server = build_server(self._identify)
         # With sessions, since an older client gives its name only in the handshake.

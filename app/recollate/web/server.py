@@ -19,6 +19,7 @@ from recollate.web.hosting import Hosting
 from recollate.web.public import PublicUrl, trusted_proxies
 from recollate.web.running import DEFAULT_PORT, Address, publish
 from recollate.web.site import Site, require_distinct_prefix
+from recollate.web.threads import prepare_for_threads
 
 log = logging.getLogger(__name__)
 
@@ -40,6 +41,7 @@ def run(
     With no `port`, a free one stands in if the default is taken, unless a proxy expects it there.
     """
     require_distinct_prefix(public)
+    prepare_for_threads()
     proxies = trusted_proxies()
     listener = _listen(host, DEFAULT_PORT if port is None and public else port)
     shown = "127.0.0.1" if host in ALL_INTERFACES else f"[{host}]" if ":" in host else host
