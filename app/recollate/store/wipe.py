@@ -12,7 +12,7 @@ from sqlmodel import Session
 
 from recollate.errors import Unavailable
 from recollate.store import slack
-from recollate.store.backups import discard_backups
+from recollate.store.backups import backup_lock, discard_backups
 from recollate.store.database import connect, run_outside_transaction
 from recollate.store.index_merge import merge_steps
 from recollate.store.model_results import discard_model_results
@@ -34,6 +34,14 @@ def request_wipe(session: Session) -> None:
 
 def is_wipe_pending(session: Session) -> bool:
     return bool(get_setting(session, _PENDING))
+
+
+def is_being_wiped(session: Session, engine: Engine) -> bool:
+    """Right now. A wipe that has failed stays pending, but nobody holds its lock."""
+    if not is_wipe_pending(session):
+        return False
+    with backup_lock(_path(engine), wait=False) as is_free:
+        return not is_free
 
 
 def finish_wipe(engine: Engine, locked: Lock) -> None:

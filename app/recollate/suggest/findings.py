@@ -21,6 +21,7 @@ from recollate.store.scopes import mark_all_stale, mark_edited
 from recollate.store.settings import get_setting, put_setting
 from recollate.store.suggestion_tables import StaleScope, State, Suggestion
 from recollate.store.tables import Change, Scope
+from recollate.store.wipe import is_being_wiped
 from recollate.suggest.caches import versions
 from recollate.suggest.failures import note_failures
 from recollate.suggest.registry import RULES
@@ -81,7 +82,10 @@ def refresh(
     run = _Run(workspace, rules, waiting, progress, models, is_whole=only is None)
     with _collecting_seldom():
         while waiting:
-            run.next_batch()
+            try:
+                run.next_batch()
+            except _Purged:
+                run.pause()
 
 
 @contextmanager
@@ -110,6 +114,8 @@ class _Run:
         looks: list[_Look] = []
         self._started = self._last_asked = time.time()
         with self.workspace.reading() as session:
+            if is_being_wiped(session, self.workspace.engine):
+                raise _Purged
             self._last_change = session.exec(select(func.max(Change.id))).one() or 0
             guard = self.workspace.guard(session)
             while self.waiting and not (looks and self._has_taken_long()):
@@ -127,6 +133,11 @@ class _Run:
                     return
                 for part in parts:
                     self._store(session, *part)
+
+    def pause(self) -> None:
+        if self.progress:  # which may raise to stop
+            self.progress(self._total - len(self.waiting) * len(self.rules) + 1, self._total)
+        time.sleep(_BATCH_SECONDS)
 
     def _writes(self, looks: list[_Look]) -> list[list[_Part]]:
         """Only what differs is stored, and so little at a time that no save waits long."""
