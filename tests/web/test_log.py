@@ -8,6 +8,7 @@ import sys
 from contextlib import closing
 
 import pytest
+from mcp.shared.exceptions import MCPError
 
 from recollate.suggest.background import MOST_IN_A_THREAD
 from recollate.team.accounts import reset_password
@@ -64,7 +65,8 @@ def test_a_teams_log_says_who_did_what_in_none_of_their_words(home, console):
     async def use_tools():
         async with over_http(console, "auto", headers=agent) as client:
             await tools_of(client)("read", refused=True, name=f"no-{WORD}")
-            await client.call_tool(WORD, {WORD: WORD})
+            with pytest.raises(MCPError, match="Unknown tool"):
+                await client.call_tool(WORD, {WORD: WORD})
             await client.call_tool("memory_search", {"query": [WORD]})
 
     guest.post("/sign-in", data={"name": WORD, "password": WORD})
