@@ -10,7 +10,8 @@ from contextlib import closing
 import pytest
 from mcp.shared.exceptions import MCPError
 
-from recollate.suggest.background import MOST_IN_A_THREAD
+from recollate.curate.preferences import USE_MODELS
+from recollate.store.settings import put_setting
 from recollate.team.accounts import reset_password
 from recollate.team.passwords import hash_new_password
 from tests.console import eventually
@@ -122,12 +123,12 @@ def test_no_words_get_in_through_a_library_a_warning_a_thread_or_a_crash(style):
 
 
 def test_the_rules_process_logs_in_the_same_way(home, console):
-    for number in range(MOST_IN_A_THREAD + 1):
-        write(home.auto_memory() / f"{WORD}-{number}.md", note(f"{WORD}-{number}", WORD, WORD))
-    home.catch_up()
+    with home.workspace.writing() as session:
+        put_setting(session, USE_MODELS, True)  # with which they always get a process
     with closing(sqlite3.connect(home.workspace.folder / "recollate.db")) as database:
         abort = f"SELECT RAISE(ABORT, '{WORD}')"
         database.execute(f"CREATE TRIGGER t BEFORE DELETE ON stalescope BEGIN {abort}; END")
+    write(home.auto_memory() / f"{WORD}.md", note(WORD, WORD, WORD))
     assert console.api.get("/api/v1/memories").is_success
     eventually(lambda: "recollate.suggest.worker" in console.log.read_text())
     lines, _ = lines_of(console)
