@@ -4,6 +4,7 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from functools import partial
 
 import pytest
 from alembic import command
@@ -132,3 +133,33 @@ def test_the_second_format_keeps_its_memories_and_history_and_nothing_waits(home
     with closing(sqlite3.connect(backup)) as kept:
         assert kept.execute("SELECT * FROM alembic_version").fetchall() == [("0002",)]
         assert kept.execute("SELECT count(*) FROM change").fetchone() == (len(changes),)
+
+
+def test_a_migration_that_cuts_rows_off_is_undone(home, monkeypatch):
+    home.indexed("tabs")
+
+    def faulty(config, _):
+        config.attributes["connection"].exec_driver_sql("DELETE FROM change")
+
+    monkeypatch.setattr(command, "upgrade", faulty)
+    with pytest.raises(Unavailable, match="left as it was"):
+        migrate(home.workspace.engine)
+    assert home.operations("tabs") == ["found"]
+
+
+def test_an_sqlite_that_is_too_old_is_named(home, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 31, 1))
+    with pytest.raises(Unavailable, match=r"too old.*3\.32 or later"):
+        Workspace()
+
+
+def test_an_sqlite_without_fts5_is_named_and_nothing_is_set_aside(home, monkeypatch):
+    class Lacking(sqlite3.Connection):
+        def executescript(self, script):
+            return super().executescript(script.replace("fts5", "fts55"))
+
+    folder = home.workspace.folder
+    monkeypatch.setattr(sqlite3, "connect", partial(sqlite3.connect, factory=Lacking))
+    with pytest.raises(Unavailable, match="no such module: fts5"):
+        Workspace()
+    assert not (folder / "damaged").exists()

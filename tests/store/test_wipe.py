@@ -88,3 +88,13 @@ def test_merging_leaves_no_deleted_term_whatever_the_indexs_shape(seed, monkeypa
             blocks = database.execute("SELECT block FROM search_data")
             assert not any(b"uokka" in block for (block,) in blocks)
         database.execute("INSERT INTO search (search) VALUES ('integrity-check')")
+
+
+def test_the_index_outlasts_any_number_of_merges():
+    with closing(sqlite3.connect(":memory:", isolation_level=None)) as database:
+        database.execute("CREATE VIRTUAL TABLE search USING fts5(body)")
+        for _ in range(1500):
+            database.execute("INSERT INTO search VALUES ('some more words')")
+            database.execute("INSERT INTO search VALUES ('wombat')")
+            list(merge_steps(database))
+        assert database.execute("SELECT count(*) FROM search('wombat')").fetchone() == (1500,)

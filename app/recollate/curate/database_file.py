@@ -35,6 +35,7 @@ from recollate.store.database import (
     connect_to_look,
     migrate,
     open_database,
+    require_fit_sqlite,
     run_outside_transaction,
 )
 
@@ -56,6 +57,7 @@ class DatabaseFile:
         roster.keep_roster(self.engine, self.path)
 
     def open(self) -> None:
+        require_fit_sqlite()
         with self.tending():
             self._identity = self._identify()
             if (glance := glance_at(self.path)).damage:

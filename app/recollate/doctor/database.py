@@ -16,7 +16,7 @@ from recollate.doctor.finding import Finding, fault, fine, warning
 from recollate.doctor.patient import Patient
 from recollate.store.backups import backup_lock, backups_of
 from recollate.store.damage import damage_in, damage_met_by
-from recollate.store.database import FORMAT, NewerFormat
+from recollate.store.database import FORMAT, NewerFormat, require_fit_sqlite
 from recollate.store.wipe import is_wipe_pending
 
 _MIB = 2**20
@@ -71,6 +71,7 @@ def _damage(patient: Patient) -> Finding | None:
         with closing(patient.connect()) as connection:
             return damage_in(connection)
 
+    require_fit_sqlite()
     try:
         cause = glance_at(patient.database).damage or damage_met_by(look)
     except NewerFormat:

@@ -4,6 +4,7 @@ import json
 import os
 import sqlite3
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import closing
 from itertools import chain, islice
 from operator import itemgetter
 from pathlib import Path
@@ -30,6 +31,7 @@ from recollate.store.state_column import StateColumn, without_usual
 
 FORMAT = "0004"  # the newest migration; Alembic is slow to load, so it is asked only on a mismatch
 MIGRATIONS = Path(__file__).with_name("migrations")
+_OLDEST_SQLITE = (3, 32)  # the first that binds over 999 values
 _BUSY_SECONDS = 60
 _PRAGMAS = (
     *("synchronous=FULL", "secure_delete=ON", "foreign_keys=ON"),
@@ -46,6 +48,22 @@ Value = TypeVar("Value")
 
 class NewerFormat(Unavailable):
     pass
+
+
+def require_fit_sqlite() -> None:
+    """Or what this SQLite cannot read would be taken for damage."""
+    needed = ".".join(map(str, _OLDEST_SQLITE))
+    lack = "it is too old" if sqlite3.sqlite_version_info < _OLDEST_SQLITE else None
+    try:
+        with closing(sqlite3.connect(":memory:")) as trial:
+            trial.executescript("CREATE VIRTUAL TABLE t USING fts5(a); SELECT json_valid('1')")
+    except sqlite3.OperationalError as error:
+        lack = str(error)
+    if lack:
+        raise Unavailable(
+            f"This Python's SQLite {sqlite3.sqlite_version} cannot be used: {lack}. Install "
+            f"Recollate with a Python that has SQLite {needed} or later, with FTS5 and JSON."
+        )
 
 
 def connect(path: Path, patience: float = _BUSY_SECONDS, mode: str = "rw") -> sqlite3.Connection:
@@ -124,9 +142,19 @@ def migrate(engine: Engine) -> None:
         try:
             with connection.begin():
                 config.attributes["connection"] = connection
+                dangling = _dangling_rows(driver)
                 command.upgrade(config, "head")
+                if _dangling_rows(driver) > dangling:
+                    raise Unavailable(
+                        "The database was left as it was, since its upgrade would have cut rows "
+                        "off from what they refer to. Go back to the earlier Recollate."
+                    )
         finally:
             driver.execute("PRAGMA foreign_keys=ON")
+
+
+def _dangling_rows(connection: sqlite3.Connection) -> int:
+    return sum(1 for _ in connection.execute("PRAGMA foreign_key_check"))
 
 
 def require_own_format(session: Session) -> None:

@@ -8,6 +8,8 @@ import sqlite3
 from collections.abc import Iterator
 
 _PAGES_A_STEP = 2_000
+# Each merge of everything adds levels. SQLite 3.40 takes an index with over 2,000 for damaged.
+_MOST_LEVELS = 1_000
 
 
 def merge_steps(connection: sqlite3.Connection) -> Iterator[None]:
@@ -18,7 +20,8 @@ def merge_steps(connection: sqlite3.Connection) -> Iterator[None]:
         yield
         _command(connection, "merge", _PAGES_A_STEP)
     levels = _levels(connection)
-    if not (levels and levels[-1][1]):  # as a small index may not
+    has_reached_the_last = levels and levels[-1][1]  # as a small index may not
+    if not has_reached_the_last or len(levels) > _MOST_LEVELS:
         connection.execute("INSERT INTO search (search) VALUES ('rebuild')")
 
 

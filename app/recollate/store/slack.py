@@ -28,6 +28,8 @@ def zero_slack(path: str, first: int, most: int) -> int | None:
         open(path, "r+b", buffering=0) as file,
         closing(sqlite3.connect(path, timeout=1, isolation_level=None)) as database,
     ):
+        # Or a power cut could lose what the checkpoint takes out of the log.
+        database.executescript("PRAGMA synchronous=FULL; PRAGMA fullfsync=ON")
         database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
         database.execute("BEGIN IMMEDIATE")
         # With the lock held and the log empty, the file is the database, and nobody writes to it.
