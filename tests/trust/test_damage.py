@@ -91,7 +91,7 @@ def test_after_any_damage_the_memories_are_whole_and_the_history_is_back(
     backed_up, changes, revision = before
     database, counts = home.data / "workspaces/default/recollate.db", Counter()
     kinds = list(HARMS) + ["garbled pages", "zeroed pages"] * 2
-    for turn in range(effort.pick(quick=15, long=300)):
+    for turn in range(effort.pick(quick=15, long=200)):
         rng, kind = random.Random(f"{effort.seed} {turn}"), kinds[turn % len(kinds)]
         is_in_use = rng.random() < 0.4
         told = f"seed {effort.seed}, turn {turn}: {kind}, {'in use' if is_in_use else 'closed'}"

@@ -12,6 +12,7 @@ from sqlmodel import Session, col, select
 from recollate.curate.catalogue import describe_again
 from recollate.curate.guard import Guard
 from recollate.curate.indexes import as_written
+from recollate.curate.shortlist import Shortlist
 from recollate.files.disk import digest
 from recollate.files.document import Document
 from recollate.files.encoding import text_of
@@ -51,7 +52,9 @@ class IndexScrub:
             session.connection().execute(delete(Touch).where(idle))
 
 
-def index_scrubs(session: Session, memory: Memory) -> list[IndexScrub]:
+def index_scrubs(
+    session: Session, memory: Memory, shortlist: Shortlist | None = None
+) -> list[IndexScrub]:
     """Old pointers are taken out or, for a living memory, made to read as today's does."""
     if memory.is_index:
         return []
@@ -67,15 +70,19 @@ def index_scrubs(session: Session, memory: Memory) -> list[IndexScrub]:
         col(Memory.key).in_(touched),
         col(Memory.key).in_([index.key for index in indexes_pointing_to(session, paths)]),
     )
-    tenancy = _Tenancy(session, memory, paths)
+    tenancy = _Tenancy(session, memory, paths, shortlist)
     indexes = session.exec(select(Memory).where(Memory.is_index, nearby)).all()
     scrubs = (_scrub(session, index, memory, tenancy) for index in indexes)
     return [scrub for scrub in scrubs if scrub.rewritten]
 
 
+def all_paths(session: Session, memory: Memory) -> set[str]:
+    return _states_and_paths(session, memory)[1]
+
+
 def dead_paths(session: Session, memory: Memory) -> set[str]:
     """Where the memory once lay, and no file does now."""
-    paths = _states_and_paths(session, memory)[1]
+    paths = all_paths(session, memory)
     if memory.status == Status.NORMAL:
         paths -= set(memories.paths_of(session, memory))
     return {path for path in paths if not os.path.lexists(path)}
@@ -95,10 +102,14 @@ def _is_on_disk(index: Memory, version_id: int) -> bool:
 class _Tenancy:
     """A pointer is not this memory's while another memory lies at the path."""
 
-    def __init__(self, session: Session, memory: Memory, paths: set[str]) -> None:
+    def __init__(
+        self, session: Session, memory: Memory, paths: set[str], shortlist: Shortlist | None
+    ) -> None:
         self._paths = paths
         was_there = col(Touch.after)["path"].as_string().in_(paths)
         keys = select(Touch.memory_key).where(was_there, Touch.memory_key != memory.key)
+        if shortlist:
+            keys = keys.where(*shortlist.narrowing(session, paths))
         self._own = history.touches_to(session, memory.key)[::-1]
         self._others = [history.touches_to(session, key)[::-1] for key in set(session.exec(keys))]
 

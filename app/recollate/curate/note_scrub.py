@@ -10,6 +10,7 @@ from typing import Any
 from sqlalchemy import Text, cast, delete, func, or_, true, update
 from sqlmodel import Session, col, select
 
+from recollate.curate.shortlist import Shortlist
 from recollate.secrets.mask import REDACTED
 from recollate.store.review_tables import Comment, Review, Waiting
 from recollate.store.scopes import mark_all_stale, widest_scope
@@ -17,7 +18,7 @@ from recollate.store.suggestion_tables import State, Suggestion, TidyRun, TidyTo
 from recollate.store.tables import Checkpoint, Json, Memory, Rating, Touch
 
 
-def scrub_notes(session: Session, values: Collection[str]) -> None:
+def scrub_notes(session: Session, values: Collection[str], shortlist: Shortlist) -> None:
     if not values:
         return
     pattern = re.compile("|".join(map(re.escape, sorted(values, key=len, reverse=True))))
@@ -41,10 +42,7 @@ def scrub_notes(session: Session, values: Collection[str]) -> None:
         )
     paths = "$.reasons[0]", "$.retirement"
     had_notes = or_(*(_is_map(s, path) for s in (Touch.before, Touch.after) for path in paths))
-    # First a search for the keys, which takes a fraction of the time that parsing does.
-    both = func.coalesce(cast(Touch.before, Text), "") + cast(Touch.after, Text)
-    may_have = or_(*(func.instr(both, key) > 0 for key in ('"note"', '"reason"')))
-    for touch in session.exec(select(Touch).where(may_have, had_notes)).all():
+    for touch in session.exec(select(Touch).where(*shortlist.narrowing(session), had_notes)).all():
         touch.before, touch.after = touch.before and scrubbed(touch.before), scrubbed(touch.after)
 
 

@@ -16,7 +16,7 @@ from recollate.curate.correct.scrub import scrub_corrections
 from recollate.curate.erasure import deleting, erasure
 from recollate.curate.guard import Guard, Sighting
 from recollate.curate.held_scrub import scrub_held_saves
-from recollate.curate.index_scrub import IndexScrub, dead_paths, index_scrubs
+from recollate.curate.index_scrub import IndexScrub, all_paths, dead_paths, index_scrubs
 from recollate.curate.indexes import as_written
 from recollate.curate.known_secrets import Holders, find_holders, keep_known
 from recollate.curate.note_scrub import scrub_labels, scrub_notes, scrub_reviews, scrub_suggestions
@@ -24,6 +24,7 @@ from recollate.curate.plan import Plan
 from recollate.curate.record import Recorder
 from recollate.curate.scratch import clear_scratch
 from recollate.curate.secrecy import judge_again
+from recollate.curate.shortlist import Shortlist, make_shortlist
 from recollate.curate.step import Step
 from recollate.curate.workspace import Workspace
 from recollate.errors import Invalid
@@ -98,10 +99,12 @@ def purge(workspace: Workspace, author: Author, memory_id: str, typed_name: str)
     with workspace.reading() as session:
         _require_name(memories.get_memory(session, memory_id), typed_name)
     with erasure(workspace):
+        # What must read the whole history does so first, while saves go on.
         with workspace.whole.reading() as session:
             memory = memories.get_memory(session, memory_id)
-            files = [memory.key, *(scrub.index.key for scrub in index_scrubs(session, memory))]
-            holders = find_holders(session, files)
+            shortlist = make_shortlist(session, all_paths(session, memory))
+            indexes = [scrub.index.key for scrub in index_scrubs(session, memory, shortlist)]
+            holders = find_holders(session, [memory.key, *indexes])
         with workspace.locked():
             with workspace.reading() as session:
                 _require_name(memory := memories.get_memory(session, memory_id), typed_name)
@@ -109,7 +112,7 @@ def purge(workspace: Workspace, author: Author, memory_id: str, typed_name: str)
             dropping = _drop_dead_pointers(workspace, author, memory_id)
             with deleting(workspace) as session:
                 memory = memories.get_memory(session, memory_id)
-                _delete_history(workspace, session, author, memory, dropping, holders)
+                _delete_history(workspace, session, author, memory, dropping, holders, shortlist)
 
 
 def _require_name(memory: Memory, typed_name: str) -> None:
@@ -143,8 +146,9 @@ def _delete_history(
     memory: Memory,
     dropping: int | None,
     holders: Holders,
+    shortlist: Shortlist,
 ) -> None:
-    scrubs = index_scrubs(session, memory)
+    scrubs = index_scrubs(session, memory, shortlist)
     own = {touch.change_id for touch in history.touches_to(session, memory.key)}
     emptied = _emptied_changes(session, memory, own, scrubs)
     execute = session.connection().execute
@@ -152,7 +156,7 @@ def _delete_history(
     guard = workspace.guard(session)
     texts = each_version(session, Version.memory_key == memory.key)
     values = {value for _, _, data in texts for value in guard.values(data)}
-    scrub_notes(session, list(filter(is_distinctive, values)))
+    scrub_notes(session, list(filter(is_distinctive, values)), shortlist)
     for scrub in scrubs:
         scrub.apply(session, guard)
     for ids in chunks(emptied):
@@ -191,7 +195,7 @@ def _delete_history(
         remove_from_catalogue(session, [memory.key])
         session.delete(memory)
     keep_known(session, guard.known, holders)
-    judge_again(workspace, session)
+    judge_again(workspace, session, masked=guard.known)
 
 
 def _emptied_changes(

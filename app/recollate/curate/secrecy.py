@@ -1,7 +1,7 @@
 """What an owner can do about a withheld memory: redact it, or call a finding a false alarm."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from sqlmodel import Session, col, select
 
@@ -89,13 +89,16 @@ def false_alarms(session: Session) -> Sequence[FalseAlarm]:
     return session.exec(select(FalseAlarm).order_by(col(FalseAlarm.time).desc())).all()
 
 
-def judge_again(workspace: Workspace, session: Session) -> None:
-    """Decide anew which files are withheld, after what counts as a secret has changed."""
+def judge_again(workspace: Workspace, session: Session, masked: Collection[str] = ()) -> None:
+    """Decide anew which files are withheld, after what counts as a secret has changed.
+
+    Every text is searched for each secret, but for those that are `masked` everywhere already.
+    """
     guard = workspace.guard(session)
     with seeing_everything(session):
         keys = set(session.exec(select(Memory.key).where(WITHHELD)))
         keys.update(session.exec(select(Version.memory_key).where(col(Version.secret))))
-        keys.update(may_hold(session, guard.known))
+        keys.update(may_hold(session, guard.known.keys() - masked))
         describe_again(session, guard, keys)
     announce(session)
 
