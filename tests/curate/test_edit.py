@@ -125,3 +125,9 @@ def test_a_rename_keeps_the_type_in_the_files_name(home):
     assert home.edit("feedback-commits", name="rules").memory.path == str(
         folder / "feedback_rules.md"
     )
+
+
+def test_a_stale_draft_past_a_limit_is_refused_for_its_size_and_never_merged(home):
+    home.indexed("a")
+    with pytest.raises(TooLarge):
+        home.do(edit, home.memory("a").id, 9, Fields(description="a" * 2_001))

@@ -2,11 +2,15 @@ from itertools import permutations
 
 import pytest
 
+from recollate.curate.authors import Author
+from recollate.curate.checkpoint import restore_checkpoint, save_checkpoint
 from recollate.curate.forget import NeedsConfirmation, forget
 from recollate.curate.pin import pin
 from recollate.curate.revert import revert
+from recollate.curate.status import set_status
 from recollate.curate.unforget import unforget
 from recollate.errors import Conflict, NotFound
+from recollate.standing import Standing
 from recollate.store.memories import Shelf
 from tests.home import append, git, note, read, write
 
@@ -99,3 +103,24 @@ def test_unforget_keeps_later_lines_and_never_replaces_a_newer_file(home):
     with pytest.raises(Conflict):
         home.do(unforget, [b])
     assert read(folder / "b.md") == "Newer"
+
+
+def test_a_person_whose_name_sounds_like_an_outside_edit_gets_every_pointer_back(home):
+    folder = home.remember("a", "b")
+    write(folder / "more/MEMORY.md", "- [a](../a.md)\n- A fact\n")
+    home.catch_up()
+    before = home.files()
+    forget(home.workspace, Author("Outside editor", home.workspace.owner_id), home.ids("a"))
+    home.do(unforget, home.ids("a"))
+    assert home.files() == before
+
+
+def test_a_memory_that_a_restore_took_away_again_returns_with_the_pointer_of_then(home):
+    home.indexed("a", "b")
+    before, ids = home.files(), home.ids("a")
+    home.do(set_status, ids, Standing.ARCHIVED)
+    archived = home.do(save_checkpoint, "Archived")
+    home.do(set_status, ids, Standing.QUIET)
+    home.do(restore_checkpoint, archived.id)
+    home.do(unforget, ids)
+    assert home.files() == before

@@ -1,5 +1,6 @@
-from itertools import count
+from itertools import count, permutations
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -131,3 +132,21 @@ def test_an_order_that_the_agent_chose_before_the_pin_is_kept():
     oldest = index("- [A](a.md)\n- [B](b.md)\n- [C](c.md)\n")
     earlier = index("- [C](c.md)\n- [B](b.md)\n- [A](a.md)\n")
     assert put_back(lifted(earlier, {A}), earlier, {A}, lambda: [oldest]).text == earlier.text
+
+
+@pytest.mark.parametrize("pins", list(permutations([A, B, C])))
+@pytest.mark.parametrize("text", ["- @ / @\n- @\n", "- @\n- @ / @\n", "- @ / @ / @ — all\n"])
+def test_pointers_lifted_from_a_shared_line_share_it_again_in_any_order(text, pins):
+    original = index(text.replace("@", "[{}]({}.md)").format(*"aabbcc"))
+    *versions, lifted_all = one_by_one(original, pins, lifted)
+    for order in permutations(range(3)):
+        now, pinned = lifted_all, set(pins)
+        for at in order:
+            pinned.remove(pins[at])
+            now = put_back(now, versions[at], {pins[at]}, versions[:at].copy, pinned)
+        assert now.text == original.text
+
+
+def test_two_pointers_of_one_line_both_return_to_an_index_that_has_changed():
+    earlier = index("- [C](c.md)\n- [A](a.md), [B](b.md)\n")
+    assert put_back(index("- new\n"), earlier, {A, B}).text.count("[A](a.md), [B](b.md)") == 1

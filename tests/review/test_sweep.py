@@ -4,13 +4,16 @@ from pathlib import Path
 
 import pytest
 
+from recollate.curate.move import move
 from recollate.curate.pin import pin
 from recollate.curate.revert import revert
 from recollate.errors import Conflict, Invalid, NotFound
+from recollate.review.decisions import revert_run
 from recollate.review.sweep import preview_sweep, revert_agent
 from recollate.review.sweep_span import Span, parse_end, parse_start
 from tests.agent import Agent
 from tests.home import append, note, read, write
+from tests.reviewing import seen
 
 LINES = "The cache lives on disk.\n\nBuilds run at night.\n\nLogs are kept a week.\n"
 CODEX = "codex-mcp-client"
@@ -176,3 +179,27 @@ def test_a_span_is_read_in_several_spellings_and_refused_with_the_cause(home, ag
             Span.of(session, CODEX, "1d", "2d")
         with pytest.raises(Invalid, match="Write a time"):
             Span.of(session, CODEX, "0001-01-01", None)
+
+
+def test_a_pointer_that_has_come_back_in_another_place_is_not_doubled(home):
+    index = home.indexed(*"abcde") / "MEMORY.md"
+    agent = Agent(home)
+    agent.forget("a")
+    append(index, "- [a](a.md) — About a\n")
+    home.catch_up()
+    home.do(revert_agent, Span(agent.client, 0))
+    assert read(index).count("(a.md)") == 1
+
+
+@pytest.mark.parametrize("is_sweep", [True, False])
+def test_the_hook_goes_back_in_the_index_to_which_a_person_has_moved_it(home, is_sweep):
+    home.remember("b", project="blog")
+    home.indexed("a")
+    agent = Agent(home)
+    agent.patch("a", description="The agent's words")
+    home.do(move, home.ids("a"), home.scope("blog").id)
+    if is_sweep:
+        home.do(revert_agent, Span(agent.client, 0))
+    else:
+        home.do(revert_run, *seen(home, "a"))
+    assert read(home.auto_memory("blog") / "MEMORY.md").endswith("(a.md) — About a\n")

@@ -12,7 +12,8 @@ from recollate.curate.rename import follow_rename
 from recollate.curate.step import Step
 from recollate.curate.workspace import Workspace
 from recollate.errors import Conflict, Invalid
-from recollate.files.document import Fields, one_line
+from recollate.files.document import Document, Fields, one_line
+from recollate.files.encoding import text_of
 from recollate.files.lines import plain
 from recollate.store.history import Operation
 from recollate.store.tables import Memory
@@ -44,7 +45,12 @@ def edit(
 
     def build(plan: Plan) -> None:
         plan.asks_before_cut = asks_before_cut
-        change_fields(plan, subject_at(plan, memory_id, revision), fields, hook)
+        try:
+            step = subject_at(plan, memory_id, revision)
+        except StaleRevision:  # the draft would now be scanned and merged, however large
+            checked(fields, plan.subject(memory_id).document.fields)
+            raise
+        change_fields(plan, step, fields, hook)
 
     return perform(workspace, author, Operation.EDIT, build)
 
@@ -85,6 +91,14 @@ def _refuse_new_fields(step: Step, fields: Fields) -> None:
     for name in ("name", "description", "type"):
         if getattr(fields, name) not in (None, getattr(step.memory, name, None)):
             raise Invalid(f"This file has no {name} of its own to change, only its text.")
+
+
+def follow_description(plan: Plan, step: Step) -> None:
+    """For a memory that goes back to older words: its pointer may have moved to another index."""
+    if step.before and step.before.present and step.after.present and not step.is_index:
+        old, new = (Document(text_of(s.data), "").description for s in (step.before, step.after))
+        if old != new:
+            change_hooks(plan, step, old, new, None)
 
 
 def change_hooks(plan: Plan, step: Step, old: str, new: str, hook: str | None) -> None:

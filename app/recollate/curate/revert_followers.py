@@ -3,7 +3,6 @@
 import os
 from dataclasses import replace
 
-from recollate.curate.authors import OUTSIDE
 from recollate.curate.edit import change_hooks
 from recollate.curate.indexes import as_written, indexes_for, pointers_by_step, restore_pointers
 from recollate.curate.pin import lift_pointers, lower_pointers
@@ -141,7 +140,7 @@ def _restore_pointers_as_before(plan: Plan, touched: Touched, change: Change) ->
 
 def _drop_pointers_made_since(plan: Plan, steps: list[Step], change: Change) -> None:
     """An agent writes a file and its pointer as two changes, and would still load the pointer."""
-    is_agents = change.author.startswith(OUTSIDE)
+    is_agents = change.person_id is None
     for index_step in indexes_for(plan, steps):
         assert index_step.memory is not None
         index = index_step.index

@@ -1,9 +1,12 @@
 """A file as a past change left it, beside the step that reverts that change."""
 
+import os
+from collections import Counter
 from dataclasses import dataclass, replace
 
+from recollate.agents.dialect import INDEX_NAME
 from recollate.curate.plan import Plan
-from recollate.curate.step import Step, document_of
+from recollate.curate.step import Step, document_of, index_of
 from recollate.errors import Invalid
 from recollate.files.merge import merge
 from recollate.store import history
@@ -55,9 +58,21 @@ def merged_back(before: Snapshot, after: Snapshot, now: Snapshot) -> bytes | Non
     try:
         document = document_of(now)
         merged = merge(document_of(after).text, document_of(before).text, document.text)
-        return None if merged.conflicts else document.with_text(merged.text).to_bytes()
+        data = document.with_text(merged.text).to_bytes()
+        return None if merged.conflicts or _doubles_a_pointer(before, now, data) else data
     except Invalid:
         return None
+
+
+def _doubles_a_pointer(before: Snapshot, now: Snapshot, merged: bytes) -> bool:
+    """One that the change took out may have come back in another place since."""
+    if os.path.basename(now.path) != INDEX_NAME:
+        return False
+    then, today, result = (
+        Counter(path for _, path in index_of(state).targets)
+        for state in (before, now, replace(now, data=merged))
+    )
+    return not result <= then | today
 
 
 def reasons_back(before: Snapshot, after: Snapshot, now: Snapshot) -> list[Json]:

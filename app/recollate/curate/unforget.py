@@ -6,7 +6,7 @@ from functools import cache, partial
 
 from sqlmodel import col, select
 
-from recollate.curate.authors import OUTSIDE, Author
+from recollate.curate.authors import Author
 from recollate.curate.commit import Outcome, perform
 from recollate.curate.guard import SecretFound, Sighting
 from recollate.curate.indexes import as_written, restore_pointers
@@ -18,12 +18,13 @@ from recollate.files.encoding import text_of
 from recollate.files.paths import fold
 from recollate.files.pointers import Index
 from recollate.store import history
-from recollate.store.history import Operation
+from recollate.store.history import Operation, Snapshot
 from recollate.store.tables import RETIRED, Change, Memory, Status, Touch
 
 # An agent removes a file and its pointer in two writes, in either order.
 _SAME_TIDY_UP_SECONDS = 120
 _VERSIONS_SEARCHED = 50
+_SEEN_ON_DISK = (Operation.DELETE, Operation.BATCH)  # removals that were not ours
 
 
 class SecretInOldText(SecretFound):
@@ -65,10 +66,30 @@ def unforget(workspace: Workspace, author: Author, memory_ids: Sequence[str]) ->
 
 def removal_of(plan: Plan, step: Step) -> Change:
     """The change in which the memory's file last left its folder."""
+    return _removals(plan, step)[0][1]
+
+
+def _removal_as_it_is(plan: Plan, step: Step) -> Change:
+    """A restore may have made it what an earlier removal left, and that one has its pointer."""
+    removals = _removals(plan, step)
+    for touch, change in removals if len(removals) > 1 else ():
+        before, _ = history.snapshots_of(plan.session, touch)
+        if before and _shown_by_pointer(before) == _shown_by_pointer(step.after):
+            return change
+    return removals[0][1]
+
+
+def _shown_by_pointer(state: Snapshot) -> tuple[object, ...]:
+    return state.path, state.data, state.pinned, state.quiet
+
+
+def _removals(plan: Plan, step: Step) -> Sequence[tuple[Touch, Change]]:
+    """Newest first."""
     assert step.memory is not None
-    query = select(Change).join(Touch).where(Touch.memory_key == step.memory.key)
-    query = query.where(col(Touch.before)["status"].as_string() == Status.NORMAL)
-    return plan.session.exec(query.order_by(col(Change.id).desc()).limit(1)).one()
+    was, became = (col(state)["status"].as_string() for state in (Touch.before, Touch.after))
+    query = select(Touch, Change).join(Change).where(Touch.memory_key == step.memory.key)
+    query = query.where(was == Status.NORMAL, became != Status.NORMAL)
+    return plan.session.exec(query.order_by(col(Change.id).desc()).limit(_VERSIONS_SEARCHED)).all()
 
 
 def bring_back_pointers(plan: Plan, steps: Sequence[Step]) -> None:
@@ -117,8 +138,8 @@ def _pointer_removals(
     def points(touch: Touch) -> bool:
         return not pointed(touch.change_id, touch.memory_key).isdisjoint(map(fold, _paths(step)))
 
-    removal = removal_of(plan, step)
-    if not removal.author.startswith(OUTSIDE):
+    removal = _removal_as_it_is(plan, step)
+    if removal.operation not in _SEEN_ON_DISK:
         query = select(Touch).join(Memory).where(Touch.change_id == removal.id, Memory.is_index)
         return list(filter(points, plan.session.exec(query).all()))
     index_step = plan.own_index(plan.source(step.after.source_id))

@@ -50,7 +50,7 @@ def put_back(
     pointers that were taken out one by one. `pinned` pointers are out of their own place, so
     they mark no position.
     """
-    is_moving = bool(index.find(paths))
+    is_moving, standing = bool(index.find(paths)), index
     index = index.without(paths)
     is_unchanged = index.text == earlier.without(paths).text
     if is_unchanged and not is_moving:
@@ -58,12 +58,14 @@ def put_back(
     versions = [*older(), earlier]
     orders = [_order(version) for version in versions]
     pinned = set(pinned) - set(paths)
+    if is_moving and (rejoined := _rejoined(standing, versions, paths, pinned)):
+        return rejoined
     lowered = _lowered_since(earlier, index, orders, pinned) - set(paths)
     # Going back whole must neither pin again what was unpinned nor push a pinned pointer down.
     if is_unchanged and not lowered and _at_top(index, pinned) == _at_top(earlier, pinned):
         return earlier
     remains = index.text
-    pointers = list({pointer.first: pointer for pointer in earlier.find(paths)}.values())
+    pointers = list({(each.first, each.path): each for each in earlier.find(paths)}.values())
     for pointer in pointers[:_MOST_LINES_PLACED]:
         shared = _on_shared_line(index, versions, pointer, pinned)
         if shared is not None:
@@ -74,6 +76,57 @@ def put_back(
     if rest := pointers[_MOST_LINES_PLACED:]:
         index = index.appended("\n".join(map(earlier.text_of, rest)))
     return _ended_like(index, remains, versions)
+
+
+def _rejoined(
+    index: Index, versions: Sequence[Index], paths: Collection[str], pinned: Collection[str]
+) -> Index | None:
+    """As before a row of lifts that took a shared line apart, if nothing else has happened.
+
+    The last of `versions` knows only what those lifts had left of the line.
+    """
+    still_up = [path for path in _at_top(index, {*pinned, *paths}) if path not in paths]
+    for version, moved in reversed(_before_lifts(versions)):
+        wanted, free = version, {*paths, *moved}.difference(pinned)
+        for path in reversed(still_up):
+            wanted = lifted(wanted, {path})
+        if (
+            wanted.without(free).text == index.without(free).text
+            and _words(wanted, free) == _words(index, free)
+            and _others(wanted, paths) == _others(index, paths)
+        ):
+            return wanted
+    return None
+
+
+def _before_lifts(versions: Sequence[Index]) -> list[tuple[Index, set[str]]]:
+    """Newest first: those that lifts alone, one from a shared line, have made into the last."""
+    *older, later = versions
+    texts = [version.text for version in older]
+    if later.text in texts:
+        del older[len(texts) - texts[::-1].index(later.text) - 1 :]
+    moved: set[str] = set()
+    starts: list[tuple[Index, set[str]]] = []
+    for version in reversed(older if any(map(_has_shared_line, older)) else []):
+        top = {pointer.path for pointer in later.pointers[:1]}
+        if not (found := version.find(top)) or lifted(version, top).text != later.text:
+            break
+        moved, later = moved | top, version
+        if starts or not found[0].owns_lines:
+            starts.append((version, moved))
+    return starts
+
+
+def _others(index: Index, paths: Collection[str]) -> list[str]:
+    return [path for _, path in index.targets if path not in paths]
+
+
+def _has_shared_line(index: Index) -> bool:
+    return len({line for line, _ in index.targets}) < len(index.targets)
+
+
+def _words(index: Index, paths: Collection[str]) -> set[tuple[str, str, str]]:
+    return {(pointer.path, pointer.title, pointer.hook) for pointer in index.find(paths)}
 
 
 def _ended_like(index: Index, remains: str, versions: Sequence[Index]) -> Index:

@@ -2,6 +2,7 @@
 
 from sqlmodel import col, select
 
+from recollate.curate.edit import follow_description
 from recollate.curate.indexes import as_written, indexes_for, restore_pointers
 from recollate.curate.pin import lift_pointers
 from recollate.curate.plan import Plan
@@ -31,6 +32,7 @@ def plan_revert(plan: Plan, run: Run) -> None:
         _undo_followers(plan, run, change)
     if not step.is_index:
         _put_pointers_back(plan, step, run)
+        follow_description(plan, step)
     if not any(each.changes for each in plan.steps):
         raise Conflict("These changes have been undone already. Accept what is left, or edit it.")
     plan.reverts = changes[-1].id if changes else None

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
+from recollate.curate.edit import follow_description
 from recollate.curate.indexes import as_written, indexes_for, paths_of, restore_pointers
 from recollate.curate.plan import Plan
 from recollate.curate.step import Step, index_of
@@ -39,6 +40,8 @@ def mend_indexes(
     for index in indexes_for(plan, leaving):
         index.index = index.index.without(as_written(index.index, dead))
     bring_back_pointers(plan, [s for s in changed if s.after.present and not place_of(s.before)])
+    for step in changed:
+        follow_description(plan, step)
 
 
 def _keep_pointers(plan: Plan, index: Step, paths: set[str]) -> None:
