@@ -57,6 +57,16 @@ def test_restoring_one_scope_leaves_the_others_but_for_what_moved(home, mark):
     assert sorted(line[3] for line in index.splitlines()) == ["x", "y"]
 
 
+@pytest.mark.parametrize("is_pinned", [False, True])
+def test_what_a_restore_sends_back_to_another_scope_has_its_pointer_as_then(home, mark, is_pinned):
+    if is_pinned:
+        home.do(pin, home.ids("b"))
+    original, checkpoint = home.files(), home.do(save_checkpoint, "before the move")
+    home.do(move, home.ids("b"), home.scope("blog").id)
+    home.do(restore_checkpoint, checkpoint.id, home.scope("blog").id)
+    assert home.files() == original
+
+
 def test_a_change_since_the_preview_is_not_dropped_unseen(home, mark):
     home.do(pin, home.ids("a"))
     preview = Restoration.preview(home.workspace, "start", None)

@@ -17,6 +17,7 @@ from recollate.curate.indexes import (
     restore_pointers,
 )
 from recollate.curate.notes import checked_note
+from recollate.curate.pin import lift_pointer
 from recollate.curate.plan import Plan
 from recollate.curate.step import Step
 from recollate.curate.workspace import Workspace
@@ -123,7 +124,7 @@ def restore_checkpoint(
             step.after, step.is_subject = difference.then, not step.is_index
         _keep_pointers_of_purged(plan, checkpoint)
         if scope_id:
-            _mend_other_scopes(plan, [step for step in steps if not step.is_index], scope_id)
+            _mend_other_scopes(plan, checkpoint, [s for s in steps if not s.is_index], scope_id)
         plan.reason = f"To checkpoint {checkpoint.id}"
         plan.checkpoint = f"Before restoring checkpoint {checkpoint.id}"
         plan.accepts_secrets = accept_secrets
@@ -146,7 +147,7 @@ def _keep_pointers_of_purged(plan: Plan, checkpoint: Checkpoint) -> None:
             restore_pointers(plan, index, index.before.on_disk or b"", {step.after.path})
 
 
-def _mend_other_scopes(plan: Plan, steps: list[Step], scope_id: str) -> None:
+def _mend_other_scopes(plan: Plan, checkpoint: Checkpoint, steps: list[Step], scope_id: str) -> None:
     """A memory that goes back across the scope's edge has a pointer in an index that stays."""
 
     def is_outside(state: Snapshot | None) -> bool:
@@ -159,8 +160,20 @@ def _mend_other_scopes(plan: Plan, steps: list[Step], scope_id: str) -> None:
     if leaving := [step for step in steps if is_outside(step.before)]:
         remove_pointers(plan, leaving)
     for step in (step for step in steps if is_outside(step.after)):
-        source, document = plan.source(step.after.source_id), step.document
-        index_step = index_to_write(plan, source)
-        if index_step and not pointers_by_step(plan, index_step.index, [step]):
-            line = pointer_line(source.path, step.after.path, document.name, document.description)
-            index_step.index = index_step.index.appended(line)
+        _point_as_then(plan, checkpoint, step)
+
+
+def _point_as_then(plan: Plan, checkpoint: Checkpoint, step: Step) -> None:
+    source, document = plan.source(step.after.source_id), step.document
+    index_step = index_to_write(plan, source)
+    if index_step is None or pointers_by_step(plan, index_step.index, [step]):
+        return
+    key = index_step.memory.key if index_step.memory else None
+    if then := key and history.data_before(plan.session, key, checkpoint.change_id + 1):
+        restore_pointers(plan, index_step, then, {step.after.path})
+    if not pointers_by_step(plan, index_step.index, [step]):
+        hook = "" if step.after.quiet else document.description
+        line = pointer_line(source.path, step.after.path, document.name, hook)
+        index_step.index = index_step.index.appended(line)
+    if step.after.pinned:
+        lift_pointer(plan, step)
