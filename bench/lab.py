@@ -27,9 +27,11 @@ class Sizes:
     browsers: int = 10
     crowd_seconds: float = 300
     appends: int = 1_000
+    text_bytes: int = 40_000  # ten times that is the largest real memory
+    text_shapes: int | None = None  # all
 
 
-QUICK = Sizes(40, 80, 160, 20, 2, 3, 1, 50, 5, 2, 5, 20)
+QUICK = Sizes(40, 80, 160, 20, 2, 3, 1, 50, 5, 2, 5, 20, 2_000)
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from bench.measures import (
     commands,
     crowd,
     first_index,
+    growth,
     idle,
     long_log,
     outside_edit,
@@ -25,6 +26,7 @@ MEASURES: dict[str, Callable[[Lab], Iterator[Row]]] = {
     "index": first_index.measure,
     "log": long_log.measure,
     "rules": rules.measure,
+    "growth": growth.measure,
     "peer-tools": against_peer.measure_tools,
     "command": commands.measure_command,
     "hook": commands.measure_hook,
@@ -39,4 +41,4 @@ MEASURES: dict[str, Callable[[Lab], Iterator[Row]]] = {
 # A whole run starts these long jobs at once, in a second process. Only measures that keep to one
 # core, on both their sides, are taken beside them.
 AHEAD = {"index": first_index.index_large, "rules": rules.run_on_large}
-ON_ONE_CORE = ("peer-index", "peer-size", "index", "log", "rules")
+ON_ONE_CORE = ("peer-index", "peer-size", "index", "log", "rules", "growth")

@@ -55,3 +55,12 @@ def test_a_long_index_is_withheld_once_a_value_in_it_turns_out_to_be_secret(home
     write(index.with_name("labelled.md"), note("labelled", body=f"password: {PASSWORD}\n"))
     home.catch_up()
     assert home.memory(index).withheld
+
+
+def test_many_new_secrets_at_once_withhold_just_the_files_that_hold_one(home):
+    folder, values = home.remember("a", "b", "c"), [f"x7Kq9{n}mVb2LpR4tWz8" for n in range(300)]
+    write(folder / "b.md", f"It is {values[250]} now.\n")
+    home.catch_up()
+    write(folder / "dump.md", "".join(f"DB_PASSWORD={value}\n" for value in values))
+    home.catch_up()
+    assert home.names() == ["a", "c"]

@@ -171,3 +171,9 @@ def test_checking_a_folder_finds_the_same_and_stores_nothing(home):
         with workspace.reading() as session:
             assert [each.rule for each in list_suggestions(session)] == ["dead-pointer"]
     assert (home.files(), home.data.exists()) == (before, False)
+
+
+def test_a_file_of_countless_broken_links_gets_a_hundred_suggestions(home):
+    write(home.remember("a") / "a.md", " ".join(f"[[gone-{n}]]" for n in range(150)))
+    home.catch_up()
+    assert len(home.suggestions(rules=["broken-link"], doubtful=None)) == 100

@@ -75,7 +75,7 @@ class Catalogue:
 def may_hold(session: Session, values: Collection[str]) -> set[int]:
     """The keys of the files whose masked text may have any of `values` in it."""
     unsearched = {index.key for index in search.indexes_without_text(session)} if values else set()
-    return unsearched.union(*(search.keys_holding(session, value) for value in values))
+    return unsearched | search.keys_holding(session, values)
 
 
 def remove_from_catalogue(session: Session, keys: Collection[int]) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby, islice, zip_longest
 
 from recollate.files.lines import align, bare_lines, plain
-from recollate.files.words import similar_pairs, tokens
+from recollate.files.words import LOOK_AHEAD, similar_pairs, tokens
 
 # One diff compares at most this many characters word by word; later rows get no highlights.
 MAX_HIGHLIGHTED_LENGTH = 1_000_000
@@ -57,7 +57,7 @@ def diff(before: str, after: str, context: int = 2, max_rows: int = 2000) -> Dif
     `omitted_rows` counts the rows past `max_rows`, taking their lines as paired by position.
     """
     old, new = bare_lines(plain(before)), bare_lines(plain(after))
-    builder = _RowBuilder(old, new)
+    builder = _RowBuilder(old, new, max_rows + LOOK_AHEAD)
     hunks = []
     room = max_rows
     added = removed = omitted = 0
@@ -99,13 +99,15 @@ def _hunks(old: list[str], new: list[str], context: int) -> Iterator[list[_Block
 class _RowBuilder:
     old: list[str]
     new: list[str]
+    most_paired: int  # lines of a block: those further down are never shown
     compared: int = 0
 
     def rows(self, block: _Block) -> Iterator[Row]:
         """Edited lines face each other; the lines between them share rows from the top."""
         i, j = block.old.start, block.new.start
         if block.changed:
-            old, new = self.old[i : block.old.stop], self.new[j : block.new.stop]
+            old = [self.old[at] for at in block.old[: self.most_paired]]
+            new = [self.new[at] for at in block.new[: self.most_paired]]
             for x, y in similar_pairs(old, new):
                 yield from self._whole(range(i, block.old[x]), range(j, block.new[y]), True)
                 yield self._edited(block.old[x], block.new[y])

@@ -12,7 +12,6 @@ from typing import Annotated, Any, Literal
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.server.runner import serve_loop
-from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 from mcp.types import INVALID_PARAMS, Tool, ToolAnnotations
 from pydantic import BaseModel, Field, ValidationError
@@ -23,6 +22,7 @@ from recollate.curate.workspace import Workspace
 from recollate.errors import Refusal
 from recollate.files.faults import as_refusal
 from recollate.mcp.lanes import Lanes, in_lane
+from recollate.mcp.lines import bounded_stdio
 from recollate.mcp.schemas import compact
 from recollate.recall import look_up
 from recollate.recall.caller import Caller
@@ -79,11 +79,15 @@ class ToolServer(MCPServer):
 
         The SDK would refuse that, having chosen the newer protocol by the first request.
         """
-        asyncio.run(self._by_handshake() if agent_kind == "copilot" else self.run_stdio_async())
+        asyncio.run(self._serve(by_handshake=agent_kind == "copilot"))
 
-    async def _by_handshake(self) -> None:
-        async with stdio_server() as streams:
-            await serve_loop(self._lowlevel_server, *streams, lifespan_state=None)
+    async def _serve(self, *, by_handshake: bool) -> None:
+        server = self._lowlevel_server
+        async with bounded_stdio() as streams:
+            if by_handshake:
+                await serve_loop(server, *streams, lifespan_state=None)
+            else:
+                await server.run(*streams, server.create_initialization_options())
 
 
 def _wrong_arguments(error: ValidationError) -> str:

@@ -1,14 +1,17 @@
 """The search index: keeping it, and asking it."""
 
+from bisect import bisect_right
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import accumulate
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import bindparam, delete, func, or_
+from sqlalchemy import bindparam, delete, false, func, or_
 from sqlmodel import Session, select
 
 from recollate.files.lines import plain
+from recollate.secrets.scan import find_values
 from recollate.store import ranking
 from recollate.store.memories import MemoryFilter, Order, by_keys
 from recollate.store.search_query import HEAD, INDEX, ITSELF, Search
@@ -16,6 +19,7 @@ from recollate.store.search_words import Word, indexable, parse_words
 from recollate.store.tables import Memory
 
 _REORDERED = 20
+_FEW_VALUES = 20
 
 
 class SearchText(NamedTuple):
@@ -53,10 +57,21 @@ def clear_index(session: Session) -> None:
     session.connection().execute(delete(INDEX))
 
 
-def keys_holding(session: Session, value: str) -> Sequence[int]:
-    """Files in whose indexed text `value` stands exactly. This reads every row."""
-    holds = [func.instr(INDEX.c[name], indexable(value)) > 0 for name in (*HEAD, "body")]
-    return session.exec(select(INDEX.c.rowid).where(or_(*holds))).all()
+def keys_holding(session: Session, values: Collection[str]) -> set[int]:
+    """Files in whose indexed text one of `values` stands exactly. This reads every row."""
+    columns = [INDEX.c[name] for name in (*HEAD, "body")]
+    wanted = dict.fromkeys(map(indexable, values), "")
+    if len(wanted) <= _FEW_VALUES:
+        holds = [func.instr(column, value) > 0 for value in wanted for column in columns]
+        return set(session.exec(select(INDEX.c.rowid).where(or_(false(), *holds))))
+    keys: set[int] = set()
+    # Many rows at a time, since getting ready for so many values takes long too.
+    for rows in session.connection().execute(select(INDEX.c.rowid, *columns)).partitions(200):
+        texts = ["\0".join(row[1:]) + "\0" for row in rows]
+        ends = list(accumulate(map(len, texts)))
+        found = find_values("".join(texts), wanted)
+        keys.update(rows[bisect_right(ends, each.start)][0] for each in found)
+    return keys
 
 
 def indexes_without_text(session: Session, *conditions: Any) -> Sequence[Memory]:

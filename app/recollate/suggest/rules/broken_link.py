@@ -1,6 +1,7 @@
 """A `[[link]]` that leads to no memory."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from difflib import get_close_matches
 
@@ -21,6 +22,7 @@ _AROUND = 160
 _HABIT = 3
 _PROJECT_DOCUMENT = re.compile(r"[A-Z][A-Z_]++\.md")  # such as CLAUDE.md, which a reader finds
 _MOST_COMPARISONS = 200_000
+_MOST_OF_ONE_FILE = 100  # the next show once these are mended
 
 
 def find(scope: ScopeView) -> Iterator[Fault]:
@@ -36,7 +38,11 @@ def find(scope: ScopeView) -> Iterator[Fault]:
     read = {note.memory.key: note.document for note in scope.all_notes} if broken else {}
     quotes: dict[int, dict[str, list[Quote]]] = {}
     is_habit = len({origin.key for origin, _ in broken}) >= _HABIT
+    reported: Counter[int] = Counter()
     for origin, target in broken:
+        reported[origin.key] += 1
+        if reported[origin.key] > _MOST_OF_ONE_FILE:
+            continue
         if origin.key not in quotes:
             quotes[origin.key] = _quotes(origin, read.get(origin.key) or scope.document(origin))
         meant = _likely_meant(target, names, origin) if may_guess else None

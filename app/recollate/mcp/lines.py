@@ -1,0 +1,57 @@
+"""Standard input and output for MCP, with the limit that a request has over HTTP.
+
+The SDK's own reader holds a line whole, however long it is.
+"""
+
+import asyncio
+import json
+import os
+import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any, BinaryIO, cast
+
+from mcp import types
+from mcp.server.stdio import stdio_server
+from mcp.shared.message import SessionMessage
+
+from recollate import limits
+
+_TOO_LARGE = "The request is larger than 8 MiB, the limit."
+_EDGE = 200  # bytes: clients write a request's id at its start or at its end
+_ID = re.compile(rb'"id"\s*:\s*(\d{1,18}|"[\w.:-]*")\s*[,}]')
+
+
+@asynccontextmanager
+async def bounded_stdio() -> AsyncIterator[tuple[Any, Any]]:
+    """The SDK's two streams."""
+
+    async def lines() -> AsyncIterator[str]:
+        while line := await asyncio.to_thread(wire.readline, limits.REQUEST_BYTES + 1):
+            if len(line) <= limits.REQUEST_BYTES or line.endswith(b"\n"):
+                yield line.decode(errors="replace")
+            else:
+                await answers.send(await asyncio.to_thread(_refusal, line, wire))
+
+    wire = _taken_over()
+    async with stdio_server(cast(Any, lines())) as (requests, answers):
+        yield requests, answers
+
+
+def _taken_over() -> BinaryIO:
+    """As the SDK does it, so that no program that we start can read a request."""
+    wire = os.fdopen(os.dup(0), "rb")
+    with open(os.devnull, "rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
+    return wire
+
+
+def _refusal(start: bytes, wire: BinaryIO) -> SessionMessage:
+    """Passes over the rest of the line."""
+    end = start[-_EDGE:]
+    while not end.endswith(b"\n") and (more := wire.readline(1 << 16)):
+        end = (end + more)[-_EDGE:]
+    found = _ID.search(start[:_EDGE]) or _ID.search(end)
+    request_id = found and (int(found[1]) if found[1].isdigit() else json.loads(found[1]))
+    error = types.ErrorData(code=types.INVALID_REQUEST, message=_TOO_LARGE)
+    return SessionMessage(types.JSONRPCError(jsonrpc="2.0", id=request_id, error=error))
