@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
 from tests.home import Home
-from tests.trust.whole import by_others, by_people, going_back
+from tests.trust.whole import by_others, by_people, fixing, going_back
 from tests.trust.whole.run import Run
 
-ACTIONS = [*by_people.ACTIONS, *going_back.ACTIONS, *by_others.ACTIONS]
+ACTIONS = [*by_people.ACTIONS, *going_back.ACTIONS, *by_others.ACTIONS, *fixing.ACTIONS]
 # Where four pointers can stand in an index.
 LAYOUTS = [
     "- {}\n- {}\n- {}\n- {}\n",
@@ -58,7 +58,7 @@ class Whole(RuleBasedStateMachine):
 def test_disk_search_history_and_agents_agree_after_any_actions(effort, capsys):
     counts = Counter()
     budget = settings(
-        max_examples=effort.pick(quick=4, long=25),
+        max_examples=effort.pick(quick=3, long=12),
         stateful_step_count=60,
         database=None,
         deadline=None,

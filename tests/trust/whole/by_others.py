@@ -6,6 +6,7 @@ from pathlib import Path
 
 from recollate.curate.pin import pin
 from recollate.curate.secrecy import redact
+from recollate.files.document import Fields
 from recollate.recall import change
 from recollate.review import held_decisions
 from tests.agent import listed
@@ -79,10 +80,17 @@ def decide_a_held_save(run):
     hold(run.home, "off")
     run.check([], sorted(wanted.marks))
     [save] = held(run.home)
-    if run.pick([True, True, False]):
-        run.step(run.do(held_decisions.approve, save), {key: wanted}, by=AGENT)
-    else:
+    decision = run.pick(["approve", "edit", "reject", "reject, then approve"])
+    if decision.startswith("reject"):
         run.step(run.do(held_decisions.reject, save), {})
+    if decision == "reject, then approve":
+        run.step(run.do(held_decisions.undo_decision, save), {})
+    if decision.endswith("approve"):
+        run.step(run.do(held_decisions.approve, save), {key: wanted}, by=AGENT)
+    if decision == "edit":
+        body, revision = run.sentence(), None if key == NEW else run.home.memory(key).revision
+        call = run.do(held_decisions.approve_edited, save, Fields(text=body + "\n"), revision)
+        run.step(call, {key: wanted.but(body=body)})
 
 
 def import_markdown(run):

@@ -4,6 +4,7 @@ from recollate.curate import edit, forget, move, new, pin, rate, status, unforge
 from recollate.curate.reindex import reindex
 from recollate.errors import Conflict
 from recollate.files.document import Fields
+from recollate.review.comments import add_comment
 from recollate.standing import Standing, Verdict
 from tests.correcting import RIGHT, WRONG, corrected
 from tests.trust.whole.model import ELSEWHERE, OWN, PLACES, RETIRED, STORE, USER
@@ -130,6 +131,13 @@ def rate_one(run):
     run.step(run.do(rate.rate, run.one()[0], run.pick(Verdict)), {})
 
 
+def comment(run):
+    """It is for people: neither a file nor an agent gets its words."""
+    key, _ = run.one()
+    run.step(run.do(add_comment, key, words := run.mark()), {})
+    run.check([key], [words])
+
+
 def correct(run):
     def says_it(note):
         return note.present and WRONG in note.body.splitlines()[-1] and RIGHT not in note.body
@@ -160,5 +168,5 @@ def index_anew(run):
 ACTIONS = [
     *(make, edit_text, edit_description, edit_a_stale_revision, rename, move_elsewhere),
     *(pin_some, unpin_some, forget_some, unforget_some, make_quiet, make_normal, make_suspect),
-    *(clear_a_reason, archive, supersede, rate_one, correct, restart, index_anew),
+    *(clear_a_reason, archive, supersede, rate_one, comment, correct, restart, index_anew),
 ]

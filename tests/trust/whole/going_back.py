@@ -126,7 +126,9 @@ def _a_run(run):
 
 def accept_in_review(run):
     key, waiting = _a_run(run)
-    run.step(run.do(decisions.accept, key, waiting.waiting.last_change), {})
+    seen = waiting.waiting.last_change
+    calls = [run.do(decisions.accept, key, seen), run.do(decisions.accept_low_risk, {key: seen})]
+    run.step(run.pick(calls), {})
 
 
 def revert_in_review(run):
