@@ -4,7 +4,7 @@ import pytest
 
 from recollate.curate.forget import forget
 from recollate.curate.purge import purge
-from recollate.curate.revert import revert
+from recollate.curate.revert import Mode, revert
 from recollate.errors import Conflict
 from recollate.store.ranking import DAY
 from recollate.suggest import fixes
@@ -103,3 +103,12 @@ def test_a_value_that_turns_out_secret_is_masked_where_it_was_quoted(home, folde
     assert states(home, Tray.EXPIRED) == ["expired"]
     listed = SuggestionList.of(home.workspace, SuggestionFilter(Tray.EXPIRED)).model_dump_json()
     assert "••••" in listed and value not in listed
+
+
+def test_restoring_what_a_fix_took_away_leaves_later_pointers_of_others(home, monkeypatch):
+    offer(monkeypatch, lambda memories: [fixes.forget(memories["a"])])
+    index = home.indexed("a", "b") / "MEMORY.md"
+    change = home.approve(*home.suggestions()).change_id
+    home.edit("b", name="c")
+    home.do(revert, change, Mode.RESTORE)
+    assert [link in read(index) for link in ("(a.md)", "(b.md)", "(c.md)")] == [True, False, True]

@@ -62,8 +62,11 @@ def apply_fixes(
         applied.append((suggestion, fix))
     if left := len(suggestions) - len(applied):
         plan.warnings.append(f"{left:,} had to wait: another fix involved the same memory.")
+    at_fault = {suggestion.memory_key for suggestion, _ in applied}
     for step in plan.steps:
-        step.is_subject = step.changes
+        # An index that only followed along must never be restored whole.
+        follows = step.is_index and not (step.memory and step.memory.key in at_fault)
+        step.is_subject = step.changes and not follows
     return applied
 
 
