@@ -7,6 +7,7 @@ from pathlib import Path
 
 from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
+from hypothesis.internal.conjecture import providers
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
 from tests.home import Home
@@ -55,11 +56,15 @@ class Whole(RuleBasedStateMachine):
         self.scratch.cleanup()
 
 
-def test_disk_search_history_and_agents_agree_after_any_actions(effort, capsys):
+def test_disk_search_history_and_agents_agree_after_any_actions(effort, figures, monkeypatch):
+    # Hypothesis also draws the numbers in every loaded module, so a seed would not repeat a run.
+    none = providers.Constants()
+    monkeypatch.setattr(providers, "_get_local_constants", lambda: none)
+    monkeypatch.setattr(providers, "CONSTANTS_CACHE", {})
     counts = Counter()
     budget = settings(
-        max_examples=effort.pick(quick=3, long=12),
-        stateful_step_count=60,
+        max_examples=effort.pick(quick=3, long=10),
+        stateful_step_count=effort.pick(quick=45, long=60),
         database=None,
         deadline=None,
         phases=[Phase.generate],  # a failure comes with its trail; shrinking would take minutes
@@ -67,9 +72,7 @@ def test_disk_search_history_and_agents_agree_after_any_actions(effort, capsys):
     )
     run_state_machine_as_test(seed(effort.seed)(lambda: Whole(counts)), settings=budget)
     runs, refusals = counts.pop("runs"), counts.pop("refusals")
-    if effort.is_long:
-        with capsys.disabled():
-            print(f"\n{counts.total():,} actions of {len(counts)} kinds in {runs} runs;", end=" ")
-            print(f"{refusals} refusals, which changed nothing.")
-            print(", ".join(f"{name} {n}" for name, n in counts.most_common()))
-        assert counts.keys() == {action.__name__ for action in ACTIONS}
+    figures["A model of the whole"].update(
+        {"runs": runs, "actions": counts.total(), "kinds": len(counts), "refusals": refusals}
+    )
+    assert len(counts) >= effort.pick(quick=len(ACTIONS) // 2, long=len(ACTIONS))

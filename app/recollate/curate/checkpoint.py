@@ -147,7 +147,9 @@ def _keep_pointers_of_purged(plan: Plan, checkpoint: Checkpoint) -> None:
             restore_pointers(plan, index, index.before.on_disk or b"", {step.after.path})
 
 
-def _mend_other_scopes(plan: Plan, checkpoint: Checkpoint, steps: list[Step], scope_id: str) -> None:
+def _mend_other_scopes(
+    plan: Plan, checkpoint: Checkpoint, steps: list[Step], scope_id: str
+) -> None:
     """A memory that goes back across the scope's edge has a pointer in an index that stays."""
 
     def is_outside(state: Snapshot | None) -> bool:
