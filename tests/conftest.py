@@ -8,6 +8,7 @@ from tests.home import Home
 from tests.model import Model
 
 pytest_plugins = ["tests.figures"]
+pytest.register_assert_rewrite("tests.trust.whole")
 
 _AGENTS_VARIABLES = (
     "CLAUDE_CONFIG_DIR",

@@ -14,7 +14,7 @@ from recollate.suggest import decide, undo
 from recollate.suggest.listing import Tray, fixes_of
 from tests.reviewing import run as run_in_review
 from tests.trust.whole.model import ELSEWHERE, OWN, PLACES, STORE, USER, marks_in
-from tests.trust.whole.run import AGENT
+from tests.trust.whole.run import AGENT, NEW
 
 _SCOPES = {None: PLACES, "shop": (OWN, STORE), "user": (USER,), "blog": (ELSEWHERE,)}
 
@@ -92,9 +92,12 @@ def apply_a_suggestion(run):
     named = [key for key, note in notes.items() if str(run.path(note)) in suggestion.paths]
     run.trail.append(suggestion.message)
     call = run.do(decide.approve, [decide.Choice(suggestion.id, at)])
-    is_applied = run.step(call, {}, free=named, may_refuse=(Conflict, Invalid))
+    # A correction that supersedes makes a successor again.
+    free = [*named, NEW] if suggestion.rule == "correction-undone" else named
+    is_applied = run.step(call, {}, free=free, may_refuse=(Conflict, Invalid))
     if is_applied and run.pick([True, False]):
-        run.step(run.do(undo.undo, [suggestion.id]), {key: notes[key] for key in named})
+        made = {k: n.but(status="forgotten") for k, n in run.model.notes.items() if k not in notes}
+        run.step(run.do(undo.undo, [suggestion.id]), made | {key: notes[key] for key in named})
         assert run.disk == disk
 
 
