@@ -27,6 +27,8 @@ def front(block):
         "type: user  # checked",
         "```yaml\nname: a\ntype: user\n```",
         "~~~\ntype: user\n~~~",
+        "```yaml\ntype: user",
+        "```yaml\ntype: user\n```\nHope that helps.",
         "name: a\n```yml\nmetadata:\n  type: user\n```",
         "type: user\ndescription: As in\n```sh\ntype: ls\n```",
         "name: a\n\x1b[32mtype: user\x1b[0m",

@@ -151,58 +151,62 @@ def parse_frontmatter(text: str) -> Frontmatter | None:
     bare = [line.rstrip("\r\n") for line in lines]
     if "\x1b" in block:
         bare = [COLOUR.sub("", line) for line in bare]
-    wrapping, samples = _fences(bare) if "```" in block or "~~~" in block else ((), ())
-    for number in wrapping:
+    fences = _fences(bare) if "```" in block or "~~~" in block else _Fences()
+    for number in fences.wrapping:
         bare[number] = ""
-    entries = _entries(bare, samples)
+    entries = _entries(bare, fences)
     first_word = next((n for n, line in enumerate(bare) if not _is_filler(line, False)), None)
     has_key = any(_ENTRY.match(entry.lead) for entry in entries)
     if block.strip() and not (has_key and entries[0].first == first_word):
         return None  # prose between two horizontal rules
-    return Frontmatter(opening[0], lines, closing[0], entries, wrapping)
+    return Frontmatter(opening[0], lines, closing[0], entries, fences.wrapping)
 
 
 def empty_frontmatter(end: str) -> Frontmatter:
     return Frontmatter(f"---{end}", (), f"---{end}", ())
 
 
-def _fences(lines: list[str]) -> tuple[Collection[int], Collection[int]]:
-    """The fences around keys, and the lines of any other fenced code, which holds no key."""
-    marks = [
-        (n, mark[1].lower()) for n, line in enumerate(lines) if (mark := _FENCE.fullmatch(line))
-    ]
+class _Fences(NamedTuple):
+    wrapping: Collection[int] = ()  # the marks around keys
+    samples: Collection[int] = ()  # the lines of any other fenced code, which holds no key
+
+
+def _fences(lines: list[str]) -> _Fences:
+    marks = [(n, mark[1]) for n, line in enumerate(lines) if (mark := _FENCE.fullmatch(line))]
     top = next((n for n, line in enumerate(lines) if not _is_filler(line, False)), None)
-    wrapping, samples = set[int](), set[int]()
+    wrapping, samples = {n for n, _ in marks[:1] if n == top}, set[int]()
     for (first, language), (last, _) in zip(marks[::2], marks[1::2], strict=False):
-        if first == top or language in ("yaml", "yml"):
+        if first == top or language.lower() in ("yaml", "yml"):
             wrapping |= {first, last}
         else:
             samples.update(range(first, last))
-    return frozenset(wrapping), samples
+    return _Fences(frozenset(wrapping), samples)
 
 
-def _entries(bare: list[str], samples: Collection[int]) -> tuple[Entry, ...]:
-    entries = _level(bare, range(len(bare)), samples, nested=False)
+def _entries(bare: list[str], fences: _Fences) -> tuple[Entry, ...]:
+    entries = _level(bare, range(len(bare)), fences, nested=False)
     for parent in tuple(entries):
         if parent.opens_map:
-            entries += _level(bare, range(parent.first + 1, parent.last), samples, nested=True)
+            entries += _level(bare, range(parent.first + 1, parent.last), fences, nested=True)
     return tuple(entries)
 
 
-def _level(lines: list[str], span: range, samples: Collection[int], *, nested: bool) -> list[Entry]:
+def _level(lines: list[str], span: range, fences: _Fences, *, nested: bool) -> list[Entry]:
     """The entries that are indented like the first. Any other line continues a value."""
     starts: list[tuple[int, re.Match[str]]] = []
     for number in span:
         match = _ENTRY.fullmatch(lines[number]) or _ODD_ENTRY.fullmatch(lines[number])
         if (
             match
-            and number not in samples
+            and number not in fences.samples
             and (not starts or _is_sibling(match[1], starts[0][1][1]))
         ):
             starts.append((number, match))
     entries = []
     for position, (first, match) in enumerate(starts, 1):
         last = starts[position][0] if position < len(starts) else span.stop
+        if fences.wrapping:
+            last = next((n for n in range(first, last) if n in fences.wrapping), last)
         in_block = match[4].strip().startswith(("|", ">"))
         while last > first + 1 and _is_filler(lines[last - 1], in_block):
             last -= 1
