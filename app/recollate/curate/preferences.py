@@ -1,5 +1,6 @@
 """The settings that a person can change."""
 
+import re
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -43,6 +44,7 @@ TIDY_SET_AT = "tidy_set_at"  # when one of those last changed
 _OPERATORS = (ROOTS, USE_MODELS, MODELS_FOLDER, TIDY_URL, TIDY_API, TIDY_MODEL)
 LEAST_BUDGET, MOST_BUDGET = 256, 1024 * 1024
 _MODELS_EXTRA = ("huggingface_hub", "numpy", "safetensors", "tokenizers")
+_WHOLE_NUMBER = re.compile(r"[0-9]{1,9}|[1-9][0-9]{0,2}(?:[,_\s][0-9]{3}){1,2}")  # 1,5 is not 15
 _SWITCH = {"true": True, "on": True, "yes": True, "1": True}
 _SWITCH |= {"false": False, "off": False, "no": False, "0": False}
 
@@ -91,8 +93,8 @@ class Number:
     most: int
 
     def __call__(self, written: str) -> int:
-        digits = written.strip().replace(",", "").replace("_", "")
-        is_number = digits.isascii() and digits.isdecimal() and len(digits) < 10
+        digits = "".join(filter(str.isdigit, written))
+        is_number = _WHOLE_NUMBER.fullmatch(written.strip())
         if not is_number or not self.least <= int(digits) <= self.most:
             raise Invalid(f"Give a number of {self.unit} from {self.least} to {self.most:,}.")
         return int(digits)
