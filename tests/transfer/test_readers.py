@@ -271,3 +271,22 @@ def test_half_a_character_in_a_records_values_does_not_stop_an_import(home, tmp_
     write(next(store.rglob("project.json")), json.dumps({"display": "shop\ud83d"}))
     imported(home, store)
     assert home.memory("deploy-window").scope_id == home.scope("shop\ufffd").id
+
+
+def test_a_number_may_be_stored_as_text_or_with_a_point(home, tmp_path):
+    script = """
+        CREATE TABLE memories (id, content, is_stale, heat_base, superseded_by_id);
+        INSERT INTO memories VALUES
+            (1, 'Flagged', '1', '0.4', NULL), (2, 'Old', 0, 1, 3.0), (3, 'New', 0, 1, NULL);
+    """
+    imported(home, database(tmp_path / "memory.db", script))
+    assert (home.memory("Flagged").status, home.memory("Old").status) == ("archived", "superseded")
+    assert home.memory("Old").retirement["successor"] == home.memory("New").id
+    page = mem0(tmp_path, {"count": "5", "results": [{"id": "a", "memory": "Likes tea"}]})
+    assert "Pages are missing: this holds 1 of its 5 memories." in previewed(home, page).warnings
+
+
+def test_an_index_whose_hook_wraps_is_no_memory(home, tmp_path):
+    write(tmp_path / "notes/tea.md", "Likes tea.\n")
+    write(tmp_path / "notes/MEMORY.md", "# Memory\n\n- [Tea](tea.md) — green,\n  never black\n")
+    assert outcomes(imported(home, tmp_path / "notes")) == {"tea": "new"}

@@ -68,8 +68,8 @@ def _memory(record: Record, origins: dict[str, str]) -> Incoming | Unusable:
 
 def _status(record: Record) -> Status:
     """Cortex recalls nothing stale. To forget also takes all its heat, which a check leaves."""
-    is_stale, heat = record.is_set("is_stale"), record.value("heat_base")
-    if is_stale and not (isinstance(heat, int | float) and heat > 0):
+    is_stale, heat = record.is_set("is_stale"), record.number("heat_base") or 0
+    if is_stale and heat <= 0:
         return Status.FORGOTTEN
     if record.text("superseded_by_id"):
         return Status.SUPERSEDED

@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from recollate.agents.dialect import INDEX_NAME
 from recollate.errors import Refusal
 from recollate.files.encoding import text_of
-from recollate.files.lines import bare_lines
-from recollate.files.links import file_links
 from recollate.files.paths import fold
+from recollate.files.pointers import Index
 from recollate.files.walk import SKIPPED_FOLDERS
 from recollate.transfer.incoming import Finding, Incoming, Remark, Unusable
 from recollate.transfer.parcel import Parcel
@@ -42,8 +41,8 @@ def _read(parcel: Parcel) -> Iterator[Finding]:
 
 
 def _only_points(text: str) -> bool:
-    lines = (line.strip() for line in bare_lines(text))
-    return all(not line or line.startswith("#") or any(file_links(line)) for line in lines)
+    lines = (line.strip() for line in Index(text, "/").other_lines(0))
+    return all(not line or line.startswith("#") for line in lines)
 
 
 READER = Reader("markdown", "Markdown", lambda parcel: bool(markdown_names(parcel)), _read)

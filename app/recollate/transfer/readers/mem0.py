@@ -17,6 +17,7 @@ from recollate.transfer.readers.records import Record, as_json, description_from
 
 _DEFAULT_TOP_K = 20
 _JSON_START = re.compile(r"\s*+[\[{]")
+_COUNT = re.compile(r"[0-9]{1,18}")
 _KEPT = ("user_id", "agent_id", "run_id", "expiration_date")
 
 
@@ -46,7 +47,7 @@ def _read(parcel: Parcel) -> Iterator[Finding]:
     for name in _names(parcel):
         page, items = _page(parcel, name)
         has_next.append(bool(page.value("next")))
-        stated = max(stated, count if isinstance(count := page.value("count"), int) else 0)
+        stated = max(stated, int(count) if _COUNT.fullmatch(count := page.text("count")) else 0)
         if len(items) == _DEFAULT_TOP_K and page.value("count") is None:
             yield Remark(
                 f"{name} holds exactly {_DEFAULT_TOP_K} memories, which is where get_all() stops "

@@ -33,7 +33,15 @@ class Record:
         value = self.value(key)
         if isinstance(value, bytes):
             value = text_of(value)
+        elif isinstance(value, float) and value.is_integer():
+            value = int(value)  # 2.0 is the id 2
         return storable(str(value)).strip() if isinstance(value, str | int | float) else ""
+
+    def number(self, key: str) -> float | None:
+        try:
+            return float(self.text(key))
+        except ValueError:
+            return None
 
     def is_set(self, key: str) -> bool:
         return is_yes(self.text(key))
