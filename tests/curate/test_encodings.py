@@ -1,21 +1,26 @@
 """A folder that Windows' tools saved behaves as one in UTF-8, and keeps its encoding."""
 
 import codecs
+from pathlib import Path
 
 import pytest
 
 from recollate.curate.forget import forget
+from recollate.curate.move import move
 from recollate.curate.new import create
 from recollate.curate.pin import pin, unpin
+from recollate.curate.preferences import share_source
 from recollate.curate.revert import revert
 from recollate.curate.secrecy import redact
 from recollate.curate.unforget import unforget
 from recollate.errors import Invalid
 from recollate.files.document import Fields
 from recollate.next_session.foresee import foresee
-from tests.backups import entries, exported
+from tests.agent import Agent
+from tests.backups import another_machine, backed_up, entries, exported, restored
 from tests.correcting import RIGHT, WRONG, corrected
 from tests.home import TOKEN, note, write
+from tests.transfer.importing import imported
 
 FORMS = {
     "UTF-16 LE": (codecs.BOM_UTF16_LE, "utf-16-le"),
@@ -32,8 +37,8 @@ FILES = {
 
 
 class Folder:
-    def __init__(self, home, form):
-        self.path = home.auto_memory()
+    def __init__(self, home, form, project="shop"):
+        self.form, self.path = form, home.auto_memory(project)
         self.mark, self.codec = FORMS[form]
 
     def saved(self, text):
@@ -103,6 +108,44 @@ def test_every_action_keeps_the_encoding_and_its_undoing_the_bytes(home, folder)
     assert "Für Zoë".encode() in (folder.path / "crêpes.md").read_bytes()
 
 
+def test_a_move_keeps_the_encoding_of_the_file_and_of_both_indexes(home, folder):
+    blog, own = Folder(home, folder.form, "blog"), {"MEMORY.md": "# Été\n\n"}
+    blog.write(own)
+    home.catch_up()
+    moving = home.do(move, home.ids("thé"), home.scope("blog").id)
+    assert blog.texts() == {"tea.md": FILES["tea.md"], "MEMORY.md": f"# Été\n\n{TEA}"}
+    assert folder.texts() == {"api.md": FILES["api.md"], "MEMORY.md": f"# Mémoire\n\n{API}"}
+    home.do(revert, moving.change_id)
+    assert (folder.texts(), blog.texts()) == (FILES, own)
+
+
+def agent_in(home, folder):
+    share_source(home.workspace, home.sources()[folder.path].id, True)
+    return Agent(home)
+
+
+def test_the_tools_read_the_text_and_keep_the_encoding(home, folder):
+    agent = agent_in(home, folder)
+    assert "Noël’s costs 5 €." in agent.read("thé")
+    agent.update("thé", "Noël’s costs 6 €.\n", description="Thé à la crème")
+    assert folder.texts() == replaced("5 €", "6 €")
+    agent.patch("thé", ("6 €", "7 £"))
+    assert folder.texts() == replaced("5 €", "7 £")
+
+
+@pytest.mark.parametrize(
+    ("pack", "unpack"),
+    [(exported, imported), (backed_up, imported), (backed_up, restored)],
+    ids=["export", "backup", "restore"],
+)
+def test_a_memory_reaches_another_machine_in_its_bytes(home, folder, tmp_path, pack, unpack):
+    other = another_machine(tmp_path / "other")
+    unpack(other, pack(home))
+    assert Path(other.memory("thé").path).read_bytes() == folder.saved(FILES["tea.md"])
+    assert other.search("noël crème") == ["thé"]
+    other.close()
+
+
 def test_a_secret_is_withheld_masked_and_redacted_in_any_encoding(home, folder):
     secrets = f"Clé {TOKEN}\n\nPassword:\xa0Sésame7x!Qz94k\n"
     folder.write({"key.md": note("key", body=secrets)})
@@ -138,6 +181,8 @@ def test_a_character_that_a_file_cannot_hold_is_named_with_that_file(home, folde
         home.edit("thé", text="Tea → milk\n")
     with pytest.raises(Invalid, match=r"MEMORY\.md is saved as Windows-1252.*“项”"):
         create_in(home, folder, "plan", "项目")
+    with pytest.raises(Invalid, match=r"tea\.md is saved as Windows-1252.*“→”"):
+        agent_in(home, folder).patch("thé", ("5 €", "5 → 6 €"))
     assert folder.texts() == FILES
 
 
