@@ -7,7 +7,9 @@ from hypothesis import strategies as st
 from recollate.connect.json_edit import JsonText
 from recollate.files.json_spans import Malformed
 
-GAPS = st.sampled_from(["", " ", "\n", "\r\n\t", "  \n\n  ", " // a, } \n", "/* ] \n */", "//\r\n"])
+GAPS = st.sampled_from(
+    ["", " ", "\n", "\r\n\t", "  \n\n  ", " // a, } \n", "/* ] \n */", "//\r\n", "//\r", "\r "]
+)
 
 
 def container(opener, closer, items):
@@ -57,6 +59,7 @@ def test_removing_what_was_put_gives_the_same_text_back_in_any_layout(text):
 @pytest.mark.parametrize(
     ("before", "after"),
     [
+        ('{\r "a": 1 // why\r}', '{\r "a": 1, // why\r "b": [\r  2\r ]\r}'),
         ('{\n\t"a": 1\n}', '{\n\t"a": 1,\n\t"b": [\n\t\t2\n\t]\n}'),
         ('{\r\n "a": 1,\r\n}', '{\r\n "a": 1,\r\n "b": [\r\n  2\r\n ],\r\n}'),
         ('{\n "a": 1 // of a\n}', '{\n "a": 1, // of a\n "b": [\n  2\n ]\n}'),

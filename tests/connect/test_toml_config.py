@@ -89,3 +89,9 @@ def test_a_long_list_is_not_parsed_again_for_each_of_its_lines(monkeypatch):
     monkeypatch.setattr(tomllib, "loads", lambda each: parsed.append(len(each)) or loads(each))
     assert CONFIG.disconnected(connected, {}) == text
     assert sum(parsed) < 10 * len(text)
+
+
+def test_a_pasted_no_break_space_is_named():
+    with pytest.raises(Malformed, match=r"column 8 has the invisible U\+00A0") as fault:
+        CONFIG.connected('a = 1\r\nmodel =\xa0"o3"\r\n', {})
+    assert fault.value.line == 2

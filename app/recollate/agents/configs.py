@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import tomllib
 from functools import lru_cache
 from typing import Any
 
@@ -14,6 +13,7 @@ from recollate.files.disk import is_unchanged, read_file, signature_at, stands_f
 from recollate.files.document import Document
 from recollate.files.encoding import decode, text_of
 from recollate.files.paths import is_storable
+from recollate.files.toml_text import load_toml
 
 FAULTS = (Refusal, ValueError, RecursionError, json_spans.Malformed)
 
@@ -84,7 +84,7 @@ def read_settings(path: str) -> Any:
     """Empty for a file that is absent. Raises one of `FAULTS`."""
     text = decode(read_file(path, limits.CONFIG_BYTES) or b"")[0]
     if path.endswith(".toml"):
-        return tomllib.loads(text)
+        return load_toml(text)
     try:
         return json.loads(text)
     except ValueError:  # comments and trailing commas take a slower parser

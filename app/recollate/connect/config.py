@@ -1,11 +1,13 @@
 """What every kind of config file offers: putting our entries in, and taking them out again."""
 
+import re
 from dataclasses import dataclass
 from typing import TypeAlias
 
 from recollate.files.json_spans import Malformed
 
 SERVER = "recollate"
+LINE_END = re.compile(r"\r\n?|\n")  # a lone \r ends a comment too
 
 # What an edit notes so that its undoing can be exact. Blanks and flags only, never a value.
 Traces: TypeAlias = dict[str, str]
@@ -52,7 +54,8 @@ class OwnFile(Config):
 
 
 def newline_of(text: str) -> str:
-    return "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"
+    first = LINE_END.search(text)
+    return first[0] if first else "\n"
 
 
 def words_of(entry: object) -> list[str]:

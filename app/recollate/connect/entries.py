@@ -14,8 +14,9 @@ from recollate.connect.json_config import JsonConfig, is_our_hook
 from recollate.connect.json_edit import JsonText
 from recollate.connect.launch import Launch
 from recollate.connect.plan import naming_faults, read_config
-from recollate.connect.toml_config import TomlConfig, load_toml
+from recollate.connect.toml_config import TomlConfig
 from recollate.files.json_spans import is_blank
+from recollate.files.toml_text import load_toml
 
 _POWERSHELL_CALL = re.compile(r"& '((?:[^']|'')*)'")
 

@@ -4,12 +4,12 @@ import json
 import re
 from typing import Any
 
-from recollate.connect.config import Traces, newline_of
+from recollate.connect.config import LINE_END, Traces, newline_of
 from recollate.files.json_spans import Key, Malformed, Node, line_at, parse
 
 Path = tuple[Key, ...]
 _INDENT = re.compile(r"[ \t]*")
-_LINE_END = re.compile(r"[ \t]*\r?\n")
+_REST_OF_LINE = re.compile(r"[ \t]*[\r\n]")
 _BLANKS = " \t\r\n"
 
 
@@ -67,7 +67,7 @@ class JsonText:
             self._splice((parent.start + 1, parent.end - 1, on_own_lines + self._newline + outer))
             return
         # After any comment, so that it stays beside what it is about.
-        closing = re.search(r"\r?\n[ \t\r\n]*\Z", inside[len(inside.rstrip(_BLANKS)) :])
+        closing = re.search(r"[\r\n][ \t\r\n]*\Z", inside[len(inside.rstrip(_BLANKS)) :])
         at = parent.end - 1 - len(closing[0]) if closing else parent.end - 1
         item = on_own_lines if closing else f" {label}{json.dumps(value, ensure_ascii=False)}"
         if not closing:
@@ -80,10 +80,10 @@ class JsonText:
     def _cut(self, parent: Node, node: Node) -> None:
         end = node.end + 1 if node.comma == node.end else node.end
         start = len(self.text[: node.key_start].rstrip(_BLANKS))
-        if (newline := self.text.find("\n", start, node.key_start)) >= 0:
+        if newline := LINE_END.search(self.text, start, node.key_start):
             # What follows on its line must not move up, perhaps into a comment.
-            ends_line = _LINE_END.match(self.text, end)
-            start = newline - (self.text[newline - 1] == "\r") if ends_line else node.key_start
+            ends_line = _REST_OF_LINE.match(self.text, end)
+            start = newline.start() if ends_line else node.key_start
         cuts = [(start, end, "")]
         comma = node.comma
         if comma is None and len(parent.children) > 1:
@@ -110,7 +110,8 @@ class JsonText:
         return self.text[node.start + 1 : node.end - 1]
 
     def _indent_at(self, at: int) -> str:
-        indent = _INDENT.match(self.text, self.text.rfind("\n", 0, at) + 1)
+        line_start = max(self.text.rfind(end, 0, at) for end in "\r\n") + 1
+        indent = _INDENT.match(self.text, line_start)
         return indent[0] if indent else ""
 
     def _step(self) -> str:
@@ -122,6 +123,6 @@ class JsonText:
         return spelled.replace("\n", self._newline + indent)
 
     def _spelled_like(self, node: Node, value: object) -> str:
-        if "\n" in self._inside(node):
+        if LINE_END.search(self._inside(node)):
             return self._spelled(value, self._indent_at(node.start))
         return json.dumps(value, ensure_ascii=False)

@@ -22,6 +22,7 @@ from recollate.connect.config import (
     runs_recollate,
 )
 from recollate.files.json_spans import Malformed
+from recollate.files.toml_text import load_toml
 
 _INLINE = "inline"
 
@@ -98,20 +99,6 @@ class TomlConfig(Config):
         except tomllib.TOMLDecodeError:
             pass
         raise Malformed(f"“{self.section}” needs a [{self.section}.NAME] table for each server")
-
-
-def load_toml(text: str) -> dict[str, Any]:
-    try:
-        return tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        cause, _, place = str(error).rpartition(" (at ")
-        line = re.match(r"line (\d+)", place)
-        at = int(line[1]) if line else text.count("\n") + 1
-        raise Malformed(cause[:1].lower() + cause[1:], at) from None
-    except RecursionError:
-        raise Malformed("it is nested too deeply") from None
-    except ValueError:
-        raise Malformed("a number in it has thousands of digits") from None
 
 
 def _editable(text: str) -> tomlkit.TOMLDocument:

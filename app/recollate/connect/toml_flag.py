@@ -6,8 +6,9 @@ import tomllib
 from dataclasses import dataclass
 
 from recollate.connect.config import Config, Traces, newline_of
-from recollate.connect.toml_config import load_toml, statements
+from recollate.connect.toml_config import statements
 from recollate.files.json_spans import Malformed
+from recollate.files.toml_text import load_toml
 
 _ADDED = "added"
 _VALUE = re.compile(r"=([ \t]*)(?:true|false)")
