@@ -1,5 +1,6 @@
 """Pages and saves with a long history, against themselves in a small workspace."""
 
+import os
 import random
 import time
 from collections import defaultdict
@@ -7,10 +8,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from bench.console import Client, serving
-from bench.filler import Writer
+from bench.filler import INDEX, Writer, memory_folder
 from bench.lab import Lab
 from bench.rows import Row, p95, require
 from bench.store import CHANGES_A_MEMORY, GONE, Store
+from recollate.files.disk import digest
+from recollate.store.versions import difference
 
 # Each with what it must hold.
 PAGES = {
@@ -26,6 +29,11 @@ def measure(lab: Lab) -> Iterator[Row]:
         size = f"{store} with {store.count * CHANGES_A_MEMORY:,} changes"
         for work, ours in _p95s(lab, store).items():
             yield Row(f"{work} p95, {size}", ours, "s", f"at {lab.small}", small[work], 2)
+    work = f"the least that a new memory adds, {lab.folder}"
+    note = "a stat of each file; its index read, hashed, synced and versioned"
+    floor = [_floor_of_new(lab, lab.folder) for _ in lab.rounds(2)]
+    against = f"the whole save at {lab.small}"
+    yield Row(work, floor, "s", against, small["saving a new memory"], note=note)
 
 
 def open_page(browser: Client, path: str, sign: str) -> float:
@@ -66,6 +74,23 @@ def _p95s(lab: Lab, store: Store) -> dict[str, list[float]]:
             require(saves[0][1].is_relative_to(store.folder), "It was saved apart from the rest.")
             p95s["saving a new memory"].append(p95([seconds for seconds, _ in saves]))
     return p95s
+
+
+def _floor_of_new(lab: Lab, store: Store) -> float:
+    """With no parsing, scan or database. Any file may have taken the name since the last look."""
+    folder, copy = memory_folder(store.home, store.project), lab.scratch("floor") / INDEX
+    started = time.perf_counter()
+    with os.scandir(folder) as entries:
+        looked_at = len([entry.stat() for entry in entries])
+    before = (folder / INDEX).read_bytes()
+    after = before + b"- [New](new.md)\n"
+    require(digest(before) != digest(after) and looked_at > store.count, "Files were left out.")
+    with copy.open("wb") as file:
+        file.write(after)
+        file.flush()
+        os.fsync(file.fileno())
+    difference(before, after)
+    return time.perf_counter() - started
 
 
 def _save_edit(browser: Client, writer: Writer, memory_id: str) -> float:

@@ -75,7 +75,9 @@ def describe(
     links = {(link.target, True) for link in (wiki_links(shown) if dialect.has_links else ())}
     pointer_paths = set()
     if is_index:
-        pointer_paths = {plain(to) for _, to in Index(shown, os.path.dirname(path)).targets}
+        paths = Index(shown, os.path.dirname(path)).outline.paths
+        is_plain = plain(together := "".join(paths)) == together  # thousands at one go
+        pointer_paths = set(paths if is_plain else map(plain, paths))
     else:
         links |= {(plain(link.target), False) for link in file_links(shown)}
     return Description(columns, document.body, links, pointer_paths, scanned)

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Collection, Iterator, Mapping
 from itertools import takewhile
-from operator import itemgetter
 
 from sqlmodel import col, select
 
@@ -35,12 +34,15 @@ class PastTheCut(Conflict):
 
 def past_cut(index: Index, cut: Cut | None) -> Collection[str]:
     """In order, the paths of the files that have no pointer above the cut."""
-    if cut is None:
-        return ()
-    paths = dict.fromkeys(map(itemgetter(1), index.targets))
-    for _, loaded in takewhile(lambda target: target[0] < cut.line, index.targets):
-        paths.pop(loaded, None)
-    return paths
+    lost = _lost(index, cut)
+    return dict.fromkeys(path for _, path in index.targets if path in lost) if lost else ()
+
+
+def _lost(index: Index | None, cut: Cut | None) -> frozenset[str]:
+    if index is None or cut is None:
+        return frozenset()
+    above = takewhile(lambda line: line[0] < cut.line, index.outline.by_line.items())
+    return index.outline.paths - {target.path for _, on_line in above for target in on_line}
 
 
 def cut_warnings(plan: Plan, machine: Machine) -> list[str]:
@@ -66,11 +68,12 @@ def _warning(dialect: Dialect, earlier: Index | None, index: Index) -> str | Non
     if cut is None:
         return None
     earlier_cut = dialect.cut(earlier.text) if earlier else None
-    lost_before = past_cut(earlier, earlier_cut) if earlier else ()
-    lost = [path for path in past_cut(index, cut) if path not in lost_before]
-    if lost:
+    if lost := _lost(index, cut) - _lost(earlier, earlier_cut):
+        first = next(
+            t.path for on_line in index.outline.by_line.values() for t in on_line if t.path in lost
+        )
         others = f" and {len(lost) - 1} more" if len(lost) > 1 else ""
-        what = f"The pointer to {os.path.basename(lost[0])}{others}"
+        what = f"The pointer to {os.path.basename(first)}{others}"
     elif _other_lines(index, cut) - _other_lines(earlier, earlier_cut):
         what = f"The text from line {cut.line + 1} on"
     else:

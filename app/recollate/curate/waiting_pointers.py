@@ -29,6 +29,17 @@ class Wordings:
         folded = sorted(set(map(fold, paths)))
         return "".join(self._on(n)[path] for path in folded for n in self._numbers.get(path, ()))
 
+    def of_each(self, folded: Collection[str]) -> dict[str, str]:
+        """In one pass, which costs less than `of` does the first time."""
+        lines = self.index.outline.by_line.items()
+        numbers = dict.fromkeys(n for n, on_line in lines for t in on_line if t.folded in folded)
+        found = dict.fromkeys(folded, "")
+        for number in numbers:
+            for path, wording in self._on(number).items():
+                if path in found:
+                    found[path] += wording
+        return found
+
     @cached_property
     def _numbers(self) -> dict[str, dict[int, None]]:
         numbers: dict[str, dict[int, None]] = {}
@@ -118,10 +129,13 @@ def fold_pointers(
         old = indexes.before(index.key, row.first_change)
         new = indexes.before(index.key, row.last_change + 1)
         suspects = new.index.outline.folded_apart_from(old.index.outline)
+        owners = _owners(session, index, suspects)
+        theirs = {path for paths in owners.values() for path in paths}
+        before, after = old.of_each(theirs), new.of_each(theirs)
         owned = {
             key: changed
-            for key, paths in _owners(session, index, suspects).items()
-            if (changed := {path for path in paths if old.of([path]) != new.of([path])})
+            for key, paths in owners.items()
+            if (changed := {path for path in paths if before[path] != after[path]})
         }
         for key, owner in waiting_by_keys(session, owned).items():
             joined[key] = _join(owner, row)

@@ -2,7 +2,8 @@
 
 from collections.abc import Collection
 from functools import cached_property, lru_cache
-from itertools import accumulate
+from itertools import accumulate, compress, count
+from operator import ne
 from typing import NamedTuple
 
 from recollate.files.lines import split_lines
@@ -39,6 +40,15 @@ class Outline:
     def targets(self) -> list[tuple[int, str]]:
         return [(n, target.path) for n, on_line in self.by_line.items() for target in on_line]
 
+    @cached_property
+    def paths(self) -> frozenset[str]:
+        return frozenset(target.path for on_line in self.by_line.values() for target in on_line)
+
+    @cached_property
+    def folded(self) -> list[str]:
+        """The path of each of `targets`."""
+        return [target.folded for on_line in self.by_line.values() for target in on_line]
+
     def links_on(self, number: int) -> list[Link]:
         return [target.link.moved(self.offsets[number]) for target in self.by_line[number]]
 
@@ -47,9 +57,9 @@ class Outline:
 
     def folded_apart_from(self, other: "Outline") -> set[str]:
         """The folded paths whose pointers may read otherwise there. Those of the rest do not."""
-        ours, theirs = (list(zip(o.lines, o._prose, strict=True)) for o in (self, other))
-        head = _same_from_start(ours, theirs)
-        tail = _same_from_start(ours[head:][::-1], theirs[head:][::-1])
+        both = (self.lines, other.lines), (self._prose, other._prose)
+        head = min(_same_from_start(ours, theirs) for ours, theirs in both)
+        tail = min(_same_from_start(a[head:][::-1], b[head:][::-1]) for a, b in both)
         # A hook may wrap into the lines that differ.
         start = max((number for number in self.by_line if number < head), default=0)
         return {
@@ -79,6 +89,6 @@ def _targets_on(line: str, folder: str) -> tuple[Target, ...]:
 _recent_targets_on = lru_cache(maxsize=32_768)(_targets_on)
 
 
-def _same_from_start(ours: list[tuple[str, str]], theirs: list[tuple[str, str]]) -> int:
-    differing = (at for at, (a, b) in enumerate(zip(ours, theirs, strict=False)) if a != b)
+def _same_from_start(ours: list[str], theirs: list[str]) -> int:
+    differing = compress(count(), map(ne, ours, theirs))
     return next(differing, min(len(ours), len(theirs)))

@@ -39,7 +39,7 @@ def is_markdown(name: str) -> bool:
 
 def fold(path: str) -> str:
     """Equal for names that macOS or Windows would take for one file."""
-    return unicodedata.normalize("NFC", path).casefold()
+    return path.lower() if path.isascii() else unicodedata.normalize("NFC", path).casefold()
 
 
 def is_within(path: str, folder: str) -> bool:
