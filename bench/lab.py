@@ -21,7 +21,7 @@ class Sizes:
     per_project: int = 100
     rounds: int = 5
     samples: int = 20  # of one kind in a round
-    window: float = 10  # seconds of watching a busy or an idle server
+    window: float = 10  # seconds of watching a busy server
     checkout: int = 5_000
     agents: int = 50
     browsers: int = 10
@@ -29,9 +29,10 @@ class Sizes:
     appends: int = 1_000
     text_bytes: int = 40_000  # ten times that is the largest real memory
     text_shapes: int | None = None  # all
+    idle_seconds: float = 60  # enough for a look at a large folder to fall in them
 
 
-QUICK = Sizes(40, 80, 160, 20, 2, 3, 1, 50, 5, 2, 5, 20, 2_000)
+QUICK = Sizes(40, 80, 160, 20, 2, 3, 1, 50, 5, 2, 5, 20, 2_000, idle_seconds=1)
 
 
 @dataclass(frozen=True)

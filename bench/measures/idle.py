@@ -21,7 +21,7 @@ def measure(lab: Lab) -> Iterator[Row]:
 
 
 def _watch(lab: Lab, console: Console, state: str) -> Row:
-    before, seconds = cpu_seconds(console.pid), lab.sizes.window
+    before, seconds = cpu_seconds(console.pid), lab.sizes.idle_seconds
     time.sleep(seconds)
     share = 100 * (cpu_seconds(console.pid) - before) / seconds
     return Row(f"idle with {state}, {console.store}", [share], "% of a core", limit=NEXT_TO_NONE)

@@ -27,7 +27,7 @@ from recollate.store.tables import Change
 log = logging.getLogger(__name__)
 
 # The least pause between two looks at everything, and the pause for each second that one took.
-_SAFETY_NET = (3.0, 200)
+_SAFETY_NET = (3.0, 500)
 _POLLING = (0.3, 10)
 _RETRY_SECONDS = 2
 _ASK_AGAIN_SECONDS = 60  # for events, after a refusal
