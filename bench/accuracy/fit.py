@@ -69,7 +69,8 @@ def _neighbours(notes: list[Statement], judge: Judge | None) -> list[Pair]:
     notes = notes[: _MOST_EMBEDDED if judge else None]
     for start in range(0, len(notes), _STORE):
         around = Neighbourhood(store := notes[start : start + _STORE])
-        near = [(store[a], store[b]) for a, b in candidates(store, around, judge)]
+        places = candidates(store, around, around.near(store), judge)
+        near = [(store[a], store[b]) for a, b in places]
         found += [pair for pair in near if _are_strangers(*pair, around)]
     if judge is None:
         return found

@@ -27,9 +27,12 @@ class Resolver:
 
     def resolve(self, origin: Memory, target: str) -> Memory | None:
         """The nearest memory wins; then by name, by file name, and last by loose spelling."""
+        namesakes = self._by_key.get(loose_key(target), [])
+        if len(namesakes) < 2:
+            return namesakes[0] if namesakes else None
         stem = link_stem(target)
         return min(
-            self._by_key.get(loose_key(target), ()),
+            namesakes,
             key=lambda memory: (
                 memory.source_id != origin.source_id,
                 memory.scope_id != origin.scope_id,
@@ -37,7 +40,6 @@ class Resolver:
                 stem_of(memory.path) != stem,
                 memory.key,
             ),
-            default=None,
         )
 
 

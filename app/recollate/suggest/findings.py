@@ -123,7 +123,9 @@ class _Run:
                 if mark or self.models is not None:  # else another process has seen to it
                     scope = session.get_one(Scope, scope_id)
                     looks.append(_Look(scope_id, mark.mark if mark else None))
-                    view = ScopeView(session, guard, scope, self.workspace, models=self.models)
+                    view = ScopeView(
+                        session, guard, scope, self.workspace, models=self.models, is_run=True
+                    )
                     self._look(view, looks[-1])
                     versions.make_room()
         for parts in self._writes(looks):

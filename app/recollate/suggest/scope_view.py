@@ -1,7 +1,7 @@
 """One scope as the rules see it. All its text is masked."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
@@ -21,11 +21,12 @@ from recollate.files.pointers import Index, Pointer
 from recollate.secrets.mask import mask
 from recollate.secrets.scan import Finding, scan
 from recollate.store.links import Resolver
-from recollate.store.memories import PRESENT
+from recollate.store.memories import PRESENT, count_memories
 from recollate.store.scopes import tracked_sources, widest_scope
 from recollate.store.tables import Link, Memory, Scope, SecondPath, Source
 from recollate.store.versions import version_data
 from recollate.suggest.caches import text_cache, versions
+from recollate.suggest.kept_files import WORTH_KEEPING, kept_files
 from recollate.suggest.note import Note
 
 Result = TypeVar("Result")
@@ -37,6 +38,19 @@ class SourceView:
     dialect: Dialect
     memories: list[Memory]  # withheld ones too
     indexes: list[tuple[Memory, Index]]
+    second_paths: Mapping[str, list[str]]  # by real path
+
+    @cached_property
+    def keys_at(self) -> dict[str, list[int]]:
+        """Of its memories, by each of their folded paths."""
+        keys: dict[str, list[int]] = {}
+        for memory in self.memories:
+            for path in (memory.path, *self.second_paths.get(memory.real_path, ())):
+                keys.setdefault(fold(path), []).append(memory.key)
+        return keys
+
+    def keys_pointed_to(self, index: Index) -> set[int]:
+        return {key for path in index.outline.folded for key in self.keys_at.get(path, ())}
 
     @property
     def own_index(self) -> tuple[Memory, Index] | None:
@@ -55,19 +69,23 @@ class ScopeView:
         workspace: Workspace,
         *,
         models: bool | None = None,
+        is_run: bool = False,  # of the rules, which see everything and change no memory
     ) -> None:
         self.session = session
         self.scope = scope
         self.guard = guard
         self.workspace = workspace
         self.uses_models: bool = get_preference(session, USE_MODELS) if models is None else models
+        self._is_run = is_run
         self.pulse: Callable[[], None] = lambda: None  # call it in long work; it may raise to stop
         self._worked_out: dict[Callable[[ScopeView], Any], Any] = {}
 
     @cached_property
     def files(self) -> dict[int, Memory]:
-        query = select(Memory).where(Memory.scope_id == self.scope.id, PRESENT)
-        return {memory.key: memory for memory in self.session.exec(query)}
+        here = Memory.scope_id == self.scope.id, PRESENT
+        if self._is_run and count_memories(self.session, *here) > WORTH_KEEPING:
+            return kept_files(self.session, self.scope.id)
+        return {memory.key: memory for memory in self.session.exec(select(Memory).where(*here))}
 
     @cached_property
     def notes(self) -> list[Note]:
@@ -102,7 +120,9 @@ class ScopeView:
         # All the projects of one run share it.
         if ScopeView not in self.session.info:
             scope, models = widest_scope(self.session), self.uses_models
-            view = ScopeView(self.session, self.guard, scope, self.workspace, models=models)
+            view = ScopeView(
+                self.session, self.guard, scope, self.workspace, models=models, is_run=self._is_run
+            )
             self.session.info[ScopeView] = view
         shared: ScopeView = self.session.info[ScopeView]
         return shared
@@ -112,11 +132,10 @@ class ScopeView:
         """By memory key: its first pointer, with the index file that holds it."""
         found: dict[int, tuple[Memory, Pointer]] = {}
         for view in self.sources:
-            keys = {fold(path): m.key for m in view.memories for path in self.paths_of(m)}
             for index_file, index in sorted(view.indexes, key=lambda pair: len(pair[0].path)):
-                for pointer in index.pointers:
-                    if key := keys.get(fold(pointer.path)):
-                        found.setdefault(key, (index_file, pointer))
+                for path, pointer in zip(index.outline.folded, index.pointers, strict=True):
+                    if keys := view.keys_at.get(path):
+                        found.setdefault(keys[-1], (index_file, pointer))
         return found
 
     def once(self, work_out: Callable[["ScopeView"], Result]) -> Result:
@@ -133,7 +152,7 @@ class ScopeView:
     def sources(self) -> list[SourceView]:
         """Those that can be read: of the others we know too little to find fault."""
         views = {
-            source.id: SourceView(source, DIALECTS[source.dialect], [], [])
+            source.id: SourceView(source, DIALECTS[source.dialect], [], [], self._second_paths)
             for source in tracked_sources(self.session, self.scope.id)
             if os.path.isdir(source.path)
         }

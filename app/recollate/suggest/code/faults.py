@@ -53,12 +53,12 @@ class LostNames:
         self._names_in = PerText(lambda text: tuple({each.words for each in mentions(text)}))
 
     def find(self, scope: ScopeView) -> Iterator[Fault]:
-        memory_files = {os.path.basename(memory.path) for memory in scope.files.values()}
         told: set[tuple[str | None, str, str]] = set()  # a worktree's copy is not told again
         for tree in scope.once(trees_of):
             if not any(map(self._names_in, tree.notes)) or not (past := self._past_of(tree)):
                 continue
             written = {name for note in tree.notes for name in self._names_in(note)}
+            memory_files = {os.path.basename(memory.path) for memory in scope.files.values()}
             gone = past.look_up(written - memory_files)
             for note in tree.notes if gone else ():
                 if gone.keys().isdisjoint(self._names_in(note)):

@@ -24,10 +24,9 @@ _MOST_WITH_MODELS = 2
 
 
 def candidates(
-    statements: Sequence[Statement], around: Neighbourhood, judge: Judge | None
+    statements: Sequence[Statement], around: Neighbourhood, near: Near, judge: Judge | None
 ) -> dict[Places, bool]:
     """With each, whether neither note has a nearer neighbour."""
-    near = around.near(statements)
     if judge is None:
         return dict(_close(statements, near, _LEAST_COSINE, _LEAST_LONG_COSINE, _BEHIND))
     near = _with_meaning(statements, around, near, judge)

@@ -52,7 +52,7 @@ class Neighbourhood:
         for place in gone:
             self._finder.remove(place)
             del self._near[place]
-        bereft = [at for at, near in self._near.items() if any(n in gone for n, _ in near)]
+        bereft = {at: None for at, near in self._near.items() for n, _ in near if n in gone}
         for statement in new:
             self._places[statement] = self._finder.add(self._rarity.vector(_terms(statement)))
         added = [self._places[statement] for statement in new]

@@ -10,7 +10,7 @@ from recollate.suggest.models.use import judge_of
 from recollate.suggest.pairs.candidates import Places, candidates
 from recollate.suggest.pairs.copies import cannot_be_one, is_near_copy, series_in
 from recollate.suggest.pairs.entries import Entry, entries_of
-from recollate.suggest.pairs.neighbourhood import Neighbourhood, neighbourhood_of
+from recollate.suggest.pairs.neighbourhood import Near, Neighbourhood, neighbourhood_of
 from recollate.suggest.pairs.odds import Odds, odds_of
 from recollate.suggest.pairs.statement import Statement
 from recollate.suggest.scope_view import ScopeView
@@ -60,8 +60,9 @@ def related_among(
     entries: Sequence[Entry], around: Neighbourhood, judge: Judge | None
 ) -> list[Related]:
     statements = [entry.statement for entry in entries]
-    copies = {places for places in _copies(statements, around) if entries[places[0]].is_own}
-    near = candidates(statements, around, judge)
+    by_words = around.near(statements)
+    copies = {places for places in _copies(statements, by_words) if entries[places[0]].is_own}
+    near = candidates(statements, around, by_words, judge)
     weighed = [
         (a, b)
         for a, b in sorted(near.keys() - copies)
@@ -89,10 +90,10 @@ def related_among(
     ]
 
 
-def _copies(statements: Sequence[Statement], around: Neighbourhood) -> set[Places]:
+def _copies(statements: Sequence[Statement], by_words: Near) -> set[Places]:
     return {
         (min(at, other), max(at, other))
-        for at, near in enumerate(around.near(statements))
+        for at, near in enumerate(by_words)
         for other, value in near
         if value >= _LEAST_COPY_COSINE and is_near_copy(statements[at], statements[other])
     }

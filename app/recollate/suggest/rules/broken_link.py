@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from difflib import get_close_matches
+from functools import partial
 
 from recollate.curate.plan import Plan
 from recollate.curate.step import Step
@@ -12,6 +13,7 @@ from recollate.files.lines import plain
 from recollate.files.links import loose_key, replace_spans, wiki_links
 from recollate.files.paths import stem_of
 from recollate.store.tables import Json, Memory
+from recollate.suggest.caches import text_cache
 from recollate.suggest.fixes import own
 from recollate.suggest.rule import Fault, Quote, Rule
 from recollate.suggest.scope_view import ScopeView
@@ -34,6 +36,7 @@ def find(scope: ScopeView) -> Iterator[Fault]:
     ]
     shown = [m for m in scope.files.values() if not (m.is_index or m.withheld)] if broken else []
     names = {key: memory for memory in shown for key in (memory.name_key, memory.stem_key)}
+    keys = frozenset(names)
     may_guess = len(broken) * len(names) <= _MOST_COMPARISONS
     read = {note.memory.key: note.document for note in scope.all_notes} if broken else {}
     quotes: dict[int, dict[str, list[Quote]]] = {}
@@ -45,7 +48,7 @@ def find(scope: ScopeView) -> Iterator[Fault]:
             continue
         if origin.key not in quotes:
             quotes[origin.key] = _quotes(origin, read.get(origin.key) or scope.document(origin))
-        meant = _likely_meant(target, names, origin) if may_guess else None
+        meant = _likely_meant(target, names, keys, origin) if may_guess else None
         yield Fault(
             origin,
             [origin.path],
@@ -83,13 +86,20 @@ def mend(_plan: Plan, step: Step, evidence: Json) -> None:
     step.document = document.with_text(replace_spans(text, edits))
 
 
-def _likely_meant(target: str, names: dict[str, Memory], origin: Memory) -> str | None:
+def _likely_meant(
+    target: str, names: dict[str, Memory], keys: frozenset[str], origin: Memory
+) -> str | None:
     """A misspelling, but never `phase-2` for `phase-3`."""
     key = loose_key(target)
-    for match in get_close_matches(key, names, cutoff=_LEAST_LIKENESS):
+    for match in _alike(key, keys):
         if names[match] is not origin and re.findall(r"\d+", match) == re.findall(r"\d+", key):
             return stem_of(names[match].path)
     return None
+
+
+@partial(text_cache, most=32)
+def _alike(key: str, names: frozenset[str]) -> list[str]:
+    return get_close_matches(key, names, cutoff=_LEAST_LIKENESS)
 
 
 RULE = Rule("broken-link", "Broken link", 1, find, mend)

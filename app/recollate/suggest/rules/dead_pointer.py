@@ -16,13 +16,14 @@ from recollate.suggest.scope_view import ScopeView
 
 def find(scope: ScopeView) -> Iterator[Fault]:
     for view in scope.sources:
-        present = {fold(path) for memory in view.memories for path in scope.paths_of(memory)}
         for index_file, index in view.indexes:
-            pointers = {pointer.path: pointer for pointer in index.pointers}
-            pointed = set(map(fold, pointers))
-            strays = {m.stem_key: m for m in view.memories if fold(m.path) not in pointed}
+            targets = zip(index.outline.folded, index.pointers, strict=True)
+            pointers = {each.path: each for folded, each in targets if folded not in view.keys_at}
+            pointed = set(index.outline.folded)
+            candidates = view.memories if pointers else ()
+            strays = {m.stem_key: m for m in candidates if fold(m.path) not in pointed}
             for path, pointer in pointers.items():
-                if fold(path) in present or _leads_somewhere(pointer, scope.scope.path):
+                if _leads_somewhere(pointer, scope.scope.path):
                     continue
                 stray = strays.get(loose_key(os.path.basename(path)))
                 yield Fault(

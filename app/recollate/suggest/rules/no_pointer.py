@@ -8,7 +8,6 @@ from recollate.agents.dialect import INDEX_NAME, Dialect
 from recollate.curate.indexes import as_written, index_to_write, line_for, paths_of
 from recollate.curate.plan import Plan
 from recollate.curate.step import Step
-from recollate.files.paths import fold
 from recollate.files.pointers import Index
 from recollate.store.tables import Json
 from recollate.suggest.fixes import own
@@ -27,12 +26,11 @@ def find(scope: ScopeView) -> Iterator[Fault]:
         if dialect.renews_index_at_start(view.source.path):
             continue
         words = _named_in(index, dialect) if index is not None else {dialect.legacy_index or ""}
-        pointed = {fold(pointer.path) for _, index in view.indexes for pointer in index.pointers}
-        named = {to.key for origin, _, to in scope.wiki_links if to and origin is index_file}
-        for memory in view.memories:
-            is_known = memory.key in named or pointed & set(map(fold, scope.paths_of(memory)))
+        known = {to.key for origin, _, to in scope.wiki_links if to and origin is index_file}
+        known.update(*(view.keys_pointed_to(each) for _, each in view.indexes))
+        for memory in (each for each in view.memories if each.key not in known):
             is_named = os.path.basename(memory.path) in words
-            if not (is_known or is_named or memory.withheld or memory.problem):
+            if not (is_named or memory.withheld or memory.problem):
                 yield Fault(
                     memory,
                     [os.path.join(view.source.path, INDEX_NAME), memory.path],
