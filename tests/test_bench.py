@@ -18,7 +18,7 @@ from recollate.store.versions import each_version
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the benchmark reads /proc")
 
-TINY = Sizes(20, 20, 20, 20, 1, 2, 0.1, 20, 5, 1, 5, 4, 200, 1)
+TINY = Sizes(20, 20, 20, 20, 1, 2, 0.1, 20, 5, 1, 5, 4, 200, 1, idle_seconds=0.1)
 OWN = [name for name in MEASURES if not name.startswith("peer-")]  # the peer needs a network
 
 
