@@ -39,7 +39,7 @@ def test_a_kill_while_undoing_a_killed_plan_leaves_no_half_written_file(home, fo
 
     def stop_short(planned):
         if applied:
-            write(Path(applied[0].temporary), applied[0].before[:9])
+            write(Path(planned.temporary), planned.after[:9])
             raise KeyboardInterrupt
         applied.append(planned)
         apply(planned)

@@ -124,8 +124,38 @@ def test_lines_appended_in_the_instant_of_our_write_survive(
     assert note.read_bytes() == b"old\n1\n" + second
 
 
+@pytest.mark.parametrize("fault", [KeyboardInterrupt, OSError])
+@pytest.mark.parametrize(
+    ("module", "step", "after"), [(kernel, "exchange", b"new\n"), (os, "rename", None)]
+)
+def test_a_displaced_file_that_we_fail_to_check_goes_back(
+    note, monkeypatch, module, step, after, fault
+):
+    def failing(_):
+        raise fault
+
+    interrupt(monkeypatch, module, step, note, b"1\n", b"")
+    monkeypatch.setattr(atomic, "_was_as_expected", failing)
+    with pytest.raises(fault):
+        apply(Write(str(note), b"old\n", after))
+    assert note.read_bytes() == b"old\n1\n"
+
+
+@on_linux
+def test_another_person_s_file_stays_in_its_group(note, monkeypatch):
+    def chown(_, user, group):
+        if user != -1:
+            raise PermissionError
+        groups.append(group)
+
+    groups = []
+    monkeypatch.setattr(os, "chown", chown)
+    apply(Write(str(note), b"old\n", b"new\n"))
+    assert groups == [note.stat().st_gid]
+
+
 @pytest.mark.parametrize("way", ["hard links", "ReplaceFileW"])
-def test_they_survive_too_where_a_swap_takes_several_steps(note, monkeypatch, way):
+def test_appended_lines_survive_too_where_a_swap_takes_several_steps(note, monkeypatch, way):
     monkeypatch.setattr(kernel, "_rename_with_flags", lambda _: None)
     if way == "ReplaceFileW":
         as_on_windows(monkeypatch)

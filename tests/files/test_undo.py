@@ -60,3 +60,19 @@ def test_an_undoing_that_is_disturbed_is_tried_again(note, monkeypatch):
     monkeypatch.setattr(atomic, "apply", disturbed)
     undo(Write(str(note), b"old\n", b"new\n"))
     assert note.read_bytes() == b"old\nrival\n"
+
+
+def test_a_shortening_that_our_swap_displaced_is_put_back(note):
+    write = Write(str(note), b"one\ntwo\n", b"new\n")
+    Path(write.temporary).write_bytes(b"one\n")
+    note.write_bytes(b"new\n")
+    undo(write)
+    assert note.read_bytes() == b"one\n"
+
+
+def test_what_a_power_cut_left_of_a_staged_file_is_not_taken_for_a_rival_s(note):
+    write = Write(str(note), b"one\ntwo\n", b"one\n")
+    Path(write.temporary).write_bytes(b"\0" * 4)
+    note.write_bytes(b"one\ntwo\n")
+    undo(write)
+    assert note.read_bytes() == b"one\ntwo\n"

@@ -14,6 +14,7 @@ from recollate.curate import commit
 from recollate.curate.pin import pin
 from recollate.curate.watcher import Watcher
 from recollate.errors import Unavailable
+from recollate.files import atomic
 from tests.console import Console, eventually
 from tests.home import append, read, write
 from tests.trust.doors import Api, Commands, Refused, Tools
@@ -282,3 +283,22 @@ def test_a_change_that_there_is_no_room_to_undo_is_undone_later(home, monkeypatc
         assert "The text of a." in door.read("a") and "cannot be undone yet" in door.remarks
     door.read("a")
     assert (files_in(folder), home.operations()) == (before, ["found"])
+
+
+@sandboxed
+def test_a_disk_that_turns_read_only_midway_is_not_said_to_be_unchanged(home, sandbox, monkeypatch):
+    sandbox.disk(home.path / ".claude")
+    folder, door = home.indexed("a", "b"), Commands(home)
+    with monkeypatch.context() as patch, ExitStack() as failing:
+
+        def apply_then_fail(write, apply=atomic.apply):
+            patch.undo()
+            apply(write)
+            failing.enter_context(sandbox.read_only(folder))
+
+        patch.setattr(atomic, "apply", apply_then_fail)
+        with pytest.raises(Refused, match=r"could not be undone .*MEMORY\.md: .*read-only"):
+            door.act("forget", home.memory("a"))
+        Tools(home).new("c", "The rest keeps working.\n")
+    assert "The text of a." in door.read("a") and "a.md" not in read(folder / "MEMORY.md")
+    assert "forget" not in home.operations() and "edit" in home.operations()

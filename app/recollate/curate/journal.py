@@ -1,8 +1,8 @@
 """Writing several files as one: the intent is stored first, and undone unless seen through."""
 
-import contextlib
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from sqlalchemy import delete
@@ -12,7 +12,7 @@ from recollate.curate.empty_projects import end_trial, on_trial
 from recollate.errors import Refusal
 from recollate.files import atomic
 from recollate.files.atomic import FileMovedOn, Write
-from recollate.files.faults import NO_ROOM, NotUndone, require_room
+from recollate.files.faults import NO_ROOM, HalfDone, NotUndone, require_room
 from recollate.files.undo import undo
 from recollate.store.database import insert_rows
 from recollate.store.tables import Intent
@@ -27,7 +27,8 @@ def is_open(session: Session) -> bool:
 
 def recover(session: Session) -> None:
     """Undoes what a killed writer left. For whoever has just taken the lock."""
-    roll_back(session)
+    with suppress(HalfDone):  # which is no reason to refuse another change
+        roll_back(session)
     end_trial(session)
 
 
@@ -57,32 +58,35 @@ def carry_out(session: Session, writes: Sequence[Write]) -> None:
 
 
 def roll_back(session: Session) -> None:
-    out_of_room: list[OSError] = []
+    """What cannot be undone stays on disk, and is then recorded as an outside edit."""
     session.rollback()
     intents = session.exec(select(Intent).order_by(col(Intent.position).desc())).all()
     not_made = session.info.pop(_NOT_MADE, ())
-    for intent in intents:
-        write = Write(**intent.model_dump(exclude={"position"}))
-        # What cannot be undone stays on disk, and is then recorded as an outside edit.
-        with _trying(out_of_room):
-            if write.before is None and write.after is None:
-                os.rmdir(write.path)
-            elif write.temporary_name not in not_made:
-                undo(write)
-    if out_of_room:  # that will pass, so the intents stay
-        raise NotUndone(out_of_room[0])
+    writes = (Write(**intent.model_dump(exclude={"position"})) for intent in intents)
+    failures = _undo_all(write for write in writes if write.temporary_name not in not_made)
+    for _, error in failures:
+        if error.errno in NO_ROOM:  # that will pass, so the intents stay
+            raise NotUndone(error)
     if intents:
         session.connection().execute(delete(Intent))
         session.commit()
+    if failures:
+        raise HalfDone(*failures[0])
 
 
-@contextlib.contextmanager
-def _trying(out_of_room: list[OSError]) -> Iterator[None]:
-    try:
-        yield
-    except (OSError, Refusal) as error:
-        if isinstance(error, OSError) and error.errno in NO_ROOM:
-            out_of_room.append(error)
+def _undo_all(writes: Iterable[Write]) -> list[tuple[str, OSError]]:
+    failures = []
+    for write in writes:
+        if write.before is None and write.after is None:
+            with suppress(OSError):  # never made, or in use by now
+                os.rmdir(write.path)
+            continue
+        try:
+            with suppress(Refusal):  # something else has taken the file's place
+                undo(write)
+        except OSError as error:
+            failures.append((write.path, error))
+    return failures
 
 
 def _missing_folders(writes: Sequence[Write]) -> list[str]:

@@ -149,8 +149,18 @@ def _relink(write: Write) -> None:
         os.symlink(os.fsdecode(write.after), write.path)
 
 
+def _check_displaced(write: Write, put_back: Callable[[Write], None]) -> None:
+    """The file that we moved aside is about to be deleted, so in any doubt it goes back."""
+    try:
+        if not _was_as_expected(write):
+            raise FileMovedOn(write.path)
+    except BaseException:
+        put_back(write)
+        raise
+
+
 def _was_as_expected(write: Write) -> bool:
-    """Of the file that we moved aside. With no wait, since others can see our text meanwhile."""
+    """With no wait, since others can see our text meanwhile."""
     return _once_closed(write.temporary, waits=False) == write.before
 
 
@@ -162,12 +172,14 @@ def _create(write: Write, data: bytes) -> None:
 def _remove(write: Write) -> None:
     _expect_at_rest(write)
     os.rename(write.path, write.temporary)
-    if not _was_as_expected(write):
-        try:
-            move_unless_taken(write.temporary, write.path)
-        except FileExistsError:
-            _rejoin(write)
-        raise FileMovedOn(write.path)
+    _check_displaced(write, _move_back)
+
+
+def _move_back(write: Write) -> None:
+    try:
+        move_unless_taken(write.temporary, write.path)
+    except FileExistsError:
+        _rejoin(write)
 
 
 def _rejoin(write: Write) -> None:
@@ -197,17 +209,16 @@ def _replace(write: Write, data: bytes) -> None:
     _stage(write.temporary, data, stat.S_IMODE(status.st_mode))
     _copy_ownership(write, status)
     _expect_at_rest(write)
-    if not kernel.exchange(write.temporary, write.path):
+    if kernel.exchange(write.temporary, write.path):
+        _check_displaced(write, _give_way)
+    else:
         os.replace(write.temporary, write.path)
-    elif not _was_as_expected(write):
-        _give_way(write, data)
-        raise FileMovedOn(write.path)
 
 
-def _give_way(write: Write, ours: bytes) -> None:
+def _give_way(write: Write) -> None:
     """A write fell between our check and our swap: swap it back in."""
     kernel.exchange(write.temporary, write.path)
-    displaced = _once_closed(write.temporary)
+    displaced, ours = _once_closed(write.temporary), write.after or b""
     if displaced is None or displaced == ours:
         return
     # The rival wrote again, to our file, in the instant that it stood there.
@@ -246,7 +257,8 @@ def _copy_ownership(write: Write, status: os.stat_result) -> None:
     """Owner, flags and extended attributes, as far as we are allowed."""
     with contextlib.suppress(OSError):
         if hasattr(os, "chown"):
-            os.chown(write.temporary, status.st_uid, status.st_gid)
+            os.chown(write.temporary, -1, status.st_gid)  # which takes less right than the owner
+            os.chown(write.temporary, status.st_uid, -1)
     with contextlib.suppress(OSError):
         shutil.copystat(write.path, write.temporary)
         os.utime(write.temporary)

@@ -39,6 +39,14 @@ class NotUndone(Unwritable):
         )
 
 
+class HalfDone(Unavailable):
+    def __init__(self, path: str, error: OSError) -> None:
+        super().__init__(
+            f"A change failed midway, and could not be undone in {path}: {cause_of(error)}. "
+            "What stays of it is recorded as an outside edit, which you can revert."
+        )
+
+
 def require_room(folder: Path, size: int) -> None:
     """Before files are touched. The database would take the room that their undoing needs."""
     usage = shutil.disk_usage(folder)

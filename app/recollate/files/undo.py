@@ -34,10 +34,11 @@ def _displaced_by(write: Write) -> bytes | None:
     """What another program wrote in the instant before our swap."""
     kernel.end_exchange(write.temporary, write.target)
     aside = read_file(write.temporary, limits.CONFIG_BYTES)
-    if aside is None or write.before is None:
+    # With no swap made, it is what we staged, of which a power cut can leave anything.
+    if aside is None or write.before is None or write.current() == write.before:
         return None
     # A beginning of our own text is what a writer leaves that was killed while it staged.
-    is_ours = any((ours or b"").startswith(aside) for ours in (write.before, write.after))
+    is_ours = aside == write.before or (write.after or b"").startswith(aside)
     return None if is_ours and not kernel.is_open_for_writing(write.temporary) else aside
 
 
