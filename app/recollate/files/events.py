@@ -56,7 +56,10 @@ def watchable(folders: Iterable[str]) -> dict[str, tuple[int, int]]:
 
 
 def changes_in(folders: Iterable[str], stop: threading.Event) -> Generator[set[str], None, None]:
-    """The changed paths, maybe none, at every tick. It ends when events may have been lost."""
+    """The changed paths, maybe none, at every tick. It ends when events may have been lost.
+
+    But watchfiles does not tell when inotify's queue overflows, so a caller must also look.
+    """
     alarm = _Alarm(stop)
     try:
         for changes in watchfiles.watch(
