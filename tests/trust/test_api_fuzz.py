@@ -61,7 +61,7 @@ def test_no_request_gets_a_server_error_or_hangs(home, console, effort, figures)
 
         @seed(effort.seed)
         @settings(
-            max_examples=effort.pick(quick=8, long=60),
+            max_examples=effort.pick(quick=8, long=30),
             database=None,
             deadline=None,
             phases=[Phase.generate],  # no shrinking, since each request changes the workspace

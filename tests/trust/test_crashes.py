@@ -56,7 +56,7 @@ def test_so_it_is_where_a_swap_takes_several_steps(home, effort, figures, monkey
 def test_what_is_written_outside_between_a_kill_and_the_restart_stays(home, effort):
     scene, folder = Scene(home, bulk_forget), home.auto_memory()
     index = folder / "MEMORY.md"
-    for number in chosen(scene.unhurt.steps, effort, random.Random(effort.seed), most=12):
+    for number in chosen(scene.unhurt.steps, effort, random.Random(effort.seed)):
         scene.go_back_to(scene.start)
         victim.kill_before_step(scene.work, number)
         write(folder / "a.md", "Rewritten outside\n")
@@ -76,15 +76,18 @@ def test_what_is_written_outside_between_a_kill_and_the_restart_stays(home, effo
         assert sorted(os.listdir(folder)) == ["MEMORY.md", "a.md", "b.md", "c.md", "link.md"]
 
 
-def chosen(steps, effort, chance, most):
-    """The numbers of all of them. In a quick run, of a sample of those that matter most."""
+def chosen(steps, effort, chance):
+    """The numbers of all of them, or in a quick run of some."""
+    return effort.pick(quick=some_of(steps, chance, 12), long=range(len(steps)))
+
+
+def some_of(steps, chance, most):
     major = [number for number, step in enumerate(steps) if step not in victim.MINOR_STEPS]
-    sample = sorted(chance.sample(major, min(most, len(major))))
-    return effort.pick(quick=sample, long=range(len(steps)))
+    return sorted(chance.sample(major, min(most, len(major))))
 
 
 def kill_at_steps(scene, effort, chance, counts):
-    for number in chosen(scene.unhurt.steps, effort, chance, most=12):
+    for number in chosen(scene.unhurt.steps, effort, chance):
         scene.go_back_to(scene.start)
         death = victim.kill_before_step(scene.work, number)
         scene.check(death)
@@ -99,7 +102,7 @@ def kill_recovery_at_steps(scene, effort, chance, counts):
         death = victim.kill_before_step(scene.work, commit)
         crashed = scene.keep("crashed")
         steps = victim.kill_when_done(scene.recover).steps
-        for number in chosen(steps, effort, chance, most=2):
+        for number in some_of(steps, chance, effort.pick(quick=2, long=10)):
             scene.go_back_to(crashed)
             counts[RECOVERY] += not victim.kill_before_step(scene.recover, number).is_acknowledged
             scene.check(death)

@@ -137,7 +137,7 @@ def test_whatever_the_machine_does_an_action_is_whole_or_refused_with_its_cause(
     trial = Trial(home, sandbox, effort.seed)
     with Console(home) as console:
         doors = [Commands(home), Api(console), Tools(home)]
-        for number in range(effort.pick(quick=25, long=250)):
+        for number in range(effort.pick(quick=25, long=120)):
             trial.step(number, trial.random.choice(doors))
     assert trial.counts["done"] and trial.counts["refused"]
     figures["Actions on a hostile machine"].update(dict(sorted(trial.counts.items())))

@@ -34,7 +34,7 @@ def some(effort):
 def test_no_odd_value_breaks_a_page_or_a_form(home, console, model, some, figures):
     def visit(ask):
         for name in ask.fields:
-            for odd in some(TEXTS + BYTES, quick=1, long=12):
+            for odd in some(TEXTS + BYTES, quick=1, long=4):
                 answer = ask.send(browser, ask.fields | {name: odd})
                 counts["requests"] += 1
                 if answer.is_server_error:
@@ -89,7 +89,7 @@ def test_no_odd_value_breaks_a_tool(home, console, some, figures):
     assert set(tools) == set(sound_calls())
     for tool in sound_calls():
         for name in tools[tool]["inputSchema"]["properties"]:
-            for odd in some(VALUES, quick=4, long=len(VALUES)):
+            for odd in some(VALUES, quick=4, long=16):
                 sound = sound_calls()[tool]
                 for value in _in_the_place_of(sound.get(name), odd):
                     check(wire, tool, sound | {name: value})

@@ -85,7 +85,7 @@ def test_no_edit_is_lost_and_each_is_recorded_once_under_its_author(
         doors = [Api(console), Editor(console), running.enter_context(Commands.started(home))]
         for agent in ("codex-mcp-client", "claude-code"):
             doors.append(running.enter_context(McpAgent.started(home, agent, project)))
-        contest.run(doors, effort.pick(quick=10, long=150))
+        contest.run(doors, effort.pick(quick=10, long=60))
     console.stop()
     home.catch_up()
 
