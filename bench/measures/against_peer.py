@@ -15,11 +15,17 @@ from bench.filler import Writer, add_projects, memory_folder
 from bench.lab import Lab
 from bench.measures.pages import PAGES, open_page
 from bench.peer import OFFLINE, Peer
-from bench.processes import RECOLLATE, Peak, is_at_rest
+from bench.processes import RECOLLATE, Peak, environment, is_at_rest, program
 from bench.queries import Queries
 from bench.rows import Row, require
 from bench.store import Store
 from recollate.team.tokens import create_token
+
+_TIMES = (  # each with its target, and what its floor is
+    ("search p50", 10, "the SDK with an empty answer"),
+    ("save p50", 20, "the SDK with the same waits for the disk"),
+    ("start to first answer", 5, "the SDK alone"),
+)
 
 
 def measure_size(lab: Lab) -> Iterator[Row]:
@@ -52,21 +58,25 @@ def measure_tools(lab: Lab) -> Iterator[Row]:
     theirs = _Side(
         lambda: started(command, peer.variables, peer.home), _its_search, _its_save, peer.notes
     )
+    floor = _floor(lab)
 
     def words() -> list[str]:
         return [text for _, text in queries.draw(lab.sizes.samples // 2, ("rare", "common"))]
 
-    for side in (ours, theirs):
+    for side in (ours, theirs, floor):
         side.session(words()[:1], writer)  # not counted: it fills the file cache
     figures: dict[tuple[_Side, str], list[float]] = defaultdict(list)
     for _ in lab.rounds(50):
         drawn = words()
-        for side in (ours, theirs):
+        for side in (ours, theirs, floor):
             for name, value in side.session(drawn, writer).items():
                 figures[side, name].append(value)
-    for name, limit in (("search p50", 10), ("save p50", 20), ("start to first answer", 5)):
+    for name, limit, least in _TIMES:
         mine, its = figures[ours, name], figures[theirs, name]
         yield Row(f"MCP {name}, {lab.small}", mine, "s", str(peer), its, limit, as_speed_up=True)
+        yield Row(
+            f"MCP {name}, {lab.small}, over its floor", mine, "s", least, figures[floor, name]
+        )
     peaks = {"`mcp`": figures[ours, "peak"], "the console": [_console_peak(store, words(), writer)]}
     for what, peak in peaks.items():
         yield Row(
@@ -102,6 +112,16 @@ class _Side:
             return all(any(body in text for text in texts) for body in notes.values())
 
         wait_until(are_written, f"A saved note is not under {self.saves_under}.", 30)
+
+
+def _floor(lab: Lab) -> _Side:
+    folder = lab.scratch("bare-mcp")
+    return _Side(
+        lambda: started([*OFFLINE, *program("bare_mcp", folder)], environment(folder), folder),
+        lambda agent, word: agent.call("memory_search", query=word, limit=10).seconds,
+        _our_save,
+        folder,
+    )
 
 
 def _body(writer: Writer) -> str:
