@@ -10,6 +10,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, Field
+from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
 from recollate.curate.commit import Outcome
@@ -27,6 +28,11 @@ from recollate.store.scopes import tracked_sources
 from recollate.store.search import search_memories
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_PLACES = (
+    select(tables.Source.id, tables.Source.label, tables.Scope.name)
+    .join(tables.Scope)
+    .where(col(tables.Source.id).in_(bindparam("sources")))
+)
 
 Time = Annotated[str, Field(json_schema_extra={"format": "date-time"})]
 ChangeId = Annotated[int | None, Field(description="Null when there was nothing to change.")]
@@ -209,11 +215,10 @@ class Refused(BaseModel):
 
 
 def _memories(session: Session, rows: Sequence[tables.Memory]) -> list[Memory]:
-    places = select(tables.Source.id, tables.Source.label, tables.Scope.name).join(tables.Scope)
     place_of = {
         source_id: {"source": label, "scope": scope}
         for some in chunks({row.source_id for row in rows})
-        for source_id, label, scope in session.exec(places.where(col(tables.Source.id).in_(some)))
+        for source_id, label, scope in session.exec(_PLACES, params={"sources": some})
     }
     mask = note_mask(session)
     return [

@@ -174,7 +174,10 @@ def _run(
 ) -> None:
     from importlib.metadata import version
 
-    from recollate.web.server import run
+    from recollate.mcp.loading import loading_for_good
+
+    with loading_for_good():
+        from recollate.web.server import run
 
     def on_ready(address: "Address") -> None:
         known = logs.facts(version=version("recollate"), url=address.url, team=workspace.is_team)

@@ -39,7 +39,7 @@ _BY_NAME = case(
     (col(Memory.name).collate("NOCASE") == bindparam("query"), 2), (_IS_NAMED, 1), else_=0
 )
 # These two decide only how much work is saved, never what is found.
-_WEIGHED_FOR_A_PLACE = 10
+_WEIGHED_FOR_A_PLACE = 4
 _YOUNGEST = 200
 
 

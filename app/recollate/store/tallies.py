@@ -12,6 +12,7 @@ from recollate.store.memories import MemoryFilter
 from recollate.store.tables import Source, Status, Tally
 
 _TOTAL = func.coalesce(func.sum(Tally.memories), 0)
+_WITHHELD = select(_TOTAL).where(Tally.withheld, Tally.status == Status.NORMAL)
 
 
 def count_listed(session: Session, wanted: MemoryFilter) -> int:
@@ -19,8 +20,8 @@ def count_listed(session: Session, wanted: MemoryFilter) -> int:
 
 
 def count_withheld(session: Session, scope_id: str | None = None) -> int:
-    query = select(_TOTAL).where(Tally.withheld, Tally.status == Status.NORMAL)
-    return session.exec(query.where(Tally.scope_id == scope_id) if scope_id else query).one()
+    query = _WITHHELD.where(Tally.scope_id == scope_id) if scope_id else _WITHHELD
+    return session.exec(query).one()
 
 
 def counts_by_scope(session: Session) -> dict[str, int]:

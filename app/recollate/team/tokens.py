@@ -5,6 +5,7 @@ import os
 import time
 from collections.abc import Sequence
 
+from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
 from recollate import limits
@@ -23,6 +24,7 @@ from recollate.team.visitor import Visitor
 
 PREFIX = "rcl_"
 _OPERATORS = "RECOLLATE_TOKEN"
+_WITH_ITS_PERSON = select(Token, Person).join(Person).where(Token.digest == bindparam("digest"))
 _REQUESTS = Throttle(
     limits.TOKEN_REQUESTS_A_MINUTE,
     60 / limits.TOKEN_REQUESTS_A_MINUTE,
@@ -91,8 +93,7 @@ def visitor_for_token(workspace: Workspace, secret: str) -> Visitor | None:
         if operators and hmac.compare_digest(digest, digest_of(operators)):
             owner = session.get_one(Person, first_owner_id(session))
             return Visitor(owner, Role.OWNER, _operators_token(owner, digest))
-        found = session.exec(select(Token, Person).join(Person).where(Token.digest == digest))
-        for token, person in found.all():
+        for token, person in session.exec(_WITH_ITS_PERSON, params={"digest": digest}).all():
             if token.revoked is None and person.removed is None:
                 return Visitor(person, Role(person.role), token)
     return None
