@@ -19,6 +19,7 @@ from recollate.store.versions import version_data
 
 # No search lists an index file, and this one's terms would all be stored anew for each pointer.
 _LONGEST_SEARCHED_INDEX = 100_000  # characters
+_LONG_TEXT = 50_000  # characters; the old terms of such a one take much room
 _POINTERS = "SELECT path FROM pointertarget WHERE memory_key = ?"
 
 
@@ -53,6 +54,8 @@ class Catalogue:
                 for path in entry.pointer_paths - kept.get(key, set())
             )
         search.index_texts(self._session, texts)
+        if any(len(text.body) > _LONG_TEXT and text.key in kept for text in texts):
+            search.merge_what_is_due(self._session)
         insert_rows(self._session, Link, links)
         insert_rows(self._session, PointerTarget, pointers)
         self._entries.clear()

@@ -19,6 +19,7 @@ from recollate.store.search_words import Word, indexable, parse_words
 from recollate.store.tables import Memory
 
 _REORDERED = 20
+_MOST_MERGED = 200  # pages at a time
 _FEW_VALUES = 20
 
 
@@ -45,6 +46,12 @@ def index_texts(session: Session, texts: Sequence[SearchText]) -> None:
             "VALUES (?, ?, ?, ?, ?, ?)",
             [(text.key, *map(indexable, text[1:])) for text in texts],
         )
+
+
+def merge_what_is_due(session: Session) -> None:
+    """FTS5 merges at leisure, and until then holds the terms of every text that was replaced."""
+    merge = "INSERT INTO search (search, rank) VALUES ('merge', ?)"
+    session.connection().exec_driver_sql(merge, (_MOST_MERGED,))
 
 
 def unindex(session: Session, keys: Collection[int]) -> None:
