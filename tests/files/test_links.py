@@ -23,6 +23,7 @@ def test_code_is_not_a_wiki_link(text):
         ('[A [b] `c`](a.md "title")', "a.md"),
         ("[Of a[0](x)](a.md)", "a.md"),
         ("[See [A](a.md) too](b.md)", "a.md"),
+        ("[A](see [B](b.md) and c.md)", "b.md"),
         ("[A](<my note.md>)", "my note.md"),
         ("[A](my%20note (1).md)", "my note (1).md"),
         ("[A](a%00\udcff.md)", "a\ufffd\ufffd.md"),

@@ -18,6 +18,7 @@ values = st.lists(st.sampled_from(PIECES), max_size=5).map("".join) | st.text(ma
         ("'it''s'  # why", "it's"),
         (r'"say \"hi\" \ud83d\ude00"', 'say "hi" 😀'),
         (r'"C:\Users\me"', r"C:\Users\me"),
+        ('"caf\udce9 \\"x\\""', 'caf\ufffd "x"'),
         ('"a" or "b"', '"a" or "b"'),
     ],
 )

@@ -14,6 +14,7 @@ def front(block):
     [
         "name: 2026-01-05\ndescription: C# at https://example.com/#top",
         'description: "Rule: PR #12"',
+        'description: "caf\udce9"',  # an agent reads the stray byte as U+FFFD
         "description: >\n  Rule: PR #12",
         "description:\n  on the next\n  two lines",
         "tags: [a, b]\npaths:\n- a\ntype: user # why",
@@ -52,3 +53,9 @@ def test_blank_lines_above_the_frontmatter_are_named_and_mended():
     late = parse_frontmatter("\n\n---\nname: a\n---\n")
     assert "blank lines" in yaml_fault(late)
     assert mend_yaml(late) == "---\nname: a\n---\n"
+
+
+@pytest.mark.parametrize("block", ["metadata: {type: user", "metadata:{type: user}"])
+def test_a_broken_map_is_not_mended_into_text(block):
+    mended = parse_frontmatter(mend_yaml(front(block)))
+    assert mended.get("type") == "user" and yaml_fault(mended)

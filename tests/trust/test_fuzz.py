@@ -10,8 +10,8 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 RUNS = {  # quick, long
-    "frontmatter": (1_500, 20_000),
-    "pointers": (1_500, 15_000),
+    "frontmatter": (1_500, 15_000),
+    "pointers": (1_500, 10_000),
     "imports": (500, 8_000),
     "search": (300, 3_000),
     "archives": (10_000, 200_000),

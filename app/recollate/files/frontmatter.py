@@ -46,6 +46,11 @@ class Entry(NamedTuple):
         is_bare = self.written.strip()[:1] in ("", "#")
         return is_bare and self.key == _NESTING_KEY and not self.nested
 
+    @property
+    def holds_map(self) -> bool:
+        """Whether it is a `metadata:` whose keys stand in braces."""
+        return self.key == _NESTING_KEY and self.value.startswith("{")
+
 
 @dataclass(frozen=True)
 class Frontmatter:
@@ -123,7 +128,7 @@ class Frontmatter:
 
     def _find_inline(self, key: str) -> tuple[int, re.Match[str]] | None:
         parent = self.find(_NESTING_KEY)
-        if parent is None or not parent.value.startswith("{"):
+        if parent is None or not parent.holds_map:
             return None
         pattern = rf"""[{{,]\s*+["']?{re.escape(key)}["']?\s*+:\s*+({_FLOW_VALUE})"""
         line = COLOUR.sub("", self.lines[parent.first]).rstrip()

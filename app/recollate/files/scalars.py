@@ -4,6 +4,8 @@ import json
 import re
 from collections.abc import Sequence
 
+from recollate.files.lines import storable
+
 _BLOCK_HEADER = re.compile(r"[|>][-+0-9]{0,2}(?:\s+#.*)?")
 _DOUBLE_QUOTED = re.compile(r'("(?:[^"\\]|\\.)*+")(?:\s+#.*)?', re.DOTALL)
 _SINGLE_QUOTED = re.compile(r"'((?:[^']|'')*+)'(?:\s+#.*)?", re.DOTALL)
@@ -71,7 +73,7 @@ def _unescape(quoted: str) -> str:
     import yaml  # slow to load, and few values need it
 
     try:
-        value: str = yaml.load(quoted, yaml.BaseLoader)
+        value: str = yaml.load(storable(quoted), yaml.BaseLoader)
         # JSON writers spell an emoji as two escapes.
         return value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     except (yaml.YAMLError, ValueError, OverflowError):

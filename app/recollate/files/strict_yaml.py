@@ -1,6 +1,7 @@
 """Where a YAML parser, as agents use, reads frontmatter differently from a person."""
 
 from recollate.files.frontmatter import COLOUR, Entry, Frontmatter
+from recollate.files.lines import storable
 from recollate.files.scalars import is_safe_plain
 
 _MOST_BRACKETS = 200  # YAML parsers slow down steeply with nesting
@@ -28,7 +29,7 @@ def mend_yaml(front: Frontmatter) -> str:
     lines = [COLOUR.sub("", line) * (n not in front.fences) for n, line in enumerate(front.lines)]
     is_aligned = _is_aligned(front)
     for entry in sorted(front.entries, key=lambda entry: -entry.first):
-        if _entry_fault(front, entry):
+        if _entry_fault(front, entry) and not entry.holds_map:  # in quotes, its keys would be lost
             lines[entry.first : entry.last] = [front.line_with(entry, entry.value)]
         if not is_aligned:
             lines[entry.first] = "  " * entry.nested + lines[entry.first].lstrip()
@@ -42,7 +43,7 @@ def _is_aligned(front: Frontmatter) -> bool:
 
 
 def _is_simple(entry: Entry) -> bool:
-    if "\t" in entry.lead:
+    if not entry.lead.isprintable():
         return False
     if entry.opens_map or not entry.written.strip():
         return entry.opens_map or entry.last == entry.first + 1
@@ -82,7 +83,7 @@ def _parses(text: str) -> bool:
         return True
     loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
     try:
-        for _event in yaml.parse(text, loader):  # events alone: no alias is expanded
+        for _event in yaml.parse(storable(text), loader):  # events alone: no alias is expanded
             pass
     except (yaml.YAMLError, ValueError, OverflowError):
         return False

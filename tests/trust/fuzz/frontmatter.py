@@ -60,6 +60,9 @@ def _check_mending(document):
 def _check_value(document, key, value):
     if not value and key == "name":
         return
+    descriptions = list(filter(document.value, ("description", "abstract", "summary")))
+    if not value and key == "description" and len(descriptions) > 1:
+        return  # the next one stands in for it
     edited = _saved(document.edited(Fields(**{key: value}), nest_type=len(value) % 2 == 0))
     wanted = replace(document.fields, **{key: value})
     if key == "name" and not document.value(document.name_key):  # it may be the heading
