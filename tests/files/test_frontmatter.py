@@ -82,3 +82,8 @@ def test_prose_between_two_rules_is_not_frontmatter(block):
 def test_broken_frontmatter_names_its_cause(text, cause):
     with pytest.raises(BrokenFrontmatter, match=cause):
         parse_frontmatter(text)
+
+
+def test_a_new_nested_key_takes_no_stray_words_for_its_value():
+    block = front("metadata:\n  some words\n  a: b").with_value("type", "user", nest_new=True)
+    assert parse_frontmatter(block).get("type") == "user"

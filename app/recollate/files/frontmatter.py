@@ -122,8 +122,12 @@ class Frontmatter:
             return len(self.lines), [f"{top}{_NESTING_KEY}:", f"{top}  {line}"]
         if nest and parent and parent.opens_map:
             sibling = next((e for e in self.entries if parent.first < e.first < parent.last), None)
-            if sibling or parent.last == parent.first + 1:
-                return parent.first + 1, [(sibling.indent if sibling else f"{top}  ") + line]
+            if sibling:  # words above it would pass for the rest of the new value
+                above = self.lines[parent.first + 1 : sibling.first]
+                has_words = not all(_is_filler(each, False) for each in above)
+                return sibling.first if has_words else parent.first + 1, [sibling.indent + line]
+            if parent.last == parent.first + 1:
+                return parent.last, [f"{top}  {line}"]
         return len(self.lines), [top + line]
 
     def _find_inline(self, key: str) -> tuple[int, re.Match[str]] | None:
