@@ -266,7 +266,9 @@ def _raise(error):
     raise error
 
 
-@pytest.mark.parametrize("name", ["SQLITE_FULL", "SQLITE_BUSY", "SQLITE_IOERR_READ"])
+@pytest.mark.parametrize(
+    "name", ["SQLITE_FULL", "SQLITE_BUSY", "SQLITE_IOERR_READ", "SQLITE_IOERR"]
+)
 def test_a_full_disk_a_lock_or_an_io_error_is_not_damage(home, database, monkeypatch, name):
     error = sqlite3.OperationalError("it would not serve")
     error.sqlite_errorcode, error.sqlite_errorname = getattr(sqlite3, name), name
@@ -278,6 +280,15 @@ def test_a_full_disk_a_lock_or_an_io_error_is_not_damage(home, database, monkeyp
     with pytest.raises(Unavailable):
         Workspace()
     assert not database.with_name("damaged").exists()
+
+
+def test_an_io_error_that_names_no_cause_has_the_database_examined(home, database):
+    error = sqlite3.OperationalError("vtable constructor failed: search")
+    error.sqlite_errorcode, error.sqlite_errorname = sqlite3.SQLITE_IOERR, "SQLITE_IOERR"
+    home.close()
+    garble_table(database, "tidyrun")
+    with pytest.raises(Mended), home.workspace.writing():
+        raise error
 
 
 def test_what_the_drive_cannot_read_is_left_where_it_is(home, database, monkeypatch):

@@ -25,7 +25,7 @@ from recollate.store.damage import (
     damage_in,
     damage_met_by,
     is_index_damaged,
-    is_the_machines,
+    needs_no_examination,
     of_sqlite,
     rebuild_index,
 )
@@ -150,7 +150,7 @@ class DatabaseFile:
 
     def _has_mended(self, error: BaseException, before: int) -> bool:
         is_of_sqlite = of_sqlite(error) is not None and not isinstance(error, IntegrityError)
-        if is_the_machines(error):
+        if needs_no_examination(error):
             self.follow()  # a file that is gone cannot be opened
             return self.replacements != before
         with self._examining:
@@ -227,7 +227,7 @@ class DatabaseFile:
             raise  # our fault, not the machine's
         except SIGNS as error:
             found = of_sqlite(error)
-            if found is None or (passing_signs and not is_the_machines(error)):
+            if found is None or (passing_signs and not needs_no_examination(error)):
                 raise
             raise self._unusable(found) from error
 

@@ -45,6 +45,12 @@ def is_the_machines(error: BaseException) -> bool:
     return _is_machines_code(getattr(of_sqlite(error), "sqlite_errorcode", 0))
 
 
+def needs_no_examination(error: BaseException) -> bool:
+    """FTS5 can drop the part of an I/O error's code that tells of a file that was cut short."""
+    is_vague = getattr(of_sqlite(error), "sqlite_errorcode", 0) == sqlite3.SQLITE_IOERR
+    return is_the_machines(error) and not is_vague
+
+
 def damage_met_by(look: Callable[[], str | None]) -> str | None:
     """What it found, or what stopped it. A fault of the machine is raised."""
     try:
