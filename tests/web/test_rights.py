@@ -28,7 +28,7 @@ from tests.web.routes import OPEN_TO_ALL, filled
 # The first that fits gives the least role. None: nobody in a team.
 LEAST_ROLE = (
     (r"/next-session/auto-memory|/settings/agents/\{kind\}", None),
-    (r"/purge|/settings/(people|invitations)|/tidy-up/", Role.OWNER),
+    (r"/purge|/recovery/|/settings/(people|invitations)|/tidy-up/", Role.OWNER),
     (r"/settings/(account|tokens)|/comments", Role.VIEWER),
     (r"^POST /settings", Role.OWNER),
     (r"^(POST|PATCH|PUT|DELETE) |/edit$|/memories/(new|homes)$|/correct$", Role.EDITOR),
