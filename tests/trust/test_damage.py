@@ -1,4 +1,4 @@
-"""Random damage to the database, while it is closed and while it is in use. -s shows the counts."""
+"""Random damage to the database, while it is closed and while it is in use."""
 
 import os
 import random
@@ -86,7 +86,7 @@ def before(home, tmp_path):
 
 
 def test_after_any_damage_the_memories_are_whole_and_the_history_is_back(
-    home, before, effort, tmp_path
+    home, before, effort, figures, tmp_path
 ):
     backed_up, changes, revision = before
     database, counts = home.data / "workspaces/default/recollate.db", Counter()
@@ -125,5 +125,5 @@ def test_after_any_damage_the_memories_are_whole_and_the_history_is_back(
         with closing(sqlite3.connect(database)) as connection:
             assert connection.execute("PRAGMA integrity_check").fetchall() == [("ok",)], told
         counts[kind, "replaced" if recovery else "nothing lost"] += 1
-    print(*(f"{count:4} {kind}: {end}" for (kind, end), count in sorted(counts.items())), sep="\n")
+        figures["Damaged databases"]["replaced" if recovery else "with nothing lost"] += 1
     assert counts["header", "replaced"]
