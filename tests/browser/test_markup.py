@@ -65,6 +65,22 @@ _FAULTS = r"""() => {
   return (window.hasRun ? ["It ran."] : []).concat(faults).map((fault) => fault.slice(0, 200));
 }"""
 
+# Each kind of field: where it is drawn, and a piece of its markup, which must be there as text.
+_FIELDS = {
+    "name": (".row .name", "edited '\" hx-get=bait <hx-a b><img"),
+    "description": (".row .about", "On edited '\" hx-get=bait <hx-a b><img"),
+    "body": ("p", "<script>ran()</script>"),
+    "path": (".path", "onerror=ran()>⟨U+202E⟩.md"),
+    "author": (".comments .faint, .change .faint", "<img src=bait"),
+    "comment": (".comments p", "Comment '\" hx-get=bait <hx-a b><img"),
+    "diff": (".diff .added", "More '\" hx-get=bait <hx-a b><img"),
+    "snippet": (".snippet", "<img src=bait"),
+}
+_FIELDS_SHOWN = """(fields) => Object.keys(fields).filter((name) => {
+  const [selector, text] = fields[name];
+  return [...document.querySelectorAll(selector)].some((each) => each.textContent.includes(text));
+})"""
+
 # A page that htmx swaps in, as at a live update, costs a fraction of one that is loaded.
 _WAYS = effort_asked_for().pick(
     quick=[("off", "swapped")], long=[("on", "swapped"), ("off", "loaded")]
@@ -78,7 +94,7 @@ class Watched:
         self._loads_pages = loads_pages
         context.add_init_script(_PREPARE)
         self.page, self.url = context.new_page(), console.url
-        self.faults, self.showing = [], set()
+        self.faults, self.showing, self.unseen = [], set(), dict(_FIELDS)
         self.page.on("request", self._note_request)
         self.page.on("dialog", lambda dialog: dialog.accept())
 
@@ -100,6 +116,8 @@ class Watched:
     def look(self, screen, html):
         self.faults += [(screen, fault) for fault in self.page.evaluate(_FAULTS)]
         self.showing |= {screen} if "bait" in html else set()
+        for field in self.page.evaluate(_FIELDS_SHOWN, self.unseen) if self.unseen else ():
+            del self.unseen[field]
 
     def _note_request(self, request):
         if not request.url.startswith(self.url) or request.url.partition("?")[0].endswith("/bait"):
@@ -131,6 +149,7 @@ def test_markup_runs_nothing_and_fetches_nothing(home, chromium, console, model,
         tab.page.goto(make_it_a_team(home, WORDS).link(console))
         crawl_the_team(tab.visit, WORDS, ends_sign_ins=False)
     assert list(dict.fromkeys(tab.faults)) == []
+    assert list(tab.unseen) == []
     assert len(tab.showing) > 40
 
 
@@ -141,8 +160,10 @@ def is_wanted(ask):
 
 
 def import_a_file(home, tab):
+    """With other markup in its text, or it would be left out for repeating a forgotten memory."""
     file = write(
-        home.path / f"{WORDS}.md", note(f"tea {WORDS}", f"On {WORDS}", f"Green, at four. {WORDS}")
+        home.path / f"{WORDS}.md",
+        note(f"tea {WORDS}", "On tea <b hx-get=bait>", "Green, at four. <img src=bait>"),
     )
     tab.page.goto(f"{tab.url}/import")
     tab.page.locator("input[type=file]:not([webkitdirectory])").set_input_files(file)

@@ -23,7 +23,8 @@ pty = pytest.importorskip("pty")
 
 WORDS = "\x1b]0;bait\x07\x1b[2J\x9b31m\x08\u202e[red]bait"
 BODY = "[bold]Rich[/bold] [/wrong] \x1bP$q\x1b\\ over\rwritten \x1b]52;c;YQ==\x07"
-STEERING = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202e]|\r(?!\r?\n|Index| +\r)")
+STEERING = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202e]|\r(?!\r?\n)")
+PROGRESS = re.compile(r"\rIndexing: \d+ of \d+ files|\r +\r")  # our own line, and its wiping
 # These print nothing of a memory, and would run on, download, or call the system's services.
 NOT_RUN = {"serve", "demo", "mcp", "models", "service install", "service uninstall"}
 # W is the words. Each question is answered with yes.
@@ -65,7 +66,7 @@ class Terminal:
     def __init__(self):
         self._near, self.far = pty.openpty()
         self._data = bytearray()
-        self._reader = threading.Thread(target=self._read)
+        self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
 
     @property
@@ -117,6 +118,7 @@ def test_no_command_lets_a_memory_steer_the_terminal(home, model, monkeypatch):
     model.set_up(home)
     monkeypatch.chdir(furnished.project)
     monkeypatch.setenv("COLUMNS", "2000")
+    monkeypatch.setattr("recollate.cli.terminal._PATIENCE_SECONDS", 0)  # as on a slow machine
     file = write(home.path / f"in {WORDS}" / f"{WORDS}.md", note(f"tea {WORDS}", WORDS, BODY))
     given = {word.upper(): id for word, id in furnished.ids.items()} | {
         "W": WORDS,
@@ -132,7 +134,7 @@ def test_no_command_lets_a_memory_steer_the_terminal(home, model, monkeypatch):
     for line in lines:
         with at_a_terminal() as terminal, pytest.raises(SystemExit):
             main([str(given.get(word, word)) for word in shlex.split(line)])
-        shown[line] = terminal.shown
+        shown[line] = PROGRESS.sub("", terminal.shown)
 
     assert {line: text for line, text in shown.items() if STEERING.search(text)} == {}
     assert "[bold]Rich[/bold] [/wrong] ⟨U+001B⟩P" in shown["show PINNED"]

@@ -116,7 +116,7 @@ def furnish(home, words="plain", body=""):
     home.do(pin, [ids["pinned"]])
     home.do(set_status, [ids["doubted"]], Standing.SUSPECT, words)
     home.do(rate, ids["doubted"], Verdict.USEFUL, words)
-    home.do(add_comment, ids["edited"], words)
+    home.do(add_comment, ids["edited"], f"Comment {words}")
     fact = Fact(WRONG, f"{RIGHT} {words}", words, "")
     wanted = Correcting(fact, coverage_for(home.workspace, everywhere=True), None)
     correction = home.do(correct, wanted, Choices()).outcome.change_id
