@@ -75,6 +75,7 @@ _FIELDS = {
     "comment": (".comments p", "Comment '\" hx-get=bait <hx-a b><img"),
     "diff": (".diff .added", "More '\" hx-get=bait <hx-a b><img"),
     "snippet": (".snippet", "<img src=bait"),
+    "model's draft": (".diff .added", "Thursdays '\" hx-get=bait <hx-a b><img"),
 }
 _FIELDS_SHOWN = """(fields) => Object.keys(fields).filter((name) => {
   const [selector, text] = fields[name];
@@ -138,12 +139,14 @@ def test_without_the_policy_markup_that_is_not_escaped_is_caught(chromium, conso
 def test_markup_runs_nothing_and_fetches_nothing(home, chromium, console, model, policy, pages):
     furnished = furnish(home, WORDS, BODY.format(bait=f"{model.url}/bait"))
     model.set_up(home, model=WORDS[:-1])
+    draft = home.suggestions(rules=["tidy-up"], doubtful=None)[0]
     typed = ["/memories?q=", "/changes?author=", "/next-session?phrase=", "/correct?wrong="]
     starts = [Ask.of("GET", start + quote(WORDS)) for start in typed]
     starts += [Ask("GET", f"/{start}/{quote(WORDS)}") for start in ("w", "memories")]
     with space(home, "other"), chromium.new_context(bypass_csp=policy == "off") as context:
         tab = Watched(context, console, loads_pages=pages == "loaded")
         tab.page.goto(console.link())
+        tab.visit(Ask.of("GET", f"/suggestions/fix?suggestion={draft.id}", is_by_htmx=True))
         crawl(furnished.starts + starts, tab.visit, WORDS, wanted=is_wanted)
         import_a_file(home, tab)
         tab.page.goto(make_it_a_team(home, WORDS).link(console))
