@@ -21,6 +21,7 @@ from recollate.secrets.scan import Finding, combine, find_values, scan
 from recollate.store import settings
 from recollate.store.database import core_rows
 from recollate.store.tables import FalseAlarm
+from recollate.store.unchanged import kept_until_a_write
 
 _MOST_SIGHTINGS = 50
 _FALSE_ALARMS = select(FalseAlarm.fingerprint)
@@ -55,9 +56,13 @@ class SecretFound(Refusal):
 
 class Guard:
     def __init__(self, session: Session, known: KnownSecrets) -> None:
-        self.known = known.load(session)
-        self._salt: bytes = settings.get_setting(session, settings.SALT).encode()
-        self._false_alarms = {row.fingerprint for row in core_rows(session, _FALSE_ALARMS)}
+        def read() -> tuple[dict[str, str], bytes, frozenset[str]]:
+            false_alarms = frozenset(row.fingerprint for row in core_rows(session, _FALSE_ALARMS))
+            salt = settings.get_setting(session, settings.SALT).encode()
+            return known.load(session), salt, false_alarms
+
+        values, self._salt, self._false_alarms = kept_until_a_write(session, Guard, read)
+        self.known = dict(values)
 
     def findings(self, text: str, scanned: Sequence[Finding] | None = None) -> list[Finding]:
         """`scanned` saves a second scan of the same text."""

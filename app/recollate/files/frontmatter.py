@@ -57,8 +57,16 @@ class Frontmatter:
     opening: str
     lines: tuple[str, ...]
     closing: str
-    entries: tuple[Entry, ...]
-    fences: Collection[int] = ()  # the lines that put a code fence around keys
+
+    @cached_property
+    def entries(self) -> tuple[Entry, ...]:
+        """Read at first use, since many a reader wants only the body."""
+        return _entries(*_bared(self.lines))
+
+    @property
+    def fences(self) -> Collection[int]:
+        """The lines that put a code fence around keys."""
+        return _bared(self.lines)[1].wrapping
 
     @property
     def text(self) -> str:
@@ -156,28 +164,38 @@ def parse_frontmatter(text: str) -> Frontmatter | None:
             return None
         cause = "is larger than 64 KiB" if closing else "has no closing --- line"
         raise BrokenFrontmatter(f"Its frontmatter {cause}, so it is read as plain text.")
-    lines = tuple(split_lines(block))
-    bare = [line.rstrip("\r\n") for line in lines]
-    if "\x1b" in block:
-        bare = [COLOUR.sub("", line) for line in bare]
-    fences = _fences(bare) if "```" in block or "~~~" in block else _Fences()
-    for number in fences.wrapping:
-        bare[number] = ""
-    entries = _entries(bare, fences)
+    front = Frontmatter(opening[0], tuple(split_lines(block)), closing[0])
+    return None if block.strip() and _is_prose(front) else front
+
+
+def _is_prose(front: Frontmatter) -> bool:
+    """As between two horizontal rules."""
+    if _ENTRY.match(COLOUR.sub("", front.lines[0])):
+        return False
+    bare, _ = _bared(front.lines)
     first_word = next((n for n, line in enumerate(bare) if not _is_filler(line, False)), None)
-    has_key = any(_ENTRY.match(entry.lead) for entry in entries)
-    if block.strip() and not (has_key and entries[0].first == first_word):
-        return None  # prose between two horizontal rules
-    return Frontmatter(opening[0], lines, closing[0], entries, fences.wrapping)
+    has_key = any(_ENTRY.match(entry.lead) for entry in front.entries)
+    return not (has_key and front.entries[0].first == first_word)
 
 
 def empty_frontmatter(end: str) -> Frontmatter:
-    return Frontmatter(f"---{end}", (), f"---{end}", ())
+    return Frontmatter(f"---{end}", (), f"---{end}")
 
 
 class _Fences(NamedTuple):
     wrapping: Collection[int] = ()  # the marks around keys
     samples: Collection[int] = ()  # the lines of any other fenced code, which holds no key
+
+
+def _bared(lines: tuple[str, ...]) -> tuple[list[str], _Fences]:
+    """Without line ends, colours, and the fences around keys."""
+    block, bare = "".join(lines), [line.rstrip("\r\n") for line in lines]
+    if "\x1b" in block:
+        bare = [COLOUR.sub("", line) for line in bare]
+    fences = _fences(bare) if "```" in block or "~~~" in block else _Fences()
+    for number in fences.wrapping:
+        bare[number] = ""
+    return bare, fences
 
 
 def _fences(lines: list[str]) -> _Fences:

@@ -26,7 +26,8 @@ def yaml_fault(front: Frontmatter) -> str | None:
 
 def mend_yaml(front: Frontmatter) -> str:
     """The block with each misread value quoted, its keys lined up, and no colours or fences."""
-    lines = [COLOUR.sub("", line) * (n not in front.fences) for n, line in enumerate(front.lines)]
+    fences = front.fences
+    lines = ["" if n in fences else COLOUR.sub("", line) for n, line in enumerate(front.lines)]
     is_aligned = _is_aligned(front)
     for entry in sorted(front.entries, key=lambda entry: -entry.first):
         if _entry_fault(front, entry) and not entry.holds_map:  # in quotes, its keys would be lost

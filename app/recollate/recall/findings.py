@@ -1,6 +1,7 @@
 """Sure suggestions as reasons that agents see. They are worked out at each read, never stored."""
 
 from collections.abc import Callable, Collection
+from functools import partial
 
 from sqlmodel import Session, col, select
 
@@ -9,6 +10,7 @@ from recollate.curate.preferences import FINDINGS_AS_REASONS, get_preference
 from recollate.store.memories import PRESENT
 from recollate.store.suggestion_tables import Suggestion, is_pending
 from recollate.store.tables import Memory
+from recollate.store.unchanged import kept_until_a_write
 
 _MOST_FINDINGS = 2  # on one memory: each is in every session's index
 _REASONS_ALREADY = ("reported", "possibly-superseded")
@@ -19,7 +21,8 @@ def findings_on(
     session: Session, scope_ids: Collection[str], can_read: Callable[[str], bool]
 ) -> dict[int, list[Finding]]:
     """By memory key, the worst first."""
-    if not get_preference(session, FINDINGS_AS_REASONS):
+    is_on = partial(get_preference, session, FINDINGS_AS_REASONS)
+    if not kept_until_a_write(session, FINDINGS_AS_REASONS, is_on):
         return {}
     query = (
         select(Suggestion, Memory.id, Memory.path)

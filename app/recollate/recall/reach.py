@@ -23,6 +23,7 @@ from recollate.store.database import only_a_filter
 from recollate.store.memories import IS_MEMORY, IS_RETIRED, PRESENT, WITHHELD
 from recollate.store.scopes import TEAM, USER
 from recollate.store.tables import RETIRED, Memory, Scope, Source, Status
+from recollate.store.unchanged import kept_until_a_write
 
 USER_WIDE = (USER, "user-wide", "global")
 TEAM_WIDE = (TEAM, "team-wide")
@@ -48,6 +49,11 @@ class Reach:
     @cached_property
     def conditions(self) -> tuple[Any, ...]:
         """Whatever the memory's status."""
+        caller = self.caller
+        whose = caller.kind, *caller.scope_ids, _trees_of(caller)
+        return kept_until_a_write(self.session, whose, self._read_conditions)
+
+    def _read_conditions(self) -> tuple[Any, ...]:
         source_ids = tuple(source.id for source in self.sources)
         return _conditions(self.caller.kind, source_ids, tuple(self._copies_of_forgotten()))
 
@@ -170,12 +176,17 @@ def _called(conditions: tuple[Any, ...]) -> Any:
     return select(Memory).where(*conditions, fits, PRESENT_OR_RETIRED)
 
 
+def _trees_of(caller: Caller) -> tuple[str | None, str | None]:
+    """Its own worktree, and its project's main one."""
+    own = Project.at(caller.folder).tree_root if caller.folder else None
+    return own, caller.project.path if caller.project else None
+
+
 def _one_copy_each(sources: list[Source], caller: Caller) -> list[Source]:
     """Each worktree has its copy of a folder that git tracks. The caller's own counts."""
     if not any(source.boundary for source in sources):
         return sources
-    own = caller.folder and Project.at(caller.folder).tree_root
-    main = caller.project and caller.project.path
+    own, main = _trees_of(caller)
     chosen: dict[str, Source] = {}
     for source in sorted(sources, key=lambda s: (s.boundary != own, s.boundary != main)):
         place = os.path.relpath(source.path, source.boundary) if source.boundary else source.path

@@ -41,6 +41,7 @@ _PRAGMAS = (
 _KEPT_CONNECTIONS = 10  # any beyond these reads the schema anew for one use
 _ROWS_A_STATEMENT = 100
 _IS_WRITING = "is_writing"
+CHANGES_AT_BEGIN = "changes_at_begin"
 _encode = json.JSONEncoder(separators=(",", ":")).encode
 
 Value = TypeVar("Value")
@@ -104,6 +105,7 @@ def open_database(path: Path, *, may_create: bool = True) -> Engine:
     def begin(connection: Connection) -> None:
         connection.exec_driver_sql("BEGIN")
         connection.info[_IS_WRITING] = False
+        connection.info[CHANGES_AT_BEGIN] = connection.connection.total_changes
 
     @event.listens_for(engine, "before_cursor_execute")
     def defer_keys(connection: Connection, cursor: sqlite3.Cursor, statement: str, *_: Any) -> None:

@@ -1,0 +1,30 @@
+"""What every call reads and few writes alter, kept with its connection until anybody writes."""
+
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+from sqlmodel import Session
+
+from recollate.store.database import CHANGES_AT_BEGIN, plain_rows
+from recollate.store.sight import sight_of
+
+Value = TypeVar("Value")
+_KEPT = "kept_until_a_write"
+_MOST_KEPT = 1_000
+
+
+def kept_until_a_write(session: Session, key: Hashable, read: Callable[[], Value]) -> Value:
+    """`read` may depend only on the database, the sight and `key`. Do not alter what it gives."""
+    if session.autoflush:
+        session.flush()
+    info = session.connection().info
+    # The first counts others' commits, as of this transaction; the second, this connection's rows.
+    [state] = plain_rows(session, "SELECT data_version, total_changes() FROM pragma_data_version")
+    if state[1] != info[CHANGES_AT_BEGIN]:
+        return read()  # of rows that may yet be rolled back
+    if _KEPT not in info or info[_KEPT][0] != state or len(info[_KEPT][1]) > _MOST_KEPT:
+        info[_KEPT] = state, {}
+    kept: dict[Any, Value] = info[_KEPT][1]
+    if (key := (key, sight_of(session))) not in kept:
+        kept[key] = read()
+    return kept[key]
