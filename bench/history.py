@@ -17,7 +17,7 @@ from typing import Any
 
 from bench.filler import Writer
 from bench.rows import require
-from recollate.curate.waiting import mark_of
+from recollate.curate.writing.waiting import mark_of
 from recollate.files.disk import digest
 from recollate.store.history import Snapshot
 from recollate.store.versions import pack

@@ -17,8 +17,8 @@ from recollate.agents.agent import Machine
 from recollate.curate.workspace import Workspace
 from recollate.curate.workspace_folders import DATABASE, DEFAULT, folder_of
 from recollate.files.disk import digest
-from recollate.store.backups import Occasion, backup_lock, is_due, make_backup
 from recollate.store.database import MIGRATIONS
+from recollate.store.safekeeping.backups import Occasion, backup_lock, is_due, make_backup
 
 CHANGES_A_MEMORY = 10
 GONE = "long-gone-"  # how the names of the files start that dead pointers lead to

@@ -5,9 +5,9 @@ import sqlite3
 import time
 from contextlib import closing
 
-from recollate.curate.upkeep import back_up
-from recollate.store.backups import DAY_SECONDS, backups_of
-from recollate.store.recoveries import last_recovery
+from recollate.curate.safekeeping.upkeep import back_up
+from recollate.store.safekeeping.backups import DAY_SECONDS, backups_of
+from recollate.store.safekeeping.recoveries import last_recovery
 
 PAGE = 4096
 

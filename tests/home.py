@@ -10,7 +10,7 @@ from pathlib import Path
 from recollate.agents.agent import Machine
 from recollate.agents.claude import slug
 from recollate.curate import authors
-from recollate.curate.catch_up import catch_up
+from recollate.curate.catching_up.catch_up import catch_up
 from recollate.curate.edit import edit
 from recollate.curate.workspace import DEFAULT, Workspace
 from recollate.files.document import Fields

@@ -8,8 +8,8 @@ from bench.lab import Lab
 from bench.rows import Row, require
 from bench.store import Store
 from recollate.curate.authors import at_command_line
-from recollate.curate.catch_up import catch_up, catch_up_sources
-from recollate.curate.purge import purge
+from recollate.curate.catching_up.catch_up import catch_up, catch_up_sources
+from recollate.curate.purging.purge import purge
 from recollate.curate.workspace import Workspace
 from recollate.store.versions import version_data
 

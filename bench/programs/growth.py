@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from bench.awkward import SHAPES
-from recollate.curate.catch_up import catch_up
+from recollate.curate.catching_up.catch_up import catch_up
 from recollate.curate.sources import add_folder
 from recollate.curate.workspace import Workspace
 from recollate.files.diff import diff

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from sqlmodel import select
 
-from recollate.curate.catch_up import catch_up, catch_up_sources
+from recollate.curate.catching_up.catch_up import catch_up, catch_up_sources
 from recollate.curate.workspace import Workspace
 from recollate.store.suggestion_tables import Suggestion
 from recollate.store.tables import Memory

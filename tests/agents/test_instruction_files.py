@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from recollate.agents.claude import plain_slug
-from recollate.curate.commit import perform
+from recollate.curate.catching_up.survey import survey
 from recollate.curate.forget import NeedsConfirmation, forget
 from recollate.curate.instructions import instruction_file, look_into
 from recollate.curate.move import move
@@ -15,7 +15,7 @@ from recollate.curate.pin import pin
 from recollate.curate.preferences import share_source
 from recollate.curate.revert import revert
 from recollate.curate.sources import FolderKind, add_folder
-from recollate.curate.survey import survey
+from recollate.curate.writing.commit import perform
 from recollate.errors import Invalid
 from recollate.store.history import Operation
 from tests.agent import Agent

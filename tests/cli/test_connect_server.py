@@ -17,7 +17,7 @@ from recollate.connect.login import TOKEN_VARIABLE
 from recollate.connect.registry import CONNECTORS
 from recollate.curate.forget import forget
 from recollate.curate.preferences import set_preference
-from recollate.curate.purge import purge
+from recollate.curate.purging.purge import purge
 from tests.agent import listed
 from tests.console import Console
 from tests.home import TOKEN, Home, git, note, read, write

@@ -16,7 +16,7 @@ from recollate.curate.preferences import set_preference
 from recollate.doctor import console as console_check
 from recollate.doctor import watcher
 from recollate.store.tables import Intent
-from recollate.store.wipe import request_wipe
+from recollate.store.wiping.wipe import request_wipe
 from recollate.team.founding import found_team
 from tests.agent import switch_on
 from tests.console import Console

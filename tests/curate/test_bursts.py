@@ -3,10 +3,10 @@ import time
 
 import pytest
 
-from recollate.curate import bursts, catch_up
+from recollate.curate.catching_up import bursts, catch_up
+from recollate.curate.catching_up.watcher import Watcher
 from recollate.curate.pin import pin
 from recollate.curate.revert import revert
-from recollate.curate.watcher import Watcher
 from recollate.errors import Conflict
 from recollate.review.decisions import accept_batch, undo_reviews
 from tests.home import append, git, note, read, wait_until, write

@@ -3,11 +3,11 @@ import shutil
 
 import pytest
 
-from recollate.curate import catch_up as catching_up
+from recollate.curate.catching_up import catch_up as catching_up
+from recollate.curate.catching_up.survey import FOLDER_MISSING
 from recollate.curate.forget import forget
 from recollate.curate.pin import pin
 from recollate.curate.sources import accept_missing_folder
-from recollate.curate.survey import FOLDER_MISSING
 from recollate.curate.unforget import unforget
 from recollate.errors import Unavailable
 from recollate.store.memories import Shelf

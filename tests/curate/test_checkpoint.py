@@ -1,14 +1,14 @@
 import pytest
 
-from recollate.checkpoint_shapes import CheckpointList, Restoration
 from recollate.curate.checkpoint import restore_checkpoint, save_checkpoint
 from recollate.curate.forget import forget
 from recollate.curate.move import move
 from recollate.curate.pin import pin
-from recollate.curate.purge import purge
+from recollate.curate.purging.purge import purge
 from recollate.curate.revert import revert
 from recollate.curate.sources import add_folder, remove_folder
 from recollate.errors import Conflict
+from recollate.shapes.checkpoints import CheckpointList, Restoration
 from recollate.store.checkpoints import present_as_of
 from tests.home import append, note, read, write
 

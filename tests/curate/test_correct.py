@@ -9,7 +9,7 @@ from recollate.curate.correct.choices import Choices
 from recollate.curate.forget import forget
 from recollate.curate.guard import SecretFound
 from recollate.curate.pin import pin
-from recollate.curate.purge import purge
+from recollate.curate.purging.purge import purge
 from recollate.curate.revert import revert
 from recollate.errors import Conflict, Invalid, NotFound, TooLarge
 from recollate.next_session.arrival import check_correction

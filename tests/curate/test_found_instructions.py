@@ -2,7 +2,7 @@
 
 import pytest
 
-from recollate.curate.catch_up import catch_up
+from recollate.curate.catching_up.catch_up import catch_up
 from recollate.curate.checkpoint import restore_checkpoint, save_checkpoint
 from recollate.curate.instructions import look_into
 from recollate.curate.sources import FolderKind, add_folder

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from recollate.curate import journal
+from recollate.curate.catching_up.watcher import Watcher
 from recollate.curate.forget import forget
-from recollate.curate.watcher import Watcher
 from recollate.curate.workspace import Workspace
+from recollate.curate.writing import journal
 from recollate.errors import Unavailable
 from recollate.files import atomic, patience
 from recollate.files.atomic import FileMovedOn, Write

@@ -1,5 +1,5 @@
 from recollate.curate.forget import forget
-from recollate.curate.purge import preview_purge, purge
+from recollate.curate.purging.purge import preview_purge, purge
 from tests.home import TOKEN, append, note, write
 
 PASSWORD = "Zq7" + "xK2vLp9wTn4R"

@@ -1,7 +1,7 @@
 import pytest
 
 from recollate.curate.edit import edit
-from recollate.curate.load_limit import PastTheCut
+from recollate.curate.writing.load_limit import PastTheCut
 from recollate.files.document import Fields
 from tests.home import git, write
 

@@ -1,4 +1,4 @@
-from recollate.curate import catalogue
+from recollate.curate.writing import catalogue
 from recollate.store import search
 from recollate.store.database import plain_rows
 from tests.home import append

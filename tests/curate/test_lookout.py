@@ -4,7 +4,7 @@ import time
 import pytest
 from sqlalchemy import event
 
-from recollate.curate import discovery, lookout
+from recollate.curate.catching_up import discovery, lookout
 from recollate.curate.preferences import AGENTS_ENABLED
 from recollate.curate.workspace import Workspace
 from recollate.recall.caller import Reception, SwitchedOff

@@ -1,12 +1,12 @@
 import pytest
 
-from recollate.checkpoint_shapes import CheckpointList, Restoration
 from recollate.curate.checkpoint import save_checkpoint
 from recollate.curate.forget import forget
-from recollate.curate.purge import purge
+from recollate.curate.purging.purge import purge
 from recollate.curate.revert import Mode, revert
 from recollate.curate.status import set_status
-from recollate.shapes import MemoryList
+from recollate.shapes.checkpoints import CheckpointList, Restoration
+from recollate.shapes.memories import MemoryList
 from recollate.standing import Standing
 from recollate.store.memories import MemoryFilter
 from tests.agent import Agent

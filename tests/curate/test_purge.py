@@ -6,7 +6,7 @@ from recollate.curate.known_secrets import find_holders
 from recollate.curate.move import move
 from recollate.curate.new import create
 from recollate.curate.pin import pin
-from recollate.curate.purge import preview_purge, purge
+from recollate.curate.purging.purge import preview_purge, purge
 from recollate.curate.revert import revert
 from recollate.curate.unforget import unforget
 from recollate.errors import Invalid, NotFound
@@ -184,6 +184,6 @@ def test_a_copy_of_its_secret_that_is_saved_during_the_search_stays_masked(
         write(folder / "bare.md", note("bare", body=f"Sign in with {value} there.\n"))
         return holders
 
-    monkeypatch.setattr("recollate.curate.purge.find_holders", and_then_a_save)
+    monkeypatch.setattr("recollate.curate.purging.purge.find_holders", and_then_a_save)
     home.do(purge, id, "db")
     assert home.memory("bare").withheld

@@ -6,20 +6,20 @@ import sys
 
 import pytest
 
-from recollate.curate import recovery
 from recollate.curate.edit import edit
 from recollate.curate.forget import forget
 from recollate.curate.new import create
 from recollate.curate.pin import pin
 from recollate.curate.preferences import HOLD, get_preference, set_preference
-from recollate.curate.purge import purge
+from recollate.curate.purging.purge import purge
 from recollate.curate.revert import revert
+from recollate.curate.safekeeping import recovery
 from recollate.curate.workspace import Workspace
 from recollate.curate.workspace_folders import names_in
 from recollate.errors import Conflict, Mended, NotFound, Unavailable
 from recollate.files.document import Fields
-from recollate.store import damage
-from recollate.store.backups import backups_of
+from recollate.store.safekeeping import damage
+from recollate.store.safekeeping.backups import backups_of
 from recollate.store.tables import Role
 from recollate.team.people import add_person, all_people, remove_person
 from recollate.team.tokens import create_token, revoke_token, visitor_for_token

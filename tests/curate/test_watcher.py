@@ -6,8 +6,8 @@ import time
 import pytest
 import watchfiles
 
-from recollate.curate import watcher as watching
-from recollate.curate.watcher import Watcher
+from recollate.curate.catching_up import watcher as watching
+from recollate.curate.catching_up.watcher import Watcher
 from recollate.files import events
 from tests.home import append, note, wait_until, write
 

@@ -7,7 +7,7 @@ import pytest
 from sqlmodel import col, select
 
 from recollate.curate.authors import at_console
-from recollate.curate.catch_up import catch_up
+from recollate.curate.catching_up.catch_up import catch_up
 from recollate.curate.unforget import unforget
 from recollate.demo.build import build_demo
 from recollate.demo.clock import moments_of

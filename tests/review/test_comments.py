@@ -3,7 +3,7 @@ import pytest
 from recollate import limits
 from recollate.curate.forget import forget
 from recollate.curate.guard import SecretFound
-from recollate.curate.purge import purge
+from recollate.curate.purging.purge import purge
 from recollate.curate.workspace import ReadOnly, Workspace
 from recollate.errors import Forbidden, Invalid, TooLarge
 from recollate.review.comments import add_comment, comments_on, remove_comment

@@ -9,7 +9,7 @@ from recollate.curate.authors import Author
 from recollate.curate.forget import forget
 from recollate.curate.guard import SecretFound
 from recollate.curate.pin import pin
-from recollate.curate.purge import purge
+from recollate.curate.purging.purge import purge
 from recollate.errors import Conflict, Invalid, NotFound, TooLarge
 from recollate.files.document import Fields
 from recollate.review.held_decisions import (

@@ -3,7 +3,7 @@ from sqlalchemy import event
 
 from recollate.curate.forget import forget
 from recollate.curate.pin import pin
-from recollate.curate.purge import purge
+from recollate.curate.purging.purge import purge
 from recollate.curate.revert import revert
 from recollate.curate.sources import add_folder, remove_folder
 from recollate.review.decisions import accept

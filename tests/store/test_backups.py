@@ -4,10 +4,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from recollate.curate import upkeep
-from recollate.curate.upkeep import Upkeep, back_up, back_up_soon
-from recollate.store.aside import next_folder_aside
-from recollate.store.backups import backup_lock, backups_of
+from recollate.curate.safekeeping import upkeep
+from recollate.curate.safekeeping.upkeep import Upkeep, back_up, back_up_soon
+from recollate.store.safekeeping.aside import next_folder_aside
+from recollate.store.safekeeping.backups import backup_lock, backups_of
 from recollate.store.tables import Intent
 from tests.harm import AT_A_GLANCE, execute, next_days_backup, recovery_of
 from tests.home import wait_until

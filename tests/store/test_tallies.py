@@ -6,7 +6,7 @@ from sqlmodel import select
 from recollate.curate.forget import forget
 from recollate.curate.move import move
 from recollate.curate.pin import pin
-from recollate.curate.purge import purge
+from recollate.curate.purging.purge import purge
 from recollate.standing import Standing
 from recollate.store import tallies
 from recollate.store.memories import MemoryFilter, Shelf, list_memories

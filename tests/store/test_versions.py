@@ -4,7 +4,7 @@ from sqlalchemy import func
 from sqlmodel import select
 
 from recollate.curate.forget import forget
-from recollate.curate.purge import purge
+from recollate.curate.purging.purge import purge
 from recollate.files.disk import digest
 from recollate.store.tables import Version
 from recollate.store.versions import each_version, packed_after, rewrite_versions, version_data

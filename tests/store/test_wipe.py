@@ -4,10 +4,10 @@ from contextlib import closing, contextmanager
 
 import pytest
 
-from recollate.store import index_merge, wipe
 from recollate.store.database import connect
-from recollate.store.index_merge import merge_steps
-from recollate.store.wipe import finish_wipe, request_wipe
+from recollate.store.wiping import index_merge, wipe
+from recollate.store.wiping.index_merge import merge_steps
+from recollate.store.wiping.wipe import finish_wipe, request_wipe
 
 
 @pytest.fixture

@@ -17,7 +17,7 @@ from recollate.curate.forget import forget
 from recollate.curate.line_checks import check_line, line_digest
 from recollate.curate.new import create
 from recollate.curate.pin import pin
-from recollate.curate.purge import purge
+from recollate.curate.purging.purge import purge
 from recollate.curate.secrecy import mark_false_alarm
 from recollate.curate.sources import add_folder
 from recollate.curate.workspaces import add_workspace

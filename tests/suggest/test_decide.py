@@ -3,16 +3,16 @@ import time
 import pytest
 
 from recollate.curate.forget import forget
-from recollate.curate.purge import purge
+from recollate.curate.purging.purge import purge
 from recollate.curate.revert import Mode, revert
 from recollate.errors import Conflict
+from recollate.shapes.suggestions import SuggestionList
 from recollate.store.ranking import DAY
 from recollate.suggest import fixes
 from recollate.suggest.decide import reject, snooze
 from recollate.suggest.findings import look_at_everything_again
 from recollate.suggest.listing import SuggestionFilter, Tray
 from recollate.suggest.undo import undo
-from recollate.suggestion_shapes import SuggestionList
 from tests.home import append, note, read, write
 from tests.suggest.made_up import offer
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from recollate.curate.preferences import MODELS_FOLDER, USE_MODELS, set_preference
-from recollate.curate.purge import purge
+from recollate.curate.purging.purge import purge
 from recollate.errors import Unavailable
 from recollate.store.model_results import ModelResults
 from recollate.suggest.models.shelf import EMBEDDING, FILES, NLI, cached, find_models

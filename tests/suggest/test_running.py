@@ -3,7 +3,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from recollate.curate.purge import purge
+from recollate.curate.purging.purge import purge
 from recollate.errors import Unavailable
 from recollate.suggest import caches, fixes
 from recollate.suggest.background import Checker

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import pytest
 
-from recollate.checkpoint_shapes import CheckpointList
 from recollate.curate.checkpoint import restore_checkpoint, save_checkpoint
 from recollate.curate.correct.choices import Choices
 from recollate.curate.correct.correct import correct
@@ -17,6 +16,7 @@ from recollate.curate.rate import rate
 from recollate.curate.revert import revert
 from recollate.curate.secrecy import mark_false_alarm, withdraw_false_alarm
 from recollate.errors import Forbidden, NotFound
+from recollate.shapes.checkpoints import CheckpointList
 from recollate.standing import Verdict
 from recollate.store.tables import Role
 from recollate.store.team_tables import TokenKind

@@ -1,6 +1,6 @@
 import pytest
 
-from recollate.curate.catch_up import catch_up
+from recollate.curate.catching_up.catch_up import catch_up
 from recollate.curate.correct.choices import Choices
 from recollate.curate.correct.correct import correct
 from recollate.curate.correct.coverage import coverage_for

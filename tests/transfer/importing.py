@@ -4,7 +4,7 @@ import gzip
 from pathlib import Path
 
 from recollate.curate.scratch import scratch_folder
-from recollate.import_shapes import ImportResult
+from recollate.shapes.imports import ImportResult
 from recollate.transfer.importing import Import
 from recollate.transfer.parcel import open_parcel
 from tests.home import read, write

@@ -13,17 +13,17 @@ from sqlalchemy import event
 from sqlmodel import select
 
 from recollate import limits
-from recollate.curate.catalogue import describe_again
 from recollate.curate.checkpoint import restore_checkpoint, save_checkpoint
 from recollate.curate.forget import forget
 from recollate.curate.guard import SecretFound
 from recollate.curate.new import create
-from recollate.curate.purge import purge
+from recollate.curate.purging.purge import purge
 from recollate.curate.revert import revert
+from recollate.curate.writing.catalogue import describe_again
 from recollate.errors import Conflict, Invalid, NotFound, TooLarge, Unavailable
 from recollate.files import atomic
 from recollate.files.document import Fields
-from recollate.import_shapes import ImportResult
+from recollate.shapes.imports import ImportResult
 from recollate.store.origins import Origin
 from recollate.store.tables import Memory
 from recollate.transfer.groundwork import Groundwork
@@ -392,7 +392,7 @@ def meanwhile(monkeypatch, action):
 def test_others_write_while_an_import_reads_its_texts(home, tmp_path, monkeypatch):
     def save():
         home.do(create, home.scope("user").id, Fields("saved", text="Meanwhile"))
-        monkeypatch.setattr("recollate.curate.record.describe", None)  # none under the lock
+        monkeypatch.setattr("recollate.curate.writing.record.describe", None)  # none under the lock
 
     meanwhile(monkeypatch, save)
     assert imported(home, many(tmp_path)).counts["new"] == 40

@@ -16,7 +16,7 @@ from recollate.curate.move import move
 from recollate.curate.new import create
 from recollate.curate.pin import pin
 from recollate.curate.preferences import get_preference, set_preferences
-from recollate.curate.purge import purge
+from recollate.curate.purging.purge import purge
 from recollate.curate.rate import rate
 from recollate.curate.revert import revert
 from recollate.curate.secrecy import mark_false_alarm

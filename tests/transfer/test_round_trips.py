@@ -9,7 +9,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from recollate.curate.checkpoint import restore_checkpoint, save_checkpoint
-from recollate.curate.purge import confirmation_name, purge
+from recollate.curate.purging.purge import confirmation_name, purge
 from recollate.curate.rate import rate
 from recollate.errors import Conflict, Invalid, NotFound
 from recollate.review.comments import add_comment

@@ -6,9 +6,9 @@ from functools import cache
 
 import pytest
 
-from recollate.curate import database_file
+from recollate.curate.safekeeping import database_file
 from recollate.files import kernel
-from recollate.store import roster
+from recollate.store.safekeeping import roster
 from tests.home import read, write
 from tests.platforms import as_on_windows
 from tests.trust.crashes import victim

@@ -12,7 +12,7 @@ import pytest
 from recollate.curate.edit import edit
 from recollate.curate.forget import forget
 from recollate.curate.pin import pin
-from recollate.curate.purge import purge
+from recollate.curate.purging.purge import purge
 from recollate.errors import Conflict, Mended
 from recollate.files.document import Fields
 from tests.harm import AT_A_GLANCE, PAGE, execute, next_days_backup, overwrite, recovery_of

@@ -10,9 +10,9 @@ from contextlib import ExitStack
 import pytest
 from sqlmodel import Session
 
-from recollate.curate import commit
+from recollate.curate.catching_up.watcher import Watcher
 from recollate.curate.pin import pin
-from recollate.curate.watcher import Watcher
+from recollate.curate.writing import commit
 from recollate.errors import Unavailable
 from recollate.files import atomic
 from tests.console import Console, eventually
@@ -188,7 +188,7 @@ def test_a_source_that_returns_has_its_ids_and_pins_and_is_watched(home, sandbox
 def test_with_no_inotify_left_it_says_so_polls_and_asks_again(
     home, sandbox, monkeypatch, kind, count
 ):
-    monkeypatch.setattr("recollate.curate.watcher._ASK_AGAIN_SECONDS", 0.5)
+    monkeypatch.setattr("recollate.curate.catching_up.watcher._ASK_AGAIN_SECONDS", 0.5)
     folder = home.indexed("a")
     sandbox.limit_inotify(kind, count)
     (watcher := Watcher(home.workspace)).start()

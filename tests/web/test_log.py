@@ -107,7 +107,7 @@ def test_a_teams_log_says_who_did_what_in_none_of_their_words(home, console):
     assert not told(route="/healthz")
     errors = [error for line in lines for error in line.get("traceback", ())]
     frames = [f for error in errors if error["type"] == "IntegrityError" for f in error["frames"]]
-    assert any(frame.startswith("recollate.curate.commit:") for frame in frames)
+    assert any(frame.startswith("recollate.curate.writing.commit:") for frame in frames)
 
 
 @pytest.mark.parametrize("style", ["json", "plain"])

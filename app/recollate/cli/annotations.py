@@ -7,7 +7,7 @@ from recollate.files.git import checkout_of
 from recollate.files.paths import is_within
 
 if TYPE_CHECKING:
-    from recollate.suggestion_shapes import SuggestionList
+    from recollate.shapes.suggestions import SuggestionList
 
 # As in the toolkit's command.ts.
 _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})

@@ -10,8 +10,8 @@ from recollate.cli.terminal import counted, remark, say, say_table
 from recollate.standing import Standing
 
 if TYPE_CHECKING:
-    from recollate.context_shapes import ShownMemory
-    from recollate.shapes import Memory, MemoryList, SearchResult
+    from recollate.shapes.context import ShownMemory
+    from recollate.shapes.memories import Memory, MemoryList, SearchResult
 
 
 def list_memories(
@@ -27,7 +27,7 @@ def list_memories(
     """List memories: pinned ones, then the newest."""
     if pinned and forgotten:
         raise typer.BadParameter("give --pinned or --forgotten, not both.")
-    from recollate.shapes import MemoryList
+    from recollate.shapes.memories import MemoryList
     from recollate.store.memories import MemoryFilter, Shelf
     from recollate.store.scopes import find_scope, tracked_sources
 
@@ -48,7 +48,7 @@ def search(
     as_json: AsJson = False,
 ) -> None:
     """Find the memories that hold all the words, or else some."""
-    from recollate.shapes import SearchResult
+    from recollate.shapes.memories import SearchResult
     from recollate.store.memories import MemoryFilter
     from recollate.store.scopes import find_scope
 
@@ -60,7 +60,7 @@ def search(
 
 def show(reference: Reference, as_json: AsJson = False) -> None:
     """Print a memory, with the revision that `edit` asks for."""
-    from recollate.context_shapes import ShownMemory
+    from recollate.shapes.context import ShownMemory
 
     with readable_workspace() as workspace:
         shown = ShownMemory.named(workspace, reference)

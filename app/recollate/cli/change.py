@@ -12,7 +12,7 @@ from recollate.cli.receipts import report_memory
 from recollate.cli.terminal import can_ask, require_consent
 
 if TYPE_CHECKING:
-    from recollate.curate.commit import Outcome
+    from recollate.curate.writing.commit import Outcome
 
 _TEXT_FILE = typer.Option(metavar="F", help="The file that holds its text; - for standard input.")
 _DESCRIPTION = typer.Option(metavar="D", help="One line, by which an agent decides to read it.")
@@ -71,7 +71,7 @@ def edit(
 
 
 def _asking_before_cut(save: Callable[..., "Outcome"], as_json: bool) -> "Outcome":
-    from recollate.curate.load_limit import PastTheCut
+    from recollate.curate.writing.load_limit import PastTheCut
 
     try:
         return save(asks_before_cut=can_ask(as_json))

@@ -10,15 +10,15 @@ from recollate.cli.plumbing import answer, author_in, current_workspace
 from recollate.cli.terminal import can_ask, remark, require_consent, say, say_table
 
 if TYPE_CHECKING:
-    from recollate.checkpoint_shapes import CheckpointList, Restoration
+    from recollate.shapes.checkpoints import CheckpointList, Restoration
 
 
 def save(
     label: Annotated[str | None, typer.Argument(metavar="[LABEL]")] = None, as_json: AsJson = False
 ) -> None:
     """Mark this point in the history."""
-    from recollate.checkpoint_shapes import Checkpoint
     from recollate.curate.checkpoint import save_checkpoint
+    from recollate.shapes.checkpoints import Checkpoint
 
     with current_workspace() as workspace:
         saved = Checkpoint.of(save_checkpoint(workspace, author_in(workspace), label))
@@ -27,7 +27,7 @@ def save(
 
 def list_checkpoints(limit: Limit = None, as_json: AsJson = False) -> None:
     """List checkpoints, newest first."""
-    from recollate.checkpoint_shapes import CheckpointList
+    from recollate.shapes.checkpoints import CheckpointList
 
     with current_workspace() as workspace, workspace.reading() as session:
         listed = CheckpointList.of(session, limit)
@@ -47,7 +47,7 @@ def restore(
 
     Without --yes it asks on a terminal, and elsewhere only compares.
     """
-    from recollate.checkpoint_shapes import Restoration
+    from recollate.shapes.checkpoints import Restoration
 
     with current_workspace() as workspace:
         preview = Restoration.preview(workspace, checkpoint, scope)

@@ -17,9 +17,9 @@ from recollate.curate.workspace import Workspace
 from recollate.curate.workspace_folders import data_folder
 from recollate.errors import Invalid, NotFound, Refusal
 from recollate.files.git import checkout_of
-from recollate.laptop_shapes import Fate, Welcome
 from recollate.next_session.auto_memory import switch_of
 from recollate.next_session.server_only import switch_off
+from recollate.shapes.laptop import Fate, Welcome
 
 _LONGEST_LINE = 4096
 

@@ -13,7 +13,7 @@ from recollate.cli.terminal import counted, remark, say
 
 if TYPE_CHECKING:
     from recollate.agents.loading.context import Skipped
-    from recollate.context_shapes import SessionContext
+    from recollate.shapes.context import SessionContext
 
 Agent = Annotated[
     str, typer.Argument(metavar="AGENT", help="claude, codex, gemini, qwen, opencode or copilot.")
@@ -33,8 +33,8 @@ def context(agent: Agent, cwd: Folder = ".", as_json: AsJson = False) -> None:
 
     For OpenCode it takes the version that is installed; opencode1 and opencode2 choose one.
     """
-    from recollate.context_shapes import SessionContext
     from recollate.next_session.foresee import foresee
+    from recollate.shapes.context import SessionContext
 
     with readable_workspace() as workspace:
         shown = SessionContext.of(foresee(workspace, agent, cwd))
@@ -48,8 +48,8 @@ def auto_memory(
     as_json: AsJson = False,
 ) -> None:
     """Switch an agent's own memory off or on for a project, or say how it stands."""
-    from recollate.context_shapes import AutoMemory
     from recollate.next_session.auto_memory import set_auto_memory, switch_of
+    from recollate.shapes.context import AutoMemory
 
     cwd = os.path.abspath(os.path.expanduser(cwd))
     with current_workspace() as workspace:

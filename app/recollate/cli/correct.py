@@ -12,7 +12,7 @@ from recollate.cli.plumbing import answer, author_in, current_workspace
 from recollate.cli.terminal import counted, remark, say
 
 if TYPE_CHECKING:
-    from recollate.correction_shapes import CorrectionCheck, CorrectionResult
+    from recollate.shapes.corrections import CorrectionCheck, CorrectionResult
 
 _Many = list[str] | None
 _INSERTING = ("correction", "new memory", "note", "addition")
@@ -63,7 +63,6 @@ def correct(
     if any("=" not in each for each in text or ()):
         raise typer.BadParameter("--text takes an edit's id, then =, then its words.")
 
-    from recollate.correction_shapes import CorrectionResult
     from recollate.curate.correct import correct as action
     from recollate.curate.correct.choices import Choices
     from recollate.curate.correct.coverage import coverage_for
@@ -71,6 +70,7 @@ def correct(
     from recollate.curate.correct.record import Correcting
     from recollate.errors import Invalid
     from recollate.next_session.arrival import check_correction
+    from recollate.shapes.corrections import CorrectionResult
 
     try:
         way = parse_mode(mode)

@@ -39,7 +39,7 @@ def doctor(as_json: AsJson = False) -> None:
 
 def reindex(as_json: AsJson = False) -> None:
     """Make the search index anew."""
-    from recollate.curate.reindex import reindex
+    from recollate.curate.safekeeping.reindex import reindex
 
     with workspace_as_it_is() as workspace:
         files = reindex(workspace)

@@ -22,7 +22,7 @@ def add(
 ) -> None:
     """Add a project, or a plain folder of memory files."""
     from recollate.curate.sources import FolderKind, add_folder
-    from recollate.shapes import ScopeList
+    from recollate.shapes.scopes import ScopeList
 
     with current_workspace() as workspace:
         row = add_folder(workspace, path, FolderKind(kind) if kind else None)
@@ -37,7 +37,7 @@ def add(
 def remove(path: Folder, as_json: AsJson = False) -> None:
     """Stop following an added folder. Its files and its history stay."""
     from recollate.curate.sources import remove_folder
-    from recollate.shapes import Removed
+    from recollate.shapes.scopes import Removed
 
     with current_workspace() as workspace:
         remove_folder(workspace, author_in(workspace), path)

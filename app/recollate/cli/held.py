@@ -9,14 +9,14 @@ from recollate.cli.plumbing import answer, author_in, current_workspace
 from recollate.cli.terminal import remark, say
 
 if TYPE_CHECKING:
-    from recollate.held_shapes import HeldInFull
+    from recollate.shapes.held import HeldInFull
 
 HeldId = Annotated[int, typer.Argument(metavar="ID", help="From `review list`.")]
 
 
 def show(held: HeldId, as_json: AsJson = False) -> None:
     """Print what approving a held save would change, with its risks and comments."""
-    from recollate.held_shapes import HeldInFull
+    from recollate.shapes.held import HeldInFull
 
     with current_workspace() as workspace:
         answer(HeldInFull.read(workspace, held), as_json, _say_held)
@@ -24,8 +24,8 @@ def show(held: HeldId, as_json: AsJson = False) -> None:
 
 def approve(held: HeldId, as_json: AsJson = False) -> None:
     """Carry a held save out, under its agent's name."""
-    from recollate.held_shapes import HeldInFull
     from recollate.review import held_decisions
+    from recollate.shapes.held import HeldInFull
 
     with current_workspace() as workspace:
         outcome = held_decisions.approve(workspace, author_in(workspace), held)
@@ -34,8 +34,8 @@ def approve(held: HeldId, as_json: AsJson = False) -> None:
 
 def reject(held: HeldId, as_json: AsJson = False) -> None:
     """Turn a held save down."""
-    from recollate.held_shapes import HeldInFull
     from recollate.review import held_decisions
+    from recollate.shapes.held import HeldInFull
 
     with current_workspace() as workspace:
         held_decisions.reject(workspace, author_in(workspace), held)
@@ -44,8 +44,8 @@ def reject(held: HeldId, as_json: AsJson = False) -> None:
 
 def undo(held: HeldId, as_json: AsJson = False) -> None:
     """Take the decision on a held save back, so that it waits again."""
-    from recollate.held_shapes import HeldInFull
     from recollate.review import held_decisions
+    from recollate.shapes.held import HeldInFull
 
     with current_workspace() as workspace:
         held_decisions.undo_decision(workspace, author_in(workspace), held)
@@ -56,8 +56,8 @@ def comment(
     held: HeldId, text: Annotated[str, typer.Argument(metavar="TEXT")], as_json: AsJson = False
 ) -> None:
     """Comment on a held save. No agent's tool shows it."""
-    from recollate.held_shapes import HeldInFull
     from recollate.review import held_decisions
+    from recollate.shapes.held import HeldInFull
 
     with current_workspace() as workspace:
         held_decisions.comment_on_held(workspace, author_in(workspace), held, text)

@@ -13,7 +13,7 @@ from recollate.cli.receipts import report_change
 from recollate.cli.terminal import can_ask, remark, require_consent, say_bytes, say_table
 
 if TYPE_CHECKING:
-    from recollate.shapes import Change, ChangeList
+    from recollate.shapes.changes import Change, ChangeList
 
 _MOST_NAMES = 3
 
@@ -29,7 +29,7 @@ def changes(
     as_json: AsJson = False,
 ) -> None:
     """List changes, newest first, those of agents too."""
-    from recollate.shapes import ChangeList
+    from recollate.shapes.changes import ChangeList
     from recollate.store.history import ChangeFilter
     from recollate.store.memories import find_memory
 

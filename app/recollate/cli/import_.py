@@ -10,7 +10,7 @@ from recollate.cli.plumbing import answer, author_in, current_workspace
 from recollate.cli.terminal import can_ask, counted, remark, require_consent, say, say_table
 
 if TYPE_CHECKING:
-    from recollate.import_shapes import ImportEntry, ImportResult
+    from recollate.shapes.imports import ImportEntry, ImportResult
 
 _MOST_LISTED = 50  # of each outcome; --json has them all
 _FEW = 10
@@ -47,7 +47,7 @@ def import_(
     import os
 
     from recollate.curate.scratch import scratch_folder
-    from recollate.import_shapes import ImportResult
+    from recollate.shapes.imports import ImportResult
     from recollate.transfer.jobs import job_for
     from recollate.transfer.parcel import open_parcel
 

@@ -24,7 +24,7 @@ Shape = TypeVar("Shape", bound="BaseModel")
 
 @contextmanager
 def workspace_as_it_is() -> Iterator[Workspace]:
-    from recollate.curate.upkeep import back_up_soon
+    from recollate.curate.safekeeping.upkeep import back_up_soon
     from recollate.curate.workspace import Workspace
 
     with closing(Workspace()) as workspace:
@@ -36,7 +36,7 @@ def workspace_as_it_is() -> Iterator[Workspace]:
 
 
 def tell_of_recovery(workspace: Workspace) -> None:
-    from recollate.curate.recovery_news import news_for_a_command
+    from recollate.curate.safekeeping.recovery_news import news_for_a_command
 
     if news := news_for_a_command(workspace):
         remark(news)
@@ -64,7 +64,7 @@ def readable_workspace() -> Iterator[Workspace]:
 
 
 def catch_up_visibly(workspace: Workspace) -> None:
-    from recollate.curate.catch_up import catch_up
+    from recollate.curate.catching_up.catch_up import catch_up
 
     with indexing_progress() as progress:
         try:

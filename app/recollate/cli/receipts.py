@@ -8,12 +8,12 @@ from recollate.cli.plumbing import answer
 from recollate.cli.terminal import remark, say
 
 if TYPE_CHECKING:
-    from recollate.curate.commit import Outcome
     from recollate.curate.workspace import Workspace
+    from recollate.curate.writing.commit import Outcome
 
 
 def report_memory(workspace: Workspace, outcome: Outcome, verb: str, as_json: bool) -> None:
-    from recollate.shapes import ChangedMemory
+    from recollate.shapes.memories import ChangedMemory
 
     memory = ChangedMemory.of(workspace, outcome)
     sentence = f"{verb} “{memory.name}” ({memory.path})."
@@ -22,7 +22,7 @@ def report_memory(workspace: Workspace, outcome: Outcome, verb: str, as_json: bo
 
 def report_change(workspace: Workspace, outcome: Outcome, sentence: str, as_json: bool) -> None:
     """For a write that may touch any number of memories."""
-    from recollate.shapes import ChangedMemories
+    from recollate.shapes.memories import ChangedMemories
 
     changed = ChangedMemories.of(workspace, outcome)
     answer(changed, as_json, lambda _: _say_outcome(outcome, sentence))

@@ -12,7 +12,7 @@ from recollate.cli.terminal import counted, remark, say, say_table
 
 if TYPE_CHECKING:
     from recollate.curate.workspace import Workspace
-    from recollate.review_shapes import Queue, ReviewOfMemory, Reviews
+    from recollate.shapes.review import Queue, ReviewOfMemory, Reviews
 
 Seen = Annotated[
     int,
@@ -28,7 +28,7 @@ Seen = Annotated[
 def list_waiting(limit: Limit = None, as_json: AsJson = False) -> None:
     """List agents' and outside changes that nobody has looked at, riskiest first."""
     from recollate.review.queue import weigh
-    from recollate.review_shapes import Queue
+    from recollate.shapes.review import Queue
 
     with current_workspace() as workspace:
         weigh(workspace)
@@ -38,7 +38,7 @@ def list_waiting(limit: Limit = None, as_json: AsJson = False) -> None:
 
 def show(reference: Reference, as_json: AsJson = False) -> None:
     """Print what waits of one memory as one diff, with its risks, reviewer and comments."""
-    from recollate.review_shapes import ReviewOfMemory
+    from recollate.shapes.review import ReviewOfMemory
     from recollate.store.memories import find_memory
 
     with current_workspace() as workspace, workspace.reading() as session:
@@ -49,7 +49,7 @@ def show(reference: Reference, as_json: AsJson = False) -> None:
 def accept(reference: Reference, seen: Seen, as_json: AsJson = False) -> None:
     """Accept the changes to one memory, unless it has changed since you saw it."""
     from recollate.review import decisions
-    from recollate.review_shapes import Reviews
+    from recollate.shapes.review import Reviews
 
     with current_workspace() as workspace:
         memory_id = _id_of(workspace, reference)
@@ -61,7 +61,7 @@ def accept_low_risk(seen: Seen, as_json: AsJson = False) -> None:
     """Accept all that has no risk, and no change newer than the one that you saw."""
     from recollate.review import decisions
     from recollate.review.queue import low_risk_until, weigh
-    from recollate.review_shapes import Reviews
+    from recollate.shapes.review import Reviews
 
     with current_workspace() as workspace:
         weigh(workspace)
@@ -82,7 +82,7 @@ def revert(
     """Undo all the changes that wait of one memory, as one change."""
     from recollate.curate.guard import SecretFound
     from recollate.review.decisions import revert_run
-    from recollate.review_shapes import Reviews
+    from recollate.shapes.review import Reviews
 
     with current_workspace() as workspace:
         author, memory_id = author_in(workspace), _id_of(workspace, reference)
@@ -100,7 +100,7 @@ def undo(
 ) -> None:
     """Take decisions back, so that their changes wait again."""
     from recollate.review.decisions import undo_reviews
-    from recollate.review_shapes import Reopened
+    from recollate.shapes.review import Reopened
 
     with current_workspace() as workspace:
         memories = undo_reviews(workspace, author_in(workspace), reviews)
@@ -115,7 +115,7 @@ def comment(
 ) -> None:
     """Comment on a memory. No agent's tool shows it."""
     from recollate.review.comments import add_comment
-    from recollate.review_shapes import Comment
+    from recollate.shapes.review import Comment
 
     with current_workspace() as workspace:
         added = add_comment(workspace, author_in(workspace), _id_of(workspace, reference), text)

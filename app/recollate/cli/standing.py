@@ -42,7 +42,7 @@ def rate(
     """Rate a memory, or confirm that it is still true."""
     from recollate.cli.references import memory_id
     from recollate.curate.rate import rate
-    from recollate.shapes import RankedMemory
+    from recollate.shapes.memories import RankedMemory
 
     with current_workspace() as workspace:
         memory = rate(

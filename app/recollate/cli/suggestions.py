@@ -14,7 +14,7 @@ from recollate.errors import Invalid
 
 if TYPE_CHECKING:
     from recollate.curate.workspace import Workspace
-    from recollate.suggestion_shapes import SuggestionList
+    from recollate.shapes.suggestions import SuggestionList
 
 SuggestionId = Annotated[str, typer.Argument(metavar="ID", help="A suggestion's, from `check`.")]
 
@@ -54,11 +54,11 @@ def check(
     """List suggestions. Exit status 1 when there are any, or when a rule could not run."""
     from recollate.cli.annotations import annotations
     from recollate.curate.preferences import MODELS_FOLDER, RETIRED_TERMS
+    from recollate.shapes.suggestions import SuggestionList
     from recollate.suggest.check import own_settings, scratch_workspace
     from recollate.suggest.findings import look_at_everything_again, refresh
     from recollate.suggest.listing import SuggestionFilter
     from recollate.suggest.registry import chosen_rules
-    from recollate.suggestion_shapes import SuggestionList
 
     try:
         rules = chosen_rules(rule or [], skip or [])
@@ -99,7 +99,7 @@ def fix(
 ) -> None:
     """Apply a suggestion's fix, as a change that can be reverted."""
     from recollate.files.lines import plain
-    from recollate.shapes import ChangedMemories
+    from recollate.shapes.memories import ChangedMemories
     from recollate.suggest.decide import Choice, approve
 
     with current_workspace() as workspace:
@@ -149,7 +149,7 @@ def reopen(suggestion: SuggestionId, as_json: AsJson = False) -> None:
 
 
 def _report(workspace: "Workspace", suggestion_id: str, sentence: str, as_json: bool) -> None:
-    from recollate.suggestion_shapes import Decision
+    from recollate.shapes.suggestions import Decision
 
     answer(Decision.of(workspace, suggestion_id), as_json, lambda _: say(sentence))
 

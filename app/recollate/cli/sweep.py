@@ -9,7 +9,7 @@ from recollate.cli.plumbing import answer, author_in, current_workspace
 from recollate.cli.terminal import can_ask, remark, require_consent, say, say_table
 
 if TYPE_CHECKING:
-    from recollate.sweep_shapes import AgentRevert
+    from recollate.shapes.sweep import AgentRevert
 
 
 def revert_agent(
@@ -27,7 +27,7 @@ def revert_agent(
     """
     from recollate.review import sweep
     from recollate.review.sweep_span import Span
-    from recollate.sweep_shapes import AgentRevert
+    from recollate.shapes.sweep import AgentRevert
 
     with current_workspace() as workspace:
         with workspace.reading() as session:

@@ -13,8 +13,8 @@ from recollate.cli.terminal import can_ask, confirm, counted, remark, say
 
 if TYPE_CHECKING:
     from recollate.curate.workspace import Workspace
+    from recollate.shapes.tidy import Run, Runs, Tidying
     from recollate.suggest.tidy.outgoing import Outgoing
-    from recollate.tidy_shapes import Run, Runs, Tidying
 
 
 def tidy(
@@ -57,7 +57,7 @@ def _prepare(workspace: Workspace, scope: str | None) -> Outgoing:
 def _offer(
     workspace: Workspace, outgoing: Outgoing, *, yes: bool, show: bool, as_json: bool
 ) -> None:
-    from recollate.tidy_shapes import Tidying
+    from recollate.shapes.tidy import Tidying
 
     shape = Tidying.of(outgoing)
     if show:
@@ -75,9 +75,9 @@ def _offer(
 
 
 def _run(workspace: Workspace, outgoing: Outgoing, *, is_quiet: bool) -> Run:
+    from recollate.shapes.tidy import Run
     from recollate.store.suggestion_tables import TidyRun
     from recollate.suggest.tidy.reading import Reading
-    from recollate.tidy_shapes import Run
 
     def progress(run: TidyRun) -> None:
         if not is_quiet:
@@ -87,9 +87,9 @@ def _run(workspace: Workspace, outgoing: Outgoing, *, is_quiet: bool) -> Run:
 
 
 def _runs(workspace: Workspace) -> Runs:
+    from recollate.shapes.tidy import Run, Runs
     from recollate.suggest.tidy.runs import recent_runs
     from recollate.suggest.tidy.schedule import next_run
-    from recollate.tidy_shapes import Run, Runs
 
     with workspace.reading() as session:
         due = next_run(session)

@@ -13,7 +13,7 @@ from recollate.errors import Invalid, NotFound
 
 if TYPE_CHECKING:
     from recollate.curate.workspace import Workspace
-    from recollate.team_shapes import NewToken, Token, TokenList
+    from recollate.shapes.team import NewToken, Token, TokenList
 
 User = Annotated[str | None, typer.Option(metavar="NAME", help="Whose, in a team.")]
 
@@ -34,9 +34,9 @@ def create(
     as_json: AsJson = False,
 ) -> None:
     """Make a token for an agent or a script, and print it once."""
+    from recollate.shapes.team import NewToken
     from recollate.store.team_tables import TokenKind
     from recollate.team.tokens import create_token
-    from recollate.team_shapes import NewToken
 
     kind = TokenKind.SCRIPT if script else TokenKind.AGENT
     with workspace_as_it_is() as workspace:
@@ -55,8 +55,8 @@ def create(
 
 def list_tokens(user: User = None, as_json: AsJson = False) -> None:
     """List the tokens that are not revoked, newest first."""
+    from recollate.shapes.team import Token, TokenList
     from recollate.team.tokens import live_tokens
-    from recollate.team_shapes import Token, TokenList
 
     with workspace_as_it_is() as workspace, workspace.reading() as session:
         rows = live_tokens(session, None if user is None else id_of(workspace, user))
@@ -69,8 +69,8 @@ def revoke(
     as_json: AsJson = False,
 ) -> None:
     """Refuse a token from now on."""
+    from recollate.shapes.team import Token
     from recollate.team.tokens import revoke_token
-    from recollate.team_shapes import Token
 
     with workspace_as_it_is() as workspace:
         row = revoke_token(workspace, token_id)

@@ -14,7 +14,7 @@ from recollate.errors import Invalid
 
 if TYPE_CHECKING:
     from recollate.curate.workspace import Workspace
-    from recollate.team_shapes import AdmittedUser, RemovedUser, UserList
+    from recollate.shapes.team import AdmittedUser, RemovedUser, UserList
 
 
 class RoleName(StrEnum):
@@ -76,7 +76,7 @@ def list_users(
     as_json: AsJson = False,
 ) -> None:
     """List the people and their roles."""
-    from recollate.team_shapes import UserList
+    from recollate.shapes.team import UserList
 
     with workspace_as_it_is() as workspace, workspace.reading() as session:
         listed = UserList.of(session, removed=removed)
@@ -89,9 +89,9 @@ def set_role(
     name: Name, role: Annotated[RoleName, typer.Argument(metavar="ROLE")], as_json: AsJson = False
 ) -> None:
     """Make a person a viewer, an editor or an owner."""
+    from recollate.shapes.team import User
     from recollate.store.tables import Role
     from recollate.team import people
-    from recollate.team_shapes import User
 
     with workspace_as_it_is() as workspace:
         user = User.of(people.set_role(workspace, id_of(workspace, name), Role(role)))
@@ -108,8 +108,8 @@ def reset(name: Name, password_stdin: PasswordStdin = False, as_json: AsJson = F
 
 def remove(name: Name, as_json: AsJson = False) -> None:
     """End a person's sign-ins and tokens. Their changes and their memory stay."""
+    from recollate.shapes.team import RemovedUser
     from recollate.team import people
-    from recollate.team_shapes import RemovedUser
 
     with workspace_as_it_is() as workspace:
         person = people.remove_person(workspace, id_of(workspace, name))
@@ -151,9 +151,9 @@ def _ask_before_founding(workspace: "Workspace") -> None:
 def _admit(
     workspace: "Workspace", person_id: str, password_hash: str | None, **more: object
 ) -> "AdmittedUser":
+    from recollate.shapes.team import AdmittedUser
     from recollate.team.accounts import reset_password
     from recollate.team.people import present_person
-    from recollate.team_shapes import AdmittedUser
     from recollate.web.running import public_address
 
     base = public_address(workspace)  # a faulty RECOLLATE_URL must not cost anyone a password

@@ -13,13 +13,13 @@ from recollate.connect.launch import Launch
 from recollate.connect.login import Login, keep_login, login_of
 from recollate.connect.plan import FileChange, Plan, Receipt, UnusableConfig
 from recollate.connect.registry import CONNECTORS, connector_for
-from recollate.curate import journal
 from recollate.curate.workspace import Workspace
+from recollate.curate.writing import journal
 from recollate.errors import Unavailable
 from recollate.files.atomic import FileMovedOn
 from recollate.files.disk import cause_of
 from recollate.store import settings
-from recollate.store.wipe import empty_log
+from recollate.store.wiping.wipe import empty_log
 
 _ATTEMPTS = 5
 

@@ -7,9 +7,7 @@ from sqlmodel import Session
 
 from recollate.agents.registry import DIALECTS
 from recollate.curate.authors import Author
-from recollate.curate.catch_up import catch_up_sources
-from recollate.curate.commit import Outcome, perform
-from recollate.curate.conform import allows
+from recollate.curate.catching_up.catch_up import catch_up_sources
 from recollate.curate.indexes import (
     index_to_write,
     pointers_by_step,
@@ -18,9 +16,11 @@ from recollate.curate.indexes import (
 )
 from recollate.curate.notes import checked_note
 from recollate.curate.pin import lift_pointer
-from recollate.curate.plan import Plan
-from recollate.curate.step import Step
 from recollate.curate.workspace import Workspace
+from recollate.curate.writing.commit import Outcome, perform
+from recollate.curate.writing.conform import allows
+from recollate.curate.writing.plan import Plan
+from recollate.curate.writing.step import Step
 from recollate.errors import Conflict, NotFound
 from recollate.files.pointers import pointer_line
 from recollate.store import checkpoints, history

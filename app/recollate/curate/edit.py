@@ -4,13 +4,13 @@ from collections.abc import Mapping
 
 from recollate import limits
 from recollate.curate.authors import Author
-from recollate.curate.commit import Outcome, perform
 from recollate.curate.fields import checked, require_free_name
 from recollate.curate.indexes import as_written, indexes_for, paths_of
-from recollate.curate.plan import Plan, require_present
 from recollate.curate.rename import follow_rename
-from recollate.curate.step import Step
 from recollate.curate.workspace import Workspace
+from recollate.curate.writing.commit import Outcome, perform
+from recollate.curate.writing.plan import Plan, require_present
+from recollate.curate.writing.step import Step
 from recollate.errors import Conflict, Invalid
 from recollate.files.document import Document, Fields, one_line
 from recollate.files.encoding import text_of

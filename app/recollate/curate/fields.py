@@ -5,7 +5,7 @@ from dataclasses import asdict
 from sqlmodel import select
 
 from recollate import limits
-from recollate.curate.plan import Plan
+from recollate.curate.writing.plan import Plan
 from recollate.errors import Conflict, Invalid, TooLarge
 from recollate.files.document import Fields, one_line
 from recollate.files.lines import plain

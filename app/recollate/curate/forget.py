@@ -8,13 +8,13 @@ from functools import cache
 
 from recollate.agents.dialect import INDEX_NAME
 from recollate.curate.authors import Author
-from recollate.curate.commit import Outcome, perform
 from recollate.curate.fields import checked
 from recollate.curate.indexes import remove_pointers
 from recollate.curate.notes_folder import ask_to_forget
-from recollate.curate.plan import Plan, require_memories
-from recollate.curate.step import Step
 from recollate.curate.workspace import Workspace
+from recollate.curate.writing.commit import Outcome, perform
+from recollate.curate.writing.plan import Plan, require_memories
+from recollate.curate.writing.step import Step
 from recollate.errors import Invalid, Refusal
 from recollate.files import git
 from recollate.files.document import Document, Fields

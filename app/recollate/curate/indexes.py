@@ -7,8 +7,8 @@ from sqlmodel import col, select
 
 from recollate.agents.dialect import INDEX_NAME
 from recollate.agents.registry import DIALECTS
-from recollate.curate.plan import Plan
-from recollate.curate.step import Step, index_of
+from recollate.curate.writing.plan import Plan
+from recollate.curate.writing.step import Step, index_of
 from recollate.files.encoding import text_of
 from recollate.files.paths import fold, stem_of
 from recollate.files.pointer_order import put_back

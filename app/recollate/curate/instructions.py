@@ -10,12 +10,12 @@ from sqlmodel import Session, col, select
 from recollate.agents.agent import Machine, Project
 from recollate.agents.instructions import INSTRUCTIONS
 from recollate.agents.loading.registry import LOADERS, load_context
-from recollate.curate.catch_up import catch_up, catch_up_sources
-from recollate.curate.plan import Plan
+from recollate.curate.catching_up.catch_up import catch_up, catch_up_sources
 from recollate.curate.sources import FolderKind, add_folder
 from recollate.curate.stand_in import stands_in_for
-from recollate.curate.step import Step
 from recollate.curate.workspace import Workspace
+from recollate.curate.writing.plan import Plan
+from recollate.curate.writing.step import Step
 from recollate.errors import Invalid, NotFound
 from recollate.files.disk import Unreadable, read_file
 from recollate.files.encoding import text_of

@@ -4,15 +4,15 @@ from collections import Counter
 from collections.abc import Sequence
 
 from recollate.curate.authors import Author
-from recollate.curate.commit import Outcome, perform
-from recollate.curate.conform import require_unfixed
 from recollate.curate.fields import require_free_name
 from recollate.curate.indexes import by_source, index_to_write, pointers_by_step, remove_pointers
 from recollate.curate.new import choose_home, folder_for_new
 from recollate.curate.pin_marks import mark_pins
-from recollate.curate.plan import Plan, require_memories, require_present
-from recollate.curate.step import Step
 from recollate.curate.workspace import Workspace
+from recollate.curate.writing.commit import Outcome, perform
+from recollate.curate.writing.conform import require_unfixed
+from recollate.curate.writing.plan import Plan, require_memories, require_present
+from recollate.curate.writing.step import Step
 from recollate.errors import Conflict
 from recollate.files.paths import stem_of
 from recollate.files.pointers import pointer_line

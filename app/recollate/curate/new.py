@@ -6,12 +6,12 @@ from sqlmodel import Session
 
 from recollate.agents.registry import DIALECTS
 from recollate.curate.authors import Author
-from recollate.curate.commit import Outcome, perform
 from recollate.curate.fields import checked, require_free_name
 from recollate.curate.indexes import index_to_write
-from recollate.curate.plan import Plan
-from recollate.curate.step import Step
 from recollate.curate.workspace import Workspace
+from recollate.curate.writing.commit import Outcome, perform
+from recollate.curate.writing.plan import Plan
+from recollate.curate.writing.step import Step
 from recollate.errors import Invalid, NotFound
 from recollate.files.document import Fields
 from recollate.files.paths import stem_for

@@ -8,8 +8,8 @@ from datetime import UTC, datetime
 from sqlmodel import select
 
 from recollate.agents.registry import DIALECTS
-from recollate.curate.plan import Plan
-from recollate.curate.step import Step
+from recollate.curate.writing.plan import Plan
+from recollate.curate.writing.step import Step
 from recollate.errors import Unavailable
 from recollate.files.lines import plain
 from recollate.files.paths import stem_of

@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from sqlmodel import col, select
 
 from recollate.curate.authors import Author
-from recollate.curate.commit import Outcome, perform
-from recollate.curate.conform import require_unfixed
 from recollate.curate.indexes import (
     as_written,
     by_source,
@@ -18,9 +16,11 @@ from recollate.curate.indexes import (
 )
 from recollate.curate.pin_marks import mark_pins
 from recollate.curate.pin_room import warn_of_overflow
-from recollate.curate.plan import Plan, require_memories, require_present
-from recollate.curate.step import Step, index_of
 from recollate.curate.workspace import Workspace
+from recollate.curate.writing.commit import Outcome, perform
+from recollate.curate.writing.conform import require_unfixed
+from recollate.curate.writing.plan import Plan, require_memories, require_present
+from recollate.curate.writing.step import Step, index_of
 from recollate.files.pointer_order import lifted
 from recollate.files.pointers import LIST_ITEM, Index, Pointer, pointer_line
 from recollate.store import history

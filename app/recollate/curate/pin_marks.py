@@ -4,10 +4,10 @@ import os
 from collections.abc import Sequence
 
 from recollate.curate.indexes import as_written, indexes_for
-from recollate.curate.plan import Plan
 from recollate.curate.rename import carry_links, follow_links
-from recollate.curate.step import Step
-from recollate.curate.writes import is_linked
+from recollate.curate.writing.plan import Plan
+from recollate.curate.writing.step import Step
+from recollate.curate.writing.writes import is_linked
 from recollate.files.paths import is_within
 
 

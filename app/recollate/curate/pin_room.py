@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from sqlmodel import col, select
 
 from recollate.agents.tool_index import Entry, size
-from recollate.curate.plan import Plan
 from recollate.curate.preferences import INDEX_BUDGET, get_preference
-from recollate.curate.step import Step
+from recollate.curate.writing.plan import Plan
+from recollate.curate.writing.step import Step
 from recollate.store.memories import IS_MEMORY, PRESENT, WITHHELD
 from recollate.store.scopes import user_scope, widest_scope
 from recollate.store.tables import Memory, Scope, Source

@@ -6,8 +6,8 @@ from sqlmodel import col, select
 
 from recollate.curate.edit import change_hooks
 from recollate.curate.indexes import indexes_for, pointers_by_step
-from recollate.curate.plan import Plan
-from recollate.curate.step import Step
+from recollate.curate.writing.plan import Plan
+from recollate.curate.writing.step import Step
 from recollate.files.document import Document
 from recollate.files.encoding import text_of
 from recollate.files.pointers import Index, Pointer

@@ -3,10 +3,10 @@
 from sqlmodel import Session, func, select
 
 from recollate import limits
-from recollate.curate.discovery import add_shared_store
-from recollate.curate.plan import Plan
+from recollate.curate.catching_up.discovery import add_shared_store
 from recollate.curate.projects import RESERVED_NAMES
 from recollate.curate.workspace import Workspace, new_id
+from recollate.curate.writing.plan import Plan
 from recollate.errors import Forbidden, Invalid, TooLarge
 from recollate.files.remotes import named_remote
 from recollate.store.scopes import mark_stale, remote_alias, scope_of_remote

@@ -5,9 +5,9 @@ import re
 from collections.abc import Mapping
 
 from recollate.curate.indexes import as_written, indexes_for, paths_of
-from recollate.curate.plan import Plan
-from recollate.curate.step import Step
-from recollate.curate.writes import is_linked
+from recollate.curate.writing.plan import Plan
+from recollate.curate.writing.step import Step
+from recollate.curate.writing.writes import is_linked
 from recollate.files.document import Document
 from recollate.files.encoding import text_of
 from recollate.files.links import (

@@ -10,10 +10,10 @@ from contextlib import suppress
 from sqlmodel import Session, col, select
 
 from recollate.agents.dialect import Dialect
-from recollate.curate import journal
-from recollate.curate.catalogue import describe_again
-from recollate.curate.listing import would_list
+from recollate.curate.catching_up.listing import would_list
 from recollate.curate.workspace import Workspace
+from recollate.curate.writing import journal
+from recollate.curate.writing.catalogue import describe_again
 from recollate.errors import Refusal
 from recollate.files.atomic import Write
 from recollate.files.disk import digest, read_file

@@ -7,11 +7,11 @@ from enum import StrEnum
 from sqlmodel import Session
 
 from recollate.curate.authors import Author
-from recollate.curate.commit import Outcome, perform
-from recollate.curate.plan import Plan
 from recollate.curate.revert_followers import revert_followers
 from recollate.curate.touched import Touched, merged_back, reasons_back, touched_by
 from recollate.curate.workspace import Workspace
+from recollate.curate.writing.commit import Outcome, perform
+from recollate.curate.writing.plan import Plan
 from recollate.errors import Conflict, Invalid
 from recollate.store import history
 from recollate.store.history import NOT_REVERTIBLE, Operation, Snapshot

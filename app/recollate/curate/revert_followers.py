@@ -6,11 +6,11 @@ from dataclasses import replace
 from recollate.curate.edit import change_hooks
 from recollate.curate.indexes import as_written, indexes_for, pointers_by_step, restore_pointers
 from recollate.curate.pin import lift_pointers, lower_pointers
-from recollate.curate.plan import Plan
 from recollate.curate.rename import follow_links
-from recollate.curate.step import Step
 from recollate.curate.touched import Touched, merged_back, reasons_back
 from recollate.curate.unforget import bring_back_pointers
+from recollate.curate.writing.plan import Plan
+from recollate.curate.writing.step import Step
 from recollate.files.document import Document
 from recollate.files.encoding import text_of
 from recollate.files.paths import stem_of

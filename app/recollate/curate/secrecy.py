@@ -6,13 +6,13 @@ from collections.abc import Collection, Sequence
 from sqlmodel import Session, col, select
 
 from recollate.curate.authors import Author
-from recollate.curate.catalogue import describe_again, may_hold
-from recollate.curate.commit import Outcome, perform
 from recollate.curate.guard import Guard
 from recollate.curate.indexes import indexes_for
-from recollate.curate.plan import Plan, require_present
-from recollate.curate.step import Step
 from recollate.curate.workspace import Workspace
+from recollate.curate.writing.catalogue import describe_again, may_hold
+from recollate.curate.writing.commit import Outcome, perform
+from recollate.curate.writing.plan import Plan, require_present
+from recollate.curate.writing.step import Step
 from recollate.errors import Invalid, NotFound
 from recollate.files.strict_yaml import mend_yaml, yaml_fault
 from recollate.secrets.mask import redact as without_secrets

@@ -11,9 +11,9 @@ from recollate.agents.agent import Machine
 from recollate.agents.dialect import INDEX_NAME
 from recollate.agents.registry import SHARED
 from recollate.curate.authors import Author
-from recollate.curate.discovery import discover, look_around
+from recollate.curate.catching_up.discovery import discover, look_around
+from recollate.curate.catching_up.survey import FOLDER_MISSING
 from recollate.curate.roots import ROOTS
-from recollate.curate.survey import FOLDER_MISSING
 from recollate.curate.untrack import mark_files, untrack
 from recollate.curate.workspace import Workspace
 from recollate.errors import Conflict, Forbidden, Invalid, NotFound

@@ -4,15 +4,15 @@ import time
 from collections.abc import Sequence
 
 from recollate.curate.authors import Author
-from recollate.curate.commit import Outcome, perform
-from recollate.curate.conform import require_unfixed
 from recollate.curate.forget import take_away
 from recollate.curate.notes import checked_note
-from recollate.curate.plan import Plan, require_memories, require_present
 from recollate.curate.quiet import set_quiet
-from recollate.curate.step import Step
 from recollate.curate.unforget import bring_back_pointers
 from recollate.curate.workspace import Workspace, new_id
+from recollate.curate.writing.commit import Outcome, perform
+from recollate.curate.writing.conform import require_unfixed
+from recollate.curate.writing.plan import Plan, require_memories, require_present
+from recollate.curate.writing.step import Step
 from recollate.errors import Conflict, Invalid, NotFound
 from recollate.standing import Standing
 from recollate.store import memories

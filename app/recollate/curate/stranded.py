@@ -10,12 +10,12 @@ from recollate.agents.claude import plain_slug, slug
 from recollate.agents.dialect import INDEX_NAME
 from recollate.agents.registry import DIALECTS, SHARED
 from recollate.curate.authors import Author
-from recollate.curate.commit import Outcome, perform
 from recollate.curate.indexes import index_to_write, line_for
-from recollate.curate.plan import Plan
 from recollate.curate.sources import FolderKind, add_folder
-from recollate.curate.step import Step
 from recollate.curate.workspace import Workspace
+from recollate.curate.writing.commit import Outcome, perform
+from recollate.curate.writing.plan import Plan
+from recollate.curate.writing.step import Step
 from recollate.errors import Invalid, NotFound
 from recollate.files.paths import stem_of
 from recollate.files.pointers import Index

@@ -5,8 +5,8 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from recollate.agents.dialect import INDEX_NAME
-from recollate.curate.plan import Plan
-from recollate.curate.step import Step, document_of, index_of
+from recollate.curate.writing.plan import Plan
+from recollate.curate.writing.step import Step, document_of, index_of
 from recollate.errors import Invalid
 from recollate.files.merge import merge
 from recollate.store import history

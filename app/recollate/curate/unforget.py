@@ -7,12 +7,12 @@ from functools import cache, partial
 from sqlmodel import col, select
 
 from recollate.curate.authors import Author
-from recollate.curate.commit import Outcome, perform
 from recollate.curate.guard import SecretFound, Sighting
 from recollate.curate.indexes import as_written, restore_pointers
-from recollate.curate.plan import Plan, require_memories
-from recollate.curate.step import Step
 from recollate.curate.workspace import Workspace
+from recollate.curate.writing.commit import Outcome, perform
+from recollate.curate.writing.plan import Plan, require_memories
+from recollate.curate.writing.step import Step
 from recollate.errors import Invalid
 from recollate.files.encoding import text_of
 from recollate.files.paths import fold

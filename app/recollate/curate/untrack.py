@@ -9,9 +9,9 @@ from sqlmodel import Session, select
 from recollate.agents.agent import Machine
 from recollate.agents.registry import SHARED
 from recollate.curate.authors import Author
-from recollate.curate.record import Recorder
-from recollate.curate.step import Step
 from recollate.curate.workspace import Workspace
+from recollate.curate.writing.record import Recorder
+from recollate.curate.writing.step import Step
 from recollate.store import history
 from recollate.store.history import Operation
 from recollate.store.memories import PRESENT

@@ -11,13 +11,12 @@ from sqlalchemy.exc import NoResultFound
 from sqlmodel import Session
 
 from recollate.agents.agent import Machine
-from recollate.curate import journal
-from recollate.curate.database_file import DatabaseFile
-from recollate.curate.first_rows import add_owner
-from recollate.curate.first_rows import new_id as new_id
 from recollate.curate.guard import Guard
 from recollate.curate.known_secrets import KnownSecrets
 from recollate.curate.roots import ROOTS, roots_from_environment, roots_in
+from recollate.curate.safekeeping.database_file import DatabaseFile
+from recollate.curate.safekeeping.first_rows import add_owner
+from recollate.curate.safekeeping.first_rows import new_id as new_id
 from recollate.curate.workspace_folders import DEFAULT as DEFAULT
 from recollate.curate.workspace_folders import (
     NO_HOME,
@@ -26,16 +25,17 @@ from recollate.curate.workspace_folders import (
     folder_of,
 )
 from recollate.curate.workspace_folders import data_folder as data_folder
+from recollate.curate.writing import journal
 from recollate.errors import Mended, NotFound, Refusal, Unavailable
 from recollate.files.disk import cause_of
 from recollate.files.faults import NotUndone, Unwritable
 from recollate.store import settings
-from recollate.store.backups import backup_lock
 from recollate.store.database import require_own_format
-from recollate.store.roster import NAME as ROSTER
+from recollate.store.safekeeping.backups import backup_lock
+from recollate.store.safekeeping.roster import NAME as ROSTER
 from recollate.store.scopes import first_person_id, team_scope
 from recollate.store.sight import Sight, give_sight
-from recollate.store.wipe import finish_wipe, is_wipe_pending
+from recollate.store.wiping.wipe import finish_wipe, is_wipe_pending
 
 
 class ReadOnly(Refusal):

@@ -4,7 +4,6 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from recollate.curate.lock import WriteLock
 from recollate.curate.workspace import Workspace
 from recollate.curate.workspace_folders import (
     DEFAULT,
@@ -16,6 +15,7 @@ from recollate.curate.workspace_folders import (
     folder_of,
     names_in,
 )
+from recollate.curate.writing.lock import WriteLock
 from recollate.errors import Conflict, Invalid, Unavailable
 from recollate.files.disk import cause_of
 

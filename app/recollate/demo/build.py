@@ -8,7 +8,7 @@ from sqlmodel import func, select
 
 from recollate.agents.agent import Machine
 from recollate.curate.authors import at_console
-from recollate.curate.catch_up import catch_up, catch_up_sources
+from recollate.curate.catching_up.catch_up import catch_up, catch_up_sources
 from recollate.curate.edit import edit
 from recollate.curate.forget import forget
 from recollate.curate.new import create

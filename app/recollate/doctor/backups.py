@@ -3,12 +3,12 @@
 import time
 from collections.abc import Iterator
 
-from recollate.curate.upkeep import FAILURE
+from recollate.curate.safekeeping.upkeep import FAILURE
 from recollate.doctor.finding import Finding, fine, warning
 from recollate.doctor.patient import Patient
-from recollate.store.aside import folders_aside
-from recollate.store.backups import backups_of, is_due
-from recollate.store.recoveries import last_recovery
+from recollate.store.safekeeping.aside import folders_aside
+from recollate.store.safekeeping.backups import backups_of, is_due
+from recollate.store.safekeeping.recoveries import last_recovery
 
 
 def check(patient: Patient) -> Iterator[Finding]:

@@ -19,7 +19,7 @@ from recollate.curate.workspace_folders import DEFAULT, exists
 from recollate.doctor.finding import Finding, fault, fine, warning
 from recollate.doctor.patient import NoRecords, Patient
 from recollate.errors import Refusal
-from recollate.laptop_shapes import Welcome
+from recollate.shapes.laptop import Welcome
 
 
 def check(patient: Patient) -> Iterator[Finding]:

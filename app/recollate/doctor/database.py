@@ -8,16 +8,16 @@ from contextlib import closing
 
 from filelock import FileLock, Timeout
 
-from recollate.curate import journal
-from recollate.curate.recovery import glance_at
+from recollate.curate.safekeeping.recovery import glance_at
 from recollate.curate.workspace_folders import was_in_use
+from recollate.curate.writing import journal
 from recollate.doctor import backups
 from recollate.doctor.finding import Finding, fault, fine, warning
 from recollate.doctor.patient import Patient
-from recollate.store.backups import backup_lock, backups_of
-from recollate.store.damage import damage_in, damage_met_by
 from recollate.store.database import FORMAT, NewerFormat, require_fit_sqlite
-from recollate.store.wipe import is_wipe_pending
+from recollate.store.safekeeping.backups import backup_lock, backups_of
+from recollate.store.safekeeping.damage import damage_in, damage_met_by
+from recollate.store.wiping.wipe import is_wipe_pending
 
 _MIB = 2**20
 _LEAST_FREE = 50 * _MIB

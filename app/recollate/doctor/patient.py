@@ -12,7 +12,7 @@ from sqlalchemy import Engine, NullPool
 from sqlmodel import Session, create_engine
 
 from recollate.agents.agent import Machine
-from recollate.curate.listing import Lister
+from recollate.curate.catching_up.listing import Lister
 from recollate.curate.workspace_folders import DATABASE, DEFAULT
 from recollate.files.walk import Listing
 from recollate.store.database import FORMAT, connect_to_look, stored_format

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from sqlmodel import col, select
 
-from recollate.curate.discovery import look_around
+from recollate.curate.catching_up.discovery import look_around
 from recollate.curate.roots import roots_in
 from recollate.doctor import clock, portability
 from recollate.doctor.finding import Finding, fault, fine, warning

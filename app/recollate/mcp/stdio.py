@@ -2,7 +2,7 @@
 
 from mcp.server.mcpserver import Context
 
-from recollate.curate.upkeep import Upkeep, back_up_soon
+from recollate.curate.safekeeping.upkeep import Upkeep, back_up_soon
 from recollate.curate.workspace import Workspace
 from recollate.mcp.server import build_server, client_name
 from recollate.recall.caller import Caller, Reception

@@ -8,14 +8,14 @@ from recollate.agents.loading.context import Remedy, Skipped
 from recollate.agents.loading.registry import load_context, loader_for
 from recollate.connect.config import newline_of
 from recollate.curate.authors import Author
-from recollate.curate.commit import Outcome, perform
 from recollate.curate.indexes import by_source, index_to_write, line_for, pointers_by_step
 from recollate.curate.instructions import instruction_file, look_into
 from recollate.curate.pin import lift_pointers, pin
-from recollate.curate.plan import Plan
-from recollate.curate.step import Step
 from recollate.curate.stranded import relocate
 from recollate.curate.workspace import Workspace
+from recollate.curate.writing.commit import Outcome, perform
+from recollate.curate.writing.plan import Plan
+from recollate.curate.writing.step import Step
 from recollate.errors import Conflict, Invalid
 from recollate.next_session.foresee import foresee, stranded_for
 from recollate.store.history import Operation

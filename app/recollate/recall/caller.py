@@ -13,8 +13,8 @@ from recollate.agents.agent import Project
 from recollate.agents.kinds import kind_of
 from recollate.curate import authors
 from recollate.curate.authors import Author
-from recollate.curate.discovery import discover_for
-from recollate.curate.lookout import Lookout
+from recollate.curate.catching_up.discovery import discover_for
+from recollate.curate.catching_up.lookout import Lookout
 from recollate.curate.preferences import AGENTS_ENABLED, agents_enabled
 from recollate.curate.remote_projects import checked_remote
 from recollate.curate.sources import FolderKind, add_folder, looks_like_project

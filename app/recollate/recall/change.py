@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from recollate import limits
 from recollate.agents.tool_index import word
 from recollate.curate.claims import claims_in, wording
-from recollate.curate.commit import Outcome, perform
 from recollate.curate.edit import change_fields
 from recollate.curate.forget import take_away
 from recollate.curate.notes import checked_note
-from recollate.curate.plan import Plan
 from recollate.curate.rate import rate
 from recollate.curate.status import add_reason
-from recollate.curate.step import Step, document_of
 from recollate.curate.workspace import Workspace
+from recollate.curate.writing.commit import Outcome, perform
+from recollate.curate.writing.plan import Plan
+from recollate.curate.writing.step import Step, document_of
 from recollate.errors import Conflict, Invalid, TooLarge
 from recollate.files.document import Fields
 from recollate.files.lines import plain

@@ -3,10 +3,10 @@
 from recollate.curate.guard import SecretFound
 from recollate.curate.workspace import Workspace
 from recollate.errors import Conflict, Forbidden, Invalid, Refusal, TooLarge
-from recollate.laptop_shapes import Fate, OwnMemory, Taken
 from recollate.recall.caller import Caller
 from recollate.recall.draft import Draft
 from recollate.recall.save import save_or_refuse
+from recollate.shapes.laptop import Fate, OwnMemory, Taken
 from recollate.store.scopes import USER
 
 _BY_CODE = {"duplicate": Fate.SAME, "held": Fate.HELD, "forgotten": Fate.FORGOTTEN}

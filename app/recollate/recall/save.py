@@ -6,16 +6,16 @@ from recollate.agents.kinds import parse_kinds
 from recollate.agents.registry import SHARED
 from recollate.agents.tool_index import word
 from recollate.curate.claims import claims_in, wording
-from recollate.curate.commit import Outcome
 from recollate.curate.fields import NameTaken
 from recollate.curate.new import add_memory
 from recollate.curate.notes import checked_note
-from recollate.curate.plan import Plan
 from recollate.curate.quiet import follow_kind
 from recollate.curate.remote_projects import planned_project
 from recollate.curate.status import add_reason
-from recollate.curate.step import Step
 from recollate.curate.workspace import Workspace
+from recollate.curate.writing.commit import Outcome
+from recollate.curate.writing.plan import Plan
+from recollate.curate.writing.step import Step
 from recollate.errors import Conflict, Invalid
 from recollate.files.dates import parse_date
 from recollate.files.document import Fields

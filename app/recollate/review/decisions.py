@@ -7,11 +7,11 @@ from sqlmodel import Session
 
 from recollate import limits
 from recollate.curate.authors import Author
-from recollate.curate.commit import perform
-from recollate.curate.plan import Plan
 from recollate.curate.revert import revert
-from recollate.curate.waiting_pointers import Indexes
 from recollate.curate.workspace import Workspace
+from recollate.curate.writing.commit import perform
+from recollate.curate.writing.plan import Plan
+from recollate.curate.writing.waiting_pointers import Indexes
 from recollate.errors import Conflict, Invalid, NotFound, TooLarge
 from recollate.review.queue import in_order
 from recollate.review.reverting import plan_revert

@@ -10,18 +10,18 @@ from sqlmodel import Session, col
 
 from recollate import limits
 from recollate.curate.authors import Author
-from recollate.curate.commit import Outcome, perform
 from recollate.curate.edit import change_fields
 from recollate.curate.fields import checked, require_free_name
 from recollate.curate.forget import take_away
 from recollate.curate.new import add_memory
-from recollate.curate.plan import Plan
 from recollate.curate.quiet import follow_kind
 from recollate.curate.revert import revert
 from recollate.curate.status import add_reason
-from recollate.curate.step import Step
 from recollate.curate.unforget import bring_back_pointers
 from recollate.curate.workspace import Workspace
+from recollate.curate.writing.commit import Outcome, perform
+from recollate.curate.writing.plan import Plan
+from recollate.curate.writing.step import Step
 from recollate.errors import Conflict, Forbidden, Invalid, NotFound, TooLarge
 from recollate.files.document import Document, Fields
 from recollate.files.encoding import text_of

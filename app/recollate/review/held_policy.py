@@ -9,11 +9,11 @@ from sqlmodel import Session, col, select
 from recollate import limits
 from recollate.agents.tool_index import day, word
 from recollate.curate.authors import Author
-from recollate.curate.commit import Build, Outcome, check_plan, perform
-from recollate.curate.plan import Plan
 from recollate.curate.preferences import HOLD, Hold, get_preference
-from recollate.curate.step import Step
 from recollate.curate.workspace import Workspace
+from recollate.curate.writing.commit import Build, Outcome, check_plan, perform
+from recollate.curate.writing.plan import Plan
+from recollate.curate.writing.step import Step
 from recollate.errors import Conflict, Refusal, TooLarge
 from recollate.files.encoding import text_of
 from recollate.files.links import loose_key

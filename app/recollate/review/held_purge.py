@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from sqlmodel import Session, col, select
 
 from recollate.curate.authors import Author
-from recollate.curate.erasure import deleting, erasure
-from recollate.curate.record import Recorder
+from recollate.curate.purging.erasure import deleting, erasure
 from recollate.curate.scratch import clear_scratch
 from recollate.curate.workspace import Workspace
+from recollate.curate.writing.record import Recorder
 from recollate.errors import Conflict
 from recollate.review.held import get_held
 from recollate.store.held_tables import HeldSave, HeldState

@@ -8,8 +8,8 @@ from sqlalchemy import func
 from sqlmodel import Session, col, select
 
 from recollate import limits
-from recollate.curate.waiting_pointers import Indexes
 from recollate.curate.workspace import Workspace
+from recollate.curate.writing.waiting_pointers import Indexes
 from recollate.review.runs import risks_in, run_of
 from recollate.store.history import Operation
 from recollate.store.review_tables import Waiting

@@ -5,11 +5,11 @@ from sqlmodel import col, select
 from recollate.curate.edit import follow_description
 from recollate.curate.indexes import as_written, indexes_for, restore_pointers
 from recollate.curate.pin import lift_pointers
-from recollate.curate.plan import Plan
 from recollate.curate.revert import undone_alone
-from recollate.curate.step import Step
 from recollate.curate.touched import Touched
-from recollate.curate.waiting_pointers import Wordings
+from recollate.curate.writing.plan import Plan
+from recollate.curate.writing.step import Step
+from recollate.curate.writing.waiting_pointers import Wordings
 from recollate.errors import Conflict, Invalid
 from recollate.review.runs import Run
 from recollate.store import history

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from sqlmodel import Session
 
 from recollate.curate.guard import Guard
-from recollate.curate.waiting_pointers import Indexes
+from recollate.curate.writing.waiting_pointers import Indexes
 from recollate.review.risks import Risk, RiskKind, risks_of
 from recollate.review.risks_in_text import commands_in, hidden_in, urls_in
 from recollate.store import history

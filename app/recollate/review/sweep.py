@@ -9,14 +9,14 @@ from sqlmodel import Session
 
 from recollate import limits
 from recollate.curate.authors import Author
-from recollate.curate.commit import Outcome, perform, preview
-from recollate.curate.conform import allows
-from recollate.curate.listing import is_stub
-from recollate.curate.plan import Plan
+from recollate.curate.catching_up.listing import is_stub
 from recollate.curate.revert import undone_alone
-from recollate.curate.step import Step
 from recollate.curate.touched import Touched
 from recollate.curate.workspace import Workspace
+from recollate.curate.writing.commit import Outcome, perform, preview
+from recollate.curate.writing.conform import allows
+from recollate.curate.writing.plan import Plan
+from recollate.curate.writing.step import Step
 from recollate.errors import Conflict, Refusal, TooLarge
 from recollate.review.sweep_indexes import mend_indexes, place_of
 from recollate.review.sweep_span import Span, Streak, streaks_by_file

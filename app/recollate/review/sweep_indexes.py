@@ -4,9 +4,9 @@ from collections.abc import Collection, Mapping, Sequence
 
 from recollate.curate.edit import follow_description
 from recollate.curate.indexes import as_written, indexes_for, paths_of, restore_pointers
-from recollate.curate.plan import Plan
-from recollate.curate.step import Step, index_of
 from recollate.curate.unforget import bring_back_pointers
+from recollate.curate.writing.plan import Plan
+from recollate.curate.writing.step import Step, index_of
 from recollate.files.encoding import text_of
 from recollate.review.sweep_span import Streak
 from recollate.store import history

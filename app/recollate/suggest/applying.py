@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from sqlmodel import Session
 
 from recollate.curate.authors import Author
-from recollate.curate.plan import Plan, require_present
+from recollate.curate.writing.plan import Plan, require_present
 from recollate.errors import Conflict, Invalid
 from recollate.store.memories import by_ids
 from recollate.store.suggestion_tables import Suggestion

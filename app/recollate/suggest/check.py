@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from recollate.agents.agent import Machine
-from recollate.curate.catch_up import catch_up
+from recollate.curate.catching_up.catch_up import catch_up
 from recollate.curate.preferences import (
     MODELS_FOLDER,
     RETIRED_TERMS,

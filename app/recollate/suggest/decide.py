@@ -7,10 +7,10 @@ from sqlmodel import Session, col, select
 
 from recollate import limits
 from recollate.curate.authors import Author
-from recollate.curate.catch_up import catch_up_sources
-from recollate.curate.commit import Outcome, Preview, perform, preview
-from recollate.curate.plan import Plan
+from recollate.curate.catching_up.catch_up import catch_up_sources
 from recollate.curate.workspace import Workspace
+from recollate.curate.writing.commit import Outcome, Preview, perform, preview
+from recollate.curate.writing.plan import Plan
 from recollate.errors import Conflict, Invalid, NotFound, TooLarge
 from recollate.store.history import Operation
 from recollate.store.ranking import DAY

@@ -21,7 +21,7 @@ from recollate.store.scopes import mark_all_stale, mark_edited
 from recollate.store.settings import get_setting, put_setting
 from recollate.store.suggestion_tables import StaleScope, State, Suggestion
 from recollate.store.tables import Change, Scope
-from recollate.store.wipe import is_being_wiped
+from recollate.store.wiping.wipe import is_being_wiped
 from recollate.suggest.caches import versions
 from recollate.suggest.failures import note_failures
 from recollate.suggest.registry import RULES

@@ -8,12 +8,12 @@ from recollate.curate.edit import change_fields
 from recollate.curate.forget import take_away
 from recollate.curate.indexes import as_written, indexes_for, line_for, paths_of
 from recollate.curate.notes import checked_note
-from recollate.curate.plan import Plan, require_present
 from recollate.curate.quiet import set_quiet
 from recollate.curate.rate import add_rating
 from recollate.curate.rename import redirect_links
 from recollate.curate.status import add_reason, retire
-from recollate.curate.step import Step
+from recollate.curate.writing.plan import Plan, require_present
+from recollate.curate.writing.step import Step
 from recollate.errors import Conflict, Invalid
 from recollate.files.document import Fields
 from recollate.files.lines import plain, rewrite, with_newlines

@@ -8,12 +8,12 @@ from sqlmodel import Session, col, select
 from recollate.agents.agent import Machine
 from recollate.agents.registry import SHARED
 from recollate.curate.authors import at_command_line
-from recollate.curate.discovery import discover
+from recollate.curate.catching_up.discovery import discover
 from recollate.curate.empty_projects import drop_empty
 from recollate.curate.untrack import untrack
 from recollate.curate.workspace import Workspace, new_id
-from recollate.store.backups import discard_backups
 from recollate.store.memories import holds_files
+from recollate.store.safekeeping.backups import discard_backups
 from recollate.store.scopes import TEAM, mark_all_stale, move_source, team_scope, user_scope
 from recollate.store.settings import announce
 from recollate.store.suggestion_tables import State, Suggestion, TidyTopic

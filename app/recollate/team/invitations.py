@@ -7,7 +7,7 @@ from sqlalchemy import delete
 from sqlmodel import Session, col, select
 
 from recollate import limits
-from recollate.curate.discovery import discover
+from recollate.curate.catching_up.discovery import discover
 from recollate.curate.notes import checked_note
 from recollate.curate.workspace import Workspace, new_id
 from recollate.errors import Forbidden, Invalid, NotFound

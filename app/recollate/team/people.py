@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from sqlalchemy import delete, func, update
 from sqlmodel import Session, col, select
 
-from recollate.curate.discovery import discover
+from recollate.curate.catching_up.discovery import discover
 from recollate.curate.workspace import Workspace, new_id
 from recollate.errors import Conflict, NotFound
 from recollate.store.memories import IS_MEMORY, PRESENT

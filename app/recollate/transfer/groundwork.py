@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterable
 
 from recollate.agents.registry import SHARED
-from recollate.curate.describe import Description, describe
 from recollate.curate.guard import Guard
-from recollate.curate.step import Step
+from recollate.curate.writing.describe import Description, describe
+from recollate.curate.writing.step import Step
 from recollate.store.tables import Source
 from recollate.transfer.judging import Fate, Verdict
 

@@ -13,9 +13,9 @@ from recollate.agents.registry import SHARED
 from recollate.curate.authors import Author
 from recollate.curate.edit import change_hooks
 from recollate.curate.forget import take_away
-from recollate.curate.plan import Plan
 from recollate.curate.status import MOST_REASONS, add_reason
-from recollate.curate.step import Step
+from recollate.curate.writing.plan import Plan
+from recollate.curate.writing.step import Step
 from recollate.errors import Conflict
 from recollate.files.disk import digest
 from recollate.files.document import one_line

@@ -6,13 +6,13 @@ from functools import cached_property
 
 from recollate import limits
 from recollate.curate.authors import Author
-from recollate.curate.catch_up import catch_up_sources
-from recollate.curate.commit import Outcome, perform
-from recollate.curate.discovery import discover
+from recollate.curate.catching_up.catch_up import catch_up_sources
+from recollate.curate.catching_up.discovery import discover
 from recollate.curate.empty_projects import end_trial, put_on_trial
 from recollate.curate.guard import Guard
-from recollate.curate.plan import Plan
 from recollate.curate.workspace import Workspace
+from recollate.curate.writing.commit import Outcome, perform
+from recollate.curate.writing.plan import Plan
 from recollate.errors import Invalid, TooLarge
 from recollate.files.disk import digest
 from recollate.store.history import Operation

@@ -9,7 +9,7 @@ from fastapi.responses import PlainTextResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.routing import Route
 
-from recollate.curate.watcher import Watcher
+from recollate.curate.catching_up.watcher import Watcher
 from recollate.curate.workspace import Workspace
 from recollate.recall.tidy import endpoint_reach
 from recollate.suggest.background import Checker

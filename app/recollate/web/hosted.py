@@ -11,9 +11,9 @@ from pathlib import Path
 from fastapi import FastAPI
 
 from recollate import logs
-from recollate.curate.catch_up import Progress
-from recollate.curate.upkeep import Upkeep
-from recollate.curate.watcher import Watcher
+from recollate.curate.catching_up.catch_up import Progress
+from recollate.curate.catching_up.watcher import Watcher
+from recollate.curate.safekeeping.upkeep import Upkeep
 from recollate.curate.workspace import Workspace
 from recollate.suggest.background import Checker
 from recollate.team.first_owner import first_owner_command, lacks_owner

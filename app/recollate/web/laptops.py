@@ -6,10 +6,10 @@ from fastapi import APIRouter, Request
 from sqlmodel import col, select
 
 from recollate.curate.preferences import agents_enabled
-from recollate.laptop_shapes import HookAnswer, OwnMemory, Taken, Welcome
 from recollate.recall import hooks
 from recollate.recall.caller import Caller, SwitchedOff
 from recollate.recall.handover import take_in
+from recollate.shapes.laptop import HookAnswer, OwnMemory, Taken, Welcome
 from recollate.store.tables import Scope
 from recollate.web.access import CurrentVisitor, CurrentWorkspace
 from recollate.web.mcp_endpoint import caller_of

@@ -6,7 +6,7 @@ from typing import Any
 
 from fastapi import Response
 
-from recollate.curate.commit import Outcome
+from recollate.curate.writing.commit import Outcome
 from recollate.web.address import url
 from recollate.web.rendering import render
 from recollate.web.wording import counted

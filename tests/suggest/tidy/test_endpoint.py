@@ -10,7 +10,7 @@ import pytest
 from recollate.curate.endpoint_settings import KEY_VARIABLE
 from recollate.curate.forget import forget
 from recollate.curate.preferences import set_preference, share_source
-from recollate.curate.purge import purge
+from recollate.curate.purging.purge import purge
 from recollate.errors import Conflict, Invalid
 from recollate.recall.tidy import endpoint_reach
 from recollate.suggest.tidy import reading, runs

@@ -8,7 +8,7 @@ from contextlib import closing
 from pathlib import Path
 
 from recollate.files.disk import digest
-from recollate.store.aside import folders_aside
+from recollate.store.safekeeping.aside import folders_aside
 from recollate.store.versions import each_version
 from tests.trust.crashes import victim
 from tests.trust.crashes.works import AT_THE_START, PURGED_WORD

@@ -15,10 +15,10 @@ from recollate.curate.forget import forget
 from recollate.curate.move import move
 from recollate.curate.new import create
 from recollate.curate.pin import pin
-from recollate.curate.purge import purge
+from recollate.curate.purging.purge import purge
 from recollate.files.document import Fields
-from recollate.store.backups import Occasion, make_backup
 from recollate.store.database import MIGRATIONS, open_database
+from recollate.store.safekeeping.backups import Occasion, make_backup
 from tests.backups import backed_up, lose_data, restored
 from tests.correcting import WRONG, wanted
 from tests.home import append, note, write

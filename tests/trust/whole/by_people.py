@@ -1,7 +1,7 @@
 """A person's actions, each with what the model expects of it."""
 
 from recollate.curate import edit, forget, move, new, pin, rate, status, unforget
-from recollate.curate.reindex import reindex
+from recollate.curate.safekeeping.reindex import reindex
 from recollate.errors import Conflict
 from recollate.files.document import Fields
 from recollate.review.comments import add_comment

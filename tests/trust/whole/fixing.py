@@ -1,6 +1,6 @@
 """Each kind of fix that a suggestion can offer, since a short run meets few of the rules."""
 
-from recollate.curate.commit import perform
+from recollate.curate.writing.commit import perform
 from recollate.store.history import Operation
 from recollate.suggest import fixes
 from recollate.suggest.remedies import carry_out

@@ -2,8 +2,9 @@
 
 from sqlmodel import select
 
-from recollate.curate import checkpoint, purge
+from recollate.curate import checkpoint
 from recollate.curate.guard import SecretFound
+from recollate.curate.purging import purge
 from recollate.curate.revert import Mode, revert
 from recollate.errors import Conflict, Invalid, NotFound
 from recollate.review import decisions, sweep

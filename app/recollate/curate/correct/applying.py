@@ -19,10 +19,10 @@ from recollate.curate.instructions import instruction_file
 from recollate.curate.new import add_memory
 from recollate.curate.notes_folder import send_note
 from recollate.curate.pin_marks import mark_pins
-from recollate.curate.plan import Plan
 from recollate.curate.rename import follow_links, redirect_links
-from recollate.curate.step import Step
-from recollate.curate.writes import is_linked
+from recollate.curate.writing.plan import Plan
+from recollate.curate.writing.step import Step
+from recollate.curate.writing.writes import is_linked
 from recollate.files.document import Document, Fields, one_line
 from recollate.files.lines import line_end, rewrite
 from recollate.files.links import replace_spans

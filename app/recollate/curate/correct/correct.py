@@ -8,7 +8,6 @@ from sqlmodel import Session
 
 from recollate.agents.loading.registry import load_context, loader_for
 from recollate.curate.authors import Author
-from recollate.curate.commit import Outcome, perform, preview
 from recollate.curate.correct.additions import addition, additions, instruction_file_for
 from recollate.curate.correct.applying import apply_edits
 from recollate.curate.correct.choices import Choices, as_chosen
@@ -25,8 +24,9 @@ from recollate.curate.correct.record import (
     store,
 )
 from recollate.curate.guard import Guard
-from recollate.curate.plan import Plan
 from recollate.curate.workspace import Workspace
+from recollate.curate.writing.commit import Outcome, perform, preview
+from recollate.curate.writing.plan import Plan
 from recollate.errors import Conflict, NotFound, Refusal
 from recollate.store.history import Operation
 from recollate.store.tables import Memory

@@ -8,8 +8,8 @@ from typing import Protocol
 
 from recollate import limits
 from recollate.agents.tool_index import day
-from recollate.curate.plan import Plan
-from recollate.curate.step import Step
+from recollate.curate.writing.plan import Plan
+from recollate.curate.writing.step import Step
 from recollate.store.ranking import DAY
 from recollate.store.reasons import Doubt
 from recollate.store.tables import Json

@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 
 from recollate.curate.correct.blocks import as_paragraph, top_of
 from recollate.curate.edit import change_fields
-from recollate.curate.plan import Plan
-from recollate.curate.step import Step
+from recollate.curate.writing.plan import Plan
+from recollate.curate.writing.step import Step
 from recollate.errors import Invalid
 from recollate.files.document import Fields
 from recollate.suggest.hindsight.prose import gist

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from recollate.curate.preferences import MODELS_FOLDER, get_preference
 from recollate.errors import Unavailable
 from recollate.store.model_results import ModelResults
-from recollate.store.wipe import is_wipe_pending
+from recollate.store.wiping.wipe import is_wipe_pending
 from recollate.suggest.models.shelf import find_models
 from recollate.suggest.scope_view import ScopeView
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from recollate.curate.plan import Plan
-from recollate.curate.step import Step
+from recollate.curate.writing.plan import Plan
+from recollate.curate.writing.step import Step
 from recollate.files.document import Document
 from recollate.files.lines import line_end
 from recollate.files.strict_yaml import mend_yaml, yaml_fault

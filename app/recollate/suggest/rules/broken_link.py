@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from functools import partial
 
-from recollate.curate.plan import Plan
-from recollate.curate.step import Step
+from recollate.curate.writing.plan import Plan
+from recollate.curate.writing.step import Step
 from recollate.files.document import Document
 from recollate.files.lines import plain
 from recollate.files.links import loose_key, replace_spans, wiki_links

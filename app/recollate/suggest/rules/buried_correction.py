@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from recollate.curate.plan import Plan
-from recollate.curate.step import Step
+from recollate.curate.writing.plan import Plan
+from recollate.curate.writing.step import Step
 from recollate.store.tables import Json
 from recollate.suggest import fixes
 from recollate.suggest.hindsight import cues

@@ -14,9 +14,9 @@ from recollate.curate.correct.edits import Edit, Part
 from recollate.curate.correct.finding import File, find_copies, recorded_files
 from recollate.curate.correct.record import Made, standing_in
 from recollate.curate.correct.rewording import with_right_fact
-from recollate.curate.plan import Plan
-from recollate.curate.step import Step
 from recollate.curate.unforget import bring_back_pointers
+from recollate.curate.writing.plan import Plan
+from recollate.curate.writing.step import Step
 from recollate.errors import Conflict, TooLarge
 from recollate.files.encoding import text_of
 from recollate.files.lines import bare_lines, plain, split_lines

@@ -3,8 +3,8 @@
 import os
 from collections.abc import Iterator
 
-from recollate.curate.plan import Plan
-from recollate.curate.step import Step
+from recollate.curate.writing.plan import Plan
+from recollate.curate.writing.step import Step
 from recollate.files.links import loose_key
 from recollate.files.paths import fold, resolve_link
 from recollate.files.pointers import Pointer

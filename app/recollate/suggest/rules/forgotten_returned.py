@@ -10,8 +10,8 @@ from recollate.agents.tool_index import day
 from recollate.curate.claims import Claim, brings_back, claims_of
 from recollate.curate.forget import take_away
 from recollate.curate.notes_folder import ask_to_forget, forgotten_passage
-from recollate.curate.plan import Plan
-from recollate.curate.step import Step
+from recollate.curate.writing.plan import Plan
+from recollate.curate.writing.step import Step
 from recollate.files.document import Document
 from recollate.files.phrases import Phrase
 from recollate.store import history

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from recollate.agents.dialect import Dialect
-from recollate.curate.load_limit import past_cut
-from recollate.curate.plan import Plan
-from recollate.curate.step import Step
+from recollate.curate.writing.load_limit import past_cut
+from recollate.curate.writing.plan import Plan
+from recollate.curate.writing.step import Step
 from recollate.files.links import replace_spans
 from recollate.files.pointers import LIST_ITEM, Index
 from recollate.files.prose import prose_only

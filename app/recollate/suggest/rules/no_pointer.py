@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from recollate.agents.dialect import INDEX_NAME, Dialect
 from recollate.curate.indexes import as_written, index_to_write, line_for, paths_of
-from recollate.curate.plan import Plan
-from recollate.curate.step import Step
+from recollate.curate.writing.plan import Plan
+from recollate.curate.writing.step import Step
 from recollate.files.pointers import Index
 from recollate.store.tables import Json
 from recollate.suggest.fixes import own

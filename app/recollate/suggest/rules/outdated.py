@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from recollate.curate.plan import Plan, require_present
-from recollate.curate.step import Step
+from recollate.curate.writing.plan import Plan, require_present
+from recollate.curate.writing.step import Step
 from recollate.errors import Invalid
 from recollate.files.document import one_line
 from recollate.store.memories import get_memory

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from recollate.curate.indexes import as_written
 from recollate.curate.pin import lift_pointer
-from recollate.curate.plan import Plan
-from recollate.curate.step import Step
+from recollate.curate.writing.plan import Plan
+from recollate.curate.writing.step import Step
 from recollate.files.pointer_order import is_at_top
 from recollate.store.tables import Json
 from recollate.suggest.fixes import own

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from sqlmodel import select
 
-from recollate.curate.plan import Plan
-from recollate.curate.step import Step
+from recollate.curate.writing.plan import Plan
+from recollate.curate.writing.step import Step
 from recollate.store.memories import PRESENT
 from recollate.store.reasons import Doubt
 from recollate.store.tables import Json, Memory

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
 
-from recollate.curate.plan import Plan
 from recollate.curate.preferences import RETIRED_TERMS, get_preference
 from recollate.curate.retired_terms import RetiredTerm, parse_terms
-from recollate.curate.step import Step
+from recollate.curate.writing.plan import Plan
+from recollate.curate.writing.step import Step
 from recollate.store.tables import Json
 from recollate.suggest import fixes
 from recollate.suggest.caches import PerText

@@ -8,9 +8,9 @@ from typing import Any
 from sqlmodel import Session, SQLModel, select
 
 from recollate.agents.registry import DIALECTS
-from recollate.curate.catalogue import Catalogue
-from recollate.curate.describe import describe
 from recollate.curate.guard import Guard
+from recollate.curate.writing.catalogue import Catalogue
+from recollate.curate.writing.describe import describe
 from recollate.files.disk import digest
 from recollate.store.database import insert_rows, last_id
 from recollate.store.history import promote_followers

@@ -13,7 +13,7 @@ from sqlmodel import Session, select
 
 from recollate import limits
 from recollate.agents.registry import DIALECTS, SHARED
-from recollate.curate.listing import would_list
+from recollate.curate.catching_up.listing import would_list
 from recollate.curate.restored import restored_source
 from recollate.curate.shared_store import shared_place
 from recollate.curate.workspace import Workspace

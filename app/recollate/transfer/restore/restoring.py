@@ -5,11 +5,11 @@ from contextlib import suppress
 
 from sqlmodel import Session
 
-from recollate.curate import journal
 from recollate.curate.authors import Author
-from recollate.curate.catch_up import catch_up
+from recollate.curate.catching_up.catch_up import catch_up
 from recollate.curate.preferences import PREFERENCES
 from recollate.curate.workspace import Workspace
+from recollate.curate.writing import journal
 from recollate.errors import Invalid, Refusal, Unavailable
 from recollate.files.disk import cause_of
 from recollate.store import settings

@@ -7,7 +7,7 @@ from sqlmodel import Session, col, select
 
 from recollate.agents.registry import SHARED
 from recollate.curate.authors import OUTSIDE
-from recollate.curate.catalogue import remove_from_catalogue
+from recollate.curate.writing.catalogue import remove_from_catalogue
 from recollate.store.held_tables import HeldSave
 from recollate.store.history import Operation
 from recollate.store.origins import Origin

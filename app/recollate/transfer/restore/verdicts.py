@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sqlmodel import col, select
 
 from recollate.curate.rate import tally
-from recollate.curate.waiting import NO_FILE, mark_of
+from recollate.curate.writing.waiting import NO_FILE, mark_of
 from recollate.store.held_tables import HeldSave
 from recollate.store.history import snapshots_of
 from recollate.store.origins import Origin

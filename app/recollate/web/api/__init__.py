@@ -6,7 +6,7 @@ The server's watcher keeps up with the disk, so no request waits for that.
 
 from fastapi import APIRouter
 
-from recollate.shapes import Refused
+from recollate.shapes.refusals import Refused
 from recollate.web.api import (
     actions,
     changes,

@@ -8,7 +8,7 @@ from recollate.curate.pin import pin, unpin
 from recollate.curate.rate import rate
 from recollate.curate.status import set_status
 from recollate.curate.unforget import unforget
-from recollate.shapes import ChangedMemories, ChangedMemory, RankedMemory
+from recollate.shapes.memories import ChangedMemories, ChangedMemory, RankedMemory
 from recollate.web.access import CurrentAuthor, CurrentWorkspace
 from recollate.web.api.inputs import (
     Confirmation,

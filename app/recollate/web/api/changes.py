@@ -7,7 +7,8 @@ from fastapi import APIRouter, Path, Query
 from recollate.curate.revert import revert
 from recollate.limits import LARGEST_NUMBER
 from recollate.review.sweep_span import parse_end, parse_start
-from recollate.shapes import ChangedMemories, ChangeList
+from recollate.shapes.changes import ChangeList
+from recollate.shapes.memories import ChangedMemories
 from recollate.store.history import ChangeFilter
 from recollate.store.memories import find_memory
 from recollate.store.scopes import find_scope

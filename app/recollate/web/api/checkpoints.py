@@ -2,8 +2,8 @@
 
 from fastapi import APIRouter
 
-from recollate.checkpoint_shapes import Checkpoint, CheckpointList, Restoration
 from recollate.curate.checkpoint import save_checkpoint
+from recollate.shapes.checkpoints import Checkpoint, CheckpointList, Restoration
 from recollate.web.access import CurrentAuthor, CurrentWorkspace
 from recollate.web.api.inputs import InScope, Label, Limit, Restore
 

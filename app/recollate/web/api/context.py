@@ -4,11 +4,11 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from recollate.context_shapes import SessionContext, Sights
 from recollate.curate.workspace import Workspace
 from recollate.next_session.folders import folder_within, session_folders
 from recollate.next_session.foresee import foresee
 from recollate.next_session.sees import who_sees
+from recollate.shapes.context import SessionContext, Sights
 from recollate.web.access import CurrentWorkspace
 
 router = APIRouter(tags=["Next session"])

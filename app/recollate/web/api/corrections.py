@@ -5,7 +5,6 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, ConfigDict, Field
 
-from recollate.correction_shapes import CorrectionCheck, CorrectionResult
 from recollate.curate.correct.choices import Choices
 from recollate.curate.correct.correct import add_for_agent, correct, propose
 from recollate.curate.correct.coverage import coverage_for
@@ -15,7 +14,8 @@ from recollate.curate.workspace import Workspace
 from recollate.errors import Invalid
 from recollate.next_session.arrival import check_correction
 from recollate.next_session.folders import folder_within, session_folders
-from recollate.shapes import ChangedMemories
+from recollate.shapes.corrections import CorrectionCheck, CorrectionResult
+from recollate.shapes.memories import ChangedMemories
 from recollate.web.access import CurrentAuthor, CurrentWorkspace
 from recollate.web.api.inputs import Text
 from recollate.web.forms import Number

@@ -2,8 +2,8 @@
 
 from fastapi import APIRouter
 
-from recollate.held_shapes import HeldInFull
 from recollate.review import held_decisions
+from recollate.shapes.held import HeldInFull
 from recollate.web.access import CurrentAuthor, CurrentWorkspace
 from recollate.web.api.inputs import NewComment
 from recollate.web.forms import Number

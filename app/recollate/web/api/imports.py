@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request
 
-from recollate.import_shapes import ImportResult
+from recollate.shapes.imports import ImportResult
 from recollate.transfer.jobs import job_for
 from recollate.transfer.parcel import Parcel
 from recollate.web.access import CurrentAuthor, CurrentWorkspace

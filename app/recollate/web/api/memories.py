@@ -4,12 +4,13 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from recollate.context_shapes import ShownMemory
 from recollate.curate.edit import edit
 from recollate.curate.new import create
 from recollate.errors import Invalid
 from recollate.files.document import Fields
-from recollate.shapes import ChangedMemory, MemoryList, ScopeList, SearchResult
+from recollate.shapes.context import ShownMemory
+from recollate.shapes.memories import ChangedMemory, MemoryList, SearchResult
+from recollate.shapes.scopes import ScopeList
 from recollate.standing import Standing
 from recollate.store.memories import MemoryFilter, Shelf
 from recollate.store.scopes import all_scopes, find_scope

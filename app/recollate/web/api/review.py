@@ -5,7 +5,7 @@ from fastapi import APIRouter
 from recollate.review import decisions
 from recollate.review.comments import add_comment
 from recollate.review.queue import weigh
-from recollate.review_shapes import Comment, Queue, Reopened, ReviewOfMemory, Reviews
+from recollate.shapes.review import Comment, Queue, Reopened, ReviewOfMemory, Reviews
 from recollate.store.memories import find_memory
 from recollate.web.access import CurrentAuthor, CurrentWorkspace
 from recollate.web.api.inputs import (

@@ -4,14 +4,14 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from recollate.shapes import ChangedMemories
+from recollate.shapes.memories import ChangedMemories
+from recollate.shapes.suggestions import Decision, SuggestionList
 from recollate.store.scopes import find_scope
 from recollate.suggest.decide import Choice, approve, reject, snooze
 from recollate.suggest.findings import refresh
 from recollate.suggest.listing import SuggestionFilter, Tray
 from recollate.suggest.registry import chosen_rules
 from recollate.suggest.undo import undo
-from recollate.suggestion_shapes import Decision, SuggestionList
 from recollate.web.access import CurrentAuthor, CurrentWorkspace
 from recollate.web.api.inputs import ChosenFix, InScope, Snooze
 

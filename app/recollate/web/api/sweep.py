@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from recollate.limits import LARGEST_NUMBER
 from recollate.review.sweep import preview_sweep, revert_agent
 from recollate.review.sweep_span import Span
-from recollate.sweep_shapes import AgentRevert
+from recollate.shapes.sweep import AgentRevert
 from recollate.web.access import CurrentAuthor, CurrentWorkspace
 from recollate.web.api.inputs import Text
 

@@ -10,10 +10,10 @@ from recollate.agents.registry import DIALECTS
 from recollate.curate import new
 from recollate.curate.edit import StaleRevision, edit
 from recollate.curate.guard import SecretFound
-from recollate.curate.load_limit import PastTheCut
 from recollate.curate.reading import masked_document, merge_draft, open_document, pointer_to
 from recollate.curate.secrecy import mark_false_alarm
 from recollate.curate.workspace import Workspace
+from recollate.curate.writing.load_limit import PastTheCut
 from recollate.errors import Conflict, Invalid, Refusal
 from recollate.files.diff import diff
 from recollate.files.document import Fields

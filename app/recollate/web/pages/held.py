@@ -2,13 +2,13 @@
 
 from fastapi import APIRouter, Response
 
-from recollate.curate.commit import Outcome
+from recollate.curate.writing.commit import Outcome
 from recollate.files.document import Fields
 from recollate.review import held_decisions
 from recollate.review.held import get_undecided
 from recollate.review.held_purge import get_rejected, purge_rejected
 from recollate.review.prepared import Prepared
-from recollate.store.aside import folders_aside
+from recollate.store.safekeeping.aside import folders_aside
 from recollate.web.access import CurrentAuthor, CurrentWorkspace
 from recollate.web.address import url
 from recollate.web.forms import Form, Number, Posted

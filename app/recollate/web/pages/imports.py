@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 
 from recollate.files.diff import diff
-from recollate.import_shapes import ImportResult
+from recollate.shapes.imports import ImportResult
 from recollate.store.scopes import all_scopes
 from recollate.transfer.jobs import job_for
 from recollate.transfer.parcel import ENDINGS, Parcel

@@ -2,9 +2,9 @@
 
 from fastapi import APIRouter, Response
 
-from recollate.curate.purge import confirmation_name, preview_purge, purge
-from recollate.store.aside import folders_aside
+from recollate.curate.purging.purge import confirmation_name, preview_purge, purge
 from recollate.store.memories import get_memory
+from recollate.store.safekeeping.aside import folders_aside
 from recollate.store.tables import Status
 from recollate.web.access import CurrentAuthor, CurrentWorkspace
 from recollate.web.forms import Posted

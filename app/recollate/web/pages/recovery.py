@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Response
 
-from recollate.curate.recovery_news import dismiss_news
+from recollate.curate.safekeeping.recovery_news import dismiss_news
 from recollate.web.access import CurrentWorkspace
 from recollate.web.replies import finished
 

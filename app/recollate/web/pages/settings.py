@@ -5,9 +5,9 @@ from sqlalchemy import func
 from sqlmodel import col, select
 
 from recollate.curate import secrecy, sources
-from recollate.curate.catch_up import catch_up_sources
+from recollate.curate.catching_up.catch_up import catch_up_sources
+from recollate.curate.catching_up.survey import FOLDER_MISSING
 from recollate.curate.stranded import relocate, stranded_sources
-from recollate.curate.survey import FOLDER_MISSING
 from recollate.errors import NotFound
 from recollate.next_session.folders import known_folders
 from recollate.store.memories import IS_MEMORY, PRESENT

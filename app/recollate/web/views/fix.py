@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 from recollate.curate.authors import Author
 from recollate.curate.guard import Guard
-from recollate.curate.step import Step
 from recollate.curate.workspace import Workspace
+from recollate.curate.writing.step import Step
 from recollate.errors import Refusal
 from recollate.files.diff import Diff
 from recollate.files.paths import stem_of

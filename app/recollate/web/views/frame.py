@@ -7,8 +7,8 @@ from sqlmodel import Session
 
 from recollate.curate.workspace import Workspace
 from recollate.review.held import count_held
-from recollate.store.recoveries import Recovery, last_recovery
 from recollate.store.reviews import count_waiting
+from recollate.store.safekeeping.recoveries import Recovery, last_recovery
 from recollate.store.settings import generation
 from recollate.suggest.listing import count_up_to
 from recollate.team.visitor import Visitor

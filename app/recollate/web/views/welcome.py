@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sqlmodel import Session, col, select
 
-from recollate.curate.discovery import look_around
+from recollate.curate.catching_up.discovery import look_around
 from recollate.curate.workspace import Workspace
 from recollate.files.paths import is_within
 from recollate.store import settings

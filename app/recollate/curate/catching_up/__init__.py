@@ -1,0 +1,1 @@
+"""Finding the sources, and recording what happened in them outside Recollate."""

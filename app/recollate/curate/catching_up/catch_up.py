@@ -1,0 +1,136 @@
+"""Catching up with the disk: every outside create, edit, rename and delete becomes a change."""
+
+import os
+import time
+from collections.abc import Callable, Collection
+
+from sqlalchemy import delete, func
+from sqlmodel import Session, col, select
+
+from recollate.agents.dialect import INDEX_NAME
+from recollate.curate.catching_up.bursts import QUIET_SECONDS, bursts_in, is_under_way
+from recollate.curate.catching_up.discovery import discover
+from recollate.curate.catching_up.intake import Intake, Pass
+from recollate.curate.catching_up.survey import (
+    FOLDER_MISSING,
+    Survey,
+    lacks_only_signatures,
+    survey,
+)
+from recollate.curate.restored import give_way
+from recollate.curate.workspace import Workspace
+from recollate.files.patience import Patience
+from recollate.files.walk import Found
+from recollate.store.bulk import with_room
+from recollate.store.database import chunks
+from recollate.store.memories import holds_files
+from recollate.store.scopes import sources_by_ids
+from recollate.store.settings import announce
+from recollate.store.tables import Change, SecondPath
+
+Progress = Callable[[int, int], None]  # files done, and their total
+
+# The lock is let go between batches, so that a save never waits for a long first index.
+_BATCH_FILES = 800
+_BATCH_SECONDS = 0.5
+# Some editors move a file away and then write it anew.
+_EDITOR_GAP_SECONDS = 0.15
+_LONGEST_WAIT_SECONDS = 10  # for a checkout to end
+
+
+def catch_up(workspace: Workspace, progress: Progress | None = None) -> Survey:
+    """With new projects, and with every source."""
+    discover(workspace)
+    return catch_up_sources(workspace, None, progress)
+
+
+def catch_up_sources(
+    workspace: Workspace, source_ids: Collection[int] | None, progress: Progress | None = None
+) -> Survey:
+    workspace = workspace.whole
+    result = _settled_survey(workspace, source_ids)
+    take_in(workspace, result, progress)
+    return result
+
+
+def _settled_survey(workspace: Workspace, source_ids: Collection[int] | None) -> Survey:
+    deadline, is_first = time.monotonic() + _LONGEST_WAIT_SECONDS, True
+    while True:
+        with workspace.reading() as session:
+            result = survey(session, workspace.machine_in(session).home, source_ids)
+            if source_ids is not None and lacks_only_signatures(session, result):
+                result.suspects.clear()  # left to a look at everything
+            is_busy = time.monotonic() < deadline and is_under_way(session, result)
+        if not (is_busy or (result.vanished and is_first)):
+            return result
+        time.sleep(QUIET_SECONDS if is_busy else _EDITOR_GAP_SECONDS)
+        is_first = False
+
+
+def take_in(workspace: Workspace, result: Survey, progress: Progress | None = None) -> None:
+    if result.is_clean:
+        return
+    patience = Patience()
+    for _, found in result.suspects:  # here, so that little of the waiting holds the lock
+        if not found.problem:
+            patience.wait_for(found.path, found.modified)
+    if result.suspects:
+        give_way(workspace, result.suspects)
+    with workspace.writing() as session:
+        newest = session.exec(select(func.max(Change.time))).one()
+        # First, since the files of a missing folder may be among those that turn up elsewhere.
+        _note_problems(session, result)
+    with workspace.reading() as session:
+        bursts = bursts_in(session, result, newest or 0)
+    this_pass = Pass(time.time(), newest or 0, set(result.vanished), bursts, patience)
+    waiting = _in_order(result.suspects, this_pass)
+    done = 0
+    while done < len(waiting):
+        if progress:
+            progress(done, len(waiting))
+        batch = waiting[done : done + _BATCH_FILES]
+        with workspace.writing() as session, with_room(session):
+            intake = Intake(session, workspace.guard(session), this_pass)
+            done += intake.take(batch, time.monotonic() + _BATCH_SECONDS)
+    gone = sorted(this_pass.vanished)
+    for start in range(0, len(gone), _BATCH_FILES):
+        with workspace.writing() as session:
+            intake = Intake(session, workspace.guard(session), this_pass)
+            intake.note_vanished(gone[start : start + _BATCH_FILES])
+    if result.vanished_second_paths or result.problems:
+        _finish(workspace, result)
+    if progress and waiting:
+        progress(done, done)
+
+
+def _in_order(suspects: list[tuple[int, Found]], this_pass: Pass) -> list[tuple[int, Found]]:
+    """As they were written, but a file before the links to it. In three sorts, to save memory."""
+
+    def turn(found: Found) -> int:
+        if found.path != found.real_path and os.path.islink(found.path):
+            return 2
+        # Review reads a waiting index again with every batch that follows it.
+        return found.path in this_pass.bursts and found.path.endswith(INDEX_NAME)
+
+    ordered = sorted(suspects, key=lambda each: each[1].path)
+    ordered.sort(key=lambda each: this_pass.time_of(each[1]))
+    ordered.sort(key=lambda each: turn(each[1]))
+    return ordered
+
+
+def _finish(workspace: Workspace, result: Survey) -> None:
+    with workspace.writing() as session:
+        for paths in chunks([p for p in result.vanished_second_paths if not os.path.exists(p)]):
+            session.connection().execute(delete(SecondPath).where(col(SecondPath.path).in_(paths)))
+        for source in sources_by_ids(session, result.problems):
+            source.baseline = None
+            if source.problem == FOLDER_MISSING and not holds_files(session, source.id):
+                source.problem = None  # they were all moved
+                announce(session)
+
+
+def _note_problems(session: Session, result: Survey) -> None:
+    for source in sources_by_ids(session, result.problems):
+        if source.problem != (problem := result.problems[source.id]):
+            source.problem = problem
+            announce(session)

@@ -1,0 +1,105 @@
+"""Catching up the same few sources before every call of an agent, mostly with no query."""
+
+import os
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from recollate.curate.catching_up.catch_up import catch_up_sources
+from recollate.curate.catching_up.survey import lacks_only_signatures, survey_of
+from recollate.curate.workspace import Workspace
+from recollate.files.bell import Bell
+from recollate.files.disk import is_unchanged, signature_at
+from recollate.files.patterns import matching
+from recollate.files.walk import Listing
+from recollate.store.tables import Source
+
+_TRUSTED_SECONDS = 30
+_MANY_FILES = 200  # fewer are not worth one of the user's few inotify instances
+
+
+@dataclass
+class _Seen:
+    """A source as it lay when it was last caught up."""
+
+    source: Source
+    time: float
+    folders: list[str]
+    named: list[str]
+    files: dict[str, str]  # signatures of the plain files in `folders`
+    others: dict[str, str]
+    rings: int | None = None  # of the bell, when `files` last held
+
+
+class Lookout:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace.whole
+        self._seen: dict[int, _Seen] = {}
+        self._replacements = workspace.file.replacements
+
+    def catch_up(self, sources: Sequence[Source]) -> None:
+        if (replacements := self._workspace.file.replacements) != self._replacements:
+            self._seen, self._replacements = {}, replacements
+        behind = {source.id: source for source in sources if not self._is_as_seen(source)}
+        if not behind:
+            return
+        now, listings = time.monotonic(), dict[int, Listing]()
+        with self._workspace.reading() as session:
+            may_import = any(source.patterns is not None for source in behind.values())
+            home = self._workspace.machine_in(session).home if may_import else ""
+            result = survey_of(session, home, list(behind.values()), listings)
+            is_current = lacks_only_signatures(session, result)
+        if not is_current:
+            catch_up_sources(self._workspace, behind.keys())
+        kept = {k: seen for k, seen in self._seen.items() if now - seen.time < _TRUSTED_SECONDS}
+        self._seen = kept | {k: _seen(behind[k], listing, now) for k, listing in listings.items()}
+
+    @cached_property
+    def _bell(self) -> Bell:
+        return Bell()
+
+    def _is_as_seen(self, source: Source) -> bool:
+        seen = self._seen.get(source.id)
+        if seen is None or time.monotonic() - seen.time > _TRUSTED_SECONDS:
+            return False
+        if _bounds(seen.source) != _bounds(source) or not _hold(seen.others):
+            return False
+        if seen.named != matching(source.path, source.patterns or (), source.boundary):
+            return False
+        if len(seen.files) < _MANY_FILES:
+            return _hold(seen.files)
+        rings = self._bell.rings(seen.folders)
+        if rings is None or rings != seen.rings:
+            if not _hold(seen.files):
+                return False
+            if rings is not None and not any(map(_has_other_names, seen.files)):
+                seen.rings = rings
+        return True
+
+
+def _seen(source: Source, listing: Listing, now: float) -> _Seen:
+    seen = _Seen(
+        source, now, listing.folders, listing.named, listing.unchanged, dict(listing.marks)
+    )
+    for path, found in listing.files.items():
+        is_plain = source.patterns is None and not found.is_link
+        (seen.files if is_plain else seen.others)[path] = found.signature
+    return seen
+
+
+def _bounds(source: Source) -> tuple[object, ...]:
+    where = source.path, source.real_path, source.boundary
+    return *where, source.dialect, source.patterns, source.baseline
+
+
+def _hold(signatures: dict[str, str]) -> bool:
+    return all(is_unchanged(each, signature_at(path)) for path, each in signatures.items())
+
+
+def _has_other_names(path: str) -> bool:
+    """A write through a hard link rings in that link's folder."""
+    try:
+        return os.stat(path).st_nlink > 1
+    except OSError:
+        return True

@@ -1,0 +1,1 @@
+"""Taking a memory's words out of everything that is stored."""

@@ -1,0 +1,1 @@
+"""The life of a workspace's database: made, upgraded, backed up and recovered."""

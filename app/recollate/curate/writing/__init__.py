@@ -1,0 +1,1 @@
+"""The one write path: a plan is checked, journalled, written and recorded."""

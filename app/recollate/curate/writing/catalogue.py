@@ -1,0 +1,107 @@
+"""The rows that follow from a file's text: search terms, links and pointers."""
+
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from sqlalchemy import delete
+from sqlmodel import Session, col
+
+from recollate.curate.guard import Guard
+from recollate.curate.writing.describe import Description, describe
+from recollate.files.links import loose_key
+from recollate.files.paths import fold
+from recollate.store import search
+from recollate.store.database import chunks, insert_rows, plain_rows
+from recollate.store.memories import by_keys
+from recollate.store.scopes import mark_stale
+from recollate.store.tables import Link, PointerTarget, Source
+from recollate.store.versions import version_data
+
+# No search lists an index file, and this one's terms would all be stored anew for each pointer.
+_LONGEST_SEARCHED_INDEX = 100_000  # characters
+_LONG_TEXT = 50_000  # characters; the old terms of such a one take much room
+_POINTERS = "SELECT path FROM pointertarget WHERE memory_key = ?"
+
+
+class Catalogue:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._entries: dict[int, tuple[Description, str]] = {}
+        self._replaced: list[int] = []
+
+    def put(self, key: int, description: Description, author: str, *, is_new: bool) -> None:
+        self._entries[key] = description, author
+        if not is_new:
+            self._replaced.append(key)
+
+    def flush(self) -> None:
+        _remove(self._session, self._replaced, Link)
+        kept = self._keep_pointers()
+        texts: list[search.SearchText] = []
+        links: list[dict[str, Any]] = []
+        pointers: list[dict[str, Any]] = []
+        for key, (entry, author) in self._entries.items():
+            name, description, kind = (entry.columns[c] for c in ("name", "description", "type"))
+            is_left_out = entry.pointer_paths and len(entry.body) > _LONGEST_SEARCHED_INDEX
+            body = "" if is_left_out else entry.body
+            texts.append(search.SearchText(key, name, description, kind, author, body))
+            links += (
+                {"memory_key": key, "target": to, "is_wiki": is_wiki, "target_key": loose_key(to)}
+                for to, is_wiki in entry.links
+            )
+            pointers += (
+                {"memory_key": key, "path": path, "folded": fold(path)}
+                for path in entry.pointer_paths - kept.get(key, set())
+            )
+        search.index_texts(self._session, texts)
+        if any(len(text.body) > _LONG_TEXT and text.key in kept for text in texts):
+            search.merge_what_is_due(self._session)
+        insert_rows(self._session, Link, links)
+        insert_rows(self._session, PointerTarget, pointers)
+        self._entries.clear()
+        self._replaced.clear()
+
+    def _keep_pointers(self) -> dict[int, set[str]]:
+        """Deletes those that are gone. An index of thousands mostly changes by one."""
+        connection, key = self._session.connection(), col(PointerTarget.memory_key)
+        kept = {
+            index: {path for (path,) in plain_rows(self._session, _POINTERS, index)}
+            for index in self._replaced
+        }
+        for index, paths in kept.items():
+            for gone in chunks(paths - self._entries[index][0].pointer_paths):
+                is_gone = col(PointerTarget.path).in_(gone)
+                connection.execute(delete(PointerTarget).where(key == index, is_gone))
+        return kept
+
+
+def may_hold(session: Session, values: Collection[str]) -> set[int]:
+    """The keys of the files whose masked text may have any of `values` in it."""
+    unsearched = {index.key for index in search.indexes_without_text(session)} if values else set()
+    return unsearched | search.keys_holding(session, values)
+
+
+def remove_from_catalogue(session: Session, keys: Collection[int]) -> None:
+    _remove(session, keys, Link, PointerTarget)
+
+
+def _remove(session: Session, keys: Collection[int], *tables: type[Link | PointerTarget]) -> None:
+    for some in chunks(keys):
+        search.unindex(session, some)
+        for table in tables:
+            session.connection().execute(delete(table).where(col(table.memory_key).in_(some)))
+
+
+def describe_again(session: Session, guard: Guard, keys: Iterable[int]) -> None:
+    """For files whose text is the same, when what counts as a secret has changed."""
+    catalogue = Catalogue(session)
+    if not (memories := by_keys(session, list(keys)).values()):
+        return
+    for memory in memories:
+        data = version_data(session, memory.version_id)
+        source = session.get_one(Source, memory.source_id)
+        description = describe(data, memory.path, memory.is_index, source, guard)
+        memory.sqlmodel_update(description.columns | {"problem": memory.problem})
+        catalogue.put(memory.key, description, memory.author, is_new=False)
+    catalogue.flush()
+    mark_stale(session, {memory.scope_id for memory in memories})

@@ -1,0 +1,1 @@
+"""What lies beside the database against its loss, and telling when it is damaged."""

@@ -1,0 +1,1 @@
+"""Making deleted rows leave the bytes of the database."""
