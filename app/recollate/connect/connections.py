@@ -62,8 +62,17 @@ def connection(workspace: Workspace, kind: str) -> Connection:
     folder = os.path.realpath(connector.folder(machine))
     is_on_path = shutil.which(kind, path=machine.variables.get("PATH", "")) is not None
     is_installed = is_on_path or (os.path.isdir(folder) and folder not in made)
-    notes = (connector.delivery, connector.approvals, login.url if login else None)
-    return Connection(kind, connector.title, state, problem, is_installed, changes, *notes)
+    return Connection(
+        kind=kind,
+        title=connector.title,
+        state=state,
+        problem=problem,
+        is_installed=is_installed,
+        changes=changes,
+        delivery=connector.delivery,
+        approvals=connector.approvals,
+        server=login.url if login else None,
+    )
 
 
 def login_in(workspace: Workspace, kind: str) -> Login | None:
@@ -103,7 +112,10 @@ def _plan(
     plan = Plan(Receipt.load(session, kind), undo)
     launch = Launch.of(workspace, kind, login.url if login else None)
     for config in connector_for(kind).configs(workspace.own_machine, launch):
-        (plan.disconnect if undo else plan.connect)(config)
+        if undo:
+            plan.disconnect(config)
+        else:
+            plan.connect(config)
     return plan
 
 

@@ -10,6 +10,8 @@ from recollate.connect.connector import HOOK_SECONDS, Connector
 from recollate.connect.json_config import Hook, JsonConfig, Server
 from recollate.connect.launch import Launch
 
+_HOOKS_SKELETON = '{\n  "version": 1\n}\n'
+
 
 class CopilotCli(Connector):
     kind = "copilot"
@@ -39,6 +41,3 @@ class CopilotCli(Connector):
 
     def start_answer(self, text: str) -> object:
         return {"additionalContext": text}
-
-
-_HOOKS_SKELETON = '{\n  "version": 1\n}\n'

@@ -81,7 +81,8 @@ class TeamServer:
                         raise self._stranger()
         except (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError) as error:
             cause = str(error).rstrip(".") or "it does not answer"
-            advice = " For a private CA, connect with --ca FILE." * ("certificate" in cause.lower())
+            is_untrusted = "certificate" in cause.lower()
+            advice = " For a private CA, connect with --ca FILE." if is_untrusted else ""
             raise Unavailable(f"{self.url} cannot be reached: {cause}.{advice}") from None
         except (TimeoutError, httpx2.HTTPError):  # their words may hold a header
             raise Unavailable(

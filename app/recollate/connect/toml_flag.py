@@ -55,7 +55,8 @@ class TomlFlag(Config):
             if is_top and keys[:1] == [self.table]:
                 return at, f"{self.table}.{pair}"
             at += len(statement)
-        return at, "\n" * bool(at) + f"[{self.table}]\n{pair}"
+        gap = "\n" if at else ""
+        return at, f"{gap}[{self.table}]\n{pair}"
 
     def _checked(self, text: str, edited: str) -> str:
         if self._the_rest(edited) == self._the_rest(text) and self._value_in(edited) is self.value:

@@ -56,7 +56,7 @@ def patch(
         rewrite(
             plan, reach, step, Fields(None, description, None, _patched(step.document.body, edits))
         )
-        echoed[:] = [memory.key] * says_the_same(step)
+        echoed[:] = [memory.key] if says_the_same(step) else []
 
     try:
         outcome = perform_or_hold(workspace, caller.author, Operation.EDIT, build, is_patch=True)
@@ -157,7 +157,7 @@ def receipt(reach: Reach, verb: str, outcome: Outcome) -> str:
     memory = outcome.memory
     facts = f"id {memory.id}, scope {word(reach.entry(memory).scope)}, revision {memory.revision}"
     # The warnings themselves quote index files, and so pointers that the caller may not see.
-    warning = " Its pointer in MEMORY.md needs a look from the user." * bool(outcome.warnings)
+    warning = " Its pointer in MEMORY.md needs a look from the user." if outcome.warnings else ""
     return f"{verb} {word(memory.name)} ({facts}).{warning}"
 
 

@@ -39,8 +39,6 @@ def listing(workspace: Workspace, caller: Caller) -> str:
             + rest_of_line(mask(each.label))
             for each in list_checkpoints(session, in_view, limit=_MOST_LISTED)
         ]
-    return (
-        "\n".join(["Checkpoints, newest first:", *lines])
-        if lines
-        else "There is no checkpoint yet."
-    )
+    if not lines:
+        return "There is no checkpoint yet."
+    return "\n".join(["Checkpoints, newest first:", *lines])

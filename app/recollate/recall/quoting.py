@@ -47,7 +47,8 @@ def without_frame(text: str) -> str:
         if line.strip() == TEXT_HEADING:
             while kept and _FACT_LINE.match(kept[-1]):
                 kept.pop()
-            kept += [""] * bool(kept)
+            if kept:
+                kept.append("")
             is_inside = True
         else:
             is_inside = is_inside and line.startswith(">")

@@ -33,11 +33,9 @@ def count_use(workspace: Workspace, caller: Caller, memory_key: int) -> None:
         session.add(
             Use(memory_key=memory_key, reader=reader, time=now, last_used_before=memory.last_used)
         )
-        memory.uses, memory.ranked_uses, memory.last_used = (
-            memory.uses + 1,
-            memory.ranked_uses + 1,
-            now,
-        )
+        memory.uses += 1
+        memory.ranked_uses += 1
+        memory.last_used = now
         announce(session)
 
 

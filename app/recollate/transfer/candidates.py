@@ -58,8 +58,8 @@ class Candidate:
         return [_portable(part) for part in self.incoming.name.split("/")[-_DEEPEST:]]
 
     @cached_property
-    def gist(self) -> str:
-        return gist_of(self.document)
+    def twin_key(self) -> str:
+        return twin_key_of(self.document)
 
     @cached_property
     def marks(self) -> list[str]:
@@ -82,10 +82,12 @@ class Haul:
     sensitive: int = 0  # by their own store's word, whether they were asked for or not
 
 
-def gist_of(document: Document) -> str:
-    """A word or two, such as "Always.", say nothing without their name."""
+def twin_key_of(document: Document) -> str:
+    """The same for the same words. A few, such as "Always.", say nothing without their name."""
     words = unicodedata.normalize("NFC", f"{document.description} \0 {document.body}").split()
-    return digest(" ".join([document.name] * (len(words) < 5) + words).encode(errors="replace"))
+    if len(words) < 5:
+        words.insert(0, document.name)
+    return digest(" ".join(words).encode(errors="replace"))
 
 
 def gather(findings: Iterable[Finding], guard: Guard, *, with_sensitive: bool) -> Haul:

@@ -83,7 +83,8 @@ class Destinations:
         scope = Scope(id=new_id(), kind=ScopeKind.PROJECT, name=free)
         self._names[free.casefold()] = scope.id
         self._aliases |= dict.fromkeys(aliases, scope.id)
-        self._with_remote |= {scope.id} if remotes else set()
+        if remotes:
+            self._with_remote.add(scope.id)
         self._projects[scope.id] = Destination(scope, True, aliases=aliases)
         return self._projects[scope.id]
 

@@ -16,7 +16,7 @@ from recollate.store.origins import Origin, own_mark
 from recollate.store.scopes import all_scopes, user_scope
 from recollate.store.tables import RETIRED, Memory, Scope, ScopeKind, Source, Status, Version
 from recollate.store.versions import version_data, versions_data
-from recollate.transfer.candidates import Candidate, gist_of
+from recollate.transfer.candidates import Candidate, twin_key_of
 from recollate.transfer.taken_away import ForgottenTexts, undone_imports
 
 
@@ -89,7 +89,7 @@ class Holdings:
         if scope.id not in self._twins:
             self._twins[scope.id] = self._load_twins(scope.id)
         twins = self._twins[scope.id]
-        return twins.get(candidate.gist) or twins.get(digest(candidate.data))
+        return twins.get(candidate.twin_key) or twins.get(digest(candidate.data))
 
     def named(self, name: str, scope: Scope) -> list[Memory]:
         if scope.id not in self._names:
@@ -128,7 +128,7 @@ class Holdings:
             digests[key].append(each)
         twins = {each: memory for memory in counting for each in digests[memory.key]}
         kept = self._documents(filter(self.is_kept, counting))
-        return twins | {gist_of(document): memory for memory, document in kept}
+        return twins | {twin_key_of(document): memory for memory, document in kept}
 
     def _documents(self, memories: Iterable[Memory]) -> Iterator[tuple[Memory, Document]]:
         for some in chunks(list(memories)):

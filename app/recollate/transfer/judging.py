@@ -190,7 +190,8 @@ class Judge:
             self._names[scope.id] = self._holdings.names_in(scope)
         name = title = verdict.candidate.document.name
         while loose_key(name) in self._names[scope.id]:
-            self._numbers[counter := (scope.id, loose_key(title))] += 1
+            counter = scope.id, loose_key(title)
+            self._numbers[counter] += 1
             name = f"{title[: limits.NAME_CHARACTERS - 10]} {self._numbers[counter] + 1}"
         self._names[scope.id].add(loose_key(name))
         return name

@@ -4,19 +4,13 @@ docs/storage.md describes it. A field that older readers must not overlook takes
 """
 
 import re
-from datetime import UTC, datetime
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import (
-    AfterValidator,
     BaseModel,
-    BeforeValidator,
     Field,
-    PlainSerializer,
-    ValidationInfo,
 )
 
-from recollate import limits
 from recollate.curate.correct.fact import Mode
 from recollate.standing import Verdict
 from recollate.store.held_tables import HeldState
@@ -25,6 +19,19 @@ from recollate.store.reasons import Doubt
 from recollate.store.review_tables import Decision
 from recollate.store.suggestion_tables import State
 from recollate.store.tables import Role, ScopeKind, Status
+from recollate.transfer.record_fields import (
+    ChangeId,
+    Count,
+    Id,
+    MemoryId,
+    Name,
+    PersonId,
+    ScopeId,
+    SourceId,
+    Time,
+    VersionId,
+    Words,
+)
 
 FORMAT = "recollate-export"
 VERSION = 1
@@ -32,43 +39,6 @@ MANIFEST = "recollate.json"
 DATA_FOLDER = "_data"
 # None of these names a folder or an endpoint, or starts a download.
 CARRIED_SETTINGS = re.compile(r"agents\..+|review\..+|suggestions\.(retired_terms|as_reasons)")
-
-_LAST_SECOND = datetime(3000, 1, 1, tzinfo=UTC).timestamp()
-
-
-def _seconds(value: object) -> object:
-    if isinstance(value, str):
-        moment = datetime.fromisoformat(value)
-        value = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
-    return min(max(value, 0), _LAST_SECOND) if isinstance(value, int | float) else value
-
-
-def _iso(seconds: float) -> str:
-    return datetime.fromtimestamp(seconds, UTC).isoformat().replace("+00:00", "Z")
-
-
-def _among(section: str) -> AfterValidator:
-    """A reader's context holds the ids of each section that it has checked."""
-
-    def check(value: Any, info: ValidationInfo) -> Any:
-        if info.context and value not in info.context[section]:
-            raise ValueError(f"it is not among the {section}")
-        return value
-
-    return AfterValidator(check)
-
-
-Time = Annotated[float, BeforeValidator(_seconds), PlainSerializer(_iso), Field(ge=0)]
-Id = Annotated[str, Field(pattern=r"^[0-9a-f]{12}$")]  # some become the names of folders
-Count = Annotated[int, Field(ge=0, le=2**40)]
-Name = Annotated[str, Field(max_length=4_096, pattern=r"^[^\x00]*$")]
-Words = Annotated[str, Field(max_length=limits.TOOL_TEXT_BYTES)]
-PersonId = Annotated[Id, _among("people")]
-ScopeId = Annotated[Id, _among("scopes")]
-SourceId = Annotated[Count, _among("sources")]
-MemoryId = Annotated[Id, _among("memories")]
-VersionId = Annotated[Count, _among("versions")]
-ChangeId = Annotated[Count, _among("changes")]
 
 
 class Manifest(BaseModel):

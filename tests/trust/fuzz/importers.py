@@ -76,7 +76,7 @@ def _check_memory(incoming):
     candidate = _candidate(incoming)
     scope = incoming.scope
     "".join([scope.name, scope.path, *scope.remotes, *incoming.doubts]).encode()  # as SQLite will
-    assert candidate.marks and candidate.original and candidate.gist
+    assert candidate.marks and candidate.original and candidate.twin_key
     assert {"", ".", ".."}.isdisjoint(candidate.place), "it stays in the store"
     if candidate.is_record:
         stored = Document.from_bytes(candidate.data, "")

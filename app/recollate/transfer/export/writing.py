@@ -61,7 +61,8 @@ def suggested_name(workspace: Workspace, wanted: Selection) -> str:
     with workspace.reading() as session:
         scope = _scope_of(session, wanted)
     title = stem_for(scope_title(scope) if scope else workspace.name)
-    return f"recollate-{title}{'-full' * wanted.full}-{time.strftime('%Y-%m-%d-%H%M%S')}.zip"
+    full = "-full" if wanted.full else ""
+    return f"recollate-{title}{full}-{time.strftime('%Y-%m-%d-%H%M%S')}.zip"
 
 
 def look_ahead(workspace: Workspace, wanted: Selection) -> Exposure:
@@ -113,7 +114,8 @@ def write_export(
             patched = 0
             packer.add_records(records.FileRecord, today.records())
             if wanted.full:
-                _add_the_past(past := Past(session, wanted), guard, today, packer)
+                past = Past(session, wanted)
+                _add_the_past(past, guard, today, packer)
                 patched = past.patched_bytes
                 manifest.home = workspace.machine_in(session).home
                 manifest.salt = settings.get_setting(session, settings.SALT)

@@ -12,9 +12,9 @@ from recollate.files.paths import fold
 from recollate.store.tables import ScopeKind, Status
 from recollate.transfer.incoming import Finding, Incoming, Remark, ScopeHint, Unusable
 from recollate.transfer.parcel import Parcel
+from recollate.transfer.readers.foreign_record import Record, parsed
 from recollate.transfer.readers.markdown import markdown_names
 from recollate.transfer.readers.reader import Reader
-from recollate.transfer.readers.records import Record, parsed
 
 _MEMORY = re.compile(r"(?:user|projects/[^/]+)/[^/]+\.md", re.IGNORECASE)
 _ID_HASH = re.compile(r"-[0-9a-f]{12}$")
@@ -47,7 +47,8 @@ def _read(parcel: Parcel) -> Iterator[Finding]:
             continue
         if (folder := posixpath.dirname(path)) not in scopes:
             scopes[folder], remark = _scope(parcel, folder, posixpath.dirname(name))
-            yield from [Remark(remark)] if remark else ()
+            if remark:
+                yield Remark(remark)
         try:
             data, modified = parcel.files.read(name), parcel.files.modified(name)
         except Refusal as refusal:

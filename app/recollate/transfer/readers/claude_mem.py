@@ -9,8 +9,8 @@ from recollate.store.tables import ScopeKind
 from recollate.transfer.incoming import Finding, Incoming, Remark, ScopeHint, Unusable
 from recollate.transfer.parcel import Parcel
 from recollate.transfer.readers.foreign_database import has_table, lacks_log, open_tables
+from recollate.transfer.readers.foreign_record import Record, description_from, name_from
 from recollate.transfer.readers.reader import Reader
-from recollate.transfer.readers.records import Record, description_from, name_from
 
 _FILE = "claude-mem.db"
 _TEXTS = ("title", "subtitle", "narrative", "text", "facts")

@@ -8,8 +8,8 @@ from recollate.store.tables import ScopeKind, Status
 from recollate.transfer.incoming import Finding, Incoming, Remark, ScopeHint, Unusable
 from recollate.transfer.parcel import Parcel
 from recollate.transfer.readers.foreign_database import has_table, lacks_log, open_tables
+from recollate.transfer.readers.foreign_record import Record, description_from, name_from
 from recollate.transfer.readers.reader import Reader
-from recollate.transfer.readers.records import Record, description_from, name_from
 
 _FILE = "memory.db"
 _EXPECTED = (
@@ -49,10 +49,10 @@ def _memory(record: Record, origins: dict[str, str]) -> Incoming | Unusable:
     project, path = record.text("domain"), record.text("directory_context")
     is_wide = record.is_set("is_global") or not (project or path)
     successor, created = record.text("superseded_by_id"), record.date("created_at")
-    status = _status(record)
+    name, status = name_from(text), _status(record)
     return Incoming(
         _origin(record, created),
-        name := name_from(text),
+        name,
         Fields(name, description_from(text), None, text),
         ScopeHint() if is_wide else ScopeHint(ScopeKind.PROJECT, project, path),
         {"tags": ", ".join(record.items("tags")), "imported_from": "Cortex"},

@@ -16,7 +16,7 @@ from typing import IO
 from recollate import limits
 from recollate.errors import Invalid, Refusal, TooLarge, Unavailable
 from recollate.transfer.parcel import LooseFiles, Parcel
-from recollate.transfer.readers.records import Record
+from recollate.transfer.readers.foreign_record import Record
 
 _MAGIC = b"SQLite format 3\0"
 _ATTEMPTS = 5

@@ -11,9 +11,9 @@ from recollate.files.document import Fields
 from recollate.files.encoding import NotText, decode, text_of
 from recollate.transfer.incoming import Finding, Incoming, Remark, Unusable
 from recollate.transfer.parcel import Parcel
+from recollate.transfer.readers.foreign_record import Record, as_json, description_from, name_from
 from recollate.transfer.readers.markdown import markdown_names
 from recollate.transfer.readers.reader import Reader
-from recollate.transfer.readers.records import Record, as_json, description_from, name_from
 
 _DEFAULT_TOP_K = 20
 _JSON_START = re.compile(r"\s*+[\[{]")
@@ -98,9 +98,10 @@ def _memory(record: Record) -> Incoming | Unusable:
     more["tags"] = ", ".join(record.items("categories"))
     # Not as `metadata`, under which a type or a name would be taken for the memory's own.
     more["mem0_metadata"] = as_json(record.value("metadata")) if record.value("metadata") else ""
+    name = name_from(text)
     return Incoming(
         f"mem0:{record.text('id') or text}",
-        name := name_from(text),
+        name,
         Fields(name, description_from(text), None, text),
         more=more | {"imported_from": "Mem0"},
         created=record.date("created_at"),

@@ -62,7 +62,10 @@ def _today(parcel: Parcel, record: records.FileRecord, scope: ScopeHint | None) 
     except Refusal as refusal:
         return Unusable(record.file, str(refusal))
     return Incoming(
-        *(_origin(record.id), _stem(record.file), data, scope),
+        _origin(record.id),
+        _stem(record.file),
+        data,
+        scope,
         created=record.created,
         updated=record.updated,
         pinned=record.pinned,
@@ -96,7 +99,10 @@ def _gone(backup: Backup, hints: Hints) -> Iterator[Finding]:
         if (scope := hints[source.scope]) and not DIALECTS[source.dialect].is_instructions:
             successor = state.retirement and state.retirement.successor
             yield Incoming(
-                *(_origin(memory.id), _stem(state.path), backup.text(version.content), scope),
+                _origin(memory.id),
+                _stem(state.path),
+                backup.text(version.content),
+                scope,
                 created=memory.created,
                 updated=memory.updated,
                 status=state.status,

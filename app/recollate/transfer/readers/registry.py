@@ -17,11 +17,13 @@ READERS: tuple[Reader, ...] = (
 
 
 def reader_for(parcel: Parcel, key: str | None = None) -> Reader:
-    for reader in READERS:
-        if reader.key == key.strip().lower() if key else reader.recognises(parcel):
-            return reader
     if key:
-        keys = ", ".join(reader.key for reader in READERS)
-        raise Invalid(f"There is no format “{key}”. Give one of: {keys}.")
+        by_key = {reader.key: reader for reader in READERS}
+        if named := by_key.get(key.strip().lower()):
+            return named
+        raise Invalid(f"There is no format “{key}”. Give one of: {', '.join(by_key)}.")
+    for reader in READERS:
+        if reader.recognises(parcel):
+            return reader
     titles = ", ".join(reader.title for reader in READERS)
     raise Invalid(f"{parcel.name} holds nothing in a format that can be imported: {titles}.")

@@ -43,6 +43,7 @@ class Files:
         self.put_back: Counter[str] = Counter()  # by the agent's folder
         self.copies: Counter[str] = Counter()  # by the folder that they came from
         self.same = self.differing = self.not_written = 0
+        self._paths: set[str] = set()  # of the backup's files
         self._carried: dict[str, bytes] = {}
         self._strangers: dict[int, set[str]] = {}
         for old, new in _renamed_folders(workspace, backup, matching):
@@ -54,7 +55,7 @@ class Files:
                 self._settle(wanted[version.id], backup.text(version.content))
 
     def _wanted(self, backup: Backup, placing: Placing) -> dict[int, _Wanted]:
-        wanted, self._paths = {}, set[str]()
+        wanted = {}
         for memory in backup.read(records.MemoryRecord):
             if memory.state.status == Status.NORMAL:
                 source, path = placing.locate(memory.state)

@@ -120,7 +120,7 @@ class Matching:
             return None if self.founds_team else next(iter(local or importers))
         if is_sure:
             paths = (a.removeprefix("path:") for a in record.aliases if a.startswith("path:"))
-            aliases = [*(f"path:{p}" for path in paths for p in self.spellings(path))]
+            aliases = [f"path:{each}" for path in paths for each in self.spellings(path)]
             ids = [record.id, *map(self._aliases.get, [*aliases, *record.aliases])]
             found = [self._local[each] for each in ids if each in self._local]
         else:

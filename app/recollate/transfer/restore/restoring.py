@@ -66,7 +66,8 @@ class Restore:
         catch_up(workspace)
         with workspace.locked(), workspace.whole.reading() as session:
             self._require_vacant()
-            summary = (plan := self._plan(session)).summary()
+            plan = self._plan(session)
+            summary = plan.summary()
             if previewed and previewed != summary.mark:
                 raise NotAsPreviewed
             try:
@@ -135,9 +136,9 @@ class _Plan:
 
 def _settings_of(backup: Backup, session: Session) -> dict[str, object]:
     """What has been set here stays."""
-    values: dict[str, object] = (
-        {settings.SALT: backup.manifest.salt} if backup.manifest.salt else {}
-    )
+    values: dict[str, object] = {}
+    if backup.manifest.salt:
+        values[settings.SALT] = backup.manifest.salt
     for name, value in backup.manifest.settings.items():
         is_carried = name in PREFERENCES and records.CARRIED_SETTINGS.fullmatch(name)
         if is_carried and settings.get_setting(session, name) is None:

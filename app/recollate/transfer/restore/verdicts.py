@@ -113,10 +113,16 @@ class Verdicts:
             row = self._row(record)
             path = self._session.get_one(Memory, row["memory_key"]).path
             yield row | {
-                **{"scope_id": self._scope(record.scope), "since": record.time},
-                **{"decided_by": record.author, "change_id": record.change},
-                **{"paths": [path], "evidence": {}, "quotes": [], "fixes": []},
-                **{"is_doubtful": False, "weight": 0},
+                "scope_id": self._scope(record.scope),
+                "since": record.time,
+                "decided_by": record.author,
+                "change_id": record.change,
+                "paths": [path],
+                "evidence": {},
+                "quotes": [],
+                "fixes": [],
+                "is_doubtful": False,
+                "weight": 0,
             }
 
     def _origins(self) -> Iterator[Json]:

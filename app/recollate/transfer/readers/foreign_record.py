@@ -50,8 +50,10 @@ class Record:
         """Of a list, or of JSON text that holds one. Any other text is one item."""
         value = self.value(key)
         if not isinstance(value, list):
-            value = parsed(text := self.text(key))
-            value = value if isinstance(value, list) else [] if text == "null" else [text]
+            text = self.text(key)
+            value = parsed(text)
+            if not isinstance(value, list):
+                value = [] if text == "null" else [text]
         texts = (each if isinstance(each, str) else as_json(each) for each in value if each)
         return [storable(text).strip() for text in texts if text.strip()]
 
