@@ -10,7 +10,7 @@ import subprocess
 from pathlib import Path
 
 from bench.processes import environment
-from recollate.agents.claude import slug
+from recollate.agents.slugs import slug
 
 TYPES = ("project", "feedback", "reference", "user")
 JAPANESE = ("認証はトークンで行う。", "設定ファイルは共有しない。", "移行は手動で確認する。")

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from recollate.agents.agent import Machine
-from recollate.agents.claude import slug
+from recollate.agents.slugs import slug
 from recollate.curate import authors
 from recollate.curate.catching_up.catch_up import catch_up
 from recollate.curate.edit import edit

@@ -4,8 +4,9 @@ import os
 import pytest
 
 from recollate.agents.agent import Machine, Preference, Project, UnknownProject
-from recollate.agents.claude import DIALECT, ClaudeCode, slug
+from recollate.agents.claude import DIALECT, ClaudeCode
 from recollate.agents.dialect import Cut
+from recollate.agents.slugs import slug
 
 POINTER = "- [A](a.md) — hook\n"
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from recollate.agents.claude import plain_slug
+from recollate.agents.slugs import plain_slug
 from recollate.curate.catching_up.survey import survey
 from recollate.curate.forget import NeedsConfirmation, forget
 from recollate.curate.instructions import instruction_file, look_into

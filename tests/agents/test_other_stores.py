@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from recollate.agents.claude import plain_slug
+from recollate.agents.slugs import plain_slug
 from recollate.curate.checkpoint import restore_checkpoint, save_checkpoint
 from recollate.curate.forget import NeedsConfirmation, forget
 from recollate.curate.move import move

@@ -3,7 +3,7 @@ import re
 import pytest
 import yaml
 
-from recollate.agents.claude import plain_slug
+from recollate.agents.slugs import plain_slug
 from recollate.curate.correct import record
 from recollate.curate.correct.choices import Choices
 from recollate.curate.forget import forget

@@ -9,7 +9,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from recollate.agents import ai_memory
-from recollate.agents.claude import plain_slug
+from recollate.agents.slugs import plain_slug
 from recollate.curate.catching_up.catch_up import catch_up
 from recollate.curate.checkpoint import restore_checkpoint, save_checkpoint
 from recollate.curate.move import move

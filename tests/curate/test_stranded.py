@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from recollate.agents.claude import slug
+from recollate.agents.slugs import slug
 from recollate.curate.new import create
 from recollate.curate.pin import pin
 from recollate.curate.revert import revert

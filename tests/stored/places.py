@@ -5,7 +5,7 @@ import json
 import sqlite3
 from contextlib import closing
 
-from recollate.agents.claude import slug
+from recollate.agents.slugs import slug
 
 NOWHERE = "/nowhere"
 

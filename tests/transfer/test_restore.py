@@ -8,7 +8,7 @@ import pytest
 from sqlmodel import SQLModel
 
 from recollate import limits
-from recollate.agents.claude import plain_slug
+from recollate.agents.slugs import plain_slug
 from recollate.curate.checkpoint import restore_checkpoint, save_checkpoint
 from recollate.curate.forget import forget
 from recollate.curate.line_checks import check_line, line_digest

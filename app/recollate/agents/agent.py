@@ -1,7 +1,7 @@
 """What a module under `agents/` tells the rest of Recollate."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 
@@ -84,6 +84,12 @@ class UnknownProject:
 
     folder: str
     name: str
+
+    @classmethod
+    def of(cls, folder: str, possible_roots: Iterable[str] = ()) -> "UnknownProject":
+        """For a memory folder whose parent the agent has named after a project."""
+        parent = os.path.basename(os.path.dirname(folder))
+        return cls(folder, " or ".join(sorted(possible_roots)) or f"Unknown project ({parent})")
 
 
 class Preference(IntEnum):

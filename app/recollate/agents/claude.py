@@ -2,10 +2,8 @@
 
 import os
 import re
-import struct
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
 
 from recollate.agents.agent import (
     Agent,
@@ -18,22 +16,21 @@ from recollate.agents.agent import (
     subfolders,
 )
 from recollate.agents.configs import FAULTS, Settings, in_words, is_path, read_settings
-from recollate.agents.dialect import INDEX_NAME, Cut, Dialect, Load
+from recollate.agents.dialect import INDEX_NAME, Cut
+from recollate.agents.index_limits import LimitedIndex
+from recollate.agents.slugs import slug
 from recollate.agents.transcripts import transcript_folders
 from recollate.files.disk import Unreadable
 from recollate.files.document import Document
 from recollate.files.paths import is_within
 
 NAME = "Claude Code"
-INDEX_LINES = 200
-INDEX_UNITS = 25_000
 _TELLING_HEAD = 100_000  # characters; with no comment in them, a cut there is that of the whole
-_LONGEST_SLUG = 200
 _BLOCK_COMMENT = re.compile(r"^ {0,3}<!--(?:(?!-->|\n {0,3}<!--).)*+-->", re.MULTILINE | re.DOTALL)
 _SUBAGENT_FOLDERS = ("agent-memory", "agent-memory-local")
 
 
-class ClaudeMemory(Dialect):
+class ClaudeMemory(LimitedIndex):
     key = "claude"
     agent: str | None = NAME
     agent_kind: str | None = "claude"
@@ -44,14 +41,29 @@ class ClaudeMemory(Dialect):
 
     def cut(self, index_text: str) -> Cut | None:
         head = index_text[:_TELLING_HEAD]
-        early = head != index_text and "<!--" not in head and cut_at_limits(_charged_lines(head))
-        return early or cut_at_limits(_charged_lines(index_text))
+        if head != index_text and "<!--" not in head and (early := super().cut(head)):
+            return early
+        return super().cut(index_text)
 
-    def loads(self, index_text: str) -> list[Load]:
-        return loads_at_limits(_charged_lines(index_text))
-
-    def excess_lines(self, index_text: str) -> int:
-        return max(0, len(_charged_lines(index_text)) - INDEX_LINES)
+    def counted_lines(self, index_text: str) -> list[tuple[int, str]]:
+        """Frontmatter, block comments and blank ends cost nothing."""
+        front = Document(index_text, "").front
+        head = front.text if front else ""
+        # A NUL stands for each line of a comment, so that the other lines keep their numbers.
+        body = _BLOCK_COMMENT.sub(
+            lambda match: "\0\n" * match[0].count("\n") + "\0", index_text[len(head) :]
+        )
+        lines = [
+            (number, line.lstrip("\0"))
+            for number, line in enumerate(body.split("\n"), head.count("\n"))
+            if line.rstrip() != "\0"
+        ]
+        filled = [at for at, (_, line) in enumerate(lines) if line.strip()]
+        if not filled:
+            return []
+        lines[filled[0]] = (lines[filled[0]][0], lines[filled[0]][1].lstrip())
+        lines[filled[-1]] = (lines[filled[-1]][0], lines[filled[-1]][1].rstrip())
+        return lines[filled[0] : filled[-1] + 1]
 
 
 class AddedFolder(ClaudeMemory):
@@ -96,13 +108,8 @@ class ClaudeCode(Agent):
         own_in_home = os.path.join(os.path.realpath(os.path.dirname(own)), "agent-memory")
         for project in projects:
             yield in_project(project, ".claude/memory", DIALECT, ".claude/memory", audience)
-            for kind in _SUBAGENT_FOLDERS if project in with_own else ():
-                folder = os.path.join(project.folder, ".claude", kind)
-                # A session in the home folder makes that a project, but its memory stays user-wide.
-                for name in subfolders(folder) if folder != own_in_home else ():
-                    place = in_project(project, f".claude/{kind}/{name}", DIALECT, *_subagent(name))
-                    is_local = kind.endswith("local")
-                    yield replace(place, label=f"{place.label} (local)") if is_local else place
+            if project in with_own:
+                yield from _subagent_places(project, own_in_home)
 
     def landmarks(self, machine: Machine, projects: Sequence[Project]) -> Iterator[str]:
         yield registry_file(machine)
@@ -117,69 +124,6 @@ class ClaudeCode(Agent):
         yield NAME, config_folder(machine), ("CLAUDE.md", "rules/**/*.md")
 
 
-@lru_cache(maxsize=8192)
-def slug(path: str) -> str:
-    """The name of a project's folder. It is lossy, so it is never turned back into a path."""
-    name = plain_slug(path)
-    if len(name) <= _LONGEST_SLUG:
-        return name
-    hashed = 0
-    for unit in utf16_units(path):
-        hashed = (hashed * 31 + unit) % 2**32
-    number, digits = min(hashed, 2**32 - hashed), ""  # its size as a signed 32-bit number
-    while number:
-        number, digit = divmod(number, 36)
-        digits = "0123456789abcdefghijklmnopqrstuvwxyz"[digit] + digits
-    return f"{name[:_LONGEST_SLUG]}-{digits or 0}"
-
-
-@lru_cache(maxsize=8192)
-def plain_slug(path: str) -> str:
-    units = path if path.isascii() else "".join(map(chr, utf16_units(path)))
-    return re.sub(r"[^A-Za-z0-9]", "-", units)
-
-
-def utf16_units(text: str) -> tuple[int, ...]:
-    """UTF-16 code units, in which JavaScript measures text."""
-    data = text.encode("utf-16-le", "surrogatepass")
-    return struct.unpack(f"<{len(data) // 2}H", data)
-
-
-def cut_at_limits(lines: Sequence[tuple[int, str]]) -> Cut | None:
-    """For the numbered lines of an index that count. Qwen Code has the same limits."""
-    units = -1
-    for count, (number, line) in enumerate(lines, 1):
-        units += (len(line) if line.isascii() else len(utf16_units(line))) + 1
-        if count > INDEX_LINES:
-            return Cut(number, f"{INDEX_LINES} lines")
-        if units > INDEX_UNITS:
-            return Cut(number, f"{INDEX_UNITS:,} characters")
-    return None
-
-
-def loads_at_limits(lines: Sequence[tuple[int, str]]) -> list[Load]:
-    units = len(utf16_units("\n".join(line for _, line in lines)))
-    return [Load(len(lines), INDEX_LINES, "lines"), Load(units, INDEX_UNITS, "characters")]
-
-
-def _charged_lines(text: str) -> list[tuple[int, str]]:
-    """Numbered lines, less frontmatter, block comments and blank ends, which cost nothing."""
-    front = Document(text, "").front
-    head = front.text if front else ""
-    body = _BLOCK_COMMENT.sub(lambda match: "\0\n" * match[0].count("\n") + "\0", text[len(head) :])
-    lines = [
-        (number, line.lstrip("\0"))
-        for number, line in enumerate(body.split("\n"), head.count("\n"))
-        if line.rstrip() != "\0"
-    ]
-    filled = [at for at, (_, line) in enumerate(lines) if line.strip()]
-    if not filled:
-        return []
-    lines[filled[0]] = (lines[filled[0]][0], lines[filled[0]][1].lstrip())
-    lines[filled[-1]] = (lines[filled[-1]][0], lines[filled[-1]][1].rstrip())
-    return lines[filled[0] : filled[-1] + 1]
-
-
 def config_folder(machine: Machine) -> str:
     return machine.folder("CLAUDE_CONFIG_DIR", ".claude")
 
@@ -191,8 +135,8 @@ def _users_settings(machine: Machine) -> str:
 def settings_files(machine: Machine, project: Project) -> list[str]:
     """The user's, the project's and its local one. The last that has a value wins."""
     cwd, main_root = project.folder, project.main_root
-    in_project = (os.path.join(cwd, ".claude", f"settings{x}.json") for x in ("", ".local"))
-    files = [_users_settings(machine), *in_project]
+    own = (os.path.join(cwd, ".claude", name) for name in ("settings.json", "settings.local.json"))
+    files = [_users_settings(machine), *own]
     # The main checkout's local file also holds in sub-folders and worktrees, and beats their own.
     if main_root not in (cwd, machine.home):
         files.append(os.path.join(main_root, ".claude", "settings.local.json"))
@@ -242,6 +186,17 @@ def _subagent(name: str) -> tuple[str, str]:
     return f"Subagent {name}", f"Only {NAME}'s “{name}” subagent loads it."
 
 
+def _subagent_places(project: Project, user_wide: str) -> Iterator[Place]:
+    for kind in _SUBAGENT_FOLDERS:
+        folder = os.path.join(project.folder, ".claude", kind)
+        if folder == user_wide:
+            continue  # a session in the home folder makes that a project, but not its owner
+        for name in subfolders(folder):
+            place = in_project(project, f".claude/{kind}/{name}", DIALECT, *_subagent(name))
+            is_local = kind.endswith("local")
+            yield replace(place, label=f"{place.label} (local)") if is_local else place
+
+
 def _chosen_places(machine: Machine, chosen: dict[Project, str | None]) -> Iterator[Place]:
     users = _users_folder(machine)
     sharing: dict[str, dict[str, Project]] = {users: {}} if users else {}
@@ -286,10 +241,10 @@ def _auto_memory(
             elif name not in in_use:
                 audience = f"{NAME} does not load this: its settings name another folder."
         elif sharing:
-            owner = UnknownProject(path, " or ".join(sorted(sharing)))
+            owner = UnknownProject.of(path, sharing)
             audience = f"These projects share one folder name, so {NAME} loads it in each."
         else:
-            owner = UnknownProject(path, f"Unknown project ({name})")
+            owner = UnknownProject.of(path)
         offered = is_installed and len(sharing) == 1 and name in in_use
         preference = Preference.AGENT if offered else None
         yield Place(path, DIALECT, label, audience, owner, preference=preference)
@@ -297,7 +252,7 @@ def _auto_memory(
 
 def _registered_folders(registry: str, problems: list[str]) -> list[str]:
     try:
-        config = read_settings(registry)
+        config = read_settings(registry, problems)
     except Unreadable as unreadable:
         cause = str(unreadable).rstrip(".").replace("It ", "it ", 1)
     except FAULTS as fault:

@@ -67,22 +67,34 @@ def _layer(problems: list[str], path: str) -> Any:
     if not (mark := signature_at(path)) and not stands_for_a_file(path):
         return {}
     try:
-        return (_parsed if is_unchanged(mark, mark) else _parsed.__wrapped__)(path, mark)
+        # A file that was written a moment ago can change again and keep its signature.
+        is_settled = is_unchanged(mark, mark)
+        values, notes = _remembered(path, mark) if is_settled else _with_notes(path)
     except FAULTS as fault:
-        problem = f"{path} cannot be read, so its settings are left out: {in_words(fault)}"
-        if problem not in problems:
-            problems.append(problem)
-        return {}
+        values = {}
+        notes = [f"{path} cannot be read, so its settings are left out: {in_words(fault)}"]
+    problems.extend(note for note in notes if note not in problems)
+    return values
 
 
 @lru_cache(maxsize=256)
-def _parsed(path: str, _signature: str) -> Any:
-    return read_settings(path)
+def _remembered(path: str, _signature: str) -> tuple[Any, list[str]]:
+    return _with_notes(path)
 
 
-def read_settings(path: str) -> Any:
+def _with_notes(path: str) -> tuple[Any, list[str]]:
+    notes: list[str] = []
+    return read_settings(path, notes), notes
+
+
+def read_settings(path: str, notes: list[str]) -> Any:
     """Empty for a file that is absent. Raises one of `FAULTS`."""
-    text = decode(read_file(path, limits.CONFIG_BYTES) or b"")[0]
+    text, encoding = decode(read_file(path, limits.CONFIG_BYTES) or b"")
+    if encoding.name.startswith(("utf-16", "utf-32")):
+        notes.append(
+            f"{path} is saved as {encoding.title}. Recollate goes by its settings, but the agent "
+            "may not read them. Save it as UTF-8."
+        )
     if path.endswith(".toml"):
         return load_toml(text)
     try:

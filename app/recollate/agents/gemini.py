@@ -65,7 +65,7 @@ class GeminiCli(Agent):
         owners = {kept: Project.at(cwd) for cwd, kept in project_folders(machine, []).items()}
         for kept in {*owners, *_kept_folders(machine)}:
             folder, project = os.path.join(kept, "memory"), owners.get(kept)
-            owner = project or UnknownProject(folder, f"Unknown project ({os.path.basename(kept)})")
+            owner = project or UnknownProject.of(folder)
             label = project.labelled(NAME) if project else NAME
             audience = (
                 f"{NAME} finds it through its pointer, in sessions that start in that folder."
@@ -98,10 +98,7 @@ def project_folders(machine: Machine, problems: list[str]) -> dict[str, str]:
     found = {
         cwd: os.path.join(home, "tmp", name)
         for cwd, name in registry.items()
-        if isinstance(name, str)
-        and name.isprintable()
-        and name == os.path.basename(name).strip(".")
-        if name
+        if _is_plain_name(name)
     }
     named = set(found.values())
     for kept in (each for each in _kept_folders(machine) if each not in named):
@@ -112,6 +109,12 @@ def project_folders(machine: Machine, problems: list[str]) -> dict[str, str]:
         if is_path(cwd):
             found.setdefault(cwd, kept)
     return found
+
+
+def _is_plain_name(name: object) -> bool:
+    if not (isinstance(name, str) and name):
+        return False
+    return name.isprintable() and name == os.path.basename(name).strip(".")
 
 
 def _kept_folders(machine: Machine) -> list[str]:

@@ -133,5 +133,6 @@ class _Named:
 
 def _upward(folder: str, top: str | None = None) -> Iterator[str]:
     yield folder
-    while folder != top and folder != (folder := os.path.dirname(folder)):
+    while folder not in (top, parent := os.path.dirname(folder)):
+        folder = parent
         yield folder

@@ -14,9 +14,10 @@ from recollate.agents.agent import (
     in_project,
     subfolders,
 )
-from recollate.agents.claude import INDEX_LINES, cut_at_limits, loads_at_limits, plain_slug
 from recollate.agents.configs import Settings
-from recollate.agents.dialect import Cut, Dialect, Load, Writer
+from recollate.agents.dialect import Writer
+from recollate.agents.index_limits import LimitedIndex
+from recollate.agents.slugs import plain_slug
 from recollate.agents.transcripts import transcript_folders
 from recollate.errors import Invalid
 from recollate.files.document import Document
@@ -27,7 +28,7 @@ FILE_NAMES = ("QWEN.md", "AGENTS.md")
 TYPES = ("user", "feedback", "project", "reference")
 
 
-class QwenMemory(Dialect):
+class QwenMemory(LimitedIndex):
     key = "qwen"
     agent: str | None = NAME
     agent_kind: str | None = "qwen"
@@ -39,15 +40,10 @@ class QwenMemory(Dialect):
     def renews_index_at_start(self, folder: str) -> bool:
         return os.path.basename(folder) == "team-memory"
 
-    def cut(self, index_text: str) -> Cut | None:
+    def counted_lines(self, index_text: str) -> list[tuple[int, str]]:
         """Frontmatter and comments count."""
-        return cut_at_limits(_lines(index_text))
-
-    def loads(self, index_text: str) -> list[Load]:
-        return loads_at_limits(_lines(index_text))
-
-    def excess_lines(self, index_text: str) -> int:
-        return max(0, len(_lines(index_text)) - INDEX_LINES)
+        skipped = index_text[: len(index_text) - len(index_text.lstrip())].count("\n")
+        return list(enumerate(index_text.strip().split("\n"), skipped))
 
     def conformed(self, document: Document, earlier: Document | None, writer: Writer) -> Document:
         """It reads keys by a one-line pattern, keeps quotes, and lists only its own types.
@@ -82,7 +78,9 @@ class QwenCode(Agent):
     project_settings = (".qwen",)
 
     def known_folders(self, machine: Machine, problems: list[str]) -> list[str]:
-        stores = {os.path.join(f, "projects") for f in (config_folder(machine), base(machine))}
+        stores = {
+            os.path.join(f, "projects") for f in (config_folder(machine), memory_base(machine))
+        }
         return [
             cwd
             for store in sorted(stores)
@@ -91,7 +89,7 @@ class QwenCode(Agent):
         ]
 
     def places(self, machine: Machine, projects: Sequence[Project]) -> Iterator[Place]:
-        is_installed = any(map(os.path.isdir, (config_folder(machine), base(machine))))
+        is_installed = any(map(os.path.isdir, (config_folder(machine), memory_base(machine))))
         offer = Preference.FURTHER_AGENT if is_installed else None
         audience = f"{NAME} loads its pointer in every session."
         yield Place(user_folder(machine), DIALECT, NAME, audience, None, preference=offer)
@@ -101,7 +99,7 @@ class QwenCode(Agent):
             folder = project_folder(machine, project.tree_root, project.folder)
             owners.setdefault(folder, {}).setdefault(project.tree_root, project)
             yield from _in_project(machine, project, audience)
-        store = os.path.join(base(machine), "projects")
+        store = os.path.join(memory_base(machine), "projects")
         for name in subfolders(store):
             owners.setdefault(os.path.join(store, name, "memory"), {})
         for folder, sharing in owners.items():
@@ -110,12 +108,10 @@ class QwenCode(Agent):
                 label = project.labelled(NAME)
                 yield Place(folder, DIALECT, label, audience, project, preference=offer)
             else:
-                name = os.path.basename(os.path.dirname(folder))
-                title = " or ".join(sorted(sharing)) or f"Unknown project ({name})"
-                yield Place(folder, DIALECT, NAME, audience, UnknownProject(folder, title))
+                yield Place(folder, DIALECT, NAME, audience, UnknownProject.of(folder, sharing))
 
     def landmarks(self, machine: Machine, projects: Sequence[Project]) -> Iterator[str]:
-        yield os.path.join(base(machine), "projects")
+        yield os.path.join(memory_base(machine), "projects")
 
     def own_instructions(self, machine: Machine) -> Iterator[tuple[str, str, Sequence[str]]]:
         names = _settings(machine).file_names("context", "fileName")
@@ -129,7 +125,7 @@ def config_folder(machine: Machine) -> str:
     return machine.folder("QWEN_HOME", ".qwen")
 
 
-def base(machine: Machine) -> str:
+def memory_base(machine: Machine) -> str:
     """Of its user and project memory."""
     for moved in ("QWEN_CODE_MEMORY_BASE_DIR", "QWEN_RUNTIME_DIR"):
         if machine.variables.get(moved):
@@ -138,14 +134,16 @@ def base(machine: Machine) -> str:
 
 
 def user_folder(machine: Machine) -> str:
-    return os.path.join(base(machine), "memories")
+    return os.path.join(memory_base(machine), "memories")
 
 
 def project_folder(machine: Machine, root: str, cwd: str) -> str:
     if machine.is_set("QWEN_CODE_MEMORY_LOCAL"):
         return os.path.join(cwd, ".qwen", "memory")
     by_cwd = machine.variables.get("QWEN_CODE_MEMORY_PROJECT_SCOPE") == "workspace"
-    return os.path.join(base(machine), "projects", plain_slug(cwd if by_cwd else root), "memory")
+    return os.path.join(
+        memory_base(machine), "projects", plain_slug(cwd if by_cwd else root), "memory"
+    )
 
 
 def _in_project(machine: Machine, project: Project, audience: str) -> Iterator[Place]:
@@ -168,8 +166,3 @@ def _in_project(machine: Machine, project: Project, audience: str) -> Iterator[P
 def _settings(machine: Machine, *folders: str) -> Settings:
     homes = config_folder(machine), *(os.path.join(folder, ".qwen") for folder in folders)
     return Settings([], *(os.path.join(home, "settings.json") for home in homes))
-
-
-def _lines(text: str) -> list[tuple[int, str]]:
-    skipped = text[: len(text) - len(text.lstrip())].count("\n")
-    return list(enumerate(text.strip().split("\n"), skipped))

@@ -120,7 +120,9 @@ class Entry:
     @property
     def _marks(self) -> list[str]:
         memory = self.memory
-        marks = [f"id {memory.id}"] * self.needs_id + ["pinned"] * memory.pinned
+        marks = [f"id {memory.id}"] if self.needs_id else []
+        if memory.pinned:
+            marks.append("pinned")
         if memory.reasons or self.findings:
             marks.append(f"suspect: {'; '.join(self.reasons)}")
         return marks

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from sqlmodel import Session, select
 
 from recollate.agents.agent import Project
-from recollate.agents.claude import plain_slug, slug
 from recollate.agents.dialect import INDEX_NAME
 from recollate.agents.registry import DIALECTS, SHARED
+from recollate.agents.slugs import plain_slug, slug
 from recollate.curate.authors import Author
 from recollate.curate.indexes import index_to_write, line_for
 from recollate.curate.sources import FolderKind, add_folder

@@ -3,8 +3,9 @@
 import json
 from pathlib import Path
 
-from recollate.agents.claude import DIALECT, slug
+from recollate.agents.claude import DIALECT
 from recollate.agents.dialect import INDEX_NAME
+from recollate.agents.slugs import slug
 from recollate.demo.story import Event, Note
 from recollate.files.pointers import pointer_line
 

@@ -28,7 +28,7 @@ def check(patient: Patient) -> Iterator[Finding]:
         query = select(Memory.path, Memory.problem).where(PRESENT, col(Memory.problem).is_not(None))
         unread = session.exec(query.order_by(Memory.path)).all()
     for problem in problems:
-        yield fault(problem, "Mend that file: until then, some projects are not found.")
+        yield fault(problem, "Mend that file: until then, some projects may be missed.")
     for root in roots or ():
         if not os.path.isdir(root):
             yield fault(

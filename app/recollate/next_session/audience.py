@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from sqlmodel import Session, select
 
-from recollate.agents.claude import INDEX_LINES
 from recollate.agents.dialect import Dialect
+from recollate.agents.index_limits import INDEX_LINES
 from recollate.agents.instructions import instruction_files_in
 from recollate.agents.loading.bystanders import not_read_here
 from recollate.agents.loading.context import Context, Fate, Loader

@@ -3,13 +3,14 @@
 import os
 
 from recollate.agents.agent import Machine, Project
-from recollate.agents.claude import chosen_folder, config_folder, may_be_memory, slug
+from recollate.agents.claude import chosen_folder, config_folder, may_be_memory
 from recollate.agents.configs import Settings
 from recollate.agents.dialect import INDEX_NAME
 from recollate.agents.loading.context import Context, Remedy
 from recollate.agents.loading.generated import claude_index
 from recollate.agents.loading.text import add_index, without_block_comments, without_frontmatter
 from recollate.agents.loading.topics import skip_folder, skip_topics
+from recollate.agents.slugs import slug
 
 SWITCH = "CLAUDE_CODE_DISABLE_AUTO_MEMORY"
 

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 
 from recollate.agents.agent import Project
-from recollate.agents.codex import FILE_NAMES, SUMMARY, config_folder
+from recollate.agents.codex import FILE_NAMES, SUMMARY, config_file, config_folder
 from recollate.agents.configs import Settings
 from recollate.agents.loading.context import Context, Fate, Loader, Meter, Remedy
 from recollate.files.paths import is_within
@@ -22,7 +22,7 @@ class Setup:
 
 
 def setup_of(context: Context) -> Setup:
-    config = os.path.join(config_folder(context.machine), "config.toml")
+    config = config_file(context.machine)
     settings = Settings(context.notes, config)
     is_chosen = settings.get("project_root_markers") is not None
     markers = settings.strings("project_root_markers") if is_chosen else [".git"]
@@ -51,10 +51,20 @@ def load(context: Context) -> None:
         for path in chosen:
             context.skip(path, f"The project is marked untrusted in {setup.configs[0]}.")
     else:
-        limit = settings.get("project_doc_max_bytes")
-        _load_within(
-            context, chosen, limit if isinstance(limit, int) and limit >= 0 else _PROJECT_BYTES
-        )
+        _load_within(context, chosen, _byte_limit(context, setup.configs))
+
+
+def _byte_limit(context: Context, configs: list[str]) -> int:
+    for config in reversed(configs):
+        limit = Settings(context.notes, config).get("project_doc_max_bytes")
+        if type(limit) is int and limit >= 0:  # `isinstance` would take true for 1
+            return limit
+        if limit is not None:
+            context.notes.append(
+                f"project_doc_max_bytes in {config} is no count of bytes, so it is left out here, "
+                "and Codex may refuse the file. Write a whole number, 0 or more, without quotes."
+            )
+    return _PROJECT_BYTES
 
 
 def _one_a_folder(context: Context, folders: list[str], fallbacks: list[str]) -> list[str]:

@@ -5,8 +5,8 @@ import re
 from urllib.parse import quote
 
 from recollate.agents import qwen
-from recollate.agents.claude import INDEX_LINES, INDEX_UNITS, utf16_units
 from recollate.agents.dialect import INDEX_NAME
+from recollate.agents.index_limits import INDEX_LINES, INDEX_UNITS, utf16_units
 from recollate.agents.loading.context import Context
 from recollate.agents.loading.text import files_under, frontmatter_value
 from recollate.files.walk import walk

@@ -54,6 +54,7 @@ def marked_folder(folder: str, markers: Sequence[str] = (".git",)) -> str:
     """The nearest folder upward that holds one of `markers`, else `folder` itself."""
     found = folder
     while not any(os.path.lexists(os.path.join(found, marker)) for marker in markers):
-        if found == (found := os.path.dirname(found)):
+        if found == os.path.dirname(found):
             return folder
+        found = os.path.dirname(found)
     return found

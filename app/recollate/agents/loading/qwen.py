@@ -89,14 +89,14 @@ def _load_indexes(context: Context, root: str, settings: Settings) -> None:
                 skip_folder(context, folder, cause, "Switch it on.", Remedy.SWITCH_ON)
             continue
         path = os.path.join(folder, INDEX_NAME)
-        text = loaded = (
-            qwen_team_index(context, folder) if label == "Team" else context.read(path) or ""
-        )
-        if text:
+        if is_generated := label == "Team":
+            text = qwen_team_index(context, folder)
             note = "Qwen Code writes this anew from the memories' descriptions at every start."
-            loaded = add_index(context, path, text, f"{label} index", note * (label == "Team"))
+        else:
+            text, note = context.read(path) or "", ""
+        loaded = add_index(context, path, text, f"{label} index", note) if text else ""
         # It can recall any note by its description, whether or not the index lists it.
-        skip_topics(context, folder, text, loaded, Fate.ON_DEMAND, is_generated=label == "Team")
+        skip_topics(context, folder, text, loaded, Fate.ON_DEMAND, is_generated=is_generated)
 
 
 LOADER = Loader("qwen", "Qwen Code", "0.24.4", "/memory", load)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from markdown_it import MarkdownIt
 
-from recollate.agents.claude import INDEX_LINES, INDEX_UNITS, utf16_units
+from recollate.agents.index_limits import INDEX_LINES, INDEX_UNITS, utf16_units
 from recollate.agents.loading.context import Context, Meter
 from recollate.files.document import Document
 from recollate.files.paths import is_within
