@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 
+from recollate import limits
 from tests.agent import switch_on
 from tests.home import TOKEN
 from tests.mcp_wire import Wire, message
@@ -69,3 +70,16 @@ def test_standard_output_holds_only_messages_whatever_comes_in(home):
         rest, log = server.communicate(timeout=60)
     assert "result" in answer
     assert (server.returncode, rest, b"Traceback" in log) == (0, b"", False)
+
+
+def test_a_request_that_is_too_large_is_answered_under_its_own_id(home):
+    params = {"id": 99, "arguments": "a" * limits.REQUEST_BYTES, "more": {"a": 1, "id": 98}}
+    requests = [
+        {"jsonrpc": "2.0", "id": -3, "method": "tools/call", "params": params},
+        {"method": "tools/call", "params": params, "id": 'a "b"/é', "jsonrpc": "2.0"},
+        {"jsonrpc": "2.0", "id": "\ud800", "method": "tools/call", "params": params},
+    ]
+    command = [sys.executable, "-m", "recollate", "mcp"]
+    sent = "".join(json.dumps(each) + "\n" for each in requests).encode()
+    answers = subprocess.check_output(command, cwd=home.project(), input=sent, timeout=60)
+    assert [json.loads(line)["id"] for line in answers.splitlines()] == [-3, 'a "b"/é', None]

@@ -4,7 +4,6 @@ The SDK's own reader holds a line whole, however long it is.
 """
 
 import asyncio
-import json
 import os
 import re
 from collections.abc import AsyncIterator
@@ -14,12 +13,17 @@ from typing import Any, BinaryIO, cast
 from mcp import types
 from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
+from pydantic import TypeAdapter, ValidationError
 
 from recollate import limits
 
 _TOO_LARGE = "The request is larger than 8 MiB, the limit."
 _EDGE = 200  # bytes: clients write a request's id at its start or at its end
-_ID = re.compile(rb'"id"\s*:\s*(\d{1,18}|"[\w.:-]*")\s*[,}]')
+_ID = r'"id"\s*:\s*(-?(?:0|[1-9]\d*)|"(?:[^"\\]|\\.)*")'
+_OTHER_KEY = r'"(?:jsonrpc|method)"\s*:\s*"[^"]*"'
+# Tied to the outer braces, or an argument called `id` would pass for the request's.
+_ID_AT_START = re.compile(rf"^\s*\{{\s*(?:{_OTHER_KEY}\s*,\s*)*{_ID}\s*,")
+_ID_AT_END = re.compile(rf",\s*{_ID}(?:\s*,\s*{_OTHER_KEY})*\s*\}}\s*$")
 
 
 @asynccontextmanager
@@ -51,7 +55,16 @@ def _refusal(start: bytes, wire: BinaryIO) -> SessionMessage:
     end = start[-_EDGE:]
     while not end.endswith(b"\n") and (more := wire.readline(1 << 16)):
         end = (end + more)[-_EDGE:]
-    found = _ID.search(start[:_EDGE]) or _ID.search(end)
-    request_id = found and (int(found[1]) if found[1].isdigit() else json.loads(found[1]))
+    request_id = _request_id(start[:_EDGE].decode(errors="replace"), end.decode(errors="replace"))
     error = types.ErrorData(code=types.INVALID_REQUEST, message=_TOO_LARGE)
     return SessionMessage(types.JSONRPCError(jsonrpc="2.0", id=request_id, error=error))
+
+
+def _request_id(start: str, end: str) -> types.RequestId | None:
+    found = _ID_AT_START.search(start) or _ID_AT_END.search(end)
+    if found is None:
+        return None
+    try:
+        return TypeAdapter[types.RequestId](types.RequestId).validate_json(found[1])
+    except ValidationError:  # an escape that spells no character
+        return None
