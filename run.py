@@ -57,7 +57,9 @@ def main(arguments: list[str]) -> NoReturn:
 def set_up(*, for_tests: bool) -> None:
     """Does nothing while pyproject.toml and the checkout's place stay the same."""
     wanted = hashlib.sha256(os.fsencode(ROOT) + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
-    stamps = [VENV / "ready-to-run", VENV / "ready-to-test"][: 1 + for_tests]
+    stamps = [VENV / "ready-to-run"]
+    if for_tests:
+        stamps.append(VENV / "ready-to-test")
     has_python = os.path.exists(program("python"))
     if has_python and stamps[-1].exists() and stamps[-1].read_text(encoding="ascii") == wanted:
         return

@@ -13,7 +13,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from recollate.connect.login import Login, checked_token, keep_login, login_for, server_address
 from recollate.connect.team_server import TeamServer
 from recollate.errors import Invalid, NotFound, Refusal, Unavailable
-from recollate.shapes.laptop import HookAnswer
+from recollate.team.laptop_messages import HookAnswer
 from tests.home import write
 
 

@@ -6,7 +6,8 @@ import typer
 
 from recollate.cli.options import AsJson, InScope, Limit, Reference
 from recollate.cli.plumbing import answer, readable_workspace
-from recollate.cli.terminal import counted, remark, say, say_table
+from recollate.cli.terminal import remark, say, say_table
+from recollate.plurals import counted
 from recollate.standing import Standing
 
 if TYPE_CHECKING:
@@ -37,8 +38,9 @@ def list_memories(
         listed = MemoryList.of(session, MemoryFilter(shelf, scope_id, status=status), limit)
         troubled = [source for source in tracked_sources(session, scope_id) if source.problem]
     answer(listed, as_json, _say_list)
-    for source in [] if as_json else troubled:
-        remark(f"{source.path}: {source.problem}")
+    if not as_json:
+        for source in troubled:
+            remark(f"{source.path}: {source.problem}")
 
 
 def search(
@@ -90,7 +92,9 @@ def _summary(memory: "Memory") -> str:
 
 
 def _state(memory: "Memory") -> str:
-    return memory.status if memory.status != "normal" else "pinned" if memory.pinned else ""
+    if memory.status != "normal":
+        return memory.status
+    return "pinned" if memory.pinned else ""
 
 
 def _audience(memory: "ShownMemory") -> str:

@@ -31,9 +31,9 @@ def new(
     as_json: AsJson = False,
 ) -> None:
     """Write a new memory, and its pointer."""
-    from recollate.cli.references import destination
     from recollate.cli.text_file import read_text
     from recollate.curate.new import create
+    from recollate.curate.references import destination
     from recollate.files.document import Fields
 
     fields = Fields(name, description, type, read_text(text_file))
@@ -58,9 +58,9 @@ def edit(
     as_json: AsJson = False,
 ) -> None:
     """Change a memory, unless it has changed since you read it."""
-    from recollate.cli.references import memory_id
     from recollate.cli.text_file import read_text
     from recollate.curate.edit import edit
+    from recollate.curate.references import memory_id
     from recollate.files.document import Fields
 
     fields = Fields(name, description, type, None if text_file is None else read_text(text_file))
@@ -82,8 +82,8 @@ def _asking_before_cut(save: Callable[..., "Outcome"], as_json: bool) -> "Outcom
 
 def pin(reference: Reference, as_json: AsJson = False) -> None:
     """Pin a memory: its pointer moves to the top of the index."""
-    from recollate.cli.references import memory_id
     from recollate.curate.pin import pin
+    from recollate.curate.references import memory_id
 
     with current_workspace() as workspace:
         outcome = pin(workspace, author_in(workspace), [memory_id(workspace, reference)])
@@ -92,8 +92,8 @@ def pin(reference: Reference, as_json: AsJson = False) -> None:
 
 def unpin(reference: Reference, as_json: AsJson = False) -> None:
     """Unpin a memory: its pointer goes back to where it was."""
-    from recollate.cli.references import memory_id
     from recollate.curate.pin import unpin
+    from recollate.curate.references import memory_id
 
     with current_workspace() as workspace:
         outcome = unpin(workspace, author_in(workspace), [memory_id(workspace, reference)])
@@ -113,8 +113,8 @@ def forget(
     On a terminal it asks first if the memory is pinned, holds many facts or is tracked by git.
     An instruction file needs a yes there, or --yes anywhere else.
     """
-    from recollate.cli.references import memory_id
     from recollate.curate.forget import NeedsConfirmation, forget, verb_for
+    from recollate.curate.references import memory_id
 
     with current_workspace() as workspace:
         author, subjects = author_in(workspace), [memory_id(workspace, reference)]
@@ -133,7 +133,7 @@ def forget(
 
 def unforget(reference: Reference, as_json: AsJson = False) -> None:
     """Bring back a forgotten or missing memory, and its pointer."""
-    from recollate.cli.references import memory_id
+    from recollate.curate.references import memory_id
     from recollate.curate.unforget import unforget
 
     with current_workspace() as workspace:
@@ -146,8 +146,8 @@ def move(
     reference: Reference, scope: ToScope, source: ToSource = None, as_json: AsJson = False
 ) -> None:
     """Move a memory to another scope or source."""
-    from recollate.cli.references import destination, memory_id
     from recollate.curate.move import move
+    from recollate.curate.references import destination, memory_id
 
     with current_workspace() as workspace:
         subjects, place = [memory_id(workspace, reference)], destination(workspace, scope, source)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 
-from recollate.cli.terminal import ask_unseen, confirm, counted, remark, say
+from recollate.cli.terminal import ask_unseen, confirm, remark, say
 from recollate.connect.launch import whole
 from recollate.connect.login import TOKEN_VARIABLE, Login, checked_token, login_for, server_address
 from recollate.connect.own_memory import Batch, Report, hand_over, own_memory
@@ -19,7 +19,8 @@ from recollate.errors import Invalid, NotFound, Refusal
 from recollate.files.git import checkout_of
 from recollate.next_session.auto_memory import switch_of
 from recollate.next_session.server_only import switch_off
-from recollate.shapes.laptop import Fate, Welcome
+from recollate.plurals import counted
+from recollate.team.laptop_messages import Fate, Welcome
 
 _LONGEST_LINE = 4096
 
@@ -28,14 +29,15 @@ def log_in(
     kind: str, address: str, ca: str | None, *, allow_http: bool, from_stdin: bool, asks: bool
 ) -> tuple[Login, Welcome]:
     """Writes nothing."""
-    url, kept = server_address(address, allow_http=allow_http), None
+    url = server_address(address, allow_http=allow_http)
+    kept = None
     with suppress(NotFound):
         kept = login_for(data_folder(), url, kind)
     token = sys.stdin.readline(_LONGEST_LINE) if from_stdin else os.environ.get(TOKEN_VARIABLE, "")
     if not (token or from_stdin):
         if asks:
-            question = f"Token for {url}" + " (Enter keeps the saved one)" * bool(kept)
-            token = ask_unseen(question)
+            hint = " (Enter keeps the saved one)" if kept else ""
+            token = ask_unseen(f"Token for {url}{hint}")
         if not (token := token or (kept.token if kept else "")):
             raise Invalid(f"Give a token at the prompt, with --token-stdin or in {TOKEN_VARIABLE}.")
     # Agents hand their servers little of the environment.
@@ -74,7 +76,7 @@ class Offer:
             for batch in own_memory(workspace, self.kind)
             if not self.only or batch.scope.path in self.only
         ]
-        count = counted(sum(len(batch.memories) for batch in batches), "memory", "memories")
+        count = counted(sum(len(batch.memories) for batch in batches), "memory")
         title = connector_for(self.kind).title
         self._say(f"What {title} saves in its own folders never reaches the server.")
         if batches:
@@ -109,13 +111,13 @@ class Offer:
 
     def _switch_off(self, workspace: Workspace, batches: list[Batch]) -> list[str]:
         """Only where the server takes over, which is in a project with a remote."""
+        if self.switches_off is False:
+            return []
         here = checkout_of(os.getcwd())
         known = [batch.scope.path for batch in batches] + [here.main_root if here else None]
         done = []
         for folder in dict.fromkeys(self.only or known):
-            if self.switches_off is False or not (
-                folder and os.path.isdir(folder) and remote_at(folder)
-            ):
+            if not (folder and os.path.isdir(folder) and remote_at(folder)):
                 continue
             switch = switch_of(workspace.machine, self.kind, folder)
             if switch.is_on is None:
@@ -155,7 +157,7 @@ def project_folders(paths: Sequence[str]) -> list[str]:
 
 def _wants(batch: Batch) -> bool:
     where = f"{batch.remote}, for the whole team" if batch.remote else "your user-wide scope"
-    count = counted(len(batch.memories), "memory", "memories")
+    count = counted(len(batch.memories), "memory")
     return confirm(f"Import {count} into {where}?")
 
 

@@ -161,7 +161,8 @@ def _run_or_join(
         raise Unavailable("The console that was running has just stopped. Run this again.")
     if workspace.read_only and not address.read_only:
         raise Unavailable(f"A console that can write is running at {address.url}. Stop it first.")
-    return announce(address, "already running" + ", read-only" * address.read_only)
+    state = "already running, read-only" if address.read_only else "already running"
+    return announce(address, state)
 
 
 def _run(

@@ -9,7 +9,8 @@ import typer
 
 from recollate.cli.options import AsJson
 from recollate.cli.plumbing import answer, current_workspace, readable_workspace
-from recollate.cli.terminal import counted, remark, say
+from recollate.cli.terminal import remark, say
+from recollate.plurals import counted
 
 if TYPE_CHECKING:
     from recollate.agents.loading.context import Skipped
@@ -56,10 +57,12 @@ def auto_memory(
         changes = set_auto_memory(workspace, agent, cwd, on=state == State.ON) if state else []
         switch = switch_of(workspace.machine, agent, cwd)
     word, other = ("on", "off") if switch.is_on else ("off", "on")
-    sentence = f"Its auto memory is {word} here. " * (switch.is_on is not None) + switch.why_not
+    sentence = "" if switch.is_on is None else f"Its auto memory is {word} here. "
+    sentence += switch.why_not
     if changes:
         sentence += f"{switch.path} was {changes[0].action}d. "
-        sentence += f"{switch.note} " * (changes[0].action != "delete")
+        if changes[0].action != "delete":
+            sentence += f"{switch.note} "
         sentence += f"To undo: recollate auto-memory {agent} {other} --cwd {shlex.quote(cwd)}"
     shown = AutoMemory(
         agent=agent,
@@ -74,7 +77,7 @@ def auto_memory(
 def _say_context(shown: "SessionContext") -> None:
     """Only what loads goes to standard output, so that a search of it tells the truth."""
     for file in shown.files:
-        remark(f"==> {file.path}" + f" ({file.note})" * bool(file.note))
+        remark(f"==> {file.path} ({file.note})" if file.note else f"==> {file.path}")
         say(file.text.rstrip("\r\n"))
         if file.lost:
             remark(f"--- cut here, past {file.cut}")
@@ -86,12 +89,12 @@ def _say_context(shown: "SessionContext") -> None:
         remark(note)
     for meter in shown.meters:
         remark(f"{meter.label}: {meter.used:,} of {meter.limit:,} {meter.unit}.")
-    tokens = counted(shown.tokens, "token", "tokens")
-    remark(f"{counted(len(shown.files), 'file', 'files')}, about {tokens}.")
+    tokens = counted(shown.tokens, "token")
+    remark(f"{counted(len(shown.files), 'file')}, about {tokens}.")
+    restart = "A running session needs a restart to see a change. " if shown.needs_restart else ""
     remark(
-        f"Measured on {shown.title} {shown.measured_on}. "
-        + "A running session needs a restart to see a change. " * shown.needs_restart
-        + f"To ask the agent itself: {shown.own_check}"
+        f"Measured on {shown.title} {shown.measured_on}. {restart}"
+        f"To ask the agent itself: {shown.own_check}"
     )
 
 

@@ -9,7 +9,8 @@ import typer
 
 from recollate.cli.options import AsJson
 from recollate.cli.plumbing import answer, author_in, current_workspace
-from recollate.cli.terminal import counted, remark, say
+from recollate.cli.terminal import remark, say
+from recollate.plurals import counted
 
 if TYPE_CHECKING:
     from recollate.shapes.corrections import CorrectionCheck, CorrectionResult
@@ -96,7 +97,7 @@ def _say_preview(result: "CorrectionResult") -> None:
     _say_edits(result)
     count = sum(edit.ticked for edit in result.edits)
     if count:
-        edits = counted(count, "edit", "edits")
+        edits = counted(count, "edit")
         remark(f"Nothing was changed. To make the {edits} marked [x], add --yes.")
     elif result.not_corrected or any(edit.part != "addition" for edit in result.edits):
         remark("No edit is ticked. To make one, add --tick with its id, and --yes.")
@@ -112,11 +113,8 @@ def _say_edits(result: "CorrectionResult") -> None:
             box = "[x]" if edit.ticked else "[ ]"
             say(f"  {box} {edit.id}  {edit.part}{line}  {edit.doubt}".rstrip())
             if edit.before:
-                say(
-                    textwrap.indent(
-                        edit.before, "      " + ("  " if edit.part in _INSERTING else "- ")
-                    )
-                )
+                sign = " " if edit.part in _INSERTING else "-"
+                say(textwrap.indent(edit.before, f"      {sign} "))
             say(textwrap.indent(edit.after, "      + "))
     for path in result.followers:
         say(f"{path}\n  Its links or pointers follow.")
@@ -133,7 +131,7 @@ def _say_result(result: "CorrectionResult") -> None:
         return
     # A note leaves its file as it is. The warnings say that one was sent.
     paths = dict.fromkeys(e.path for e in result.edits if e.ticked and e.part != "note")
-    files = counted(len(paths), "file", "files")
+    files = counted(len(paths), "file")
     say(f"Corrected {files}. To undo: recollate revert {result.change}")
     for path in paths:
         say(f"  {path}")

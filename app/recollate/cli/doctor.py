@@ -6,7 +6,8 @@ import typer
 
 from recollate.cli.options import AsJson
 from recollate.cli.plumbing import say_json, workspace_as_it_is
-from recollate.cli.terminal import counted, say
+from recollate.cli.terminal import say
+from recollate.plurals import counted
 
 
 def doctor(as_json: AsJson = False) -> None:
@@ -30,7 +31,7 @@ def doctor(as_json: AsJson = False) -> None:
             say(f"{finding.level:<9}{check:<13}{finding.message}")
             if finding.mend:
                 say(f"{'':<22}{finding.mend}")
-        say(f"\n{counted(faults, 'fault', 'faults')}." if faults else "\nNo faults.")
+        say(f"\n{counted(faults, 'fault')}." if faults else "\nNo faults.")
         if others := [each for each in folders.names_in(data) if each != name]:
             say(f"Not checked, but by --workspace NAME: {', '.join(others)}.")
     if faults:
@@ -46,4 +47,4 @@ def reindex(as_json: AsJson = False) -> None:
     if as_json:
         say_json({"files": files})
     else:
-        say(f"Indexed {counted(files, 'file', 'files')}.")
+        say(f"Indexed {counted(files, 'file')}.")

@@ -7,7 +7,8 @@ import typer
 
 from recollate.cli.options import AsJson, InScope
 from recollate.cli.plumbing import current_workspace, say_json
-from recollate.cli.terminal import counted, remark, say
+from recollate.cli.terminal import remark, say
+from recollate.plurals import counted
 
 
 def export(
@@ -28,14 +29,12 @@ def export(
     as_json: AsJson = False,
 ) -> None:
     """Write memories to a zip of Markdown files, or with --full a backup."""
-    from recollate.store.scopes import find_scope
+    from recollate.curate.references import scope_id
     from recollate.transfer.export.selection import Selection
     from recollate.transfer.export.writing import FileExists, export_to, suggested_name
 
     with current_workspace() as workspace:
-        with workspace.reading() as session:
-            scope_id = find_scope(session, scope).id if scope else None
-        wanted = Selection(scope_id, full, with_withheld)
+        wanted = Selection(scope_id(workspace, scope) if scope else None, full, with_withheld)
         if os.path.isdir(path):
             path = os.path.join(path, suggested_name(workspace, wanted))
         try:
@@ -57,6 +56,6 @@ def export(
         )
         return
     history = ", with all history," if full else ""
-    say(f"Exported {counted(exported.memories, 'memory', 'memories')}{history} to {path}")
+    say(f"Exported {counted(exported.memories, 'memory')}{history} to {path}")
     for warning in exported.warnings:
         remark(warning)

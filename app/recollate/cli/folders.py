@@ -7,7 +7,8 @@ import typer
 
 from recollate.cli.options import AsJson
 from recollate.cli.plumbing import answer, author_in, catch_up_visibly, current_workspace
-from recollate.cli.terminal import counted, say
+from recollate.cli.terminal import say
+from recollate.plurals import counted
 
 Folder = Annotated[str, typer.Argument(metavar="PATH", help="The folder.")]
 
@@ -29,7 +30,7 @@ def add(
         catch_up_visibly(workspace)
         with workspace.reading() as session:
             scope = ScopeList.of(session, [row]).scopes[0]
-    count = counted(scope.memories, "memory", "memories")
+    count = counted(scope.memories, "memory")
     sentence = f"Added {_whole(path)}. Its scope, “{scope.name}”, has {count}."
     answer(scope, as_json, lambda _: say(sentence))
 
@@ -60,7 +61,7 @@ def relocate(
         with workspace.reading() as session:
             source_ids = [source.id for source in stranded_at(session, old)]
         outcome = relocate(workspace, author_in(workspace), source_ids, new)
-        count = counted(len(outcome.memories), "memory", "memories")
+        count = counted(len(outcome.memories), "memory")
         report_change(workspace, outcome, f"Moved {count} to {_whole(new)}.", as_json)
 
 

@@ -66,10 +66,15 @@ def comment(
 
 def _say_held(held: "HeldInFull") -> None:
     say(f"{held.author} asks to {held.operation} “{held.name}”.")
-    notes = [*held.why, held.obstacle]
-    notes += ["The token that sent this has been revoked since."] * held.is_token_revoked
-    notes += [f"{held.decided_by} has {held.state} it."] * bool(held.decided_by)
-    say("\n".join([f"  {note}" for note in [*filter(None, notes)] or ["Low risk"]] + held.diff))
+    notes = list(held.why)
+    if held.obstacle:
+        notes.append(held.obstacle)
+    if held.is_token_revoked:
+        notes.append("The token that sent this has been revoked since.")
+    if held.decided_by:
+        notes.append(f"{held.decided_by} has {held.state} it.")
+    indented = [f"  {note}" for note in notes or ["Low risk"]]
+    say("\n".join(indented + held.diff))
     for each in held.comments:
         say(f"{each.author}: {each.text}")
 

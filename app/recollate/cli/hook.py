@@ -71,7 +71,7 @@ def _from_server(
     from recollate.connect.login import login_for
     from recollate.connect.team_server import HOOK_PATIENCE_SECONDS, TeamServer, remote_at
     from recollate.curate.workspace_folders import data_folder
-    from recollate.shapes.laptop import HookAnswer
+    from recollate.team.laptop_messages import HookAnswer
 
     server = TeamServer(login_for(data or data_folder(), url, kind), kind, HOOK_PATIENCE_SECONDS)
     if event == "compact":

@@ -1,5 +1,6 @@
 """Importing another store, or one of our exports."""
 
+import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
 
@@ -7,7 +8,8 @@ import typer
 
 from recollate.cli.options import AsJson
 from recollate.cli.plumbing import answer, author_in, current_workspace
-from recollate.cli.terminal import can_ask, counted, remark, require_consent, say, say_table
+from recollate.cli.terminal import can_ask, remark, require_consent, say, say_table
+from recollate.plurals import counted
 
 if TYPE_CHECKING:
     from recollate.shapes.imports import ImportEntry, ImportResult
@@ -44,8 +46,6 @@ def import_(
 
     Without --yes it asks on a terminal, and elsewhere only previews.
     """
-    import os
-
     from recollate.curate.scratch import scratch_folder
     from recollate.shapes.imports import ImportResult
     from recollate.transfer.jobs import job_for
@@ -85,9 +85,9 @@ def _say_entries(result: "ImportResult") -> None:
     if backup := result.backup:
         say(
             f"A backup of {backup.created.astimezone():%Y-%m-%d %H:%M}: "
-            f"{counted(backup.memories, 'memory', 'memories')}, "
+            f"{counted(backup.memories, 'memory')}, "
             f"{backup.gone:,} more put away, "
-            f"and {counted(backup.changes, 'change', 'changes')}."
+            f"and {counted(backup.changes, 'change')}."
         )
         say("\n".join(result.warnings))
         return
@@ -105,7 +105,7 @@ def _say_entries(result: "ImportResult") -> None:
     for scope in result.scopes:
         known = f" (matched by {scope.found_by})" if scope.found_by else ""
         which = " (a new project)" if scope.is_new else known
-        say(f"To {scope.title}{which}: {counted(scope.memories, 'memory', 'memories')}")
+        say(f"To {scope.title}{which}: {counted(scope.memories, 'memory')}")
     say(f"Read as {result.title}.")
     for warning in result.warnings:
         remark(warning)
@@ -121,7 +121,7 @@ def _with_diff(entry: "ImportEntry") -> Iterator[str]:
             for side in filter(None, sides):
                 yield f"    {sign} {''.join(piece.text for piece in side.pieces)}"
     if changes.omitted_rows:
-        yield f"    and {counted(changes.omitted_rows, 'more line', 'more lines')}"
+        yield f"    and {counted(changes.omitted_rows, 'more line')}"
 
 
 def _say_how(result: "ImportResult") -> None:
@@ -137,5 +137,5 @@ def _say_done(result: "ImportResult") -> None:
     elif result.change is None:
         say("There is nothing new in it, so nothing was changed.")
     else:
-        imported = counted(result.to_write, "memory", "memories")
+        imported = counted(result.to_write, "memory")
         say(f"Imported {imported}. To undo: recollate revert {result.change}")

@@ -1,14 +1,14 @@
 """The command that fetches the local models."""
 
+from contextlib import closing
+
 from recollate.cli.options import AsJson
+from recollate.cli.plumbing import say_json
 from recollate.cli.terminal import remark, say
 
 
 def models(as_json: AsJson = False) -> None:
     """Download the small local models, unless they are here."""
-    from contextlib import closing
-
-    from recollate.cli.plumbing import say_json
     from recollate.curate.preferences import MODELS_FOLDER, USE_MODELS, get_preference
     from recollate.curate.workspace import Workspace
     from recollate.suggest.models.shelf import EMBEDDING, NLI, download_models

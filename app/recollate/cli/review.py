@@ -8,10 +8,10 @@ import typer
 from recollate import limits
 from recollate.cli.options import AsJson, Limit, Reference
 from recollate.cli.plumbing import answer, author_in, current_workspace
-from recollate.cli.terminal import counted, remark, say, say_table
+from recollate.cli.terminal import remark, say, say_table
+from recollate.plurals import counted
 
 if TYPE_CHECKING:
-    from recollate.curate.workspace import Workspace
     from recollate.shapes.review import Queue, ReviewOfMemory, Reviews
 
 Seen = Annotated[
@@ -48,12 +48,13 @@ def show(reference: Reference, as_json: AsJson = False) -> None:
 
 def accept(reference: Reference, seen: Seen, as_json: AsJson = False) -> None:
     """Accept the changes to one memory, unless it has changed since you saw it."""
+    from recollate.curate.references import memory_id
     from recollate.review import decisions
     from recollate.shapes.review import Reviews
 
     with current_workspace() as workspace:
-        memory_id = _id_of(workspace, reference)
-        decided = decisions.accept(workspace, author_in(workspace), memory_id, seen)
+        subject = memory_id(workspace, reference)
+        decided = decisions.accept(workspace, author_in(workspace), subject, seen)
     answer(Reviews.of(decided), as_json, _say_reviews)
 
 
@@ -81,13 +82,14 @@ def revert(
 ) -> None:
     """Undo all the changes that wait of one memory, as one change."""
     from recollate.curate.guard import SecretFound
+    from recollate.curate.references import memory_id
     from recollate.review.decisions import revert_run
     from recollate.shapes.review import Reviews
 
     with current_workspace() as workspace:
-        author, memory_id = author_in(workspace), _id_of(workspace, reference)
+        author, subject = author_in(workspace), memory_id(workspace, reference)
         try:
-            decided = revert_run(workspace, author, memory_id, seen, accept_secrets=accept_secrets)
+            decided = revert_run(workspace, author, subject, seen, accept_secrets=accept_secrets)
         except SecretFound as refusal:
             refusal.add_note("For that, give --accept-secrets.")
             raise
@@ -114,19 +116,13 @@ def comment(
     as_json: AsJson = False,
 ) -> None:
     """Comment on a memory. No agent's tool shows it."""
+    from recollate.curate.references import memory_id
     from recollate.review.comments import add_comment
     from recollate.shapes.review import Comment
 
     with current_workspace() as workspace:
-        added = add_comment(workspace, author_in(workspace), _id_of(workspace, reference), text)
+        added = add_comment(workspace, author_in(workspace), memory_id(workspace, reference), text)
     answer(Comment.of(added, added.text), as_json, lambda _: say("Comment added."))
-
-
-def _id_of(workspace: "Workspace", reference: str) -> str:
-    from recollate.store.memories import find_memory
-
-    with workspace.reading() as session:
-        return find_memory(session, reference).id
 
 
 def _say_queue(queue: "Queue") -> None:
@@ -139,7 +135,7 @@ def _say_queue(queue: "Queue") -> None:
     )
     if queue.oldest_held:
         days = (datetime.now(UTC) - datetime.fromisoformat(queue.oldest_held)).days
-        age = counted(days, "day", "days") if days > 0 else "less than a day"
+        age = counted(days, "day") if days > 0 else "less than a day"
         remark(f"The oldest held save has waited {age}. To look at one: recollate held show ID")
     if not queue.count:
         remark("Nothing to review.")

@@ -21,7 +21,7 @@ def status(
     as_json: AsJson = False,
 ) -> None:
     """Set a memory's status."""
-    from recollate.cli.references import memory_id
+    from recollate.curate.references import memory_id
     from recollate.curate.status import set_status
 
     with current_workspace() as workspace:
@@ -40,8 +40,8 @@ def rate(
     as_json: AsJson = False,
 ) -> None:
     """Rate a memory, or confirm that it is still true."""
-    from recollate.cli.references import memory_id
     from recollate.curate.rate import rate
+    from recollate.curate.references import memory_id
     from recollate.shapes.memories import RankedMemory
 
     with current_workspace() as workspace:

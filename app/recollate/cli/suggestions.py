@@ -1,5 +1,6 @@
 """Commands that find faults, and decide on them."""
 
+from collections.abc import Iterator
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,12 +10,13 @@ from recollate import limits
 from recollate.cli.options import AsJson
 from recollate.cli.plumbing import answer, author_in, current_workspace
 from recollate.cli.receipts import report_change
-from recollate.cli.terminal import counted, remark, say
+from recollate.cli.terminal import remark, say
 from recollate.errors import Invalid
+from recollate.plurals import counted
 
 if TYPE_CHECKING:
     from recollate.curate.workspace import Workspace
-    from recollate.shapes.suggestions import SuggestionList
+    from recollate.shapes.suggestions import Suggestion, SuggestionList
 
 SuggestionId = Annotated[str, typer.Argument(metavar="ID", help="A suggestion's, from `check`.")]
 
@@ -135,7 +137,7 @@ def snooze(
 
     with current_workspace() as workspace:
         decide.snooze(workspace, author_in(workspace), [plain(suggestion)], days)
-        _report(workspace, suggestion, f"Snoozed for {counted(days, 'day', 'days')}.", as_json)
+        _report(workspace, suggestion, f"Snoozed for {counted(days, 'day')}.", as_json)
 
 
 def reopen(suggestion: SuggestionId, as_json: AsJson = False) -> None:
@@ -155,24 +157,33 @@ def _report(workspace: "Workspace", suggestion_id: str, sentence: str, as_json: 
 
 
 def _say_suggestions(found: "SuggestionList", *, are_stored: bool) -> None:
-    """The ids of suggestions that were not stored lead nowhere, so they are left out."""
     for each in found.suggestions:
-        label = [each.rule, *[each.id] * are_stored, *["doubtful"] * each.is_doubtful]
-        lines = [_place(each.paths[0], each.line), f"  {each.message} [{', '.join(label)}]"]
-        for quote in each.quotes:
-            words = " ".join(quote.text.split())
-            words = words[:_LONGEST_QUOTE] + "…" * (len(words) > _LONGEST_QUOTE)
-            lines.append(f"  > {_place(quote.name, quote.line)}: {words}")
-        for option in each.fixes if are_stored else ():
-            if option.is_approvable:
-                which = f" --fix {option.number}" * (option.number > 1)
-                lines.append(f"  {option.label}: recollate fix {each.id}{which}")
-        say("\n".join(lines))
+        say("\n".join(_lines_of(each, is_stored=are_stored)))
     remark(_verdict(found))
     for path in found.withheld_paths:
         remark(f"{path} looks secret, so it was not checked.")
     for failure in found.failures:
         remark(failure)
+
+
+def _lines_of(suggestion: "Suggestion", *, is_stored: bool) -> Iterator[str]:
+    """The id of a suggestion that was not stored leads nowhere, so it is left out."""
+    labels = [suggestion.rule]
+    if is_stored:
+        labels.append(suggestion.id)
+    if suggestion.is_doubtful:
+        labels.append("doubtful")
+    yield _place(suggestion.paths[0], suggestion.line)
+    yield f"  {suggestion.message} [{', '.join(labels)}]"
+    for quote in suggestion.quotes:
+        words = " ".join(quote.text.split())
+        if len(words) > _LONGEST_QUOTE:
+            words = words[:_LONGEST_QUOTE] + "…"
+        yield f"  > {_place(quote.name, quote.line)}: {words}"
+    for option in suggestion.fixes:
+        if is_stored and option.is_approvable:
+            which = f" --fix {option.number}" if option.number > 1 else ""
+            yield f"  {option.label}: recollate fix {suggestion.id}{which}"
 
 
 def _place(file: str, line: int | None) -> str:
@@ -182,5 +193,5 @@ def _place(file: str, line: int | None) -> str:
 def _verdict(found: "SuggestionList") -> str:
     count = len(found.suggestions)
     is_sound = not (count or found.failures)
-    verdict = "Nothing to mend" if is_sound else counted(count, "suggestion", "suggestions")
-    return f"{verdict}. Checked {counted(found.checked, 'memory', 'memories')}."
+    verdict = "Nothing to mend" if is_sound else counted(count, "suggestion")
+    return f"{verdict}. Checked {counted(found.checked, 'memory')}."

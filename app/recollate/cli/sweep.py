@@ -45,7 +45,10 @@ def revert_agent(
 
 
 def _say_preview(preview: "AgentRevert") -> None:
-    rows = [(f.action, f.name, "keeps later work" * f.keeps_later_work) for f in preview.files]
+    rows = [
+        (each.action, each.name, "keeps later work" if each.keeps_later_work else "")
+        for each in preview.files
+    ]
     say_table(rows + [("leave", each.name, each.why) for each in preview.left])
     if not preview.files:
         say(f"Nothing that {preview.author} did then is left to revert.")

@@ -73,10 +73,6 @@ def say_table(rows: Sequence[Sequence[str]]) -> None:
         say("\n".join(lines))
 
 
-def counted(count: int, one: str, many: str) -> str:
-    return f"{count:,} {one if count == 1 else many}"
-
-
 def can_ask(as_json: bool) -> bool:
     return not as_json and _is_terminal(sys.stdin)
 

@@ -9,7 +9,8 @@ import typer
 
 from recollate.cli.options import AsJson, InScope
 from recollate.cli.plumbing import answer, current_workspace, say_json
-from recollate.cli.terminal import can_ask, confirm, counted, remark, say
+from recollate.cli.terminal import can_ask, confirm, remark, say
+from recollate.plurals import counted
 
 if TYPE_CHECKING:
     from recollate.curate.workspace import Workspace
@@ -113,8 +114,8 @@ def _say_plan(shape: Tidying) -> None:
         return
     say("\n".join(shape.texts or shape.paths))
     remark(
-        f"The text of {counted(len(shape.paths), 'file', 'files')}, in "
-        f"{counted(shape.topics, 'topic', 'topics')}, would go to {shape.model} at {shape.url}: "
+        f"The text of {counted(len(shape.paths), 'file')}, in "
+        f"{counted(shape.topics, 'topic')}, would go to {shape.model} at {shape.url}: "
         f"about {shape.estimated_tokens:,} tokens. A run stops at {shape.token_budget:,}."
     )
 
@@ -136,15 +137,15 @@ def _say_runs(shape: Runs) -> None:
 
 
 def _in_words(run: Run) -> str:
-    facts = [
-        f"{counted(run.topics_read, 'topic', 'topics')} read"
-        + f" of {run.topics:,}" * bool(run.topics),
-        *[counted(run.tokens, "token", "tokens")] * bool(run.tokens),
-        counted(run.drafts, "draft", "drafts"),
-    ]
-    dropped = ", ".join(f"{count:,} {cause}" for cause, count in run.dropped.items())
-    sentences = [
-        f"{run.state.capitalize()}: {', '.join(facts)}.",
-        dropped and f"Dropped: {dropped}.",
-    ]
-    return " ".join(filter(None, [*sentences, run.problem]))
+    of_all = f" of {run.topics:,}" if run.topics else ""
+    facts = [f"{counted(run.topics_read, 'topic')} read{of_all}"]
+    if run.tokens:
+        facts.append(counted(run.tokens, "token"))
+    facts.append(counted(run.drafts, "draft"))
+    sentences = [f"{run.state.capitalize()}: {', '.join(facts)}."]
+    if run.dropped:
+        dropped = ", ".join(f"{count:,} {cause}" for cause, count in run.dropped.items())
+        sentences.append(f"Dropped: {dropped}.")
+    if run.problem:
+        sentences.append(run.problem)
+    return " ".join(sentences)

@@ -8,9 +8,10 @@ import typer
 
 from recollate.cli.options import AsJson
 from recollate.cli.plumbing import answer, workspace_as_it_is
-from recollate.cli.terminal import can_ask, counted, remark, require_consent, say, say_table
+from recollate.cli.terminal import can_ask, remark, require_consent, say, say_table
 from recollate.cli.text_file import read_text
 from recollate.errors import Invalid
+from recollate.plurals import counted
 
 if TYPE_CHECKING:
     from recollate.curate.workspace import Workspace
@@ -165,7 +166,7 @@ def _admit(
 
 def _say_added(user: "AdmittedUser") -> None:
     if user.founded_team:
-        left = counted(user.sources_left, "source", "sources")
+        left = counted(user.sources_left, "source")
         say(f"This workspace is now a team's. {left} left it; no file was touched.")
     say(f"Added {user.name}, with the role {user.role}.")
     _say_link(user)
@@ -196,7 +197,7 @@ def _say_list(listed: "UserList") -> None:
 def _say_removed(user: "RemovedUser") -> None:
     say(f"Removed {user.name}. Their sign-ins and tokens have ended; their changes stay.")
     if user.memories_kept:
-        kept = counted(user.memories_kept, "memory", "memories")
+        kept = counted(user.memories_kept, "memory")
         say(
             f"The scope user:{user.name} keeps its {kept}, which no agent gets any more. "
             "Owners can read, move or forget what is there."

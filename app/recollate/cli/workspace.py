@@ -10,8 +10,9 @@ import typer
 
 from recollate.cli.options import AsJson
 from recollate.cli.plumbing import say_json
-from recollate.cli.terminal import counted, say, say_table
+from recollate.cli.terminal import say, say_table
 from recollate.errors import Refusal
+from recollate.plurals import counted
 
 OPTION = "--workspace"
 _PARAMETER = "in_workspace"
@@ -61,11 +62,13 @@ def add(
             found_team(workspace)
         name, address = workspace.name, public_address(workspace)
     if as_json:
-        return say_json({"name": name, "url": address, "team": team})
+        say_json({"name": name, "url": address, "team": team})
+        return
     say(f"Made the workspace “{name}”, which the console serves at {address}")
     if team:
-        return say(f"Make its first owner: {first_owner_command(name)}")
-    return say(f"Give it a folder: recollate add PATH {OPTION} {name}")
+        say(f"Make its first owner: {first_owner_command(name)}")
+    else:
+        say(f"Give it a folder: recollate add PATH {OPTION} {name}")
 
 
 def list_workspaces(as_json: AsJson = False) -> None:
@@ -93,7 +96,7 @@ def _described(name: str) -> tuple[dict[str, object], list[str]]:
         return {"name": name, **unknown, "problem": str(refusal)}, [name, "", "", str(refusal)]
     return (
         {"name": name, "url": address, "team": is_team, "memories": count, "problem": None},
-        [name, "team" if is_team else "alone", counted(count, "memory", "memories"), address],
+        [name, "team" if is_team else "alone", counted(count, "memory"), address],
     )
 
 

@@ -11,11 +11,11 @@ from recollate.agents.tool_index import date_of
 from recollate.connect.team_server import TeamServer, remote_at
 from recollate.curate.reading import masked_document
 from recollate.curate.workspace import Workspace
-from recollate.shapes.laptop import Fate, OwnMemory, Taken
 from recollate.store.memories import IS_MEMORY, PRESENT
 from recollate.store.scopes import scope_title
 from recollate.store.settings import get_setting, put_setting
 from recollate.store.tables import Memory, Scope, ScopeKind, Source
+from recollate.team.laptop_messages import Fate, OwnMemory, Taken
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from recollate.curate.workspace_folders import DEFAULT, exists
 from recollate.doctor.finding import Finding, fault, fine, warning
 from recollate.doctor.patient import NoRecords, Patient
 from recollate.errors import Refusal
-from recollate.shapes.laptop import Welcome
+from recollate.team.laptop_messages import Welcome
 
 
 def check(patient: Patient) -> Iterator[Finding]:
@@ -41,8 +41,8 @@ def _agent(patient: Patient, connector: Connector) -> Finding | None:
     if not entries.programs:
         return None
     url, title = entries.option("--server"), connector.title
-    words = f"connect {connector.kind}" + f" --server {shlex.quote(url or '')}" * bool(url)
-    again = patient.command(words)
+    server = f" --server {shlex.quote(url)}" if url else ""
+    again = patient.command(f"connect {connector.kind}{server}")
     search_path = patient.machine.variables.get("PATH", os.defpath)
     for program, config in entries.programs.items():
         if not shutil.which(patient.machine.expanded(program), path=search_path):

@@ -1,6 +1,5 @@
 """The console: running, and answering."""
 
-import json
 import os
 from collections.abc import Iterator
 from contextlib import suppress
@@ -18,7 +17,7 @@ PATIENCE_SECONDS = 10.0
 
 def check(patient: Patient) -> Iterator[Finding]:
     try:
-        address = Address(**json.loads(patient.console_file.read_bytes()))
+        address = Address.read(patient.console_file)
         url = address.local or address.url
         answer = httpx2.get(f"{url}/healthz", timeout=PATIENCE_SECONDS, trust_env=False)
     except (OSError, ValueError, TypeError, httpx2.ConnectError):

@@ -19,6 +19,7 @@ from recollate.store.database import FORMAT, connect_to_look, stored_format
 from recollate.store.scopes import tracked_sources
 from recollate.store.tables import Source
 from recollate.team.first_owner import operators_command
+from recollate.web.running import ADDRESS_FILE
 
 
 class NoRecords(Exception):
@@ -36,7 +37,7 @@ class Patient:
 
     @property
     def console_file(self) -> Path:
-        return self.folder.with_name(DEFAULT) / "console.json"
+        return self.folder.with_name(DEFAULT) / ADDRESS_FILE
 
     def command(self, words: str) -> str:
         return f"`{operators_command(words, self.folder.name)}`"

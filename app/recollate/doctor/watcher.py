@@ -27,7 +27,8 @@ def check(patient: Patient) -> Iterator[Finding]:
         if used + need <= limit:
             yield fine(figures)
             continue
-        yield (warning if is_running and need <= limit else fault)(
+        finding = warning if is_running and need <= limit else fault
+        yield finding(
             f"{figures} Without them the console polls, which is slower.",
             f"On the host, run `sudo sysctl fs.inotify.max_user_{kind}={2 * (used + need)}`, "
             "and keep that in /etc/sysctl.d. Then start the console again.",

@@ -13,7 +13,8 @@ from mcp.server.mcpserver.exceptions import ToolError
 
 from recollate.connect.team_server import TeamServer, remote_at
 from recollate.errors import Refusal
-from recollate.mcp.server import ToolServer, build_server, client_name
+from recollate.mcp.protocol import ToolServer, client_name
+from recollate.mcp.server import build_server
 
 _PROTOCOL = "2026-07-28"
 

@@ -4,7 +4,8 @@ from mcp.server.mcpserver import Context
 
 from recollate.curate.safekeeping.upkeep import Upkeep, back_up_soon
 from recollate.curate.workspace import Workspace
-from recollate.mcp.server import build_server, client_name
+from recollate.mcp.protocol import client_name
+from recollate.mcp.server import build_server
 from recollate.recall.caller import Caller, Reception
 
 
@@ -15,7 +16,8 @@ def run_on_stdio(workspace: Workspace, kind: str | None, folder: str) -> None:
         caller = reception.in_folder(client_name(context) or kind or "", kind, folder)
         return reception.local_view(), caller
 
-    (upkeep := Upkeep(workspace.file)).start()
+    upkeep = Upkeep(workspace.file)
+    upkeep.start()
     try:
         build_server(identify).serve_stdio(kind)
     finally:

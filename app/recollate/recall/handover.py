@@ -6,8 +6,8 @@ from recollate.errors import Conflict, Forbidden, Invalid, Refusal, TooLarge
 from recollate.recall.caller import Caller
 from recollate.recall.draft import Draft
 from recollate.recall.save import save_or_refuse
-from recollate.shapes.laptop import Fate, OwnMemory, Taken
 from recollate.store.scopes import USER
+from recollate.team.laptop_messages import Fate, OwnMemory, Taken
 
 _BY_CODE = {"duplicate": Fate.SAME, "held": Fate.HELD, "forgotten": Fate.FORGOTTEN}
 

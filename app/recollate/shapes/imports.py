@@ -174,4 +174,6 @@ def _scopes(proposal: Proposal) -> list[ImportScope]:
 def _few(warnings: list[str]) -> list[str]:
     distinct = list(dict.fromkeys(warnings))
     more = len(distinct) - _MOST_WARNINGS
-    return distinct[:_MOST_WARNINGS] + [f"There are {more:,} more warnings."] * (more > 0)
+    if more <= 0:
+        return distinct
+    return [*distinct[:_MOST_WARNINGS], f"There are {more:,} more warnings."]

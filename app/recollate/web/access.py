@@ -115,7 +115,8 @@ def in_browser(request: Request, workspace: Workspace) -> Visitor:
         return visitor
     if workspace.is_team:
         raise NeedsPassword
-    command = "recollate link" + f" --workspace {workspace.name}" * (workspace.name != DEFAULT)
+    option = "" if workspace.name == DEFAULT else f" --workspace {workspace.name}"
+    command = f"recollate link{option}"
     raise NotSignedIn(f"You are not signed in. Run `{command}`, and open the link it prints.")
 
 

@@ -13,7 +13,7 @@ from recollate import limits, logs
 from recollate.errors import Forbidden, Refusal, TooLarge
 from recollate.web.address import inner_path
 from recollate.web.public import PublicUrl
-from recollate.web.status import status_of
+from recollate.web.status import http_status
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 ALL_INTERFACES = ("0.0.0.0", "::", "")
@@ -78,7 +78,7 @@ class Gate:
             _check_length(scope)
         except Refusal as refusal:
             logs.note(refusal=refusal.code)
-            app = JSONResponse(refusal.as_json(), status_of(refusal))
+            app = JSONResponse(refusal.as_json(), http_status(refusal))
         return await app(scope, receive_within_limit, send_with_headers)
 
     def _check(self, method: str, headers: Headers) -> None:

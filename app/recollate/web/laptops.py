@@ -9,8 +9,8 @@ from recollate.curate.preferences import agents_enabled
 from recollate.recall import hooks
 from recollate.recall.caller import Caller, SwitchedOff
 from recollate.recall.handover import take_in
-from recollate.shapes.laptop import HookAnswer, OwnMemory, Taken, Welcome
 from recollate.store.tables import Scope
+from recollate.team.laptop_messages import HookAnswer, OwnMemory, Taken, Welcome
 from recollate.web.access import CurrentVisitor, CurrentWorkspace
 from recollate.web.mcp_endpoint import caller_of
 

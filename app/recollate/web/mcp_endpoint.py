@@ -88,7 +88,7 @@ class McpEndpoint:
         return server.session_manager
 
     def _identify(self, context: "Context") -> tuple[Workspace, Caller]:
-        from recollate.mcp.server import client_name
+        from recollate.mcp.protocol import client_name
 
         request = context.request_context.request
         assert isinstance(request, Request)

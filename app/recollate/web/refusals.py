@@ -17,7 +17,7 @@ from recollate.web.access import NeedsPassword
 from recollate.web.address import inner_path
 from recollate.web.rendering import render
 from recollate.web.replies import toast
-from recollate.web.status import status_of
+from recollate.web.status import http_status
 
 _BY_STATUS: dict[int, type[Refusal]] = {404: NotFound, 413: TooLarge}
 
@@ -32,13 +32,13 @@ def install(app: FastAPI) -> None:
 def form_again(template: str, refusal: Refusal, **context: Any) -> Response:
     """For the forms of those who are not signed in, whose pages have no script."""
     logs.note(refusal=refusal.code)
-    page = render(template, status=status_of(refusal), error=str(refusal), **context)
+    page = render(template, status=http_status(refusal), error=str(refusal), **context)
     page.headers.update(_when_to_retry(refusal))
     return page
 
 
 def refuse(request: Request, refusal: Refusal, status: int | None = None) -> Response:
-    status = status or status_of(refusal)
+    status = status or http_status(refusal)
     logs.note(refusal=refusal.code)
     if inner_path(request.scope).startswith(("/api/", "/mcp")):
         challenge = _challenge(request) if status == 401 else {}
@@ -53,7 +53,8 @@ def refuse(request: Request, refusal: Refusal, status: int | None = None) -> Res
 def _challenge(request: Request) -> dict[str, str]:
     """RFC 6750 names an error only if a token was sent."""
     was_sent = request.headers.get("authorization", "").lower().startswith("bearer ")
-    return {"WWW-Authenticate": 'Bearer realm="Recollate"' + ', error="invalid_token"' * was_sent}
+    error = ', error="invalid_token"' if was_sent else ""
+    return {"WWW-Authenticate": f'Bearer realm="Recollate"{error}'}
 
 
 def _ask_for_password(request: Request) -> Response:
@@ -61,7 +62,8 @@ def _ask_for_password(request: Request) -> Response:
     if "hx-request" in request.headers:
         return Response(status_code=401, headers={"HX-Refresh": "true"})
     query = request.scope["query_string"].decode("latin-1")
-    asked = quote(inner_path(request.scope)) + f"?{query}" * bool(query)
+    path = quote(inner_path(request.scope))
+    asked = f"{path}?{query}" if query else path
     return render("entry/sign_in.html", status=401, next=asked if request.method == "GET" else "")
 
 

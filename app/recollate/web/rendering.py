@@ -13,6 +13,7 @@ from recollate import limits
 from recollate.files.lines import plain
 from recollate.files.paths import shorten_home
 from recollate.files.visible import reveal
+from recollate.plurals import counted
 from recollate.store.reasons import status_of
 from recollate.store.scopes import scope_title
 from recollate.web import wording
@@ -50,7 +51,7 @@ def _environment() -> Environment:
         age=wording.age,
         ago=wording.ago,
         clock=wording.clock,
-        counted=wording.counted,
+        counted=counted,
         exact=_exact,
         iso=wording.iso,
         moment=wording.moment,

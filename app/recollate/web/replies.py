@@ -7,9 +7,9 @@ from typing import Any
 from fastapi import Response
 
 from recollate.curate.writing.commit import Outcome
+from recollate.plurals import counted
 from recollate.web.address import url
 from recollate.web.rendering import render
-from recollate.web.wording import counted
 
 Undo = tuple[str, dict[str, str]]  # where to post, and what
 

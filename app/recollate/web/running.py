@@ -16,6 +16,7 @@ from recollate.team.sign_in import new_link_code
 from recollate.web.public import PublicUrl, path_of
 
 DEFAULT_PORT = 8765
+ADDRESS_FILE = "console.json"
 _START_SECONDS = 30
 _PROBE_SECONDS = 0.2  # another command may hold the lock for an instant, to see if it is free
 
@@ -25,6 +26,10 @@ class Address:
     url: str
     read_only: bool
     local: str = ""  # where it listens, which behind a proxy is not `url`
+
+    @classmethod
+    def read(cls, file: Path) -> "Address":
+        return cls(**json.loads(file.read_bytes()))
 
     def of(self, workspace: Workspace) -> "Address":
         """From the server's address to the workspace's."""
@@ -50,7 +55,7 @@ def claim(workspace: Workspace) -> Iterator[bool]:
 
 
 def publish(workspace: Workspace, address: Address) -> None:
-    _file(workspace, "console.json").write_text(json.dumps(asdict(address)), encoding="utf-8")
+    _file(workspace, ADDRESS_FILE).write_text(json.dumps(asdict(address)), encoding="utf-8")
 
 
 def running_console(workspace: Workspace) -> Address | None:
@@ -61,9 +66,7 @@ def running_console(workspace: Workspace) -> Address | None:
             if is_free:
                 return None
         try:
-            return Address(**json.loads(_file(workspace, "console.json").read_bytes())).of(
-                workspace
-            )
+            return Address.read(_file(workspace, ADDRESS_FILE)).of(workspace)
         except (OSError, ValueError):
             continue
     raise Unavailable("A console is running, but has not said where. Stop it and start it again.")
@@ -82,4 +85,4 @@ def _file(workspace: Workspace, name: str) -> Path:
 
 def _forget_address(workspace: Workspace) -> None:
     with suppress(OSError):  # also on a disk that has turned read-only
-        _file(workspace, "console.json").unlink()
+        _file(workspace, ADDRESS_FILE).unlink()

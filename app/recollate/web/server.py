@@ -44,8 +44,7 @@ def run(
     prepare_for_threads()
     proxies = trusted_proxies()
     listener = _listen(host, DEFAULT_PORT if port is None and public else port)
-    shown = "127.0.0.1" if host in ALL_INTERFACES else f"[{host}]" if ":" in host else host
-    local = f"http://{shown}:{listener.getsockname()[1]}"
+    local = f"http://{_in_url(host)}:{listener.getsockname()[1]}"
     address = Address(str(public or local), workspace.read_only, local)
 
     def announce() -> None:
@@ -91,6 +90,12 @@ class _Server(uvicorn.Server):
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         self._hosting.end_streams()  # which uvicorn would wait for
         super().handle_exit(sig, frame)
+
+
+def _in_url(host: str) -> str:
+    if host in ALL_INTERFACES:
+        return "127.0.0.1"
+    return f"[{host}]" if ":" in host else host
 
 
 def _listen(host: str, port: int | None) -> socket.socket:

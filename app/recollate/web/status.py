@@ -19,5 +19,5 @@ _STATUSES = {
 }
 
 
-def status_of(refusal: Refusal) -> int:
+def http_status(refusal: Refusal) -> int:
     return _STATUSES.get(refusal.code, 400)

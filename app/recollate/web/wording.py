@@ -5,6 +5,7 @@ from datetime import date, datetime, timedelta
 
 from recollate.files.lines import plain
 from recollate.files.visible import invisible_in
+from recollate.plurals import counted
 
 _MOST_PLACES = 5
 _UNITS = (
@@ -74,11 +75,6 @@ def day_title(day: date) -> str:
     today = local(time.time()).date()
     name = {today: "Today", today - timedelta(days=1): "Yesterday"}.get(day, f"{day:%A}")
     return f"{name}, {day.day} {day:%B %Y}"
-
-
-def counted(count: int, noun: str) -> str:
-    plural = noun[:-1] + "ies" if noun.endswith("ry") else noun + "s"
-    return f"{count:,} {noun if count == 1 else plural}"
 
 
 def verb(operation: str) -> str:

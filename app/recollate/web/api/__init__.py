@@ -26,7 +26,18 @@ router = APIRouter(
     prefix="/api/v1",
     responses={"4XX": {"model": Refused, "description": "Refused. Nothing was changed."}},
 )
-for _part in (memories, actions, changes, review, checkpoints, context, corrections, suggestions):
-    router.include_router(_part.router)
-for _part in (held, sweep, export, imports):
+for _part in (
+    memories,
+    actions,
+    changes,
+    review,
+    checkpoints,
+    context,
+    corrections,
+    suggestions,
+    held,
+    sweep,
+    export,
+    imports,
+):
     router.include_router(_part.router)

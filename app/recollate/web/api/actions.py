@@ -6,6 +6,7 @@ from recollate.curate.forget import forget
 from recollate.curate.move import move
 from recollate.curate.pin import pin, unpin
 from recollate.curate.rate import rate
+from recollate.curate.references import memory_id, scope_id
 from recollate.curate.status import set_status
 from recollate.curate.unforget import unforget
 from recollate.shapes.memories import ChangedMemories, ChangedMemory, RankedMemory
@@ -20,7 +21,6 @@ from recollate.web.api.inputs import (
     Reference,
     Selection,
 )
-from recollate.web.api.lookup import memory_id, scope_id
 
 router = APIRouter(prefix="/memories", tags=["Actions"])
 
@@ -74,13 +74,10 @@ def move_memory(
 def change_status(
     workspace: CurrentWorkspace, author: CurrentAuthor, ref: Reference, body: NewStatus
 ) -> ChangedMemory:
-    subjects, successor = (
-        [memory_id(workspace, ref)],
-        body.successor and memory_id(workspace, body.successor),
-    )
-    return ChangedMemory.of(
-        workspace, set_status(workspace, author, subjects, body.status, body.reason, successor)
-    )
+    subjects = [memory_id(workspace, ref)]
+    successor = body.successor and memory_id(workspace, body.successor)
+    outcome = set_status(workspace, author, subjects, body.status, body.reason, successor)
+    return ChangedMemory.of(workspace, outcome)
 
 
 @router.post("/{ref:path}/rate", summary="Rate a memory, or confirm that it is still true")

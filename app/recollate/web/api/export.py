@@ -2,9 +2,9 @@
 
 from fastapi import APIRouter
 
+from recollate.curate.references import scope_id
 from recollate.transfer.export.selection import Selection
 from recollate.web.access import CurrentWorkspace
-from recollate.web.api.lookup import scope_id
 from recollate.web.export_download import ZipDownload, export_download
 
 router = APIRouter(tags=["Export"])

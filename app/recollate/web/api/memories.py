@@ -6,6 +6,7 @@ from fastapi import APIRouter, Query
 
 from recollate.curate.edit import edit
 from recollate.curate.new import create
+from recollate.curate.references import memory_id, scope_id
 from recollate.errors import Invalid
 from recollate.files.document import Fields
 from recollate.shapes.context import ShownMemory
@@ -16,7 +17,6 @@ from recollate.store.memories import MemoryFilter, Shelf
 from recollate.store.scopes import all_scopes, find_scope
 from recollate.web.access import CurrentAuthor, CurrentWorkspace
 from recollate.web.api.inputs import Edit, InScope, Limit, NewMemory, Reference
-from recollate.web.api.lookup import memory_id, scope_id
 
 router = APIRouter(tags=["Memories"])
 

@@ -2,6 +2,7 @@
 
 from fastapi import APIRouter
 
+from recollate.curate.references import memory_id
 from recollate.review import decisions
 from recollate.review.comments import add_comment
 from recollate.review.queue import weigh
@@ -17,7 +18,6 @@ from recollate.web.api.inputs import (
     SeenItems,
     SeenRun,
 )
-from recollate.web.api.lookup import memory_id
 
 router = APIRouter(prefix="/review", tags=["Review"])
 

@@ -28,7 +28,7 @@ from recollate.web.address import url
 from recollate.web.forms import Form, OptionalNumber, Posted
 from recollate.web.rendering import render
 from recollate.web.replies import acted
-from recollate.web.status import status_of
+from recollate.web.status import http_status
 from recollate.web.views.homes import home_picker
 from recollate.web.views.listing import Asked
 from recollate.web.views.review import address_of
@@ -163,7 +163,7 @@ def _notice(refusal: Refusal) -> Response:
     sightings = refusal.sightings if isinstance(refusal, SecretFound) else []
     cuts = refusal.warnings if isinstance(refusal, PastTheCut) else []
     context: dict[str, Any] = {"refusal": refusal, "sightings": sightings, "cuts": cuts}
-    return _in_form("editor_refusal.html", status_of(refusal), **context)
+    return _in_form("editor_refusal.html", http_status(refusal), **context)
 
 
 def _in_form(template: str, status: int, **context: Any) -> Response:

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Request, Response
 
 from recollate.curate.guard import SecretFound
 from recollate.errors import Invalid
+from recollate.plurals import counted
 from recollate.review import decisions, held_decisions
 from recollate.review.comments import add_comment, remove_comment
 from recollate.review.decisions import Decided
@@ -21,7 +22,6 @@ from recollate.web.views.frame import frame
 from recollate.web.views.held import low_risk_held
 from recollate.web.views.review import address_of, screen
 from recollate.web.views.review_card import low_risk_views
-from recollate.web.wording import counted
 
 router = APIRouter(prefix="/review")
 

@@ -8,6 +8,7 @@ from fastapi import APIRouter, Request, Response
 from recollate import limits
 from recollate.curate import preferences
 from recollate.errors import Invalid, NotFound
+from recollate.plurals import counted
 from recollate.store.suggestion_tables import State
 from recollate.suggest import decide, findings
 from recollate.suggest.applying import Choice
@@ -23,7 +24,6 @@ from recollate.web.views.fix import fix_view
 from recollate.web.views.frame import frame
 from recollate.web.views.scope_menu import scope_options
 from recollate.web.views.suggestions import Query, tab
-from recollate.web.wording import counted
 
 router = APIRouter()
 

@@ -5,6 +5,7 @@ import time
 from fastapi import APIRouter, Request, Response
 
 from recollate.curate.checkpoint import Difference
+from recollate.plurals import counted
 from recollate.review.sweep import preview_sweep, revert_agent
 from recollate.review.sweep_span import Span, agents, parse_end, parse_start
 from recollate.store.ranking import DAY
@@ -15,7 +16,7 @@ from recollate.web.rendering import render
 from recollate.web.replies import finished
 from recollate.web.views.frame import frame
 from recollate.web.views.past import compared
-from recollate.web.wording import counted, local
+from recollate.web.wording import local
 
 router = APIRouter(prefix="/revert-agent")
 

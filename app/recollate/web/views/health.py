@@ -15,6 +15,7 @@ from recollate.agents.registry import DIALECTS
 from recollate.curate.authors import mcp_client
 from recollate.curate.guard import Guard
 from recollate.files.encoding import text_of
+from recollate.plurals import counted
 from recollate.recall.caller import Caller
 from recollate.recall.index import build_index
 from recollate.recall.reach import Reach
@@ -27,7 +28,6 @@ from recollate.store.versions import versions_data
 from recollate.suggest.listing import SuggestionFilter, count_by_rule
 from recollate.suggest.registry import RULES
 from recollate.web.address import url
-from recollate.web.wording import counted
 
 _AGES = {7: "Under a week", 30: "Under a month", 90: "1 to 3 months", 365: "3 to 12 months"}
 _OLDEST = "Over a year"

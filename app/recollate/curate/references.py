@@ -1,4 +1,4 @@
-"""From what a person typed to the memory, scope or source that it names."""
+"""From what a command or a request names to the id that an action takes."""
 
 from recollate.curate.new import homes
 from recollate.curate.workspace import Workspace
@@ -12,13 +12,18 @@ def memory_id(workspace: Workspace, reference: str, *, gone_first: bool = False)
         return find_memory(session, reference, gone_first=gone_first).id
 
 
+def scope_id(workspace: Workspace, reference: str) -> str:
+    with workspace.reading() as session:
+        return find_scope(session, reference).id
+
+
 def destination(workspace: Workspace, scope: str, source: str | None) -> tuple[str, int | None]:
     """The scope's id, and that of its source with this label or path."""
     with workspace.reading() as session:
-        scope_id = find_scope(session, scope).id
+        found = find_scope(session, scope).id
         if source is None:
-            return scope_id, None
-        choices = homes(session, scope_id)
+            return found, None
+        choices = homes(session, found)
     matches = [s for s in choices if source.casefold() == s.label.casefold() or source == s.path]
     if not matches:
         labels = ", ".join(f"“{choice.label}”" for choice in choices)
@@ -26,4 +31,4 @@ def destination(workspace: Workspace, scope: str, source: str | None) -> tuple[s
     if len(matches) > 1:
         paths = ", ".join(match.path for match in matches)
         raise Ambiguous(f"Several sources are called “{source}”. Give a path: {paths}.")
-    return scope_id, matches[0].id
+    return found, matches[0].id
