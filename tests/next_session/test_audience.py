@@ -54,3 +54,10 @@ def test_a_sub_folders_own_store_is_judged_from_that_folder(home, shop):
     write(home.path / ".gemini/tmp/api/memory/MEMORY.md", "See a.md.\n")
     path = write(home.path / ".gemini/tmp/api/memory/a.md", note("a"))
     assert seen(home, path)["gemini"] == "pointer loads, line 1. "
+
+
+def test_a_subagents_memory_names_the_subagent_that_loads_it(home, shop):
+    path = write(shop / ".claude/agent-memory/tester/a.md", note("a"))
+    verdicts = seen(home, path)
+    assert verdicts["claude"] == "subagent only. Only Claude Code's “tester” subagent loads it."
+    assert verdicts["codex"].startswith("never")

@@ -182,6 +182,12 @@ def registry_file(machine: Machine) -> str:
     return os.path.join(config_folder(machine) if moved else machine.home, ".claude.json")
 
 
+def subagent_of(folder: str) -> str | None:
+    """The name of the subagent whose memory lies in this folder."""
+    above, name = os.path.split(folder)
+    return name if os.path.basename(above) in _SUBAGENT_FOLDERS else None
+
+
 def _subagent(name: str) -> tuple[str, str]:
     return f"Subagent {name}", f"Only {NAME}'s “{name}” subagent loads it."
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from sqlmodel import Session, select
 
-from recollate.agents.dialect import Dialect
+from recollate.agents.claude import subagent_of
 from recollate.agents.index_limits import INDEX_LINES
 from recollate.agents.instructions import instruction_files_in
 from recollate.agents.loading.bystanders import not_read_here
@@ -34,10 +34,13 @@ class Verdict:
     cause: str = ""
     line: int | None = None  # of its pointer, in the agent's own index
     line_limit: int | None = None
+    is_for_subagent: bool = False
 
     @property
     def words(self) -> str:
         """As in: pointer loads, line 3 of 200."""
+        if self.is_for_subagent:
+            return "subagent only"
         if self.line is None:
             return self.fate
         lead = "pointer cut off" if self.fate == Fate.CUT_OFF else "pointer loads"
@@ -72,7 +75,7 @@ def audience_of(workspace: Workspace, session: Session, memory: Memory) -> Audie
     for kind in LOADERS:
         loader = loader_for(kind, workspace.machine)
         context = load_context(kind, workspace.machine, cwd, only=memory.path)
-        verdict = _by_itself(context, loader, memory) or _unread(loader, DIALECTS[source.dialect])
+        verdict = _by_itself(context, loader, memory) or _unread(loader, source)
         if verdict.fate in (Fate.CUT_OFF, Fate.NEVER) and not memory.is_index:
             caller = connected_caller(workspace, session, kind, context)
             verdict = (caller and _by_us(Reach(session, guard, caller), loader, memory)) or verdict
@@ -103,7 +106,10 @@ def _by_itself(context: Context, loader: Loader, memory: Memory) -> Verdict | No
     return None
 
 
-def _unread(loader: Loader, dialect: Dialect) -> Verdict:
+def _unread(loader: Loader, source: Source) -> Verdict:
+    dialect = DIALECTS[source.dialect]
+    if dialect.agent_kind == loader.kind and subagent_of(source.path):
+        return Verdict(loader.kind, loader.title, Fate.NEVER, source.audience, is_for_subagent=True)
     cause = "Not read from this folder, and not served through Recollate."
     if dialect.is_instructions:
         cause = "A file of this name is not read in this place."

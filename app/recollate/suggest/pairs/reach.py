@@ -3,6 +3,7 @@
 import re
 from pathlib import PurePath
 
+from recollate.agents.claude import subagent_of
 from recollate.agents.registry import SHARED
 from recollate.curate.preferences import agents_enabled
 from recollate.suggest.note import Note
@@ -59,5 +60,4 @@ def loads_with(scope: ScopeView, file: Note, note: Note) -> bool:
 
 
 def _subagent(scope: ScopeView, note: Note) -> str | None:
-    folder = PurePath(scope.source(note.memory.source_id).path)
-    return folder.name if folder.parent.name.startswith("agent-memory") else None
+    return subagent_of(scope.source(note.memory.source_id).path)
