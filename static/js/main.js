@@ -1,8 +1,8 @@
 import "./actions.js";
-import "./audience.js";
 import "./copy.js";
 import "./correct.js";
 import "./editor.js";
+import "./fetched.js";
 import "./import.js";
 import "./keys.js";
 import "./live.js";
@@ -11,5 +11,6 @@ import "./palette.js";
 import "./review.js";
 import "./selection.js";
 import "./suggestions.js";
+import "./tabs.js";
 
 htmx.process(document.body); // left alone, htmx does this only after the first paint

@@ -55,3 +55,12 @@ on("keydown", ".edited textarea", (field, event) => {
 });
 
 on("click", "[data-select-group]", (button) => selectAll(true, button.closest("section")));
+
+// The editor comes back to this list. Not in the template: a card's buttons outlive a change of filter.
+afterEachSwap(() => {
+  for (const link of findAll("[data-way-on][href*='beside=']")) {
+    const values = new URLSearchParams(link.search);
+    values.set("filters", location.search.slice(1));
+    link.search = values;
+  }
+});

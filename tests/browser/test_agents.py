@@ -78,8 +78,11 @@ def test_a_checkpoint_is_compared_restored_and_the_restore_undone(home, tab):
     assert "A wrong turn." in read(folder / "a.md")
 
     tab.link("On a date").click()
+    expect(tab.find(".then summary")).to_have_text("c blog · About c")
+    tab.find("#date").fill("2020-01-01")
     expect(tab.find("main .empty")).to_contain_text("history begins later")
     tab.find("#date").fill("2999-01-01")
+    tab.find("#scope").select_option("")
     tab.find(".then summary").filter(has_text="About a").click()
     expect(tab.page.get_by_text("A wrong turn.")).to_be_visible()
 

@@ -11,7 +11,7 @@ from recollate.curate.workspace import Workspace
 from recollate.errors import NotFound
 from recollate.files.paths import is_storable, is_within, shorten_home
 from recollate.store.scopes import all_scopes, path_alias
-from recollate.store.tables import Alias, ScopeKind
+from recollate.store.tables import Alias, Scope, ScopeKind
 
 
 def known_folders(session: Session, scope_id: str | None = None) -> list[str]:
@@ -31,6 +31,16 @@ def session_folders(workspace: Workspace, session: Session) -> dict[str, str]:
         if scope.kind == ScopeKind.PROJECT and (folder := folder_of(machine, scope)):
             titles[folder] = scope.name
     return titles
+
+
+def folder_of_scope(
+    workspace: Workspace, session: Session, scope: Scope, known: Container[str]
+) -> str:
+    """Its main folder before its others. Empty if it has none of those that are known."""
+    if scope.kind != ScopeKind.PROJECT:
+        return ""
+    folders = [folder_of(workspace.machine_in(session), scope), *known_folders(session, scope.id)]
+    return next((folder for folder in folders if folder and folder in known), "")
 
 
 def folder_within(known: Container[str], project: str, below: str) -> str:

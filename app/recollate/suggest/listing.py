@@ -91,6 +91,12 @@ def count_by_rule(session: Session, wanted: SuggestionFilter = SURE_AND_PENDING)
     return dict(session.exec(query.group_by(col(Suggestion.rule)).order_by(*order)).all())
 
 
+def count_by_scope(session: Session) -> dict[str, int]:
+    """The sure and pending ones."""
+    query = select(Suggestion.scope_id, func.count()).where(*SURE_AND_PENDING.conditions_alone())
+    return dict(session.exec(query.group_by(col(Suggestion.scope_id))).all())
+
+
 def count_up_to(session: Session, most: int) -> int:
     """The sure and pending ones, for a badge that every page has."""
     some = select(Suggestion.id).where(*SURE_AND_PENDING.conditions()).limit(most)

@@ -129,6 +129,7 @@ _ROUTES: dict[Rule, str] = {
     Rule(Door.BROWSER): """
         GET /
         GET /events
+        GET /overview
         GET /palette
         GET /switch
         GET /memories

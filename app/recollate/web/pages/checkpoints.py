@@ -1,5 +1,6 @@
 """Checkpoints: saving one, comparing it with now, restoring it. And the memory on any date."""
 
+import datetime
 import time
 from datetime import timedelta
 
@@ -108,8 +109,8 @@ def memory_on_a_date(
     scope: str = "",
     offset: OptionalNumber = None,
 ) -> Response:
-    day = parse_day(date) if date else local(time.time()).date() - timedelta(days=1)
     with workspace.reading() as session:
+        day = parse_day(date) if date else _last_day_on_record(session)
         scope_id, offset = _scope_id(session, scope), offset or 0
         mark = checkpoints.newest_change_id(session, midnight(day + timedelta(days=1)))
         present, total = checkpoints.present_as_of(session, mark, scope_id, _PAGE, offset)
@@ -126,6 +127,13 @@ def memory_on_a_date(
             offset=offset,
             page=_PAGE,
         )
+
+
+def _last_day_on_record(session: Session) -> datetime.date:
+    """Yesterday, unless the history began today."""
+    today = local(time.time()).date()
+    has_past = checkpoints.newest_change_id(session, midnight(today))
+    return today - timedelta(days=1) if has_past else today
 
 
 def _scope_id(session: Session, reference: str) -> str | None:

@@ -33,6 +33,7 @@ from recollate.web.views.homes import home_picker
 from recollate.web.views.listing import Asked
 from recollate.web.views.review import address_of
 from recollate.web.views.split import split_page
+from recollate.web.views.suggestions import address_with
 
 router = APIRouter()
 
@@ -89,6 +90,7 @@ def edit_form(
     query: Asked,
     line: OptionalNumber = None,
     beside: str = "",
+    filters: str = "",  # of the suggestions to go back to
     review: str = "",  # the entry of the queue to go on to
 ) -> Response:
     with workspace.reading() as session:
@@ -110,6 +112,7 @@ def edit_form(
             "line": line - document.body_line if line and document else None,
             "beside": shown(session, guard, [suggestion])[0] if suggestion else None,
             "review": review,
+            "filters": filters,
             "hook": pointer.hook if pointer and MASK not in pointer.hook else None,
         }
         return split_page(request, session, query, "editor", open_id=memory.id, **context)
@@ -142,6 +145,8 @@ def save_edit(
         return _notice(refusal)
     if following := form.text("review"):
         return acted("Saved", outcome, show=address_of(following), drop_draft=memory_id)
+    if (filters := form.optional("filters")) is not None:
+        return acted("Saved", outcome, show=address_with(filters), drop_draft=memory_id)
     return acted("Saved", outcome, open=url(f"/memories/{memory_id}"), drop_draft=memory_id)
 
 

@@ -17,6 +17,7 @@ from recollate.web.views.detail import HISTORY_PAGE, detail, history_page
 from recollate.web.views.frame import frame
 from recollate.web.views.line_ages import aged_lines
 from recollate.web.views.listing import Asked, ListQuery, listing, resolved
+from recollate.web.views.overview import overview
 from recollate.web.views.split import split_page
 from recollate.web.views.versions import versions_of
 
@@ -46,6 +47,12 @@ def more_rows(request: Request, workspace: CurrentWorkspace, query: Asked) -> Re
             open_id=None,
             frame=frame(request, session, "memories"),
         )
+
+
+@router.get("/overview")
+def where_to_start(workspace: CurrentWorkspace) -> Response:
+    with workspace.reading() as session:
+        return render("memories/overview.html", overview=overview(session))
 
 
 @router.get("/palette")

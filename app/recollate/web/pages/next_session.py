@@ -4,28 +4,31 @@ import os
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
-from sqlmodel import col, select
+from sqlmodel import Session, col, select
 
 from recollate.agents.loading.context import Remedy
 from recollate.agents.loading.registry import LOADERS, VERSIONS
 from recollate.curate.instructions import look_into
+from recollate.curate.stand_in import stands_in_for
 from recollate.curate.workspace import Workspace
 from recollate.errors import Invalid, NotFound
 from recollate.files.paths import is_markdown, is_within, shorten_home
 from recollate.next_session.audience import audience_of
 from recollate.next_session.auto_memory import set_auto_memory, switch_of
-from recollate.next_session.folders import folder_within, session_folders
+from recollate.next_session.folders import folder_of_scope, folder_within, session_folders
 from recollate.next_session.foresee import by_cause, foresee
 from recollate.next_session.remedies import apply_remedy
 from recollate.next_session.sees import who_sees
 from recollate.store.database import chunks
 from recollate.store.memories import PRESENT, get_memory
-from recollate.store.tables import Memory
+from recollate.store.scopes import find_scope, scope_at
+from recollate.store.tables import Memory, Scope
 from recollate.web.access import CurrentAuthor, CurrentWorkspace
 from recollate.web.forms import Form, Posted
 from recollate.web.rendering import render
 from recollate.web.replies import acted, finished
 from recollate.web.views.frame import frame
+from recollate.web.views.other_sources import other_sources
 
 router = APIRouter()
 
@@ -49,10 +52,15 @@ def next_session_page(
     below: str = "",
     agent: str = "claude",
     phrase: str = "",
+    scope: str = "",
 ) -> Response:
     with workspace.reading() as session:
         folders = session_folders(workspace, session)
-    project = project or next(iter(folders), "")
+        if scope and not project:
+            project = folder_of_scope(workspace, session, find_scope(session, scope), folders)
+        is_chosen = project in folders
+        project = project or next(iter(folders), "")
+        own_scope = _scope_of(workspace, session, project) if project in folders else None
     shown: dict[str, Any] = {"foresight": None, "sights": [], "fault": None, "ids": {}}
     try:
         if folders:
@@ -72,8 +80,11 @@ def next_session_page(
     agents = {kind: loader.title for kind, loader in LOADERS.items()}
     agents |= {name: f"OpenCode {loader.version[0]}" for name, loader in VERSIONS.items()}
     with workspace.reading() as session:
+        foreseen = shown["foresight"]
         return render(
             "next_session/page.html",
+            chosen_scope=own_scope.id if own_scope and is_chosen else "",
+            others=other_sources(session, own_scope, foreseen) if own_scope and foreseen else [],
             frame=frame(request, session, "next-session"),
             asked={"project": project, "below": below, "agent": agent, "phrase": phrase},
             folders=folders,
@@ -112,6 +123,10 @@ def audience_line(workspace: CurrentWorkspace, memory_id: str) -> Response:
         below = os.path.relpath(audience.cwd, around[-1])
         place = {"project": around[-1], "below": "" if below == os.curdir else below}
     return render("next_session/audience.html", audience=audience, place=place)
+
+
+def _scope_of(workspace: Workspace, session: Session, project: str) -> Scope | None:
+    return stands_in_for(workspace, session, project) or scope_at(session, project)
 
 
 def _folder(workspace: Workspace, form: Form) -> str:

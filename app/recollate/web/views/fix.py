@@ -1,5 +1,6 @@
 """What a suggestion's fix would do, with masked diffs."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from recollate.curate.authors import Author
@@ -53,12 +54,18 @@ def fix_view(workspace: Workspace, author: Author, choice: Choice, *, whole: boo
         return view
     with workspace.reading() as session:
         guard = workspace.guard(session)  # again, for the preview has caught up with the disk
-    # Edits before removals, of which there may be hundreds.
-    steps = sorted(preview.steps, key=lambda step: (not step.after.present, step.is_index))
+    steps = _in_reading_order(preview.steps)
     most_files = _FILES_IN_FULL if whole else FILES_IN_A_LIST
     view.files = [_file(guard, step, whole=whole) for step in steps[:most_files]]
     view.more_files, view.warnings = len(steps) - len(view.files), preview.warnings
     return view
+
+
+def _in_reading_order(steps: Sequence[Step]) -> list[Step]:
+    """A removal is the gravest part of a fix, but hundreds of them would bury its edits."""
+    removals = [step for step in steps if not step.after.present]
+    edits = sorted((step for step in steps if step.after.present), key=lambda step: step.is_index)
+    return [*removals[:1], *edits, *removals[1:]]
 
 
 def _file(guard: Guard, step: Step, *, whole: bool) -> FixedFile:

@@ -10,7 +10,7 @@ from sqlmodel import Session
 
 from recollate.curate.guard import Guard
 from recollate.store.memories import get_memory
-from recollate.store.scopes import find_scope, scope_titles
+from recollate.store.scopes import find_scope, scope_title, scope_titles
 from recollate.store.suggestion_tables import State, Suggestion
 from recollate.store.tables import Memory
 from recollate.suggest.fixes import Fix, Remedy
@@ -42,7 +42,11 @@ class Query:
 
     def address(self, **changes: Any) -> str:
         values = {k: v for k, v in (asdict(self) | {"page": 0} | changes).items() if v}
-        return url(f"/suggestions?{urlencode(values)}").rstrip("?")
+        return address_with(urlencode(values))
+
+
+def address_with(filters: str) -> str:
+    return url(f"/suggestions?{filters}").rstrip("?")
 
 
 @dataclass(frozen=True)
@@ -66,6 +70,8 @@ class Card:
     @property
     def ways_on(self) -> list[tuple[str, str]]:
         """Labels and addresses of the pages on which a person carries on."""
+        if not self.shown.fixes:
+            return [("Open it", self._editor(self.shown.memory.id, 0))]
         opening = (fix for fix in self.shown.fixes if fix.remedy == Remedy.OPEN)
         return [(fix.label, self._address(fix)) for fix in opening]
 
@@ -75,8 +81,11 @@ class Card:
             return url("/correct?") + urlencode(
                 {key: asked[key] for key in ("memory", "wrong", "right")}
             )
-        beside = urlencode({"line": asked["line"] or 0, "beside": self.shown.row.id})
-        return url(f"/memories/{asked['memory']}/edit?{beside}")
+        return self._editor(asked["memory"], asked["line"] or 0)
+
+    def _editor(self, memory_id: str, line: int) -> str:
+        beside = urlencode({"line": line, "beside": self.shown.row.id})
+        return url(f"/memories/{memory_id}/edit?{beside}")
 
 
 @dataclass(frozen=True)
@@ -94,6 +103,7 @@ class Tab:
     groups: list[Group]
     counts: dict[str, int]  # by rule, whichever is chosen
     folded: int
+    scope: str | None  # its title
     page: int
     pages: int
 
@@ -103,7 +113,8 @@ def tab(session: Session, guard: Guard, query: Query) -> Tab:
     is_pending = tray == Tray.PENDING
     # Doubtful ones that a person decided on are listed; those that only came and went are not.
     doubtful = None if tray == Tray.DECIDED else is_pending and bool(query.doubtful)
-    scope_id = find_scope(session, query.scope).id if query.scope else None
+    scope = find_scope(session, query.scope) if query.scope else None
+    scope_id, title_of_scope = (scope.id, scope_title(scope)) if scope else (None, None)
     rules = chosen_rules([query.rule] if query.rule else []) or ()
     memory = get_memory(session, query.memory) if query.memory else None
     wanted = SuggestionFilter(tray, doubtful, scope_id, memory.key if memory else None, rules)
@@ -129,7 +140,7 @@ def tab(session: Session, guard: Guard, query: Query) -> Tab:
             groups = [Group(title, listed, total)] if listed else []
     is_folding = is_pending and not doubtful
     folded = count_by_rule(session, replace(wanted, doubtful=True)) if is_folding else {}
-    return Tab(wanted, memory, groups, counts, sum(folded.values()), page, pages)
+    return Tab(wanted, memory, groups, counts, sum(folded.values()), title_of_scope, page, pages)
 
 
 def cards(session: Session, guard: Guard, rows: Sequence[Suggestion]) -> list[Card]:
