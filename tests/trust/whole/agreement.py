@@ -12,7 +12,7 @@ from recollate.errors import NotFound
 from recollate.next_session.foresee import foresee
 from recollate.store import history, memories, search
 from tests.agent import listed
-from tests.trust.whole.model import ELSEWHERE, OWN, RETIRED, WITH_INDEX, marks_in
+from tests.trust.whole.model import OWN, RETIRED, STORE, USER, WITH_INDEX, marks_in
 
 _POINTER = re.compile(r"\[[^\]]*\]\((?:\./)?([^)]+)\)([^\[\n]*)")
 
@@ -33,11 +33,15 @@ def pointers_in(text):
 
 
 def check_disk(run):
-    files = {path: data for path, data in run.disk.items() if path.name != "MEMORY.md"}
+    files = {
+        path: data
+        for path, data in run.disk.items()
+        if path.name != "MEMORY.md" and run.place_of(path)
+    }
     assert {path: fields_in(data) for path, data in files.items()} == {
         run.path(note): {"name": note.name, "description": note.description, "body": note.body}
         for note in run.model.notes.values()
-        if note.present
+        if note.present or note.status == "untracked"
     }
     for place in WITH_INDEX:
         check_index(run, place, text_of(run.disk.get(run.folders[place] / "MEMORY.md", b"")))
@@ -45,8 +49,9 @@ def check_disk(run):
 
 def check_index(run, place, text):
     model, pointers = run.model, pointers_in(text)
-    here = {k: n for k, n in model.notes.items() if n.present and n.place == place}
-    loose = {file for key in model.untidy for where, file in run.files_of[key] if where == place}
+    on_disk = model.where(lambda n: n.place == place and n.status in ("normal", "untracked"))
+    here = {key: model.notes[key] for key in on_disk}
+    loose = run.loose_files(place)
     tidy = {note.file: note for note in here.values() if note.file not in loose}
     ours = [(file, hook) for file, hook in pointers if file not in loose]
     assert sorted(file for file, _ in ours) == sorted(tidy), text
@@ -88,14 +93,15 @@ def check_history(run, changes, disk_before):
             for before, _ in ends:
                 if before and before.present:
                     assert files.pop(Path(before.path)) == before.data
-            files |= {Path(after.path): after.data for _, after in ends if after.present}
+            staying = (after for _, after in ends if after.status in ("normal", "untracked"))
+            files |= {Path(after.path): after.data for after in staying}
     assert files == run.disk
 
 
 def check_agents(run, keys, marks):
     """`keys` are the memories to read, and `marks` the words to search for."""
     notes, index = run.model.notes, run.agent.index()
-    in_reach = {k: n for k, n in notes.items() if n.present and n.place != ELSEWHERE}
+    in_reach = {k: n for k, n in notes.items() if n.in_reach}
     assert sorted(listed(index)) == sorted(note.name for note in in_reach.values())
     pins = [
         bool(re.search(r"[( ]pinned[,)]", line))
@@ -117,7 +123,8 @@ def check_agents(run, keys, marks):
 
 
 def _check_read(run, key, note):
-    if note is None or note.place == ELSEWHERE or note.status in ("forgotten", "missing"):
+    is_near = note and note.place in (OWN, STORE, USER)
+    if not is_near or note.status in ("forgotten", "missing"):
         with pytest.raises(NotFound):
             run.agent.read(key)
     elif note.present:
@@ -126,12 +133,15 @@ def _check_read(run, key, note):
         assert marks_in(run.agent.read(key)).isdisjoint(note.marks)
 
 
+def loaded_by(run, agent, folder):
+    return "\n".join(each.text for each in foresee(run.home.workspace, agent, str(folder)).loaded)
+
+
 def check_context(run):
     """Claude Code loads its own index, and its tools list the rest."""
-    loaded = foresee(run.home.workspace, "claude", str(run.project)).loaded
-    text = "\n".join(each.text for each in loaded)
+    text = loaded_by(run, "claude", run.project)
     check_index(run, OWN, text)
     pointed, named = {file for file, _ in pointers_in(text)}, listed(run.claude.index())
     for note in run.model.notes.values():
-        if note.present and note.place != ELSEWHERE:
+        if note.in_reach:
             assert note.name in named or (note.place == OWN and note.file in pointed)

@@ -7,11 +7,12 @@ from recollate.files.document import Fields
 from recollate.review.comments import add_comment
 from recollate.standing import Standing, Verdict
 from tests.correcting import RIGHT, WRONG, corrected
-from tests.trust.whole.model import ELSEWHERE, OWN, PLACES, RETIRED, STORE, USER
+from tests.trust.whole.agreement import pointers_in, text_of
+from tests.trust.whole.by_others import outside_creates
+from tests.trust.whole.model import OWN, RETIRED, SCOPES, WITH_INDEX
 from tests.trust.whole.run import NEW
 
 _NAMES = "abcdefgh"  # few, so that names and files collide
-_SCOPES = {OWN: "shop", STORE: "shop", USER: "user", ELSEWHERE: "blog"}
 
 
 def _each(notes, **changes):
@@ -23,9 +24,9 @@ def _editing(run, key, revision=None, **fields):
 
 
 def make(run):
-    note = run.made_up(run.pick(PLACES), run.pick(_NAMES)).but(file="")
+    note = run.made_up(run.pick(run.model.in_use()), run.pick(_NAMES)).but(file="")
     fields = Fields(note.name, note.description, "project", note.body + "\n")
-    source = run.sources[note.place]
+    source = run.source(note.place)
     call = run.do(new.create, source.scope_id, fields, source.id)
     run.step(call, {NEW: note}, refuses=run.model.is_taken(note.place, note.name))
 
@@ -55,17 +56,34 @@ def rename(run):
 
 
 def move_elsewhere(run):
-    notes, place = run.some(), run.pick(PLACES)
+    notes, place = run.some(), run.pick(run.model.in_use())
     moving = {key: note for key, note in notes.items() if note.place != place}
     names = [note.name for note in moving.values()]
     collide = len(set(names)) < len(names) or any(run.model.is_taken(place, n) for n in names)
-    call = run.do(move.move, list(notes), run.sources[place].scope_id, run.sources[place].id)
+    source = run.source(place)
+    call = run.do(move.move, list(notes), source.scope_id, source.id)
     run.step(call, _each(moving, place=place, file=""), refuses=collide)
 
 
 def pin_some(run):
     notes = run.some()
     run.step(run.do(pin.pin, list(notes)), _each(notes, pinned=True))
+
+
+def pin_from_below(run):
+    """Its pointer stands under one that is not pinned, so it has to move."""
+    model, below = run.model, []
+    for place in WITH_INDEX:
+        unpinned = {
+            note.file: key
+            for key, note in model.notes.items()
+            if note.present and note.place == place and not note.pinned
+            if note.file not in run.loose_files(place)
+        }
+        index = text_of(run.disk.get(run.folders[place] / "MEMORY.md", b""))
+        below += [unpinned[file] for file, _ in pointers_in(index) if file in unpinned][1:]
+    key = run.pick(below)
+    run.step(run.do(pin.pin, [key]), {key: model.notes[key].but(pinned=True)})
 
 
 def unpin_some(run):
@@ -122,8 +140,8 @@ def archive(run):
 
 def supersede(run):
     key, note = run.one()
-    scopes = (_SCOPES[note.place], "user")
-    successor, _ = run.one(lambda n: n.present and n is not note and _SCOPES[n.place] in scopes)
+    scopes = (SCOPES[note.place], "user")
+    successor, _ = run.one(lambda n: n.present and n is not note and SCOPES[n.place] in scopes)
     _set(run, Standing.SUPERSEDED, {key: note.but(status="superseded")}, "", successor)
 
 
@@ -140,11 +158,12 @@ def comment(run):
 
 def correct(run):
     def says_it(note):
-        return note.present and WRONG in note.body.splitlines()[-1] and RIGHT not in note.body
+        return note.in_reach and WRONG in note.body.splitlines()[-1] and RIGHT not in note.body
 
-    run.one(lambda note: says_it(note) and note.place != ELSEWHERE)
+    if not run.model.where(says_it):
+        outside_creates(run, run.made_up(OWN, is_wrong=True))
     before, mode = dict(run.model.notes), run.pick(["in-place", "replace", "supersede"])
-    holders = run.model.where(lambda n: n.present and WRONG in n.body and n.place != ELSEWHERE)
+    holders = run.model.where(lambda n: n.in_reach and WRONG in n.body)
     call = lambda: corrected(run.home, mode=mode)  # noqa: E731
     if run.step(call, {}, free=[NEW, *holders], may_refuse=Conflict):
         for key in filter(lambda key: says_it(before[key]), holders):
@@ -168,5 +187,6 @@ def index_anew(run):
 ACTIONS = [
     *(make, edit_text, edit_description, edit_a_stale_revision, rename, move_elsewhere),
     *(pin_some, unpin_some, forget_some, unforget_some, make_quiet, make_normal, make_suspect),
-    *(clear_a_reason, archive, supersede, rate_one, comment, correct, restart, index_anew),
+    *(pin_from_below, clear_a_reason, archive, supersede, rate_one, comment, correct),
+    *(restart, index_anew),
 ]

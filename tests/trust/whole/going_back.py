@@ -9,15 +9,12 @@ from recollate.curate.revert import Mode, revert
 from recollate.errors import Conflict, Invalid, NotFound
 from recollate.review import decisions, sweep
 from recollate.review.sweep_span import Span
-from recollate.store.review_tables import Review, Waiting
-from recollate.store.tables import Memory
+from recollate.store.review_tables import Review
 from recollate.suggest import decide, undo
 from recollate.suggest.listing import Tray, fixes_of
 from tests.reviewing import run as run_in_review
-from tests.trust.whole.model import ELSEWHERE, OWN, PLACES, STORE, USER, marks_in
+from tests.trust.whole.model import SCOPES, marks_in
 from tests.trust.whole.run import AGENT, NEW
-
-_SCOPES = {None: PLACES, "shop": (OWN, STORE), "user": (USER,), "blog": (ELSEWHERE,)}
 
 
 def _a_change(run):
@@ -55,9 +52,10 @@ def save_a_checkpoint(run):
 
 
 def restore_a_checkpoint(run):
-    saved, scope = run.pick(run.model.checkpoints), run.pick([None, *_SCOPES])
-    wanted = run.model.at_checkpoint(saved, _SCOPES[scope])
-    call = run.do(checkpoint.restore_checkpoint, saved, scope and run.home.scope(scope).id)
+    saved, within = run.pick(run.model.checkpoints), run.pick([None, None, *SCOPES])
+    places = [place for place in SCOPES if within is None or SCOPES[place] == SCOPES[within]]
+    wanted = run.model.at_checkpoint(saved, places)
+    call = run.do(checkpoint.restore_checkpoint, saved, within and run.source(within).scope_id)
     run.step(call, wanted, refuses=run.model.in_the_way(wanted))
 
 
@@ -121,10 +119,7 @@ def undo_a_decision(run):
 
 
 def _a_run(run):
-    with run.home.workspace.reading() as session:
-        waiting = select(Memory.id).join(Waiting, Waiting.memory_key == Memory.key)
-        keys = session.exec(waiting.where(~Memory.is_index).order_by(Memory.key)).all()
-    key = run.pick(keys)
+    key = run.pick(run.waiting())
     return key, run_in_review(run.home, key)
 
 

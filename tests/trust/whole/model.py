@@ -3,9 +3,18 @@
 import re
 from dataclasses import dataclass, field, fields, replace
 
-OWN, STORE, USER, ELSEWHERE = "Claude's own", "the project's store", "the user's store", "blog's"
-PLACES = (OWN, STORE, USER, ELSEWHERE)
-WITH_INDEX = (OWN, ELSEWHERE)
+OWN, STORE, USER = "Claude's own", "the project's store", "the user's store"
+BLOG, MOVED = "blog's", "moved/blog's"  # another project, which lies in these folders in turn
+ADDED = "an added folder"
+SCOPES = {
+    OWN: "shop",
+    STORE: "shop",
+    USER: "user",
+    BLOG: "blog",
+    MOVED: "moved/blog",
+    ADDED: "notes",
+}
+WITH_INDEX = (OWN, BLOG, MOVED, ADDED)
 RETIRED = ("archived", "superseded")
 
 
@@ -32,6 +41,11 @@ class Note:
         return self.status == "normal"
 
     @property
+    def in_reach(self):
+        """Of an agent that works in the project "shop"."""
+        return self.present and self.place in (OWN, STORE, USER)
+
+    @property
     def marks(self):
         return marks_in(f"{self.description} {self.body}")
 
@@ -49,6 +63,10 @@ class Model:
     checkpoints: dict = field(default_factory=dict)  # by id: the notes then
     untidy: set = field(default_factory=set)  # ids whose pointers another program has handled
     ever: dict = field(default_factory=dict)  # by id: every mark that it has held
+    left: str = MOVED  # where the other project is not
+
+    def in_use(self, places=SCOPES):
+        return [place for place in places if place != self.left]
 
     def where(self, condition):
         return [key for key, note in self.notes.items() if condition(note)]

@@ -5,16 +5,30 @@ from pathlib import Path
 
 from sqlmodel import select
 
+from recollate.agents.registry import SHARED
 from recollate.curate.new import homes
+from recollate.curate.sources import add_folder
 from recollate.errors import Refusal
 from recollate.store import history
+from recollate.store.review_tables import Waiting
 from recollate.store.tables import Memory
 from tests.agent import Agent
 from tests.correcting import WRONG
+from tests.home import append, write
 from tests.home import note as as_claude_writes
-from tests.home import write
 from tests.trust.whole import agreement
-from tests.trust.whole.model import ELSEWHERE, OWN, STORE, USER, Model, Note, marks_in
+from tests.trust.whole.model import (
+    ADDED,
+    BLOG,
+    MOVED,
+    OWN,
+    SCOPES,
+    STORE,
+    USER,
+    Model,
+    Note,
+    marks_in,
+)
 
 NEW = "new"  # stands for the id of a memory that is yet to be made
 PERSON, AGENT, OUTSIDE = "You (Console)", "codex-mcp-client", "Outside edit"
@@ -28,22 +42,48 @@ class Run:
     def __init__(self, home, dice, layout, bom, line_end):
         self.home, self.dice, self.model = home, dice, Model()
         self.bom, self.line_end = bom, line_end
-        self.files_of, self.trail, self.refusals = {}, [], 0
+        self.files_of, self.trail, self.refusals, self.idle_steps = {}, [], 0, 0
         self._numbers = count()
         self.project = home.project()
-        self.folders = {OWN: home.auto_memory(), ELSEWHERE: home.auto_memory("blog")}
-        first = [self.made_up(OWN, name) for name in "abcd"] + [self.made_up(ELSEWHERE, "e")]
+        self.folders = {place: home.auto_memory(SCOPES[place]) for place in (OWN, BLOG, MOVED)}
+        self.folders[ADDED] = home.path / SCOPES[ADDED]
+        first = [self.made_up(OWN, name) for name in "abcdef"]
+        write(self.folders[OWN] / "MEMORY.md", self.encoded(layout.format(*map(_pointer, first))))
         for note in first:
             self.write(note)
-        *own, other = (f"[{n.name}]({n.file}) — {n.description}" for n in first)
-        write(self.folders[OWN] / "MEMORY.md", self.encoded(layout.format(*own)))
-        write(self.folders[ELSEWHERE] / "MEMORY.md", self.encoded(f"- {other}\n"))
+        others = [self.made_up(place, name) for place in (BLOG, ADDED) for name in "gh"]
+        for note in others:
+            self.write_with_pointer(note)
+        self.other_files = self._write_other_files()
+        self.open_workspace()
+        self.folder_of(MOVED).rmdir()
         home.catch_up()
-        self.sources = self._sources()
-        self.folders = {place: Path(source.path) for place, source in self.sources.items()}
+        self.settle_in()
+        self._take({home.memory(self.path(note)).id: note for note in first + others})
+
+    def _write_other_files(self):
+        """Those that agents load whole, and that are no notes. Some are yet to be made."""
+        gemini = self.home.path / ".gemini/tmp/wiki"
+        write(gemini / ".project_root", str(self.home.project("wiki")))
+        paths = [self.project / name for name in ("CLAUDE.md", "AGENTS.md", "AGENTS.override.md")]
+        paths += [gemini / "memory" / name for name in ("MEMORY.md", "GEMINI.md")]
+        for path in paths:
+            write(path, self.encoded(f"{self.sentence()}.\n"))
+        unmade = ("GEMINI.md", "QWEN.md", ".github/copilot-instructions.md")
+        return paths + [self.project / name for name in unmade]
+
+    def open_workspace(self):
+        add_folder(self.home.workspace, str(self.folders[ADDED]))
+        self.home.catch_up()
+
+    def settle_in(self):
+        """In a workspace that is new, or has been restored."""
+        with self.home.workspace.reading() as session:
+            for place in (STORE, USER):
+                sources = homes(session, self.home.scope(SCOPES[place]).id)
+                [self.folders[place]] = (Path(s.path) for s in sources if s.dialect == SHARED.key)
         self.connect_agents()
         self.begin_anew()
-        self._take(dict(zip(home.ids(*"abcde"), first, strict=True)))
 
     def connect_agents(self):
         self.agent, self.claude = Agent(self.home, AGENT), Agent(self.home, "claude-code")
@@ -73,8 +113,13 @@ class Run:
         mark = self.mark()
         return f"{mark} " + " ".join(f"{letter}{mark[2:6]}" for letter in "fghjkl")
 
-    def made_up(self, place, name):
-        body = f"{self.sentence()}." + f"\n\n{WRONG}." * (self.dice.random() < 0.3)
+    def fresh(self, place):
+        return Note(place, f"n{self.mark()[2:6]}", self.sentence(), self.sentence())
+
+    def made_up(self, place, name=None, *, is_wrong=False):
+        name, body = name or f"o{self.mark()[2:6]}", f"{self.sentence()}."
+        if is_wrong or self.dice.random() < 0.3:
+            body += f"\n\n{WRONG}."
         return Note(place, name, self.sentence(), body, f"{name}.md")
 
     def encoded(self, text):
@@ -85,6 +130,35 @@ class Run:
             self.path(note),
             self.encoded(as_claude_writes(note.name, note.description, note.body + "\n")),
         )
+
+    def write_with_pointer(self, note):
+        self.write(note)
+        append(
+            self.folders[note.place] / "MEMORY.md",
+            f"{self.line_end}- {_pointer(note)}{self.line_end}",
+        )
+
+    def place_of(self, path):
+        return next((p for p, folder in self.folders.items() if folder in path.parents), None)
+
+    def source(self, place):
+        return self.home.sources()[self.folders[place]]
+
+    def folder_of(self, place):
+        """Of its project."""
+        return self.project.parent / SCOPES[place]
+
+    def loose_files(self, place):
+        """Those whose pointers another program has handled."""
+        spots = (spot for key in self.model.untidy for spot in self.files_of[key])
+        return {file for where, file in spots if where == place}
+
+    def waiting(self):
+        """The ids of the notes that wait for review."""
+        with self.home.workspace.reading() as session:
+            waiting = select(Memory.id).join(Waiting, Waiting.memory_key == Memory.key)
+            keys = session.exec(waiting.order_by(Memory.key))
+            return [key for key in keys if key in self.model.notes]
 
     def path(self, note):
         return self.folders[note.place] / note.file
@@ -121,6 +195,7 @@ class Run:
             if not (refuses or isinstance(refusal, may_refuse)):
                 raise
             self.trail.append(refusal)
+            self.idle_steps += bool(wanted or not refuses)
             result, is_refused, wanted, free = None, True, {}, ()
             self.refusals += 1
         self.disk = self.read_disk()
@@ -143,6 +218,7 @@ class Run:
         now = self.model.notes
         touched = {k: (notes.get(k), now[k]) for k in now if notes.get(k) != now[k]}
         self._log(own, touched)
+        self.idle_steps += bool(wanted and not (touched or first))
         agreement.check_history(self, changes, disk)
         if changes or touched:
             marks = (after.marks | (before or after).marks for before, after in touched.values())
@@ -157,17 +233,17 @@ class Run:
         agreement.check_context(self)
 
     def read_disk(self):
-        paths = (path for folder in self.folders.values() for path in folder.rglob("*"))
-        return {path: path.read_bytes() for path in paths if path.is_file()}
+        paths = [path for folder in self.folders.values() for path in folder.rglob("*")]
+        return {path: path.read_bytes() for path in paths + self.other_files if path.is_file()}
 
     def recorded(self):
         """The notes as the database has them."""
-        places = {source.id: place for place, source in self.sources.items()}
         with self.home.workspace.reading() as session:
             rows = session.exec(select(Memory).where(~Memory.is_index).order_by(Memory.key)).all()
             return {
-                m.id: _as_note(places[m.source_id], m, history.snapshot_of(session, m))
+                m.id: _as_note(place, m, history.snapshot_of(session, m))
                 for m in rows
+                if (place := self.place_of(Path(m.path)))
             }
 
     def _completed(self, wanted, free):
@@ -179,6 +255,9 @@ class Run:
         if NEW in wanted:
             [key] = made
             wanted[key] = wanted.pop(NEW)
+        for key in made:
+            if note := wanted.pop((NEW, recorded[key].name), None):
+                wanted[key] = note
         named = {k: n if n.file else n.but(file=recorded[k].file) for k, n in wanted.items()}
         return named | {
             key: recorded[key] for key in recorded if key in free or (key in made and NEW in free)
@@ -204,13 +283,14 @@ class Run:
                 self.model.log[change.id] = {key: left.pop(key) for key in keys if key in left}
         assert not left
 
-    def _sources(self):
-        with self.home.workspace.reading() as session:
-            shop, user, blog = (
-                homes(session, self.home.scope(s).id) for s in ("shop", "user", "blog")
-            )
-        [store] = (source for source in shop if source.label == "Shared store")
-        return {OWN: shop[0], STORE: store, USER: user[0], ELSEWHERE: blog[0]}
+
+def as_new(notes):
+    """For a step that makes several."""
+    return {(NEW, note.name): note for note in notes}
+
+
+def _pointer(note):
+    return f"[{note.name}]({note.file}) — {note.description}"
 
 
 def _as_note(place, memory, snapshot):
