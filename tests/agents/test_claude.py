@@ -136,3 +136,12 @@ def test_a_broken_registry_is_reported_with_its_cause(home, text):
 def test_a_registry_with_a_comment_still_names_its_projects(home):
     (home / ".claude.json").write_text(f'// mine\n{{"projects": {{{json.dumps(str(home))}: 1}},}}')
     assert ClaudeCode().known_folders(Machine(str(home)), []) == [str(home)]
+
+
+def test_a_transcript_that_was_seen_empty_is_read_again(home):
+    memory = memory_of(home, home / "shop")
+    transcript = memory.with_name("session.jsonl")
+    transcript.touch()
+    assert isinstance(places_at(memory, home)[0].owner, UnknownProject)
+    transcript.write_text(json.dumps({"cwd": str(home / "shop")}))
+    assert places_at(memory, home)[0].owner.folder == str(home / "shop")

@@ -2,10 +2,12 @@
 
 import json
 import re
+import sys
 from dataclasses import replace
 
 import pytest
 
+from recollate.agents.loading.registry import load_context
 from recollate.agents.slugs import plain_slug
 from recollate.curate.checkpoint import restore_checkpoint, save_checkpoint
 from recollate.curate.forget import NeedsConfirmation, forget
@@ -136,6 +138,16 @@ def test_qwens_team_memory_needs_no_pointer(home):
     write(home.project() / ".qwen/team-memory/a.md", "---\nname: a\ntype: project\n---\nA.\n")
     home.catch_up()
     assert home.memory("a") and home.suggestions() == []
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a name must be Unicode")
+def test_a_name_that_is_no_utf8_stays_out_of_qwens_team_index(home):
+    own = home.project() / ".qwen"
+    write(own / "settings.json", json.dumps({"memory": {"enableTeamMemory": True}}))
+    for name in ("a", "caf\udce9"):
+        write(own / f"team-memory/{name}.md", "---\nname: a\ntype: project\n---\nA.\n")
+    [index] = load_context("qwen", home.workspace.machine, str(home.project())).loaded
+    assert index.text == "- [a](a.md) — project"
 
 
 def test_a_gemini_note_needs_its_name_in_the_index(home, gemini):

@@ -9,6 +9,7 @@ from recollate.agents.dialect import INDEX_NAME
 from recollate.agents.index_limits import INDEX_LINES, INDEX_UNITS, utf16_units
 from recollate.agents.loading.context import Context
 from recollate.agents.loading.text import files_under, frontmatter_value
+from recollate.files.paths import is_storable
 from recollate.files.walk import walk
 
 _LINE_UNITS = 150
@@ -35,7 +36,7 @@ def claude_index(context: Context, folder: str) -> str:
 def qwen_team_index(context: Context, folder: str) -> str:
     """By path. Notes with the same description share a line."""
     groups: dict[str, list[str]] = {}
-    for path in sorted(files_under(context, folder)):
+    for path in sorted(filter(is_storable, files_under(context, folder))):
         text = context.read(path) or ""
         kind = frontmatter_value(text, "type")
         if kind not in qwen.TYPES or os.path.basename(path) == INDEX_NAME:
