@@ -82,6 +82,7 @@ def test_a_damaged_database_is_named_and_the_other_checks_go_on(database, found,
     database.write_bytes(damaged := data[:start] + b"\xff" * (len(data) - start))
     assert "is damaged" in found("database")
     assert "not running" in found("console", "warning")
+    assert found("sources") == "" and "needs the database" in found("sources", "warning")
     assert database.read_bytes() == damaged
 
 
@@ -101,7 +102,7 @@ def test_a_newer_format_is_a_fault_and_an_older_one_is_not_upgraded(database, fo
 
 
 def test_a_full_disk_is_a_fault(database, found, monkeypatch):
-    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=2**20))
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(total=2**30, free=2**20))
     assert "has 1 MiB free" in found("database")
 
 

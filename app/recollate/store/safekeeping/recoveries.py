@@ -34,7 +34,8 @@ class Recovery:
         else:
             told.append(
                 f"The history is back as of {_minute(self.history_until)}. Later versions, pins, "
-                "ratings, reviews and held saves are lost, and a folder removed since is back."
+                "ratings, reviews and held saves are lost. If you have removed a folder from "
+                "Recollate since, remove it again."
             )
         if self.is_locked_out:
             told.append(
