@@ -1,9 +1,11 @@
 """Plans that fail halfway, or that a rival disturbs. Real kills are in tests/trust/."""
 
+import errno
 import os
 import sys
 import threading
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
@@ -12,8 +14,9 @@ from recollate.curate.forget import forget
 from recollate.curate.workspace import Workspace
 from recollate.curate.writing import journal
 from recollate.errors import Unavailable
-from recollate.files import atomic, patience
+from recollate.files import atomic, disk, patience
 from recollate.files.atomic import FileMovedOn, Write
+from recollate.files.faults import HalfDone
 from tests.home import append, read, wait_until, write
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs leases")
@@ -107,3 +110,23 @@ def test_a_file_that_is_never_closed_is_recorded_all_the_same(home, folder, monk
         home.catch_up()
         assert home.search("wombat") == ["a"]
     assert read(folder / "a.md").endswith("Wombat\n")
+
+
+@pytest.mark.parametrize(
+    ("module", "name", "fault", "cause"),
+    [
+        (atomic, "apply", FileMovedOn("a.md"), "another program keeps writing"),
+        (disk, "_read_regular", OSError(errno.EIO, "Input/output error"), "input/output error"),
+    ],
+    ids=["held by a rival", "unreadable"],
+)
+def test_a_write_that_cannot_be_undone_is_not_passed_over_in_silence(
+    home, folder, monkeypatch, module, name, fault, cause
+):
+    note = folder / "a.md"
+    with home.workspace.writing() as session, monkeypatch.context() as patch:
+        journal.carry_out(session, [Write(str(note), note.read_bytes(), b"New")])
+        patch.setattr(module, name, Mock(side_effect=fault))
+        with pytest.raises(HalfDone, match=f"a.md: {cause}"):
+            journal.roll_back(session)
+    assert note.read_bytes() == b"New"

@@ -3,7 +3,8 @@ import time
 import pytest
 
 from recollate.agents.tool_index import day
-from recollate.curate.line_checks import check_line, line_digest, uncheck_line
+from recollate.curate.line_checks import check_line, line_checks, line_digest, uncheck_line
+from recollate.curate.purging.purge import purge
 from recollate.errors import Conflict, Invalid, NotFound
 from recollate.web.views.line_ages import PAGE, aged_lines
 from tests.home import TOKEN, append, git, write
@@ -113,3 +114,15 @@ def test_a_long_file_comes_in_pages(home, facts):
         0,
         None,
     )
+
+
+def test_a_purge_keeps_only_the_marks_of_lines_that_still_stand(home, facts):
+    write(facts, "- Port 80\n- Two nodes\n")
+    home.catch_up()
+    [id] = home.ids(facts)
+    for line in ("- Port 80", "- Two nodes"):
+        home.do(check_line, id, line_digest(line))
+    home.edit(facts, text="- Two nodes\n")
+    home.do(purge, id, home.memory(facts).name)
+    with home.workspace.reading() as session:
+        assert [digest for _, digest in line_checks(session)] == [line_digest("- Two nodes")]

@@ -1,5 +1,7 @@
 import shutil
 
+import pytest
+
 from recollate.curate.pin import pin
 from tests.home import git, note, write
 
@@ -38,3 +40,10 @@ def test_a_template_in_another_project_does_not_take_an_absent_files_history(hom
     home.catch_up()
     assert home.memory(folder / "progress.md").id == pinned.id
     assert not home.memory(copy / "progress.md").pinned
+
+
+@pytest.mark.parametrize("name", ["Team", "User-wide", "GLOBAL"])
+def test_a_project_never_takes_the_name_of_a_wider_scope(home, name):
+    folder = home.project(name)
+    home.catch_up()
+    assert home.scope(folder).name == f"{folder.parent.name}/{name}"

@@ -1,5 +1,6 @@
 import os
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
@@ -76,3 +77,13 @@ def test_what_a_power_cut_left_of_a_staged_file_is_not_taken_for_a_rival_s(note)
     note.write_bytes(b"one\ntwo\n")
     undo(write)
     assert note.read_bytes() == b"one\ntwo\n"
+
+
+def test_an_undoing_that_gives_up_keeps_what_our_swap_displaced(tmp_path, monkeypatch):
+    write = Write(str(tmp_path / "a.md"), b"old\n", b"new\n")
+    Path(write.temporary).write_bytes(b"old\n1\n")
+    Path(write.path).write_bytes(b"new\n2\n")
+    monkeypatch.setattr(atomic, "apply", Mock(side_effect=atomic.FileMovedOn(write.path)))
+    with pytest.raises(OSError, match="keeps writing"):
+        undo(write)
+    assert Path(write.temporary).read_bytes() == b"old\n1\n"

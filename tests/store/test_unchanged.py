@@ -1,5 +1,5 @@
 from recollate.store.settings import get_setting, put_setting
-from recollate.store.sight import Sight, give_sight
+from recollate.store.sight import Sight, give_sight, seeing_everything
 from recollate.store.unchanged import kept_until_a_write
 
 
@@ -37,3 +37,10 @@ def test_a_write_on_another_connection_shows_from_the_next_transaction(home):
         assert colour(session) is None
         session.rollback()
         assert colour(session) == "red"
+
+
+def test_what_was_read_while_seeing_everything_is_not_given_to_a_narrower_sight(home):
+    with home.workspace.seen_with(Sight("somebody")).reading() as session:
+        with seeing_everything(session):
+            assert kept_until_a_write(session, "key", lambda: "all") == "all"
+        assert kept_until_a_write(session, "key", lambda: "some") == "some"

@@ -24,7 +24,7 @@ class ScopeBook:
             aliases = aliases.where(col(Alias.scope_id).in_(only))
         self._scopes = {scope.id: scope for scope in session.exec(scopes)}
         self._aliases = {alias.value: alias for alias in session.exec(aliases)}
-        self._names = {scope.name.casefold() for scope in self._scopes.values()}
+        self._names = {*RESERVED_NAMES, *(each.name.casefold() for each in self._scopes.values())}
         self._answers: dict[Project | UnknownProject | None, Scope] = {None: user_scope(session)}
 
     def all(self) -> list[Scope]:
@@ -61,7 +61,7 @@ class ScopeBook:
         parts = project.main_root.replace(os.sep, "/").split("/")
         for count in range(1, len(parts)):
             name = "/".join(parts[-count:])
-            if name and name.casefold() not in self._names and name not in RESERVED_NAMES:
+            if name and name.casefold() not in self._names:
                 return name
         return project.main_root
 

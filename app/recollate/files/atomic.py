@@ -66,7 +66,7 @@ class Write:
 def apply(write: Write) -> None:
     write = replace(write, path=write.target)
     _put_in_place(write)
-    _sync_folder(os.path.dirname(write.path))
+    sync_folder(os.path.dirname(write.path))
 
 
 def _put_in_place(write: Write) -> None:
@@ -117,7 +117,7 @@ def _create_all(writes: Sequence[Write], on_done: Callable[[Write], object]) -> 
             some = writes[start : start + _STAGED_TOGETHER**2]
             list(pool.map(create, (some[at::_STAGED_TOGETHER] for at in range(_STAGED_TOGETHER))))
     for folder in {os.path.dirname(write.path) for write in writes}:
-        _sync_folder(folder)
+        sync_folder(folder)
 
 
 def discard_temporary(write: Write) -> None:
@@ -275,10 +275,10 @@ def move_unless_taken(source: str, path: str) -> None:
 
 def make_folder(folder: str) -> None:
     os.makedirs(folder, exist_ok=True)
-    _sync_folder(os.path.dirname(folder))
+    sync_folder(os.path.dirname(folder))
 
 
-def _sync_folder(folder: str) -> None:
+def sync_folder(folder: str | os.PathLike[str]) -> None:
     with contextlib.suppress(OSError):  # Windows and some network mounts cannot
         descriptor = os.open(folder, os.O_RDONLY)
         try:

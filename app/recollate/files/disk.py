@@ -30,7 +30,7 @@ def read_file(path: str, limit: int = limits.FILE_BYTES) -> bytes | None:
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:
-        raise Unreadable(f"It cannot be read: {cause_of(error)}.") from None
+        raise Unreadable(f"It cannot be read: {cause_of(error)}.") from error
 
 
 def cause_of(error: OSError) -> str:

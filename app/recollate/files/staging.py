@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import IO
 
-from recollate.files.atomic import Write, move_unless_taken
+from recollate.files.atomic import Write, move_unless_taken, sync_folder
 
 _DESCRIPTORS = "/proc/self/fd"
 _PRIVATE = 0o600
@@ -29,6 +29,7 @@ def staged(path: str, *, overwrite: bool) -> Iterator[IO[bytes]]:
                 # The path is absolute, but only with a folder's descriptor is the link followed.
                 os.link(f"{_DESCRIPTORS}/{unnamed}", temporary, src_dir_fd=unnamed)
         (os.replace if overwrite else move_unless_taken)(temporary, path)
+        sync_folder(os.path.dirname(temporary))
     finally:
         with suppress(OSError):
             os.unlink(temporary)

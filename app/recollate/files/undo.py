@@ -1,5 +1,6 @@
 """Taking back one write, however far it got, and keeping what others have written since."""
 
+import errno
 import os
 from contextlib import suppress
 from dataclasses import replace
@@ -53,6 +54,7 @@ def _go_back(write: Write, displaced: bytes | None) -> None:
             if wanted != now:
                 atomic.apply(replace(write, before=now, after=wanted))
             return
+    raise OSError(errno.EBUSY, "Another program keeps writing to it", write.path)
 
 
 def _without(before: bytes | None, after: bytes | None, now: bytes | None) -> bytes | None:

@@ -67,6 +67,11 @@ def seeing_everything(session: Session) -> Iterator[None]:
         session.info[_LIFTED] = before
 
 
+def sees_everything(session: Session) -> bool:
+    """Whether it is within `seeing_everything`."""
+    return bool(session.info.get(_LIFTED))
+
+
 class _Shape(NamedTuple):
     """What decides how the criteria are built. Whose they are is given with each query."""
 
@@ -91,9 +96,9 @@ class _Criterion(LoaderCriteriaOption):
 def _narrow(state: ORMExecuteState) -> Result[Any] | None:
     if not state.is_select or state.is_column_load:
         return None
-    info, statement = state.session.info, state.statement
-    sight: Sight = info[Sight]
-    if not info.get(_LIFTED):
+    statement = state.statement
+    sight: Sight = state.session.info[Sight]
+    if not sees_everything(state.session):
         statement = statement.options(*_options(_shape_of(sight), len(default_registry.mappers)))
     whose = {"sight_person": sight.person_id, "sight_projects": sight.project_ids or ()}
     state.parameters = state.parameters or {}  # which it would otherwise fail to add to

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from sqlmodel import Session
 
 from recollate.store.database import CHANGES_AT_BEGIN, plain_rows
-from recollate.store.sight import sight_of
+from recollate.store.sight import sees_everything, sight_of
 
 Value = TypeVar("Value")
 _KEPT = "kept_until_a_write"
@@ -25,6 +25,7 @@ def kept_until_a_write(session: Session, key: Hashable, read: Callable[[], Value
     if _KEPT not in info or info[_KEPT][0] != state or len(info[_KEPT][1]) > _MOST_KEPT:
         info[_KEPT] = state, {}
     kept: dict[Any, Value] = info[_KEPT][1]
-    if (key := (key, sight_of(session))) not in kept:
-        kept[key] = read()
-    return kept[key]
+    as_seen = key, sight_of(session), sees_everything(session)
+    if as_seen not in kept:
+        kept[as_seen] = read()
+    return kept[as_seen]

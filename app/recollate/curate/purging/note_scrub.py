@@ -10,6 +10,9 @@ from typing import Any
 from sqlalchemy import Text, cast, delete, func, or_, true, update
 from sqlmodel import Session, col, select
 
+from recollate.curate.guard import Guard
+from recollate.curate.line_checks import line_checks, lines_of
+from recollate.curate.reading import masked_document
 from recollate.curate.shortlist import Shortlist
 from recollate.secrets.mask import REDACTED
 from recollate.store.review_tables import Comment, Review, Waiting
@@ -51,6 +54,14 @@ def scrub_labels(session: Session, name: str) -> None:
     pattern = re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w-])", re.IGNORECASE)
     for checkpoint in session.exec(select(Checkpoint).where(~col(Checkpoint.automatic))).all():
         checkpoint.label = pattern.sub(REDACTED, checkpoint.label)
+
+
+def scrub_line_checks(session: Session, guard: Guard, memory: Memory) -> None:
+    """For a living memory. The digest of a line that is gone would confirm a guess at it."""
+    today = {line.digest for line in lines_of(masked_document(session, guard, memory))}
+    for check in line_checks(session, Memory.key == memory.key).values():
+        if check.digest not in today:
+            session.delete(check)
 
 
 def scrub_reviews(session: Session, memory: Memory) -> None:

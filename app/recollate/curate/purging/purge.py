@@ -19,6 +19,7 @@ from recollate.curate.purging.held_scrub import scrub_held_saves
 from recollate.curate.purging.index_scrub import IndexScrub, all_paths, dead_paths, index_scrubs
 from recollate.curate.purging.note_scrub import (
     scrub_labels,
+    scrub_line_checks,
     scrub_notes,
     scrub_reviews,
     scrub_suggestions,
@@ -161,7 +162,8 @@ def _delete_history(
     guard = workspace.guard(session)
     texts = each_version(session, Version.memory_key == memory.key)
     values = {value for _, _, data in texts for value in guard.values(data)}
-    scrub_notes(session, list(filter(is_distinctive, values)), shortlist)
+    secrets = list(filter(is_distinctive, values))
+    scrub_notes(session, secrets, shortlist)
     for scrub in scrubs:
         scrub.apply(session, guard)
     for ids in chunks(emptied):
@@ -171,36 +173,47 @@ def _delete_history(
     scrub_origins(session, memory)
     clear_scratch(workspace)
     scrub_reviews(session, memory)
-    scrub_corrections(session, memory, list(filter(is_distinctive, values)))
-    scrub_held_saves(session, memory, list(filter(is_distinctive, values)))
-    versions = delete(Version).where(col(Version.memory_key) == memory.key)
+    scrub_corrections(session, memory, secrets)
+    scrub_held_saves(session, memory, secrets)
     recorder = Recorder(session, guard)
     reason = f"{len(emptied - {dropping})} of the history's changes were deleted."
     change = recorder.open(Operation.PURGE, author, time.time(), reason)
     if memory.status == Status.NORMAL:
-        if memory.version_id:
-            make_whole(session, memory.version_id)
-        execute(versions.where(col(Version.id).is_distinct_from(memory.version_id)))
-        # Notes may quote its past. What they say of its standing stays.
-        execute(update(Rating).where(col(Rating.memory_key) == memory.key).values(note=""))
-        memory.reasons = [{**reason, "note": ""} for reason in memory.reasons]
-        now = history.snapshot_of(session, memory)
-        if memory.version_id:
-            kept = session.get_one(Version, memory.version_id)
-            kept.secret, kept.marks = bool(scan(text_of(now.data))), None
-        found = Found(memory.path, memory.real_path, memory.signature, 0)
-        step = Step(memory, now, now, memory.is_index, True, found=found, problem=memory.problem)
-        recorder.add(change, step)
+        recorder.add(change, _keep_only_today(session, guard, memory))
         recorder.flush()
     else:
-        execute(versions)
-        scrub_labels(session, memory.name)
-        for table in (Rating, Use, LineCheck):
-            execute(delete(table).where(col(table.memory_key) == memory.key))
-        remove_from_catalogue(session, [memory.key])
-        session.delete(memory)
+        _delete_memory(session, memory)
     keep_known(session, guard.known, holders)
     judge_again(workspace, session, masked=guard.known)
+
+
+def _keep_only_today(session: Session, guard: Guard, memory: Memory) -> Step:
+    """Returns the step with which its history begins again."""
+    execute = session.connection().execute
+    if memory.version_id:
+        make_whole(session, memory.version_id)
+    versions = delete(Version).where(col(Version.memory_key) == memory.key)
+    execute(versions.where(col(Version.id).is_distinct_from(memory.version_id)))
+    # Notes may quote its past. What they say of its standing stays.
+    execute(update(Rating).where(col(Rating.memory_key) == memory.key).values(note=""))
+    memory.reasons = [{**reason, "note": ""} for reason in memory.reasons]
+    scrub_line_checks(session, guard, memory)
+    now = history.snapshot_of(session, memory)
+    if memory.version_id:
+        kept = session.get_one(Version, memory.version_id)
+        kept.secret, kept.marks = bool(scan(text_of(now.data))), None
+    found = Found(memory.path, memory.real_path, memory.signature, 0)
+    return Step(
+        memory, now, now, memory.is_index, is_subject=True, found=found, problem=memory.problem
+    )
+
+
+def _delete_memory(session: Session, memory: Memory) -> None:
+    scrub_labels(session, memory.name)
+    for table in (Version, Rating, Use, LineCheck):
+        session.connection().execute(delete(table).where(col(table.memory_key) == memory.key))
+    remove_from_catalogue(session, [memory.key])
+    session.delete(memory)
 
 
 def _emptied_changes(

@@ -1,7 +1,7 @@
 """Writing several files as one: the intent is stored first, and undone unless seen through."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,6 +17,8 @@ from recollate.files.undo import undo
 from recollate.store.database import insert_rows
 from recollate.store.tables import Intent
 
+# In a session's `info`: the temporary names of writes.
+_UNFINISHED = "writes_unfinished"
 _NOT_MADE = "writes_not_made"
 
 
@@ -47,7 +49,7 @@ def carry_out(session: Session, writes: Sequence[Write]) -> None:
     session.commit()
     for folder in folders:
         atomic.make_folder(folder)
-    waiting = {write.temporary_name for write in writes}
+    waiting = session.info[_UNFINISHED] = {write.temporary_name for write in writes}
     try:
         atomic.apply_all(writes, lambda done: waiting.discard(done.temporary_name))
     except FileMovedOn:
@@ -61,9 +63,9 @@ def roll_back(session: Session) -> None:
     """What cannot be undone stays on disk, and is then recorded as an outside edit."""
     session.rollback()
     intents = session.exec(select(Intent).order_by(col(Intent.position).desc())).all()
-    not_made = session.info.pop(_NOT_MADE, ())
+    unfinished, not_made = session.info.pop(_UNFINISHED, ()), session.info.pop(_NOT_MADE, ())
     writes = (Write(**intent.model_dump(exclude={"position"})) for intent in intents)
-    failures = _undo_all(write for write in writes if write.temporary_name not in not_made)
+    failures = _undo_all((w for w in writes if w.temporary_name not in not_made), unfinished)
     for _, error in failures:
         if error.errno in NO_ROOM:  # that will pass, so the intents stay
             raise NotUndone(error)
@@ -74,7 +76,7 @@ def roll_back(session: Session) -> None:
         raise HalfDone(*failures[0])
 
 
-def _undo_all(writes: Iterable[Write]) -> list[tuple[str, OSError]]:
+def _undo_all(writes: Iterable[Write], unfinished: Container[str]) -> list[tuple[str, OSError]]:
     failures = []
     for write in writes:
         if write.before is None and write.after is None:
@@ -82,10 +84,13 @@ def _undo_all(writes: Iterable[Write]) -> list[tuple[str, OSError]]:
                 os.rmdir(write.path)
             continue
         try:
-            with suppress(Refusal):  # something else has taken the file's place
-                undo(write)
+            undo(write)
         except OSError as error:
             failures.append((write.path, error))
+        except Refusal as refusal:
+            # Unless reading failed, something else has taken the file's place.
+            if isinstance(refusal.__cause__, OSError) and write.temporary_name not in unfinished:
+                failures.append((write.path, refusal.__cause__))
     return failures
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from recollate.store.safekeeping.durable import sync_folder
+from recollate.files.atomic import sync_folder
 
 FOLDER = "damaged"
 _NOTE = "what-happened.txt"

@@ -13,10 +13,11 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from recollate.errors import Unavailable
+from recollate.files.atomic import sync_folder
 from recollate.store.database import connect, connect_to_look
 from recollate.store.safekeeping import high_water
 from recollate.store.safekeeping.damage import damage_in, damage_met_by, is_index_damaged
-from recollate.store.safekeeping.durable import new_private_file, put_in_place, sync_folder
+from recollate.store.safekeeping.durable import new_private_file, put_in_place
 
 FOLDER = "backups"
 KEPT = 3  # of each kind

@@ -1,8 +1,9 @@
 """Putting the database's companion files on the disk, so that a power cut leaves them whole."""
 
 import os
-from contextlib import suppress
 from pathlib import Path
+
+from recollate.files.atomic import sync_folder
 
 
 def new_private_file(path: Path) -> Path:
@@ -17,12 +18,3 @@ def put_in_place(finished: Path, path: Path) -> None:
         os.fsync(file.fileno())
     finished.replace(path)
     sync_folder(path.parent)
-
-
-def sync_folder(folder: Path) -> None:
-    with suppress(OSError):  # Windows and some network mounts cannot
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
