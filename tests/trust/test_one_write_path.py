@@ -14,21 +14,21 @@ ALTERING = {
     "files/atomic": "the write path",
     "files/kernel": "the write path",
     "files/undo": "the write path",
-    "curate/journal": "the write path",
+    "curate/writing/journal": "the write path",
     "connect/connections": "empty folders that connecting had made",
     "connect/login": "the data folder",
     "curate/scratch": "the data folder",
     "curate/stand_in": "the data folder",
     "curate/workspace": "the data folder",
     "curate/workspaces": "the data folder",
-    "curate/upkeep": "the data folder",
-    "curate/recovery": "the data folder",
-    "store/aside": "the data folder",
-    "store/backups": "the data folder",
-    "store/durable": "the data folder",
-    "store/high_water": "the data folder",
-    "store/roster": "the data folder",
-    "store/slack": "the data folder",
+    "curate/safekeeping/upkeep": "the data folder",
+    "curate/safekeeping/recovery": "the data folder",
+    "store/safekeeping/aside": "the data folder",
+    "store/safekeeping/backups": "the data folder",
+    "store/safekeeping/durable": "the data folder",
+    "store/safekeeping/high_water": "the data folder",
+    "store/safekeeping/roster": "the data folder",
+    "store/wiping/slack": "the data folder",
     "store/model_results": "the data folder",
     "transfer/readers/foreign_database": "the data folder",
     "web/running": "the data folder",
@@ -45,10 +45,10 @@ ALTERING = {
 }
 # By function, who may call it. The journal is for all that is a user's.
 CALLERS = {
-    r"atomic\.(apply_all|make_folder)": {"curate/journal"},
+    r"atomic\.(apply_all|make_folder)": {"curate/writing/journal"},
     r"atomic\.apply": {"files/undo", "connect/login", "service/installing"},
     r"journal\.carry_out": {
-        "curate/commit",
+        "curate/writing/commit",
         "connect/connections",  # agents' configs hold tokens, and so stay out of the history
         "transfer/restore/restoring",  # brings its own history
         "curate/restored",  # removes our copies of files that have been found again
