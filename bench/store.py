@@ -15,7 +15,7 @@ from bench.processes import RECOLLATE, Ended, environment, program, timed
 from bench.rows import require
 from recollate.agents.agent import Machine
 from recollate.curate.workspace import Workspace
-from recollate.curate.workspace_folders import DATABASE, DEFAULT, folder_of
+from recollate.curate.workspace_folders import DATABASE, DEFAULT, workspace_folder
 from recollate.files.disk import digest
 from recollate.store.database import MIGRATIONS
 from recollate.store.safekeeping.backups import Occasion, backup_lock, is_due, make_backup
@@ -46,7 +46,7 @@ class Store:
 
     @property
     def database(self) -> Path:
-        return folder_of(self.data, DEFAULT) / DATABASE
+        return workspace_folder(self.data, DEFAULT) / DATABASE
 
     @property
     def folder(self) -> Path:

@@ -1,6 +1,6 @@
 from sqlmodel import select
 
-from recollate.curate.shortlist import make_shortlist
+from recollate.curate.purging.shortlist import make_shortlist
 from recollate.store.tables import Memory, Touch
 from tests.agent import Agent
 from tests.home import append

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from recollate.files.lines import align, line_end, plain, rewrite, split_lines
+from recollate.files.align import align
+from recollate.files.lines import line_end, plain, rewrite, split_lines
 
 repeatable = settings(derandomize=True, deadline=None, max_examples=200)
 texts = st.lists(st.sampled_from([*"ab\n\r\0\udc80\ufffd\x0c", "\r\n"])).map("".join)

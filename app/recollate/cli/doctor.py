@@ -20,7 +20,7 @@ def doctor(as_json: AsJson = False) -> None:
 
     data = folders.data_folder().absolute()
     name = folders.existing_name(data, folders.chosen_name.get())
-    report = examine(Patient(folders.folder_of(data, name), Machine.current()))
+    report = examine(Patient(folders.workspace_folder(data, name), Machine.current()))
     findings = [(check, finding) for check, found in report.items() for finding in found]
     faults = sum(finding.level == Level.FAULT for _, finding in findings)
     if as_json:

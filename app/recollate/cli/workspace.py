@@ -102,7 +102,7 @@ def _described(name: str) -> tuple[dict[str, object], list[str]]:
 
 def remove(name: Name, as_json: AsJson = False) -> None:
     """Stop serving a workspace, and move its folder aside. Nothing is deleted."""
-    from recollate.curate.workspace_folders import checked_name, data_folder, folder_of
+    from recollate.curate.workspace_folders import checked_name, data_folder, workspace_folder
     from recollate.curate.workspaces import remove_workspace
 
     name = checked_name(name)
@@ -111,4 +111,4 @@ def remove(name: Name, as_json: AsJson = False) -> None:
         say_json({"name": name, "moved_to": str(aside)})
     else:
         say(f"Removed “{name}”. Its history, people and shared store are now in {aside}")
-        say(f"To bring it back, move that folder to {folder_of(data_folder(), name)}")
+        say(f"To bring it back, move that folder to {workspace_folder(data_folder(), name)}")

@@ -15,6 +15,7 @@ from recollate.files.atomic import Write
 from recollate.files.disk import read_file
 from recollate.files.encoding import Encoding, decode
 from recollate.files.json_spans import Malformed
+from recollate.files.paths import missing_up_from
 from recollate.store import settings
 
 _PRIVATE = 0o600  # a config comes to hold tokens
@@ -61,7 +62,8 @@ class Plan:
             before, text, encoding = read_config(path)
             edited = config.connected(text, self.receipt.traces.setdefault(path, {}))
             if edited != text:
-                self.receipt.made += [p for p in _missing(path) if p not in self.receipt.made]
+                made = self.receipt.made
+                made += [each for each in missing_up_from(path) if each not in made]
                 self._add(config, before, encoding.encode(edited), config.preview(text))
 
     def disconnect(self, config: Config) -> None:
@@ -88,12 +90,6 @@ def read_config(path: str) -> tuple[bytes | None, str, Encoding]:
     if encoding.name == "cp1252":  # the agent reads UTF-8, so what we add must be that
         return data, (data or b"").decode("utf-8", "surrogateescape"), Encoding()
     return data, text, encoding
-
-
-def _missing(path: str) -> Iterator[str]:
-    while not os.path.lexists(path) and path != os.path.dirname(path):
-        yield path
-        path = os.path.dirname(path)
 
 
 @contextmanager

@@ -36,7 +36,6 @@ class Difference:
     memory: Memory
     now: Snapshot
     then: Snapshot
-    version_then: int | None
 
     @property
     def restoring_would(self) -> str:
@@ -78,10 +77,9 @@ def differences(
     for touch, memory, operation in firsts:
         now = history.snapshot_of(session, memory)
         then, first_seen = history.snapshots_of(session, touch)
-        version = touch.before_version
         if operation == Operation.FOUND or (then and then.status == Status.UNTRACKED):
             # It was there while we were not looking, so its first sight is the oldest we know.
-            then, version = first_seen, touch.after_version
+            then = first_seen
         if then is None:
             then = replace(now, status=Status.FORGOTTEN) if now.present else now
         if now.status == Status.UNTRACKED or not {now.source_id, then.source_id} <= sources.keys():
@@ -93,7 +91,7 @@ def differences(
         # One that was gone then and is gone now stays as it is, with its latest words.
         matters = then != now and (then.present or now.present or then.status in RETIRED)
         if matters and is_reachable and (scope_id is None or scope_id in scopes):
-            found.append(Difference(memory, now, then, version))
+            found.append(Difference(memory, now, then))
     return found
 
 

@@ -46,15 +46,16 @@ def look_into(workspace: Workspace, folder: str) -> Scope:
     with workspace.reading() as session:
         if scope := stands_in_for(workspace, session, folder):
             return scope
+        machine = workspace.machine_in(session)
     project = Project.at(folder)
-    homes = os.path.realpath(workspace.machine.home), os.path.dirname(project.folder)
+    homes = os.path.realpath(machine.home), os.path.dirname(project.folder)
     with workspace.reading() as session:
         is_known = session.get(Alias, path_alias(project.tree_root)) is not None
         is_known &= _source_at(session, project.tree_root) is not None
     if not (is_known or project.folder in homes or workspace.read_only):
         add_folder(workspace, project.tree_root, FolderKind.PROJECT)
     catch_up(workspace)
-    paths = set(_looked_at(workspace.machine, project.folder))
+    paths = set(_looked_at(machine, project.folder))
     with workspace.reading() as session:
         known = session.exec(select(Memory.path).where(col(Memory.path).in_(paths), PRESENT))
         unknown = paths - set(known)

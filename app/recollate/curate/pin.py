@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-from sqlmodel import col, select
-
 from recollate.curate.authors import Author
 from recollate.curate.indexes import (
     as_written,
@@ -25,7 +23,6 @@ from recollate.files.pointer_order import lifted
 from recollate.files.pointers import LIST_ITEM, Index, Pointer, pointer_line
 from recollate.store import history
 from recollate.store.history import Operation
-from recollate.store.state_column import switched_on
 from recollate.store.tables import Touch
 
 
@@ -95,7 +92,8 @@ def lower_pointers(plan: Plan, steps: Sequence[Step]) -> None:
     """Back to where each stood before its pin, last pin first."""
     pins: dict[tuple[int, int], list[tuple[Step, str]]] = {}
     for step in steps:
-        if touch := _pinning_touch(plan, step):
+        assert step.memory is not None
+        if touch := history.last_switched_on(plan.session, step.memory.key, "pinned"):
             group = pins.setdefault((touch.change_id, step.after.source_id), [])
             group.append((step, (touch.before or touch.after)["path"]))
     for (change_id, source_id), group in sorted(pins.items(), reverse=True):
@@ -115,15 +113,6 @@ def _to_change(plan: Plan, memory_ids: Sequence[str], *, pinned: bool) -> list[S
     for step in changing:
         step.set(pinned=pinned)
     return changing
-
-
-def _pinning_touch(plan: Plan, step: Step) -> Touch | None:
-    assert step.memory is not None
-    query = select(Touch).where(
-        Touch.memory_key == step.memory.key,
-        switched_on(col(Touch.before), col(Touch.after), "pinned"),
-    )
-    return plan.session.exec(query.order_by(col(Touch.change_id).desc()).limit(1)).first()
 
 
 def _lower(plan: Plan, index_step: Step, touch: Touch, group: list[tuple[Step, str]]) -> None:

@@ -22,7 +22,9 @@ def warn_of_overflow(plan: Plan, pinning: Sequence[Step]) -> None:
     query = query.where(col(Memory.pinned) | col(Memory.key).in_(keys), PRESENT, IS_MEMORY)
     sizes: dict[str, int] = {}
     for memory, scope in session.exec(query.where(~WITHHELD, ~col(Memory.quiet), Source.is_shared)):
-        needed = size(Entry(memory, scope.name).described) + _PINNED_MARK * (not memory.pinned)
+        needed = size(Entry(memory, scope.name).described)
+        if not memory.pinned:
+            needed += _PINNED_MARK
         sizes[scope.id] = sizes.get(scope.id, 0) + needed
     wide_ids = {user_scope(session).id, widest_scope(session).id}
     wide = sum(sizes.pop(scope_id, 0) for scope_id in wide_ids)

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 
-from sqlmodel import col, select
-
 from recollate.curate.edit import change_hooks
 from recollate.curate.indexes import indexes_for, pointers_by_step
 from recollate.curate.writing.plan import Plan
@@ -13,8 +11,6 @@ from recollate.files.encoding import text_of
 from recollate.files.pointers import Index, Pointer
 from recollate.store import history
 from recollate.store.reasons import LOG
-from recollate.store.state_column import switched_on
-from recollate.store.tables import Touch
 from recollate.store.versions import version_data
 
 
@@ -32,7 +28,10 @@ def follow_kind(plan: Plan, step: Step) -> None:
     """For a memory whose text may have become a log, or ceased to be one."""
     memory, is_log = step.memory, step.document.value("kind").lower() == LOG
     if memory and is_log != (memory.kind == LOG) and not (memory.quiet or memory.pinned):
-        (drop_hooks if is_log else restore_hooks)(plan, [step])
+        if is_log:
+            drop_hooks(plan, [step])
+        else:
+            restore_hooks(plan, [step])
 
 
 def drop_hooks(plan: Plan, steps: Sequence[Step]) -> None:
@@ -44,7 +43,11 @@ def drop_hooks(plan: Plan, steps: Sequence[Step]) -> None:
 
 def restore_hooks(plan: Plan, steps: Sequence[Step]) -> None:
     """As each was before its memory went quiet, else from the description."""
-    touches = {step: _quieting_touch(plan, step) for step in steps}
+    touches = {
+        step: history.last_switched_on(plan.session, step.memory.key, "quiet")
+        for step in steps
+        if step.memory
+    }
     by_change: dict[int, list[Step]] = {}
     for step, touch in touches.items():
         by_change.setdefault(touch.change_id if touch else 0, []).append(step)
@@ -85,10 +88,3 @@ def _with_hooks(index: Index, hooks: Iterable[tuple[Pointer, str]]) -> Index:
     for pointer, hook in sorted(hooks, key=lambda each: -each[0].link.start):
         index = index.with_hook(pointer, hook)
     return index
-
-
-def _quieting_touch(plan: Plan, step: Step) -> Touch | None:
-    assert step.memory is not None
-    went_quiet = switched_on(col(Touch.before), col(Touch.after), "quiet")
-    query = select(Touch).where(Touch.memory_key == step.memory.key, went_quiet)
-    return plan.session.exec(query.order_by(col(Touch.change_id).desc()).limit(1)).first()

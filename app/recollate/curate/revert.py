@@ -38,7 +38,7 @@ class ChangedSince(Conflict):
         self.can_undo_alone = can_undo_alone
 
     def details(self) -> Mapping[str, object]:
-        return {"modes": [Mode.ALONE] * self.can_undo_alone + [Mode.RESTORE]}
+        return {"modes": [Mode.ALONE, Mode.RESTORE] if self.can_undo_alone else [Mode.RESTORE]}
 
 
 def revert(

@@ -35,8 +35,9 @@ def revert_followers(
         return
     # A pointer that was reworded or moved since its pin cannot go back as it was.
     is_late_pin = all(map(_is_pin, subjects)) and any(each.has_moved_on for each in subjects)
-    for follower in () if is_late_pin else followers:
-        _revert_follower(plan, follower, subjects)
+    if not is_late_pin:
+        for follower in followers:
+            _revert_follower(plan, follower, subjects)
     handled = {each.after.source_id for each in followers if each.step.is_index}
     changed = [each for each in subjects if each.step.changes and not each.step.is_index]
     leaving = [each.step for each in changed if each.now.present and not each.step.after.present]

@@ -5,7 +5,7 @@ import os
 from sqlmodel import Session
 
 from recollate.errors import Invalid
-from recollate.files.paths import is_storable, is_within
+from recollate.files.paths import is_storable
 from recollate.store.scopes import team_scope
 from recollate.store.settings import get_setting
 
@@ -39,7 +39,3 @@ def roots_in(session: Session) -> tuple[str, ...] | None:
         return None
     folders = get_setting(session, ROOTS, "").split(os.pathsep)
     return tuple(os.path.realpath(folder) for folder in folders if folder)
-
-
-def lies_in(roots: tuple[str, ...] | None, path: str) -> bool:
-    return roots is None or any(is_within(os.path.realpath(path), root) for root in roots)

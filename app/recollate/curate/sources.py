@@ -83,9 +83,10 @@ def remove_folder(workspace: Workspace, author: Author, path: str) -> None:
         added = session.get(AddedFolder, os.path.realpath(os.path.expanduser(_checked(path))))
         if added is None:
             raise NotFound(f"{path} is not among the folders that were added.")
-        before = {place.path for place in look_around(session, workspace.machine).places}
+        machine = workspace.machine_in(session)
+        before = {place.path for place in look_around(session, machine).places}
         session.delete(added)
-        gone = before - {place.path for place in look_around(session, workspace.machine).places}
+        gone = before - {place.path for place in look_around(session, machine).places}
         for source in tracked_sources(session):
             if source.path in gone and source.dialect != SHARED.key:
                 untrack(workspace, session, author, source)

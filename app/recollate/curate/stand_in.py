@@ -9,7 +9,7 @@ from recollate.curate.workspace import Workspace
 from recollate.store.tables import Scope
 
 
-def folder_of(machine: Machine, project: Scope) -> str | None:
+def working_folder(machine: Machine, project: Scope) -> str | None:
     """In which a session of that project is worked out."""
     if project.path and os.path.isdir(project.path) and machine.allows(project.path):
         return project.path

@@ -56,8 +56,9 @@ def set_status(
         if note:
             raise Invalid(f"A {status} memory has no reason. Leave it out, or mark it suspect.")
         set_quiet(plan, steps, status == Standing.QUIET)
-        for step in steps if status == Standing.NORMAL else ():
-            step.set(reasons=[])
+        if status == Standing.NORMAL:
+            for step in steps:
+                step.set(reasons=[])
 
     return perform(workspace, author, Operation.STATUS, build)
 

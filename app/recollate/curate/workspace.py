@@ -22,7 +22,7 @@ from recollate.curate.workspace_folders import (
     NO_HOME,
     chosen_name,
     existing_name,
-    folder_of,
+    workspace_folder,
 )
 from recollate.curate.workspace_folders import data_folder as data_folder
 from recollate.curate.writing import journal
@@ -59,7 +59,7 @@ class Workspace:
         With neither `home` nor `name`, it is the one that the command named, which must exist.
         """
         self.name = name or (DEFAULT if home else existing_name(data_folder(), chosen_name.get()))
-        self.folder = _private_folder(folder_of(home or data_folder(), self.name))
+        self.folder = _private_folder(workspace_folder(home or data_folder(), self.name))
         self._folder_as_opened = self.folder.stat()
         self.own_machine = machine or Machine.current()
         self.read_only = read_only
@@ -109,6 +109,7 @@ class Workspace:
 
     @property
     def machine(self) -> Machine:
+        """It opens a session. With one at hand, call `machine_in`."""
         with self.whole.reading() as session:
             return self.machine_in(session)
 

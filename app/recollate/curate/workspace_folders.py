@@ -38,7 +38,7 @@ def checked_name(written: str) -> str:
     return name
 
 
-def folder_of(data: Path, name: str) -> Path:
+def workspace_folder(data: Path, name: str) -> Path:
     return data / "workspaces" / name
 
 
@@ -46,7 +46,7 @@ def exists(data: Path, name: str) -> bool:
     """The default one is made when it is first needed."""
     if name == DEFAULT or not is_name(name):
         return name == DEFAULT
-    return os.path.isfile((folder := folder_of(data, name)) / DATABASE) or was_in_use(folder)
+    return os.path.isfile((folder := workspace_folder(data, name)) / DATABASE) or was_in_use(folder)
 
 
 def was_in_use(folder: Path) -> bool:

@@ -12,8 +12,8 @@ from recollate.curate.workspace_folders import (
     data_folder,
     existing_name,
     exists,
-    folder_of,
     names_in,
+    workspace_folder,
 )
 from recollate.curate.writing.lock import WriteLock
 from recollate.errors import Conflict, Invalid, Unavailable
@@ -41,7 +41,7 @@ def remove_workspace(data: Path, written: str) -> Path:
     """Where its folder now lies. The database is not opened, so a damaged one can leave too."""
     if (name := existing_name(data, written)) == DEFAULT:
         raise Invalid("The default workspace cannot be removed.")
-    folder = folder_of(data, name)
+    folder = workspace_folder(data, name)
     try:
         (removed := data / "removed").mkdir(0o700, exist_ok=True)
         with WriteLock(folder).held():

@@ -42,7 +42,9 @@ def align(a: Sequence[str], b: Sequence[str]) -> list[Opcode]:
 
 
 def _change(i1: int, i2: int, j1: int, j2: int) -> Opcode:
-    return ("insert" if i1 == i2 else "delete" if j1 == j2 else "replace", i1, i2, j1, j2)
+    if i1 == i2:
+        return "insert", i1, i2, j1, j2
+    return "delete" if j1 == j2 else "replace", i1, i2, j1, j2
 
 
 def _append(opcodes: list[Opcode], opcode: Opcode) -> None:

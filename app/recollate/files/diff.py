@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby, islice, zip_longest
 
-from recollate.files.lines import align, bare_lines, plain
+from recollate.files.align import align
+from recollate.files.lines import bare_lines, plain
 from recollate.files.words import LOOK_AHEAD, similar_pairs, tokens
 
 # One diff compares at most this many characters word by word; later rows get no highlights.
@@ -152,7 +153,9 @@ def signed_lines(shown: Diff) -> list[str]:
         for row in hunk:
             lines += _signed("-" if row.changed else " ", row.before)
             lines += _signed("+", row.after if row.changed else None)
-    return lines + [f"@@ {shown.omitted_rows:,} more lines"] * bool(shown.omitted_rows)
+    if shown.omitted_rows:
+        lines.append(f"@@ {shown.omitted_rows:,} more lines")
+    return lines
 
 
 def _signed(sign: str, side: Side | None) -> list[str]:

@@ -9,18 +9,6 @@ from collections.abc import Iterator
 
 from recollate.files.align import align
 
-__all__ = [
-    "align",
-    "bare_lines",
-    "line_end",
-    "plain",
-    "rewrite",
-    "split_lines",
-    "storable",
-    "with_bytes_of",
-    "with_newlines",
-]
-
 _LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
 _OTHER_BREAKS = "\v\f\x1c\x1d\x1e\x85\u2028\u2029"
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
@@ -115,7 +103,7 @@ def with_bytes_of(original: str, wanted: str) -> str:
 def _setting_of(run: re.Match[str]) -> tuple[str, int, str]:
     text, (start, stop) = run.string, run.span()
     before, after = text[max(start - 1, 0) : start], text[stop : stop + 1]
-    return before * before.isalnum(), stop - start, after * after.isalnum()
+    return before if before.isalnum() else "", stop - start, after if after.isalnum() else ""
 
 
 def with_newlines(text: str) -> str:

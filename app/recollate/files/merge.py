@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from recollate.files.lines import align, bare_lines, plain, rewrite
+from recollate.files.align import align
+from recollate.files.lines import bare_lines, plain, rewrite
 from recollate.files.words import is_word, similar_pairs, tokens
 
 # Two changes to one line merge only with this many untouched words between them.

@@ -25,12 +25,12 @@ class Outline:
     def __init__(self, text: str, folder: str, *, keeps_lines: bool = False) -> None:
         self.lines, prose = split_lines(text), prose_only(text)
         self._prose = self.lines if prose is text else split_lines(prose)
-        kept, longest = _recent_targets_on, _LONGEST_KEPT_LINE * keeps_lines
-        self.by_line = {
-            number: targets
-            for number, line in enumerate(self._prose)
-            if (targets := (kept if len(line) < longest else _targets_on)(line, folder))
-        }
+        self.by_line: dict[int, tuple[Target, ...]] = {}
+        for number, line in enumerate(self._prose):
+            is_kept = keeps_lines and len(line) < _LONGEST_KEPT_LINE
+            targets = _recent_targets_on(line, folder) if is_kept else _targets_on(line, folder)
+            if targets:
+                self.by_line[number] = targets
 
     @cached_property
     def offsets(self) -> list[int]:

@@ -3,6 +3,7 @@
 import os
 import re
 import unicodedata
+from collections.abc import Iterator
 
 _DEVICES = r"con|conin\$|conout\$|prn|aux|nul|com[\d¹²³]|lpt[\d¹²³]"
 _RESERVED = re.compile(rf"(?i)(?:{_DEVICES}|memory)(?:\..*)?")
@@ -44,6 +45,13 @@ def fold(path: str) -> str:
 
 def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+
+
+def missing_up_from(path: str) -> Iterator[str]:
+    """`path` and its parents, up to the first that exists."""
+    while not os.path.lexists(path) and path != os.path.dirname(path):
+        yield path
+        path = os.path.dirname(path)
 
 
 class RealPaths:

@@ -93,8 +93,9 @@ class Phrase:
             if token == " ":
                 parts.append(_OPEN_GAP if is_open else _GAP)
             else:
-                parts += ["" if before == " " else _OPEN_GAP if is_open else _MARKS]
-                parts += [_spellings(token)]
+                if before != " ":
+                    parts.append(_OPEN_GAP if is_open else _MARKS)
+                parts.append(_spellings(token))
         parts.append(_WORD_END if _IS_LETTER.match(tokens[-1]) else "")
         return re.compile("".join(parts), self._flags)
 

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import accumulate, takewhile
 
-from recollate.files.lines import align, line_end
+from recollate.files.align import align
+from recollate.files.lines import line_end
 from recollate.files.pointers import LIST_ITEM, Index, Pointer, pointer_line
 
 OlderVersions = Callable[[], Iterable[Index]]

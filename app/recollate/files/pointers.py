@@ -83,8 +83,10 @@ class Index:
         for number, line in enumerate(self.lines):
             if on_line := self.outline.by_line.get(number):
                 is_taken = len(on_line) == 1 and bool(LIST_ITEM.match(line))
-            elif not (is_taken := is_taken and self._continues_item(number)) and number >= start:
-                yield line
+            else:
+                is_taken = is_taken and self._continues_item(number)
+                if not is_taken and number >= start:
+                    yield line
 
     def text_of(self, pointer: Pointer) -> str:
         """The pointer as lines of its own, without the last line end."""
@@ -138,12 +140,11 @@ class Index:
 
     def retargeted(self, paths: Collection[str], new_path: str) -> "Index":
         target = quote_target(relative_link(self.folder, new_path))
-        return self._edited(
-            [
-                (pointer.link.target_span, "./" * pointer.link.target.startswith("./") + target)
-                for pointer in self.find(paths)
-            ]
-        )
+        edits = []
+        for pointer in self.find(paths):
+            lead = "./" if pointer.link.target.startswith("./") else ""
+            edits.append((pointer.link.target_span, lead + target))
+        return self._edited(edits)
 
     def retitled(self, pointers: Collection[Pointer], title: str) -> "Index":
         return self._edited(
@@ -232,7 +233,8 @@ class Index:
 
     def _start_of(self, link: Link) -> int:
         marks = self.text[link.end : self._end_of(link)]
-        return link.start - len(marks) * self.text.endswith(marks[::-1], 0, link.start)
+        is_opened = self.text.endswith(marks[::-1], 0, link.start)
+        return link.start - len(marks) if is_opened else link.start
 
     def _is_table_row(self, pointer: Pointer) -> bool:
         return pointer.owns_lines and self.lines[pointer.first].lstrip().startswith("|")
@@ -246,7 +248,9 @@ class Index:
     ) -> Iterator[tuple[int, int]]:
         """Each pointer goes with the separator on the side where another pointer stays."""
         staying = [at for at, pointer in enumerate(on_line) if pointer.path not in paths]
-        last_staying = staying[-1] if staying else 0 if len(on_line) > 1 else -1
+        if not staying and len(on_line) > 1:
+            staying = [0]  # until the next round
+        last_staying = staying[-1] if staying else -1
         for at, pointer in enumerate(on_line):
             if pointer.path not in paths or at == last_staying:
                 continue

@@ -33,7 +33,8 @@ def mend_yaml(front: Frontmatter) -> str:
         if _entry_fault(front, entry) and not entry.holds_map:  # in quotes, its keys would be lost
             lines[entry.first : entry.last] = [front.line_with(entry, entry.value)]
         if not is_aligned:
-            lines[entry.first] = "  " * entry.nested + lines[entry.first].lstrip()
+            indent = "  " if entry.nested else ""
+            lines[entry.first] = indent + lines[entry.first].lstrip()
     lines = [line.replace("\t", "  ", len(line) - len(line.lstrip("\t"))) for line in lines]
     return COLOUR.sub("", front.opening.lstrip() + "".join(lines) + front.closing)
 

@@ -12,7 +12,7 @@ from recollate.agents.loading.bystanders import not_read_here
 from recollate.agents.loading.context import Context, Fate, Loader
 from recollate.agents.loading.registry import LOADERS, load_context, loader_for
 from recollate.agents.registry import DIALECTS
-from recollate.curate.stand_in import folder_of
+from recollate.curate.stand_in import working_folder
 from recollate.curate.workspace import Workspace
 from recollate.files.lines import plain
 from recollate.files.paths import is_within
@@ -136,7 +136,8 @@ def _start_folder(workspace: Workspace, session: Session, memory: Memory, source
         upward = Context(workspace.machine, os.path.dirname(memory.path)).upward(source.boundary)
         homes = (f for f in reversed(upward) if memory.path in instruction_files_in(f))
         return next(homes, source.boundary)
-    folders = known_folders(session, scope.id if scope.kind == ScopeKind.PROJECT else None)
+    project_id = scope.id if scope.kind == ScopeKind.PROJECT else None
+    folders = known_folders(session, workspace.machine_in(session), project_id)
     folders.sort(key=lambda folder: not is_within(folder, source.boundary or source.path))
     if dialect.agent_kind and len(folders) > 1 and scope.kind == ScopeKind.PROJECT:
         # Some agents keep a store for each worktree or sub-folder.
@@ -145,5 +146,5 @@ def _start_folder(workspace: Workspace, session: Session, memory: Memory, source
             if context.has(memory.path) or memory.path in context.skipped:
                 return folder
     machine = workspace.machine_in(session)
-    own = folder_of(machine, scope) if scope.kind == ScopeKind.PROJECT else None
+    own = working_folder(machine, scope) if scope.kind == ScopeKind.PROJECT else None
     return next(iter(folders), own or machine.home)

@@ -5,8 +5,8 @@ from collections.abc import Container
 
 from sqlmodel import Session, col, select
 
-from recollate.curate.roots import lies_in, roots_in
-from recollate.curate.stand_in import folder_of
+from recollate.agents.agent import Machine
+from recollate.curate.stand_in import working_folder
 from recollate.curate.workspace import Workspace
 from recollate.errors import NotFound
 from recollate.files.paths import is_storable, is_within, shorten_home
@@ -14,21 +14,21 @@ from recollate.store.scopes import all_scopes, path_alias
 from recollate.store.tables import Alias, Scope, ScopeKind
 
 
-def known_folders(session: Session, scope_id: str | None = None) -> list[str]:
+def known_folders(session: Session, machine: Machine, scope_id: str | None = None) -> list[str]:
     """Each project's worktrees, and the sub-folders in which an agent has worked."""
     prefix = path_alias("")
     query = select(Alias.value).where(col(Alias.value).startswith(prefix))
     aliases = session.exec(query.where(Alias.scope_id == scope_id) if scope_id else query)
-    folders, roots = [alias.removeprefix(prefix) for alias in aliases], roots_in(session)
-    return sorted(folder for folder in folders if os.path.isdir(folder) and lies_in(roots, folder))
+    folders = [alias.removeprefix(prefix) for alias in aliases]
+    return sorted(folder for folder in folders if os.path.isdir(folder) and machine.allows(folder))
 
 
 def session_folders(workspace: Workspace, session: Session) -> dict[str, str]:
     """With a title for each. In a team, every project has one."""
-    titles = {folder: shorten_home(folder) for folder in known_folders(session)}
     machine = workspace.machine_in(session)
+    titles = {folder: shorten_home(folder) for folder in known_folders(session, machine)}
     for scope in all_scopes(session) if workspace.is_team else ():
-        if scope.kind == ScopeKind.PROJECT and (folder := folder_of(machine, scope)):
+        if scope.kind == ScopeKind.PROJECT and (folder := working_folder(machine, scope)):
             titles[folder] = scope.name
     return titles
 

@@ -114,12 +114,13 @@ def _read_label(
     before = text[max(0, noun.start() - _LOOKBACK) : noun.start()]
     head = before[len(before.rstrip(_NAME_CHARACTERS)) :]
     words = _WORD.findall(head or "".join(before[:-1].split(" ")[-1:]))
+    on_its_line = "prose" if link["aside"] else link.lastgroup or ""
     return _Label(
         stem=stem,
         noun=noun[0],
         name=head + text[noun.start() : noun.end()],
         qualifier=words[-1].lower() if words else "",
-        link="below" if below else "prose" if link["aside"] else link.lastgroup or "",
+        link="below" if below else on_its_line,
         tight=link[0] == "=",
         names_a_commit=not head and bool(_ABOUT_A_COMMIT.search(before)),
     )

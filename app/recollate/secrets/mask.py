@@ -31,7 +31,8 @@ def excerpt(text: str, finding: Finding, findings: Sequence[Finding]) -> str:
     """
     start = max(0, finding.start - _CONTEXT)
     end = min(len(text), finding.end + _CONTEXT)
-    opening, closing = "…" * (start > 0), "…" * (end < len(text))
+    opening = "…" if start > 0 else ""
+    closing = "…" if end < len(text) else ""
     for line_break in LINE_BREAK.finditer(text, max(0, start - 1), finding.start):
         start, opening = line_break.end(), ""
     if next_break := LINE_BREAK.search(text, finding.start, end + 1):

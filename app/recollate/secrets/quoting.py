@@ -43,7 +43,7 @@ def read_value(text: str, position: int, longest: int = sys.maxsize // 2) -> Val
     if (quoted := _QUOTED.match(text, position)) and quoted.lastindex:
         return Value(*quoted.span(quoted.lastindex), quoted=not quoted[0].startswith("*"))
     # A quote that is never closed.
-    start = position + text.startswith(('"', "'"), position)
+    start = position + 1 if text.startswith(('"', "'"), position) else position
     bare = _BARE.match(text, start, start + longest)
     if not bare:
         return None

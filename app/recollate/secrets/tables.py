@@ -40,5 +40,6 @@ def _find_in_cell(text: str, cell: re.Match[str], kind: str) -> Iterator[Span]:
     if not value:
         return
     content = text[value.start : value.end]
-    if is_password(content, literal=value.quoted) if kind == "Password" else is_key(content):
+    is_one = is_password(content, literal=value.quoted) if kind == "Password" else is_key(content)
+    if is_one:
         yield Span(value.start, value.end, kind)

@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from sqlalchemy import Connection
 from sqlmodel import Session
 
+from recollate.store.database import driver_of
+
 _ROOMY = {"cache_size": -24_000, "temp_store": 2}  # KiB, and in memory
 
 
@@ -32,8 +34,7 @@ def with_room(session: Session) -> Iterator[None]:
 
 def _set(connection: Connection, pragmas: dict[str, int]) -> dict[str, int]:
     """Outside a transaction, as `temp_store` must be. Returns what they were."""
-    driver = connection.connection.driver_connection
-    assert driver is not None
+    driver = driver_of(connection)
     were = {name: driver.execute(f"PRAGMA {name}").fetchone()[0] for name in pragmas}
     for name, value in pragmas.items():
         driver.execute(f"PRAGMA {name}={value}")

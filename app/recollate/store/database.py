@@ -120,6 +120,13 @@ def open_database(path: Path, *, may_create: bool = True) -> Engine:
     return engine
 
 
+def driver_of(connection: Connection) -> sqlite3.Connection:
+    """What is sent through this passes by SQLAlchemy, which then begins no transaction."""
+    driver: sqlite3.Connection | None = connection.connection.driver_connection
+    assert driver is not None
+    return driver
+
+
 def stored_format(engine: Engine) -> str | None:
     with engine.connect() as connection:
         if not inspect(connection).has_table("alembic_version"):
@@ -137,8 +144,7 @@ def migrate(engine: Engine) -> None:
     config = Config()
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     with engine.connect() as connection:
-        driver = connection.connection.driver_connection
-        assert driver is not None
+        driver = driver_of(connection)
         # To alter a table SQLite drops and remakes it, and with keys on, a drop deletes its rows.
         driver.execute("PRAGMA foreign_keys=OFF")
         try:
@@ -231,8 +237,7 @@ def core_rows(session: Session, query: Any, **values: object) -> Sequence[Any]:
 
 def plain_rows(session: Session, query: str, *values: object) -> list[Any]:
     """For a query that is asked thousands of times. It passes by SQLAlchemy, and so any sight."""
-    driver = session.connection().connection.driver_connection
-    assert driver is not None
+    driver = driver_of(session.connection())
     try:
         return list(driver.execute(query, values))
     except sqlite3.DatabaseError as error:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, fields, replace
 from enum import StrEnum
 from itertools import pairwise
-from typing import Any
+from typing import Any, Literal
 
 from sqlalchemy import and_, func
 from sqlalchemy.orm import aliased
@@ -185,6 +185,15 @@ def recent_touches(session: Session, memory_key: int, limit: int) -> Sequence[tu
     """Newest first."""
     query = select(Touch, Change).join(Change).where(Touch.memory_key == memory_key)
     return session.exec(query.order_by(col(Touch.change_id).desc()).limit(limit)).all()
+
+
+def last_switched_on(
+    session: Session, memory_key: int, flag: Literal["pinned", "quiet"]
+) -> Touch | None:
+    before, after = col(Touch.before), col(Touch.after)
+    was_off = before["path"].as_string().is_not(None) & before[flag].as_boolean().is_not(True)
+    query = select(Touch).where(Touch.memory_key == memory_key, was_off, after[flag].as_boolean())
+    return session.exec(query.order_by(col(Touch.change_id).desc()).limit(1)).first()
 
 
 def touches_within(

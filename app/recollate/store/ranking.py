@@ -125,13 +125,12 @@ def explanation(memory: Memory, now: float) -> str:
     if memory.pinned:
         return f"It ranks at {factor:.0%} of its match: {trust}, and as a pin it never fades."
     since = fresh_since(memory)
-    origin = (
-        "was confirmed"
-        if since == memory.confirmed
-        else "has held since"
-        if since == memory.valid_from
-        else "dates from"
-    )
+    if since == memory.confirmed:
+        origin = "was confirmed"
+    elif since == memory.valid_from:
+        origin = "has held since"
+    else:
+        origin = "dates from"
     idle = 0 if memory.last_used is None else now - max(since, memory.last_used)
     for age, share in ((now - since, _FRESHNESS_SHARE), (idle, _FADING_SHARE)):
         factor *= _decayed(max(age, 0), share)

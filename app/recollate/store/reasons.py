@@ -34,9 +34,9 @@ def status_of(memory: Memory) -> str:
     """As people and scripts see it. A quiet memory with reasons is suspect, and stays quiet."""
     if memory.status != Status.NORMAL:
         return memory.status
-    return (
-        Standing.SUSPECT if memory.reasons else Standing.QUIET if memory.quiet else Standing.NORMAL
-    )
+    if memory.reasons:
+        return Standing.SUSPECT
+    return Standing.QUIET if memory.quiet else Standing.NORMAL
 
 
 def is_name_only(memory: Memory) -> bool:

@@ -148,6 +148,17 @@ def sources_by_ids(session: Session, ids: Collection[int]) -> list[Source]:
     ]
 
 
+class SourceCache(dict[int, Source]):
+    """By id, each read at first use. A session by itself lets go of the rows that nobody holds."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    def __missing__(self, source_id: int) -> Source:
+        self[source_id] = source = self._session.get_one(Source, source_id)
+        return source
+
+
 def mark_stale(session: Session, scope_ids: Collection[str]) -> None:
     """Ask the rules to look at these scopes again. The widest is part of every other."""
     if widest_scope(session).id in scope_ids:

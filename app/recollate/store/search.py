@@ -132,7 +132,7 @@ def search_memories(
     search = Search(session, plain(query).strip(), words, wanted, bodies, order)
     # The best hits are put in their final order together, whichever page asks for them.
     start = 0 if offset < _REORDERED else offset
-    count = limit and max(offset - start + limit, _REORDERED * (not start))
+    count = limit and max(offset - start + limit, 0 if start else _REORDERED)
     found = search.matches("all", count, start)
     matched: Literal["all", "some"] = "all"
     if not found and len(words) > 1 and not (start and search.matches("all", 1, 0)):

@@ -54,7 +54,8 @@ class Word:
 
         Milliseconds go into compiling the scripts' ranges, which most texts do not need.
         """
-        letter = rf"(?-i:[^\W_{_CJK * among_cjk}])"
+        unspaced = _CJK if among_cjk else ""
+        letter = rf"(?-i:[^\W_{unspaced}])"
         if self.literal:
             return re.escape(self.text.strip(_AROUND_A_WORD) or self.text)
         start = "" if _CJK_CHARACTER.match(self.tokens[0]) else f"(?<!{letter})"

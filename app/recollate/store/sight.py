@@ -96,9 +96,9 @@ class _Criterion(LoaderCriteriaOption):
 def _narrow(state: ORMExecuteState) -> Result[Any] | None:
     if not state.is_select or state.is_column_load:
         return None
-    statement = state.statement
-    sight: Sight = state.session.info[Sight]
-    if not sees_everything(state.session):
+    info, statement = state.session.info, state.statement
+    sight: Sight = info[Sight]
+    if not info.get(_LIFTED):
         statement = statement.options(*_options(_shape_of(sight), len(default_registry.mappers)))
     whose = {"sight_person": sight.person_id, "sight_projects": sight.project_ids or ()}
     state.parameters = state.parameters or {}  # which it would otherwise fail to add to

@@ -37,9 +37,12 @@ class Highlighter:
         if start and (gap := re.search(r"\s", body[start : match.start()])):
             start += gap.end()
         stretch = " ".join(body[start : start + _LENGTH].split())
-        return self.pieces("…" * (start > 0) + stretch + "…" * (start + _LENGTH < len(body)))
+        opening = "…" if start > 0 else ""
+        closing = "…" if start + _LENGTH < len(body) else ""
+        return self.pieces(opening + stretch + closing)
 
     def opening(self, body: str) -> list[Piece]:
         """For a hit whose words all stand elsewhere than in its body."""
         stretch = " ".join(body[:_LENGTH].split())
-        return [Piece(stretch + "…" * (len(body) > _LENGTH), False)] if stretch else []
+        closing = "…" if len(body) > _LENGTH else ""
+        return [Piece(stretch + closing, False)] if stretch else []

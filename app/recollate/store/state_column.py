@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import JSON, ColumnElement, Dialect, TypeDecorator
+from sqlalchemy import JSON, Dialect, TypeDecorator
 
 State = dict[str, Any]
 
@@ -30,9 +30,3 @@ class StateColumn(TypeDecorator[State]):
 
     def coerce_compared_value(self, op: Any, value: Any) -> Any:
         return self.impl_instance.coerce_compared_value(op, value)
-
-
-def switched_on(before: Any, after: Any, flag: str) -> ColumnElement[bool]:
-    was_off = before["path"].as_string().is_not(None) & before[flag].as_boolean().is_not(True)
-    condition: ColumnElement[bool] = was_off & after[flag].as_boolean()
-    return condition

@@ -20,7 +20,7 @@ from recollate.curate.workspace_folders import (
     chosen_name,
     data_folder,
     existing_name,
-    folder_of,
+    workspace_folder,
 )
 from recollate.errors import Unavailable
 
@@ -41,7 +41,7 @@ def scratch_workspace(path: str, settings: Mapping[str, str] | None = None) -> I
 def own_settings() -> dict[str, str]:
     """What a check of one folder takes from the person's workspace, if they have one."""
     data = data_folder()
-    if (folder_of(data, existing_name(data, chosen_name.get())) / DATABASE).exists():
+    if (workspace_folder(data, existing_name(data, chosen_name.get())) / DATABASE).exists():
         with suppress(Unavailable), closing(Workspace()) as own, own.reading() as session:
             return {name: get_preference(session, name) for name in (RETIRED_TERMS, MODELS_FOLDER)}
     return {}

@@ -110,7 +110,7 @@ def _in_order(suspects: list[tuple[int, Found]], this_pass: Pass) -> list[tuple[
         if found.path != found.real_path and os.path.islink(found.path):
             return 2
         # Review reads a waiting index again with every batch that follows it.
-        return found.path in this_pass.bursts and found.path.endswith(INDEX_NAME)
+        return 1 if found.path in this_pass.bursts and found.path.endswith(INDEX_NAME) else 0
 
     ordered = sorted(suspects, key=lambda each: each[1].path)
     ordered.sort(key=lambda each: this_pass.time_of(each[1]))

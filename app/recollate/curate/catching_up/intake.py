@@ -29,6 +29,7 @@ from recollate.store import history
 from recollate.store.history import Operation, Snapshot
 from recollate.store.memories import PRESENT, by_keys
 from recollate.store.safekeeping.recoveries import FIRST_REVISION
+from recollate.store.scopes import SourceCache
 from recollate.store.settings import announce, get_setting
 from recollate.store.tables import RETIRED, Change, Memory, SecondPath, Source, Status, Touch
 
@@ -55,7 +56,7 @@ class Intake:
         self._pass = this_pass
         self._recorder = Recorder(session, guard, get_setting(session, FIRST_REVISION, 1))
         self._renames = Renames(session, this_pass.vanished)
-        self._sources: dict[int, Source] = {}
+        self._sources = SourceCache(session)
         self._at_path: dict[str, list[Memory]] = {}
         self._holders: dict[str, str] = {}  # real path to the path that the file is known by
         self._found_change: Change | None = None
@@ -67,7 +68,7 @@ class Intake:
         self._load(batch)
         done = 0
         for source_id, suspect in batch:
-            source = self._source(source_id)
+            source = self._sources[source_id]
             is_link = os.path.islink(suspect.path)
             found = look_at(suspect.path, source.boundary, None if is_link else suspect.real_path)
             if found and source.tracked:
@@ -83,7 +84,7 @@ class Intake:
         for memory in by_keys(self._session, keys).values():
             if memory.status != Status.NORMAL:
                 continue
-            source = self._source(memory.source_id)
+            source = self._sources[memory.source_id]
             dialect = DIALECTS[source.dialect]
             if not exists_as_spelled(memory.path) or is_stub(dialect, memory.path):
                 self._note_missing(memory)
@@ -199,7 +200,7 @@ class Intake:
 
     def _record(self, operation: Operation, step: Step, when: float) -> None:
         step.is_subject = True
-        author = authors.outside(self._source(step.after.source_id))
+        author = authors.outside(self._sources[step.after.source_id])
         change = self._batch_for(step) if operation != Operation.UNTRACK else None
         self._recorder.add(
             change or self._recorder.open(operation, author, when), step, author.name
@@ -223,32 +224,21 @@ class Intake:
     def _found(self) -> Change:
         """A first index is one change, however many batches it takes."""
         if self._found_change is None:
-            newest = self._session.exec(
-                select(Change).order_by(col(Change.id).desc()).limit(1)
-            ).first()
-            goes_on = newest and newest.operation == Operation.FOUND
-            if newest and goes_on and newest.time == self._pass.started:
-                self._found_change = newest
-            else:
-                started = self._pass.started
-                self._found_change = self._recorder.open(
-                    Operation.FOUND, authors.RECOLLATE, started
-                )
+            query = select(Change).order_by(col(Change.id).desc()).limit(1)
+            newest, started = self._session.exec(query).first(), self._pass.started
+            if not (newest and newest.operation == Operation.FOUND and newest.time == started):
+                newest = self._recorder.open(Operation.FOUND, authors.RECOLLATE, started)
+            self._found_change = newest
         return self._found_change
 
     def _date_found(self, source: Source, found: Found) -> tuple[float, str]:
         if DIALECTS[source.dialect].is_instructions:  # the log of a whole project takes too long
             committed = git.commit_time(found.path)
-            return (committed, "git") if committed else (found.modified, "file")
-        if source.id not in self._pass.commit_times:
-            self._pass.commit_times[source.id] = git.commit_times(source.path)
-        committed = self._pass.commit_times[source.id].get(found.path)
+        else:
+            if source.id not in self._pass.commit_times:
+                self._pass.commit_times[source.id] = git.commit_times(source.path)
+            committed = self._pass.commit_times[source.id].get(found.path)
         return (committed, "git") if committed else (found.modified, "file")
-
-    def _source(self, source_id: int) -> Source:
-        if source_id not in self._sources:
-            self._sources[source_id] = self._session.get_one(Source, source_id)
-        return self._sources[source_id]
 
 
 def _leads_to(path: str, real_path: str) -> bool:

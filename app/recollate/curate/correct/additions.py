@@ -48,8 +48,9 @@ def additions(
     ticked = (edit for edit in edits if edit.is_ticked and edit.part != Part.NOTE)
     written = {edit.memory.real_path: edit for edit in ticked if edit.memory}
     added: dict[str, Edit] = {}
+    machine = workspace.machine_in(session)
     for kind, doubt in doubts.items():
-        context = load_context(kind, workspace.machine, wanted.coverage.folder)
+        context = load_context(kind, machine, wanted.coverage.folder)
         path = instruction_file_for(kind, context, wanted)
         is_in_reach = context.machine.allows(path)  # else it lies on people's laptops
         if is_in_reach and path not in added and not _gets_it(context, wanted, written):

@@ -107,7 +107,8 @@ def add_for_agent(
         if reverted_among(plan.session, [change_id]):
             raise Conflict("That correction has been reverted.")
         made = replace(made, coverage=replace(made.coverage, folder=folder or made.coverage.folder))
-        context = load_context(loader_for(kind).kind, workspace.machine, made.coverage.folder)
+        machine = workspace.machine_in(plan.session)
+        context = load_context(loader_for(kind).kind, machine, made.coverage.folder)
         path = instruction_file_for(kind, context, made)
         carry_out(plan, made, [addition(plan.session, made, path, kind)], author.name)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from recollate.agents.loading.registry import LOADERS, load_context
 from recollate.curate.instructions import look_into
-from recollate.curate.stand_in import folder_of
+from recollate.curate.stand_in import working_folder
 from recollate.curate.workspace import Workspace
 from recollate.store.scopes import find_scope, user_scope, widest_scope
 from recollate.store.tables import Memory, ScopeKind
@@ -36,9 +36,9 @@ def coverage_for(
     with workspace.reading() as session:
         wide_ids = tuple(dict.fromkeys((user_scope(session).id, widest_scope(session).id)))
         chosen = find_scope(session, scope) if scope else None
-    machine = workspace.machine
+        machine = workspace.machine_in(session)
     if chosen and chosen.kind == ScopeKind.PROJECT:
-        folder = folder_of(machine, chosen)
+        folder = working_folder(machine, chosen)
     elif folder and not machine.allows(folder):
         folder = None
     here = look_into(workspace, folder).id if folder and machine.allows(folder) else wide_ids[-1]

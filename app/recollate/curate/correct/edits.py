@@ -40,9 +40,7 @@ class Edit:
     def mark(self) -> str:
         """The same for this copy after other lines of its file have changed. It holds no words."""
         words = Phrase(self.before).text.casefold() if self.part == Part.LINE else ""
-        is_of_the_body = (
-            self.part in (Part.BLOCK, Part.SUCCESSOR) and not self.span[1] > self.span[0]
-        )
+        is_of_the_body = self.part in (Part.BLOCK, Part.SUCCESSOR) and self.span[0] >= self.span[1]
         part = Part.BLOCK if is_of_the_body else self.part
         owner = self.memory.id if self.memory else self.path
         identity = repr((owner, part.value, self.key, words)).encode()

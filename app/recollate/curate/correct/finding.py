@@ -107,7 +107,8 @@ def _edits_of(wanted: Correcting, fact: Fact, file: File, unreached: list[Unreac
     if dialect.notes_folder:
         return _note(wanted, file)
     document = Document(file.text, stem_of(memory.path))
-    edits = (editor := FileEdits(fact, wanted.who, memory, dialect, document)).edits(wanted.mode)
+    editor = FileEdits(fact, wanted.who, memory, dialect, document)
+    edits = editor.edits(wanted.mode)
     if editor.lists:
         cause = f"It stands in the frontmatter's list “{editor.lists[0]}”. Edit the file by hand."
         unreached.append(Unreached(memory, cause))

@@ -43,10 +43,10 @@ def with_right_fact(
             text = text.replace("|", "\\|")
         if is_within_code or passage[stop:].strip("*_ \t"):
             text = text.rstrip(_STOPS)
-        (start, done), text = (
-            ((start, stop), text) if is_code else _balanced(passage, (start, stop), text)
-        )
-        edits.append(((start, done), text))
+        if not is_code:
+            (start, stop), text = _balanced(passage, (start, stop), text)
+        edits.append(((start, stop), text))
+        done = stop
     return replace_spans(passage, edits)
 
 
@@ -95,9 +95,11 @@ def _balanced(passage: str, span: Span, text: str) -> tuple[Span, str]:
     for run in _RUN.finditer(passage, start, stop):
         mark, before, after = run[0], passage[run.start() - 1], passage[run.end() : run.end() + 1]
         if mark[0] == "]":
-            is_whole = opened[-1:] == ["["] and opened.pop()
-            text += f" ([link{mark})" if is_whole else ""
-            closed += [] if is_whole else [mark]
+            if opened[-1:] == ["["]:
+                opened.pop()
+                text += f" ([link{mark})"
+            else:
+                closed.append(mark)
         elif opened[-1:] == [mark]:
             opened.pop()
         elif mark == "[":

@@ -11,7 +11,7 @@ from sqlmodel import Session, col, select
 
 from recollate.curate.guard import Guard
 from recollate.curate.indexes import as_written
-from recollate.curate.shortlist import Shortlist
+from recollate.curate.purging.shortlist import Shortlist
 from recollate.curate.writing.catalogue import describe_again
 from recollate.files.disk import digest
 from recollate.files.document import Document

@@ -12,8 +12,8 @@ from sqlmodel import Session, col, select
 
 from recollate.curate.guard import Guard
 from recollate.curate.line_checks import line_checks, lines_of
+from recollate.curate.purging.shortlist import Shortlist
 from recollate.curate.reading import masked_document
-from recollate.curate.shortlist import Shortlist
 from recollate.secrets.mask import REDACTED
 from recollate.store.review_tables import Comment, Review, Waiting
 from recollate.store.scopes import mark_all_stale, widest_scope

@@ -24,9 +24,9 @@ from recollate.curate.purging.note_scrub import (
     scrub_reviews,
     scrub_suggestions,
 )
+from recollate.curate.purging.shortlist import Shortlist, make_shortlist
 from recollate.curate.scratch import clear_scratch
 from recollate.curate.secrecy import judge_again
-from recollate.curate.shortlist import Shortlist, make_shortlist
 from recollate.curate.workspace import Workspace
 from recollate.curate.writing.catalogue import remove_from_catalogue
 from recollate.curate.writing.commit import perform

@@ -20,6 +20,7 @@ from recollate.curate.workspace_folders import SCRATCH, was_in_use
 from recollate.logs import facts
 from recollate.store.database import (
     connect_to_look,
+    driver_of,
     migrate,
     open_database,
     refuse_newer,
@@ -162,8 +163,7 @@ def _finish(successor: Path, database: Path, roster: Roster | None, recovery: Re
             put_recovery(session, recovery)
             session.commit()
         with engine.connect() as connection:
-            driver = connection.connection.driver_connection
-            assert driver is not None
+            driver = driver_of(connection)
             # Closing would merge the log too, but would not tell of a full disk.
             driver.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
     finally:

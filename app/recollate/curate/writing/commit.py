@@ -64,7 +64,7 @@ def perform(workspace: Workspace, author: Author, operation: Operation, build: B
                 with workspace.reading() as session:
                     plan = Plan(session, workspace.guard(session), operation, caught_up)
                     build(plan)
-                    return _commit(plan, author, workspace.machine)
+                    return _commit(plan, author, workspace.machine_in(session))
             except BehindTheDisk as behind:
                 retries += _catch_up(workspace, behind, caught_up)
             except FileMovedOn:
@@ -86,7 +86,8 @@ def preview(workspace: Workspace, operation: Operation, build: Build) -> Preview
             with workspace.reading() as session:
                 plan = Plan(session, workspace.guard(session), operation, caught_up)
                 build(plan)
-                steps = _checked_steps(plan, at_console(workspace.owner_id), workspace.machine)
+                author = at_console(workspace.owner_id)
+                steps = _checked_steps(plan, author, workspace.machine_in(session))
                 return Preview(steps, plan.warnings)
         except BehindTheDisk as behind:
             retries += _catch_up(workspace, behind, caught_up)
@@ -95,7 +96,8 @@ def preview(workspace: Workspace, operation: Operation, build: Build) -> Preview
 
 def _catch_up(workspace: Workspace, behind: BehindTheDisk, caught_up: set[int]) -> int:
     """How many retries that counts as. A source's first is free, however long it takes."""
-    is_again, started = behind.source_ids <= caught_up, time.monotonic()
+    is_again = behind.source_ids <= caught_up
+    started = time.monotonic()
     caught_up |= behind.source_ids
     catch_up_sources(workspace, behind.source_ids)
     return 1 + int((time.monotonic() - started) * _RETRIES_A_SECOND) if is_again else 0
@@ -109,25 +111,18 @@ def check_plan(plan: Plan, author: Author, machine: Machine) -> None:
 def _checked_steps(plan: Plan, author: Author, machine: Machine) -> list[Step]:
     conform(plan, author)
     steps = [step for step in plan.steps if step.changes]
-    _check(plan, steps, machine)
-    return steps
-
-
-def _check(plan: Plan, steps: list[Step], machine: Machine) -> None:
     _check_reach(plan, steps)
     _check_secrets(plan, steps)
     if (warnings := cut_warnings(plan, machine)) and plan.asks_before_cut:
         raise PastTheCut(warnings)
     plan.warnings += warnings
+    return steps
 
 
 def _commit(plan: Plan, author: Author, machine: Machine) -> Outcome:
     session = plan.session
-    conform(plan, author)
-    steps = [step for step in plan.steps if step.changes]
     change_id = None
-    if steps:
-        _check(plan, steps, machine)
+    if steps := _checked_steps(plan, author, machine):
         writes = writes_for(plan, steps)
         try:
             journal.carry_out(session, writes)

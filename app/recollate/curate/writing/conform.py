@@ -25,7 +25,8 @@ def conform(plan: Plan, author: Author) -> None:
             chose_type = step.is_authored and (earlier is None or earlier.type != document.type)
             is_person = author.person_id is not None
             writer = Writer(_login() if is_person else author.name, is_person, chose_type)
-            if (conformed := plan.dialect(step).conformed(document, earlier, writer)) != document:
+            conformed = plan.dialect(step).conformed(document, earlier, writer)
+            if conformed != document:
                 step.document = conformed
 
 

@@ -13,6 +13,7 @@ from recollate.errors import Refusal
 from recollate.files import atomic
 from recollate.files.atomic import FileMovedOn, Write
 from recollate.files.faults import NO_ROOM, HalfDone, NotUndone, require_room
+from recollate.files.paths import missing_up_from
 from recollate.files.undo import undo
 from recollate.store.database import insert_rows
 from recollate.store.tables import Intent
@@ -95,10 +96,5 @@ def _undo_all(writes: Iterable[Write], unfinished: Container[str]) -> list[tuple
 
 
 def _missing_folders(writes: Sequence[Write]) -> list[str]:
-    missing: set[str] = set()
-    for write in writes:
-        folder = os.path.dirname(write.path)
-        while not os.path.lexists(folder) and folder not in missing:
-            missing.add(folder)
-            folder = os.path.dirname(folder)
-    return sorted(missing, key=len)
+    folders = {os.path.dirname(write.path) for write in writes}
+    return sorted({each for folder in folders for each in missing_up_from(folder)}, key=len)

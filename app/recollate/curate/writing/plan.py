@@ -17,6 +17,7 @@ from recollate.files.paths import fold
 from recollate.files.walk import look_at
 from recollate.store import history, memories
 from recollate.store.history import Operation, Snapshot
+from recollate.store.scopes import SourceCache
 from recollate.store.tables import RETIRED, Memory, PointerTarget, Source, Status
 
 _CLAIMANTS = (
@@ -51,7 +52,7 @@ class Plan:
         self.on_commit: list[Callable[[int | None], None]] = []
         self._by_key: dict[int, Step] = {}
         self._caught_up = caught_up
-        self._sources: dict[int, Source] = {}
+        self._sources = SourceCache(session)
         self._indexes: dict[int, Step] = {}  # by source
         self._taken: dict[str, set[str]] = {}  # by folder: the paths in it, folded
 
@@ -81,8 +82,6 @@ class Plan:
         return step
 
     def source(self, source_id: int) -> Source:
-        if source_id not in self._sources:
-            self._sources[source_id] = self.session.get_one(Source, source_id)
         return self._sources[source_id]
 
     def dialect(self, step: Step) -> Dialect:

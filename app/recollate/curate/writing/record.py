@@ -16,9 +16,9 @@ from recollate.files.disk import digest
 from recollate.files.encoding import text_of
 from recollate.secrets.scan import scan
 from recollate.store.database import insert_rows, last_id
-from recollate.store.scopes import mark_edited, mark_stale
+from recollate.store.scopes import SourceCache, mark_edited, mark_stale
 from recollate.store.settings import announce
-from recollate.store.tables import Change, Memory, Source, Touch, Version
+from recollate.store.tables import Change, Memory, Touch, Version
 from recollate.store.versions import packed_after
 
 Row = dict[str, Any]
@@ -39,7 +39,7 @@ class Recorder:
         self._rows: dict[Any, list[Row]] = {Memory: [], Version: [], Touch: []}
         self._entries: list[Entry] = []
         self._new_secrets: dict[str, str] = {}
-        self._sources: dict[int, Source] = {}
+        self._sources = SourceCache(session)
         self._left_scopes: set[str] = set()
 
     def open(
@@ -63,14 +63,12 @@ class Recorder:
         memory, before, after = step.memory, step.before, step.after
         step.key = memory.key if memory else self._next_id("memory")
         earlier_version = memory.version_id if memory else None
-        source = self._source(after.source_id)
+        source = self._sources[after.source_id]
         description = step.description or describe(
             after.data, after.path, step.is_index, source, self._guard
         )
         columns = {**description.columns, **self._placement(step), "changed": change.time}
-        columns["revision"] = (
-            memory.revision + _is_revision(step) if memory else self._first_revision
-        )
+        columns["revision"] = self._revision_after(step)
         columns["problem"] = step.problem or columns["problem"]
         is_rewritten = before is None or before.data != after.data
         if before is None or (is_rewritten and (step.is_subject or step.is_index)):
@@ -101,7 +99,7 @@ class Recorder:
         )
         self._entries.append(Entry(change, step))
         if before and before.source_id != after.source_id:
-            self._left_scopes.add(self._source(before.source_id).scope_id)
+            self._left_scopes.add(self._sources[before.source_id].scope_id)
 
     def flush(self) -> None:
         if not self._rows[Touch]:
@@ -123,9 +121,14 @@ class Recorder:
             self._left_scopes.clear()
         announce(self._session)
 
+    def _revision_after(self, step: Step) -> int:
+        if step.memory is None:
+            return self._first_revision
+        return step.memory.revision + 1 if _is_revision(step) else step.memory.revision
+
     def _placement(self, step: Step) -> Row:
         after, found = step.after, step.found
-        source = self._source(after.source_id)
+        source = self._sources[after.source_id]
         columns = {
             **after.state(),
             "scope_id": source.scope_id,
@@ -158,11 +161,6 @@ class Recorder:
         }
         self._rows[Version].append(version)
         return {"version_id": version["id"], "digest": version["digest"]}
-
-    def _source(self, source_id: int) -> Source:
-        if source_id not in self._sources:
-            self._sources[source_id] = self._session.get_one(Source, source_id)
-        return self._sources[source_id]
 
     def _next_id(self, table: str) -> int:
         self._last_ids[table] += 1

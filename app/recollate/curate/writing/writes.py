@@ -31,7 +31,8 @@ def writes_for(plan: Plan, steps: list[Step]) -> list[Write]:
                     f"{step.memory.path} has a hard link elsewhere, which keeps the old text."
                 )
             if new is not None and step.after.path == step.memory.path:
-                replacements += [Write(step.memory.real_path, old, new)] if new != old else ()
+                if new != old:
+                    replacements.append(Write(step.memory.real_path, old, new))
                 continue
             removals |= {write.path: write for write in _removal(plan, step, old)}
         if new is not None:

@@ -14,6 +14,7 @@ from sqlalchemy import Connection, Engine, event
 
 from recollate.files.disk import cause_of, digest
 from recollate.files.faults import Unwritable
+from recollate.store.database import driver_of
 from recollate.store.safekeeping.durable import new_private_file, put_in_place
 
 NAME = "roster.json"
@@ -42,8 +43,7 @@ def keep_roster(engine: Engine, database: Path) -> None:
     @event.listens_for(engine, "commit")
     def write_ahead(connection: Connection) -> None:
         if connection.info.pop(_IS_ALTERED, False):
-            driver = connection.connection.driver_connection
-            assert driver is not None
+            driver = driver_of(connection)
             try:
                 write_roster(driver, database)
             except BaseException:

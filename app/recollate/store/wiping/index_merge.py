@@ -12,12 +12,12 @@ _PAGES_A_STEP = 2_000
 _MOST_LEVELS = 1_000
 
 
-def merge_steps(connection: sqlite3.Connection) -> Iterator[None]:
-    """Hold the write lock for each step. Others may write between two."""
+def merge_steps(connection: sqlite3.Connection) -> Iterator[bool]:
+    """True while more is left. Hold the write lock for each step; others may write between."""
     _command(connection, "usermerge", 2)  # or a few new segments can bring the merge to a halt
     _command(connection, "merge", -_PAGES_A_STEP)  # all segments, as they are now
     while any(merging for merging, _ in _levels(connection)):
-        yield
+        yield True
         _command(connection, "merge", _PAGES_A_STEP)
     levels = _levels(connection)
     has_reached_the_last = levels and levels[-1][1]  # as a small index may not

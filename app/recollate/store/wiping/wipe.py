@@ -52,10 +52,10 @@ def finish_wipe(engine: Engine, locked: Lock) -> None:
             return
     with closing(connect(database)) as connection:
         steps = merge_steps(connection)
-        while True:
+        has_more = True
+        while has_more:
             with locked():
-                if next(steps, True):
-                    break
+                has_more = next(steps, False)
     if not (_clear_unused_bytes(engine, locked) and empty_log(engine, locked)):
         raise Unavailable(
             "The history is deleted, but another program is reading the database, so its "

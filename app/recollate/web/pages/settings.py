@@ -83,7 +83,8 @@ def ask_where_it_went(workspace: CurrentWorkspace, source_id: Number) -> Respons
     with workspace.reading() as session:
         if (source := session.get(Source, source_id)) is None:
             raise NotFound("There is no such source.")
-        folders, path = known_folders(session), session.get_one(Scope, source.scope_id).path
+        folders = known_folders(session, workspace.machine_in(session))
+        path = session.get_one(Scope, source.scope_id).path
     likely = path if path in folders else ""
     return dialog("relocate.html", source=source, folders=folders, likely=likely)
 

@@ -36,7 +36,7 @@ def preview_page(
     sweep = preview_sweep(workspace, span) if span else None
     undoings = sweep.undoings if sweep else []
     with workspace.reading() as session:
-        differences = [Difference(each.memory, each.now, each.then, None) for each in undoings]
+        differences = [Difference(each.memory, each.now, each.then) for each in undoings]
         return render(
             "changes/revert_agent.html",
             frame=frame(request, session, "changes"),
