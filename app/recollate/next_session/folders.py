@@ -39,7 +39,8 @@ def folder_of_scope(
     """Its main folder before its others. Empty if it has none of those that are known."""
     if scope.kind != ScopeKind.PROJECT:
         return ""
-    folders = [folder_of(workspace.machine_in(session), scope), *known_folders(session, scope.id)]
+    machine = workspace.machine_in(session)
+    folders = [working_folder(machine, scope), *known_folders(session, machine, scope.id)]
     return next((folder for folder in folders if folder and folder in known), "")
 
 
