@@ -3,6 +3,7 @@
 import contextlib
 import tempfile
 import unicodedata
+from datetime import UTC, datetime
 from pathlib import Path
 
 from hypothesis import Phase, given, settings
@@ -105,7 +106,8 @@ def today(home):
             (
                 session.get_one(Scope, memory.scope_id).name,
                 snapshot_of(session, memory).data,
-                *(memory.pinned, memory.quiet, len(memory.reasons), round(memory.updated, 3)),
+                *(memory.pinned, memory.quiet, len(memory.reasons)),
+                datetime.fromtimestamp(memory.updated, UTC),  # to the microsecond, as exported
             )
             for memory in list_memories(session, MemoryFilter())
             if memory.status == "normal"
