@@ -71,8 +71,10 @@ document.addEventListener("htmx:before:swap", (event) => {
   const { ctx, tasks } = event.detail;
   if (ctx.isStillWanted?.() === false) event.preventDefault();
   // htmx swaps in any answer. A proxy's error or sign-in page must not take the place of ours.
-  const lacksPage = ctx.select && !tasks[0]?.fragment.firstElementChild;
-  if ((ctx.response?.status >= 400 || lacksPage) && !ctx.hx.reswap) {
+  // Of a whole page we always select a part, and our own errors come with HX-Reswap.
+  const first = tasks[0]?.fragment.firstElementChild;
+  const isForeign = ctx.select ? !first : first?.tagName === "BODY";
+  if ((ctx.response?.status >= 400 || isForeign) && !ctx.hx.reswap) {
     event.preventDefault();
     document.dispatchEvent(new CustomEvent("failed", { detail: ctx }));
   }

@@ -27,7 +27,7 @@ def split_page(
     context |= {"query": query, "pane": pane, "frame": frame(request, session, "memories")}
     context.setdefault("open_id", None)
     if wants(request, "detail"):
-        return render(f"memories/{pane}.html", status=status, **context)
+        return _reply(f"memories/{pane}.html", "innerMorph", status, context)
     context |= {
         "listing": listing(session, query),
         "choices": choices(session, query),
@@ -35,5 +35,13 @@ def split_page(
         "troubled": welcome.troubled_sources(session),
         "discovery_problems": welcome.discovery_problems(session),
     }
-    template = "memories/list_pane.html" if wants(request, "list-pane") else "memories/page.html"
-    return render(template, status=status, **context)
+    if wants(request, "list-pane"):
+        return _reply("memories/list_pane.html", "innerMorph", status, context)
+    return _reply("memories/page.html", "outerMorph", status, context)
+
+
+def _reply(template: str, swap: str, status: int, context: dict[str, Any]) -> Response:
+    response = render(template, status=status, **context)
+    if status >= 400:
+        response.headers["HX-Reswap"] = swap  # tells it from an error page that is not ours
+    return response
