@@ -51,3 +51,8 @@ def folder_within(known: Container[str], project: str, below: str) -> str:
         if is_within(folder, project) and os.path.isdir(folder):
             return folder
     raise NotFound("That is not a folder in a known project.")
+
+
+def session_folder(workspace: Workspace, project: str, below: str = "") -> str:
+    with workspace.reading() as session:
+        return folder_within(session_folders(workspace, session), project, below)

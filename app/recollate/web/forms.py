@@ -9,6 +9,7 @@ from starlette.datastructures import FormData
 
 from recollate import limits
 from recollate.errors import Invalid
+from recollate.files.document import Fields
 
 _MOST_ROWS = 5_000
 _FIRST_DAY, _LAST_DAY = date(1971, 1, 1), date(2999, 1, 1)
@@ -40,9 +41,14 @@ class Form:
 
     def number(self, name: str) -> int | None:
         value = self.text(name)
-        if value and not (value.isascii() and value.isdecimal() and len(value) < 18):
-            raise Invalid(f"The {name} must be a number.")
-        return int(value) if value else None
+        return parse_number(name, value) if value else None
+
+    def numbers(self, name: str) -> list[int]:
+        """Those in one field, with spaces between them."""
+        return [parse_number(name, each) for each in self.text(name).split()]
+
+    def memory_fields(self) -> Fields:
+        return Fields(*map(self.optional, ("name", "description", "type", "text")))
 
 
 async def _read(request: Request) -> Form:
@@ -58,6 +64,12 @@ Posted = Annotated[Form, Depends(_read)]
 def rows_to_show(already_shown: int | None, page: int) -> int:
     """A refresh brings as many rows as were on screen, so that the list keeps its place."""
     return min(max(already_shown or 0, page), _MOST_ROWS)
+
+
+def parse_number(name: str, text: str) -> int:
+    if not (text.isascii() and text.isdecimal() and len(text) < 18):
+        raise Invalid(f"The {name} must be a number.")
+    return int(text)
 
 
 def parse_day(text: str) -> date:

@@ -4,8 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from recollate.curate.workspace import Workspace
-from recollate.next_session.folders import folder_within, session_folders
+from recollate.next_session.folders import session_folder
 from recollate.next_session.foresee import foresee
 from recollate.next_session.sees import who_sees
 from recollate.shapes.context import SessionContext, Sights
@@ -21,14 +20,9 @@ Below = Annotated[str, Query(description="The sub-folder in which the session st
 def session_context(
     workspace: CurrentWorkspace, agent: str, project: Project, below: Below = ""
 ) -> SessionContext:
-    return SessionContext.of(foresee(workspace, agent, _folder(workspace, project, below)))
+    return SessionContext.of(foresee(workspace, agent, session_folder(workspace, project, below)))
 
 
 @router.get("/sees", summary="Whether each agent's next session sees a phrase")
 def sights(workspace: CurrentWorkspace, phrase: str, project: Project, below: Below = "") -> Sights:
-    return Sights(agents=who_sees(workspace, _folder(workspace, project, below), phrase))
-
-
-def _folder(workspace: Workspace, project: str, below: str) -> str:
-    with workspace.reading() as session:
-        return folder_within(session_folders(workspace, session), project, below)
+    return Sights(agents=who_sees(workspace, session_folder(workspace, project, below), phrase))

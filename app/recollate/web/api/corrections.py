@@ -13,7 +13,7 @@ from recollate.curate.correct.record import Correcting
 from recollate.curate.workspace import Workspace
 from recollate.errors import Invalid
 from recollate.next_session.arrival import check_correction
-from recollate.next_session.folders import folder_within, session_folders
+from recollate.next_session.folders import session_folder
 from recollate.shapes.corrections import CorrectionCheck, CorrectionResult
 from recollate.shapes.memories import ChangedMemories
 from recollate.web.access import CurrentAuthor, CurrentWorkspace
@@ -88,5 +88,4 @@ def add_right_fact(
 
 
 def _folder(workspace: Workspace, project: str | None) -> str | None:
-    with workspace.reading() as session:
-        return folder_within(session_folders(workspace, session), project, "") if project else None
+    return session_folder(workspace, project) if project else None

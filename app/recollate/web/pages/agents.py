@@ -30,7 +30,9 @@ def agents_page(
     request: Request, workspace: CurrentWorkspace, scope: str = "", agent: str = "codex"
 ) -> Response:
     server_url = link_to(request, "")
-    is_open = server_url.startswith("http:") and not is_loopback(server_url)
+    server_options = ["--server", server_url]
+    if server_url.startswith("http:") and not is_loopback(server_url):
+        server_options.append("--allow-http")
     with workspace.reading() as session:
         scopes = all_scopes(session)
         chosen = find_scope(session, scope) if scope else scopes[min(1, len(scopes) - 1)]
@@ -42,7 +44,7 @@ def agents_page(
             hold=preferences.get_preference(session, HOLD),
             connections=CONNECTORS if workspace.is_team else connections.connections(workspace),
             server_url=server_url,
-            server_options=shlex.join(["--server", server_url, *["--allow-http"] * is_open]),
+            server_options=shlex.join(server_options),
             last_calls=last_calls(session),
             scopes=scopes,
             scope_id=chosen.id,

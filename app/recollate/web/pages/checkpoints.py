@@ -54,10 +54,8 @@ def compare_page(
     request: Request, workspace: CurrentWorkspace, checkpoint_id: Number, scope: str = ""
 ) -> Response:
     with workspace.reading() as session:
-        checkpoint, guard = (
-            checkpoints.find_checkpoint(session, str(checkpoint_id)),
-            workspace.guard(session),
-        )
+        checkpoint = checkpoints.find_checkpoint(session, str(checkpoint_id))
+        guard = workspace.guard(session)
         scope_id = _scope_id(session, scope)
         found = differences(session, checkpoint, scope_id)
         return render(

@@ -16,7 +16,7 @@ from recollate.curate.correct.record import Correcting
 from recollate.curate.workspace import Workspace
 from recollate.errors import Refusal
 from recollate.next_session.arrival import check_correction
-from recollate.next_session.folders import folder_within, session_folders
+from recollate.next_session.folders import folder_within, session_folder, session_folders
 from recollate.store.memories import get_memory
 from recollate.store.scopes import all_scopes
 from recollate.web.access import CurrentAuthor, CurrentWorkspace
@@ -99,11 +99,8 @@ def check_page(
 def add_right_fact(
     workspace: CurrentWorkspace, author: CurrentAuthor, change_id: Number, form: Posted
 ) -> Response:
-    with workspace.reading() as session:
-        project = form.text("project")
-        folder = (
-            folder_within(session_folders(workspace, session), project, "") if project else None
-        )
+    project = form.text("project")
+    folder = session_folder(workspace, project) if project else None
     outcome = add_for_agent(workspace, author, change_id, form.text("agent"), folder)
     return finished("Added the right fact.", outcome)
 

@@ -73,7 +73,7 @@ def save_new(workspace: CurrentWorkspace, author: CurrentAuthor, form: Posted) -
             workspace,
             author,
             scope.id,
-            _fields(form),
+            form.memory_fields(),
             form.number("source"),
             asks_before_cut=_asks(form),
         )
@@ -122,7 +122,7 @@ def edit_form(
 def save_edit(
     workspace: CurrentWorkspace, author: CurrentAuthor, memory_id: str, form: Posted
 ) -> Response:
-    draft, hook = _fields(form), form.optional("hook")
+    draft, hook = form.memory_fields(), form.optional("hook")
     hook = None if hook == form.optional("old_hook") else hook
     try:
         if _OUR_CONFLICT_MARK.search(draft.text or ""):
@@ -148,10 +148,6 @@ def save_edit(
     if (filters := form.optional("filters")) is not None:
         return acted("Saved", outcome, show=address_with(filters), drop_draft=memory_id)
     return acted("Saved", outcome, open=url(f"/memories/{memory_id}"), drop_draft=memory_id)
-
-
-def _fields(form: Form) -> Fields:
-    return Fields(*map(form.optional, ("name", "description", "type", "text")))
 
 
 def _asks(form: Form) -> bool:

@@ -3,7 +3,6 @@
 from fastapi import APIRouter, Response
 
 from recollate.curate.writing.commit import Outcome
-from recollate.files.document import Fields
 from recollate.review import held_decisions
 from recollate.review.held import get_undecided
 from recollate.review.held_purge import get_rejected, purge_rejected
@@ -37,7 +36,7 @@ def edit_dialog(workspace: CurrentWorkspace, held_id: Number, next: str = "") ->
 def approve_edited(
     workspace: CurrentWorkspace, author: CurrentAuthor, held_id: Number, form: Posted
 ) -> Response:
-    fields = Fields(*map(form.optional, ("name", "description", "type", "text")))
+    fields = form.memory_fields()
     revision = form.number("revision")
     outcome = held_decisions.approve_edited(workspace, author, held_id, fields, revision)
     return _approved(outcome, held_id, form)

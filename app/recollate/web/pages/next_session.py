@@ -15,7 +15,12 @@ from recollate.errors import Invalid, NotFound
 from recollate.files.paths import is_markdown, is_within, shorten_home
 from recollate.next_session.audience import audience_of
 from recollate.next_session.auto_memory import set_auto_memory, switch_of
-from recollate.next_session.folders import folder_of_scope, folder_within, session_folders
+from recollate.next_session.folders import (
+    folder_of_scope,
+    folder_within,
+    session_folder,
+    session_folders,
+)
 from recollate.next_session.foresee import by_cause, foresee
 from recollate.next_session.remedies import apply_remedy
 from recollate.next_session.sees import who_sees
@@ -130,10 +135,7 @@ def _scope_of(workspace: Workspace, session: Session, project: str) -> Scope | N
 
 
 def _folder(workspace: Workspace, form: Form) -> str:
-    with workspace.reading() as session:
-        return folder_within(
-            session_folders(workspace, session), form.text("project"), form.text("below")
-        )
+    return session_folder(workspace, form.text("project"), form.text("below"))
 
 
 def _recorded_ids(
@@ -143,7 +145,8 @@ def _recorded_ids(
     ids = _ids(workspace, paths)
     # Some can never be recorded, and each live update would otherwise try again.
     tried: set[str] = request.app.state.unrecordable
-    if new := {p for p in set(paths) - ids.keys() - tried if is_markdown(p) and os.path.isfile(p)}:
+    untried = set(paths) - ids.keys() - tried
+    if new := {path for path in untried if is_markdown(path) and os.path.isfile(path)}:
         look_into(workspace, cwd)
         ids = _ids(workspace, paths)
         tried |= new - ids.keys()

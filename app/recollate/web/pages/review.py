@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from fastapi import APIRouter, Request, Response
 
 from recollate.curate.guard import SecretFound
-from recollate.errors import Invalid
 from recollate.plurals import counted
 from recollate.review import decisions, held_decisions
 from recollate.review.comments import add_comment, remove_comment
@@ -15,7 +14,7 @@ from recollate.review.queue import LOW_RISK, count_where, weigh
 from recollate.store.held_tables import HeldSave
 from recollate.web.access import CurrentAuthor, CurrentVisitor, CurrentWorkspace
 from recollate.web.address import url
-from recollate.web.forms import Form, Number, OptionalNumber, Posted
+from recollate.web.forms import Form, Number, OptionalNumber, Posted, parse_number
 from recollate.web.rendering import render
 from recollate.web.replies import dialog, undoable
 from recollate.web.views.frame import frame
@@ -71,8 +70,8 @@ def accept(workspace: CurrentWorkspace, author: CurrentAuthor, form: Posted) -> 
 @router.post("/accept-low-risk")
 def accept_low_risk(workspace: CurrentWorkspace, author: CurrentAuthor, form: Posted) -> Response:
     pairs = (each.partition(":") for each in form.text("shown").split())
-    seen = {item: _number(change) for item, _, change in pairs}
-    held_ids = [_number(each) for each in form.text("held").split()]
+    seen = {item: parse_number("change", change) for item, _, change in pairs}
+    held_ids = form.numbers("held")
     decided = decisions.accept_low_risk(workspace, author, seen)
     approved = held_decisions.approve_low_risk(workspace, author, held_ids)
     if left := len(held_ids) - len(approved):
@@ -107,8 +106,8 @@ def revert(workspace: CurrentWorkspace, author: CurrentAuthor, form: Posted) -> 
 
 @router.post("/undo")
 def undo(workspace: CurrentWorkspace, author: CurrentAuthor, form: Posted) -> Response:
-    ids = [_number(each) for each in form.text("reviews").split()]
-    held_ids = [_number(each) for each in form.text("held").split()]
+    ids = form.numbers("reviews")
+    held_ids = form.numbers("held")
     for held_id in reversed(held_ids):
         held_decisions.undo_decision(workspace, author, held_id)
     memories = decisions.undo_reviews(workspace, author, ids)
@@ -145,9 +144,3 @@ def _on_to_the_next(
 
 def _subject(names: Sequence[str], held: int) -> str:
     return f"“{names[0]}”" if len(names) == 1 and not held else counted(len(names) + held, "item")
-
-
-def _number(text: str) -> int:
-    if not (text.isascii() and text.isdecimal() and len(text) < 18):
-        raise Invalid("The page sent something else than a number. Reload it.")
-    return int(text)

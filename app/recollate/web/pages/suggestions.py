@@ -97,8 +97,8 @@ def approve(workspace: CurrentWorkspace, author: CurrentAuthor, form: Posted) ->
         rows = decide.get_suggestions(session, [choice.suggestion_id for choice in choices])
     ids = [row.id for row in rows if row.state == State.APPROVED]
     left = len(asked) - len(choices)
-    warnings = [f"{left:,} had no fix chosen, and stayed."] * bool(left) + outcome.warnings
-    return _decided("Approved", ids, ".", warnings)
+    stayed = [f"{left:,} had no fix chosen, and stayed."] if left else []
+    return _decided("Approved", ids, ".", stayed + outcome.warnings)
 
 
 @router.post("/suggestions/reject")

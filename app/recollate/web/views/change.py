@@ -64,9 +64,9 @@ def change_views(
 ) -> list[ChangeView]:
     """`only` leaves out the other memories of a bulk change."""
     ids = [change.id for change in changes]
-    counted = select(Touch.change_id, func.count(), func.count().filter(col(Touch.is_subject)))
-    counted = counted.where(col(Touch.change_id).in_(ids)).group_by(col(Touch.change_id))
-    counts = {change_id: (files, subjects) for change_id, files, subjects in session.exec(counted)}
+    counting = select(Touch.change_id, func.count(), func.count().filter(col(Touch.is_subject)))
+    counting = counting.where(col(Touch.change_id).in_(ids)).group_by(col(Touch.change_id))
+    counts = {change_id: (files, subjects) for change_id, files, subjects in session.exec(counting)}
     reverts = dict(
         session.exec(select(Change.reverts, Change.id).where(col(Change.reverts).in_(ids))).all()
     )

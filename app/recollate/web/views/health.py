@@ -96,10 +96,11 @@ def _last_read(last_used: float | None) -> str:
 
 def _counts(counts: Counter[str], labels: Sequence[str]) -> list[Bar]:
     total = counts.total() or 1
-    return [
-        Bar(e, f"{counts[e]:,}", counts[e] / total, tone="unknown" * (e == _NOT_MEASURED))
-        for e in labels
-    ]
+    bars = []
+    for label in labels:
+        tone = "unknown" if label == _NOT_MEASURED else ""
+        bars.append(Bar(label, f"{counts[label]:,}", counts[label] / total, tone=tone))
+    return bars
 
 
 def _own_indexes(session: Session, scope: Scope) -> Iterator[Bar]:
@@ -114,8 +115,10 @@ def _own_indexes(session: Session, scope: Scope) -> Iterator[Bar]:
             yield Bar(source.label, "unreadable" if index.problem else "no known limit", 0, address)
             continue
         used, limit, unit = max(loads, key=lambda load: load.used / load.limit)
-        tone = "danger" if used > limit else "warning" * (used >= _NEARLY_FULL * limit)
-        figure = f"{used:,} of {limit:,} {unit}" + ", cut off" * (used > limit)
+        figure = f"{used:,} of {limit:,} {unit}"
+        tone = "warning" if used >= _NEARLY_FULL * limit else ""
+        if used > limit:
+            figure, tone = f"{figure}, cut off", "danger"
         yield Bar(source.label, figure, min(1, used / limit), address, tone)
 
 
@@ -126,9 +129,10 @@ def _tools_index(session: Session, guard: Guard, scope: Scope) -> Bar:
     filled = index.filled
     crowded_out = filled.left_out + sum(not is_name_only(e.memory) for e in filled.named)
     figure = f"{filled.described_bytes:,} of {index.budget:,} bytes"
-    figure += f", no room for {counted(crowded_out, 'memory')}" * bool(crowded_out)
+    if crowded_out:
+        figure += f", no room for {counted(crowded_out, 'memory')}"
     share = filled.described_bytes / index.budget
-    tone = "warning" * (bool(crowded_out) or share >= _NEARLY_FULL)
+    tone = "warning" if crowded_out or share >= _NEARLY_FULL else ""
     return Bar(
         "Recollate's own index", figure, share, url(f"/settings/agents?scope={scope.id}"), tone
     )

@@ -44,8 +44,10 @@ def compared(guard: Guard, found: Sequence[Difference]) -> list[Compared]:
     for each in found[:_MOST_FILES]:
         now, then = each.now.on_disk, each.then.on_disk
         shown = None
-        if now != then and (room := room - len(now or b"") - len(then or b"")) >= 0:
-            shown = masked_diff(guard, now, then, _DIFF_ROWS)
+        if now != then:
+            room -= len(now or b"") + len(then or b"")
+            if room >= 0:
+                shown = masked_diff(guard, now, then, _DIFF_ROWS)
         views.append(Compared(each, state_notes(guard, each.now.state(), each.then.state()), shown))
     return views
 

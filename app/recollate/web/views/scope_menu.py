@@ -26,7 +26,7 @@ def scope_options(
 def _option(id_: str, kind: str, name: str, is_chosen: bool, count: int | None) -> Markup:
     return _OPTION.format(
         id=id_,
-        selected=" selected" * is_chosen,
+        selected=" selected" if is_chosen else "",
         title=reveal(title_of(kind, name)),
         count="" if count is None else f" ({count})",
     )

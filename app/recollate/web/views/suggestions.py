@@ -1,5 +1,6 @@
 """The Suggestions tab: which suggestions it shows, in which groups, and where their fixes lead."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from itertools import groupby
@@ -129,7 +130,7 @@ def tab(session: Session, guard: Guard, query: Query) -> Tab:
             rows = list_suggestions(session, replace(wanted, rules=[rule]), few)
             groups.append(Group(RULES[rule].title, cards(session, guard, rows), count, rule))
     else:
-        pages = max(-(-total // PAGE), 1)
+        pages = max(math.ceil(total / PAGE), 1)
         page = min(max(query.page, 1), pages)
         rows = list_suggestions(session, wanted, PAGE, (page - 1) * PAGE, by_topic=by_topic)
         listed = cards(session, guard, rows)
@@ -159,4 +160,5 @@ def cards(session: Session, guard: Guard, rows: Sequence[Suggestion]) -> list[Ca
 
 def _topics(listed: list[Card]) -> list[Group]:
     together = groupby(listed, lambda card: (card.shown.row.scope_id, card.shown.topic))
-    return [Group(topic, some := list(each), len(some)) for (_, topic), each in together]
+    topics = [(topic, list(each)) for (_, topic), each in together]
+    return [Group(topic, some, len(some)) for topic, some in topics]
