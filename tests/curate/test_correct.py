@@ -326,3 +326,19 @@ def test_corrections_that_share_no_words_are_not_compared(home, monkeypatch):
     with home.workspace.reading() as session:
         assert [made.change_id for made in record.standing(session)] == [0, 1, 2, *range(4, 31)]
     assert len(compared) == 1
+
+
+@pytest.mark.parametrize(
+    "told",
+    [".env-chain→.envchain", "`.env-chain` was renamed to `.envchain`", ".env-chain -> .envchain"],
+)
+def test_the_memory_that_records_a_rename_is_not_ticked_as_a_copy(home, told):
+    folder = home.auto_memory()
+    record = note("rename", f"The clean break: {told}", f"Done today: {told}.\n")
+    write(folder / "rename.md", record)
+    write(folder / "usage.md", note("usage", "How to start", "Copy .env-chain to the root.\n"))
+    home.catch_up()
+    before = (folder / "rename.md").read_bytes()
+    corrected(home, ".env-chain", ".envchain")
+    assert (folder / "rename.md").read_bytes() == before
+    assert "CORRECTION" in (folder / "usage.md").read_text()

@@ -26,6 +26,11 @@ _DENIAL_AFTER = re.compile(
     r"[*_`\"”']*(?:~~|\s+\(?(?:is|was) (?:wrong|false|incorrect|outdated|no longer|not true))",
     re.IGNORECASE,
 )
+_BECOMES = re.compile(
+    r"[\s*_`\"”']{0,9}(?:→|->|=>|⇒|(?:is |was )?(?:renamed|replaced|moved)\s+(?:to|by|with)|to"
+    r"|became|is now)[\s*_`\"“']{0,9}",
+    re.IGNORECASE,
+)
 _SENTENCE = re.compile(
     r"[^\s>*+#|-](?:[^.!?;。|\r\n]|[.!?;](?=\S)|(?<=[\w,])\r?\n(?=[ \t]{0,8}[a-z])){0,600}+"
 )
@@ -42,7 +47,10 @@ class Copy:
 def copies_in(fact: Fact, text: str, *, rewordings: bool = False) -> list[Copy]:
     """In order. What a correction above it has marked as history is no copy."""
     spans = _claimed(fact, text)
-    copies = [Copy(span, DENIED if _is_denied(text, span) else "") for span in spans]
+    copies = [
+        Copy(span, DENIED if _is_denied(text, span) or _gives_way(fact, text, span) else "")
+        for span in spans
+    ]
     if rewordings:
         copies += (Copy(span, REWORDED) for span in _outside(_reworded(fact, text), spans))
     if not copies:
@@ -106,6 +114,15 @@ def _claimed(fact: Fact, text: str) -> list[Span]:
 def _is_denied(text: str, span: Span) -> bool:
     before = text[max(span[0] - _NEARBY, 0) : span[0]]
     return bool(_DENIAL_BEFORE.search(before) or _DENIAL_AFTER.match(text, span[1]))
+
+
+def _gives_way(fact: Fact, text: str, span: Span) -> bool:
+    """As in "old → new", which tells of the change itself."""
+    if not (link := _BECOMES.match(text, span[1])):
+        return False
+    rest = text[link.end() : link.end() + len(fact.right) + _NEARBY]
+    starts = (start for truth in fact.truths for start, _ in truth.spans(rest))
+    return any(not re.search(r"\w", rest[:start]) for start in starts)
 
 
 def _reworded(fact: Fact, text: str) -> Iterator[Span]:

@@ -16,7 +16,10 @@ from recollate.suggest.note import Note
 _MOST_READ = 500_000  # characters: more than the largest real memory
 _LONGEST = 700  # a longer sentence is read in pieces, which bounds every search
 _HEADING = re.compile(r"[ >]*+#{1,6}\s")
-_STARTS_BLOCK = re.compile(r"[ \t>]*+(?:\||\*\*[^*]{1,120}+(?:(?<=[:：])\*\*|\*\*[:：])|[A-Z]{5})")
+_STARTS_BLOCK = re.compile(r"[ \t>]*+(?:\||\*\*[^*]{1,120}+(?:(?<=[:：])\*\*|\*\*[:：]))")
+_SHOUTS = re.compile(r"[ \t>]*+[A-Z]{5}")
+_SHOUTED_LABEL = re.compile(r"[ \t>]*+[A-Z][^a-z:：]{4,60}+[:：]")
+_BREAKS_OFF = re.compile(r"[a-z,][ \t]?\Z")
 _UNSPOKEN = re.compile(r"\[\[[^\[\]]{1,200}+\]\]|\]\([^()\s]{1,300}+\)|https?://\S++")
 _STRUCK = re.compile(r"~~[^~]{1,2000}+~~")
 _END = re.compile(
@@ -89,19 +92,26 @@ def blocks(body: str) -> list[Passage]:
     whole = passage(body)
     whole = Passage(0, body.replace("\n", " "), whole.prose.replace("\n", " "))
     spans: list[list[int]] = []
-    start, is_open = 0, False
+    start, is_open, above = 0, False, ""
     for line in body.split("\n"):
         end = start + len(line)
         is_fenced = not whole.prose[start:end].strip(FILLER) and not _is_inline(line)
         if is_fenced or not line.strip(" \t>"):
             is_open = False
-        elif is_open and not any(p.match(line) for p in (_HEADING, LIST_ITEM, _STARTS_BLOCK)):
+        elif is_open and not _starts_block(line, above):
             spans[-1][1] = end
         else:
             spans.append([start, end])
             is_open = not _HEADING.match(line)
-        start = end + 1
+        start, above = end + 1, line
     return [whole.part(*span) for span in spans]
+
+
+def _starts_block(line: str, above: str) -> bool:
+    """A word in capitals does, unless a sentence was merely wrapped before it."""
+    if _SHOUTS.match(line):
+        return bool(_SHOUTED_LABEL.match(line)) or not _BREAKS_OFF.search(above[-2:])
+    return any(pattern.match(line) for pattern in (_HEADING, LIST_ITEM, _STARTS_BLOCK))
 
 
 def sentences_with(body: str, *cues: Cue) -> Iterator[Passage]:
