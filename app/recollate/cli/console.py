@@ -69,7 +69,10 @@ def serve(
 ) -> None:
     """Run the console, or open the one that is running."""
     with until_stopped():
-        from recollate.curate.workspaces import open_to_serve
+        from recollate.mcp.loading import deferring_models
+
+        with deferring_models():  # the tables, which are never validated
+            from recollate.curate.workspaces import open_to_serve
         from recollate.team.founding import found_team
         from recollate.web.public import PublicUrl
 
@@ -175,9 +178,11 @@ def _run(
 ) -> None:
     from importlib.metadata import version
 
-    from recollate.mcp.loading import loading_for_good
+    from recollate.mcp.loading import deferring_models, loading_for_good
 
     with loading_for_good():
+        with deferring_models():  # its own serve only to describe the API
+            import fastapi  # noqa: F401
         from recollate.web.server import run
 
     def on_ready(address: "Address") -> None:

@@ -36,6 +36,7 @@ _BUSY_SECONDS = 60
 _PRAGMAS = (
     *("synchronous=FULL", "secure_delete=ON", "foreign_keys=ON"),
     "fullfsync=ON",  # on macOS only this reaches the disk itself
+    "cache_size=-1000",  # KiB; each connection has its own, and the system caches the file anyway
     f"journal_size_limit={64 * 2**20}",  # or the log keeps the size of the largest write
 )
 _KEPT_CONNECTIONS = 10  # any beyond these reads the schema anew for one use

@@ -44,17 +44,23 @@ def recent_text_cache(function: Function) -> Function:
 def sparse_text_cache(function: Function) -> Function:
     """For one that returns a tuple, which for most texts is empty."""
     bit = next(_bits)
+    known: dict[tuple[str, ...], Any] = {}  # no blank is in it, or its text would be kept too
+    _clearers.append(known.clear)
 
-    def unless_blank(*texts: str) -> Any:
+    def remembering(*texts: str) -> Any:
         if _blanks.get(key := hash(texts), 0) & bit:
             return ()
-        if not (found := function(*texts)):
+        if found := known.get(texts) or function(*texts):
+            if len(known) >= _MOST_ENTRIES:
+                known.clear()
+            known[texts] = found
+        else:
             if len(_blanks) >= _MOST_BLANKS:
                 _blanks.clear()
             _blanks[key] = _blanks.get(key, 0) | bit
         return found
 
-    return text_cache(cast(Function, unless_blank))
+    return cast(Function, remembering)
 
 
 class PerText(Generic[Result]):

@@ -45,7 +45,8 @@ class Rarity:
             for term, n in Counter(text).items()
         }
         length = math.hypot(*weights.values()) or 1
-        return {term: weight / length for term, weight in weights.items()}
+        scaled = {weight: weight / length for weight in weights.values()}  # many terms share one
+        return {term: scaled[weight] for term, weight in weights.items()}
 
 
 class Finder:
@@ -83,6 +84,10 @@ class Finder:
         shared = [term for term in vector if len(holders[term]) > 1]
         for term in sorted(shared, key=vector.__getitem__, reverse=True)[: self._most_terms]:
             weight = vector[term]
+            if len(holders[term]) <= self._most_holders:
+                for other in holders[term]:
+                    rough[other] += weight * self.vectors[other][term]
+                continue
             for other, its_weight in zip(*heaviest.get(term) or self._weigh(term), strict=True):
                 rough[other] += weight * its_weight
         rough.pop(place, None)
@@ -91,7 +96,7 @@ class Finder:
         return sorted(exact, key=itemgetter(1), reverse=True)[:count]
 
     def _weigh(self, term: str) -> _Holders:
-        """Only when it is asked for, which a common term seldom is."""
+        """For a common term, and only when it is asked for, which it seldom is."""
         held = [(place, self.vectors[place][term]) for place in self._holders[term]]
         held.sort(key=itemgetter(1), reverse=True)
         places, weights = zip(*held[: self._most_holders], strict=True)

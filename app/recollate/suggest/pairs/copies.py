@@ -57,7 +57,7 @@ def is_retold(a: Statement, b: Statement) -> bool:
     shorter, longer = sorted((len(a.body), len(b.body)))
     if a.is_brief or b.is_brief or longer > min(_LONGEST_RETOLD, 2 * shorter):
         return False
-    ours, theirs = (set(zip(s.words, s.words[1:], s.words[2:], strict=False)) for s in (a, b))
+    ours, theirs = (set(zip(w, w[1:], w[2:], strict=False)) for w in (a.words, b.words))
     if len(ours & theirs) > _MOST_SHARED_PHRASES * min(len(ours), len(theirs)):
         return False
     headings = [frozenset((*each.named, *each.claims[0].terms)) for each in (a, b)]

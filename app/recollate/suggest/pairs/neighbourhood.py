@@ -72,6 +72,7 @@ def neighbourhood_of(scope_id: str, statements: Sequence[Statement]) -> Neighbou
     kept = _kept(scope_id)
     found = kept.pop() if kept else None
     if found is None or not found.follow(statements):
+        del found  # or there would be two for a while
         found = Neighbourhood(statements)
     kept[:] = [found]
     return found

@@ -4,7 +4,7 @@ import hashlib
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, filterfalse
 from sys import intern
@@ -51,10 +51,15 @@ _KANA_ONLY = re.compile(r"[\u3040-\u309f]+|[的了]")
 
 @dataclass(frozen=True, slots=True)
 class Sentence:
-    text: str
+    source: str = field(repr=False)  # what it stands in; a copy of each would double the room
     offset: int
+    length: int
     terms: tuple[str, ...]  # in order, without filler and without the words that deny
     denied: Terms
+
+    @property
+    def text(self) -> str:
+        return self.source[self.offset : self.offset + self.length]
 
     @property
     def is_negative(self) -> bool:
@@ -111,7 +116,7 @@ class Statement:
         """Its summary, then the sentences of its lead."""
         return [read_sentence(self.summary), *sentences_in(self.lead)]
 
-    @cached_property
+    @property
     def words(self) -> list[str]:
         """All its terms but those of its name."""
         is_summary = 0 < len(self.description) <= _LONGEST_LEAD
@@ -159,11 +164,16 @@ class Statement:
 
 
 def sentences_in(text: str) -> list[Sentence]:
-    found = (read_sentence(piece, offset) for offset, piece in _pieces(text))
+    found = (Sentence(text, at, len(piece), *_read(piece)) for at, piece in _pieces(text))
     return [sentence for sentence in found if sentence.terms]
 
 
-def read_sentence(text: str, offset: int = 0) -> Sentence:
+def read_sentence(text: str) -> Sentence:
+    return Sentence(text, 0, len(text), *_read(text))
+
+
+def _read(text: str) -> tuple[tuple[str, ...], Terms]:
+    """Its terms, and those of them that it denies."""
     spelled = _CAPITAL_OPTION.sub("-^", unicodedata.normalize("NFKC", text)).casefold()
     for written, meant in _SPELLINGS.items():
         spelled = spelled.replace(written, meant)
@@ -173,10 +183,10 @@ def read_sentence(text: str, offset: int = 0) -> Sentence:
         spelled = f"{fronted[2]}, {fronted[1]}"
     marked = list(chain.from_iterable(map(_terms_in, spelled.split())))
     if _MARKS.isdisjoint(marked):
-        return Sentence(text, offset, tuple(marked), _NONE)
+        return tuple(marked), _NONE
     terms = tuple(filterfalse(_MARKS.__contains__, marked))
     denied = _denied(marked) if _DENIAL in marked or _BAN in marked else _NONE
-    return Sentence(text, offset, terms, denied)
+    return terms, denied
 
 
 def _denied(marked: list[str]) -> Terms:
