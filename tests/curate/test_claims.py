@@ -1,6 +1,6 @@
 import pytest
 
-from recollate.curate.claims import brings_back, claims_in, wording
+from recollate.curate.claims import brings_back, claims_in, gist_in, gist_of, wording
 
 RESET = "The staging database is reset every Monday morning."
 PNPM = "Use pnpm for every install in the storefront repo."
@@ -90,3 +90,17 @@ def test_a_light_rewording_brings_a_text_back(new, old):
 )
 def test_a_negation_or_another_value_brings_nothing_back(new, old):
     assert not is_back(new, old)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "Remember: we don't use `git branch -D`. Note that it's **not** -d.",
+        "# Steps\n\n1. Build (on port 80).\n2) Ship!\n> Per NOTES.md, we cannot wait; x != -1",
+        "The rule is that a fact: stands. Why: the team's tests - all of them | take 5% longer",
+        "不要用 npm。测试在周一运行 — café",
+    ],
+)
+def test_the_gist_of_a_text_is_that_of_its_claims(text):
+    assert gist_in(text) == gist_of(claims_in(text))

@@ -101,10 +101,7 @@ class Claim:
 
 
 def claims_in(text: str) -> list[Claim]:
-    text = _QUOTE_MARKS.sub("", unicodedata.normalize("NFKC", text)).replace("’", "'")
-    text = _HEADING.sub(r"\n\1\n", _LIST_MARK.sub("\n", _EMPHASIS.sub("", text)))
-    spelled = (_spelled(sentence) for sentence in _BOUNDARY.split(text))
-    return [Claim(sentence) for sentence in spelled if sentence]
+    return [Claim(spelled) for spelled in map(_spelled, _sentences(text)) if spelled]
 
 
 def claims_of(description: str, body: str) -> list[Claim]:
@@ -124,6 +121,14 @@ def wording(claims: Iterable[Claim]) -> tuple[str, ...]:
 
 def gist_of(claims: Iterable[Claim]) -> set[str]:
     return set[str]().union(*(claim.gist for claim in claims))
+
+
+def gist_in(text: str) -> set[str]:
+    """That of its claims. In ASCII no word depends on the next, so each is read just once."""
+    if not text.isascii():
+        return gist_of(claims_in(text))
+    words = set(" ".join(_sentences(text)).split())
+    return set(Claim(_spelled(" ".join(words))).gist)
 
 
 def overlap(ours: set[str], theirs: set[str]) -> float:
@@ -150,9 +155,15 @@ def brings_back(new_text: str, new: Sequence[Claim], old_text: str, old: Sequenc
     return is_much and not _takes_back(new_text, old_text, old)
 
 
+def _sentences(text: str) -> list[str]:
+    text = _QUOTE_MARKS.sub("", unicodedata.normalize("NFKC", text)).replace("’", "'")
+    text = _HEADING.sub(r"\n\1\n", _LIST_MARK.sub("\n", _EMPHASIS.sub("", text)))
+    return [_LEAD_IN.sub("", sentence) for sentence in _BOUNDARY.split(text)]
+
+
 def _spelled(sentence: str) -> str:
     """Punctuation within a word stays, and so does an option's case: `-d` is not `-D`."""
-    sentence = indexable(_CONTRACTION.sub(" not", _LEAD_IN.sub("", sentence)))
+    sentence = indexable(_CONTRACTION.sub(" not", sentence))
     words = [word.lstrip(_OPENERS).rstrip(_CLOSERS) for word in sentence.split()]
     folded = [word if word[:1] == "-" else word.casefold() for word in words]
     return " ".join([word for word in folded if word not in _UNSPOKEN])

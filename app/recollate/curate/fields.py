@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 
+from sqlalchemy import bindparam
 from sqlmodel import select
 
 from recollate import limits
@@ -19,6 +20,11 @@ _LIMITS = {
     "description": limits.DESCRIPTION_CHARACTERS,
     "type": limits.TYPE_CHARACTERS,
 }
+
+_NAMES = select(Memory.name).where(
+    Memory.name_key == bindparam("key"),
+    only_a_filter(Memory.source_id == bindparam("source"), PRESENT, IS_MEMORY),
+)
 
 
 class NameTaken(Conflict):
@@ -46,10 +52,6 @@ def checked(wanted: Fields, current: Fields = Fields()) -> Fields:  # noqa: B008
 def require_free_name(plan: Plan, source: Source, name: str) -> None:
     """Two memories of one name in one folder would make every [[link]] to it a guess."""
     plan.need_whole(source)
-    is_here = only_a_filter(Memory.source_id == source.id, PRESENT, IS_MEMORY)
-    query = select(Memory).where(Memory.name_key == loose_key(name), is_here)
-    for memory in plan.session.exec(query).all():
-        if memory.name == name:
-            raise NameTaken(
-                f"“{name}” is taken in {source.label}. Edit that memory, or rename yours."
-            )
+    alike = plan.session.exec(_NAMES, params={"key": loose_key(name), "source": source.id})
+    if name in alike.all():
+        raise NameTaken(f"“{name}” is taken in {source.label}. Edit that memory, or rename yours.")

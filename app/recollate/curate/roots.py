@@ -6,7 +6,7 @@ from sqlmodel import Session
 
 from recollate.errors import Invalid
 from recollate.files.paths import is_storable
-from recollate.store.scopes import team_scope
+from recollate.store.scopes import has_team
 from recollate.store.settings import get_setting
 
 ROOTS = "sources.roots"
@@ -35,7 +35,7 @@ def roots_from_environment(name: str, *, is_default: bool) -> str | None:
 
 def roots_in(session: Session) -> tuple[str, ...] | None:
     """Real paths. None for one person's workspace, whose sources may lie anywhere."""
-    if team_scope(session) is None:
+    if not has_team(session):
         return None
     folders = get_setting(session, ROOTS, "").split(os.pathsep)
     return tuple(os.path.realpath(folder) for folder in folders if folder)

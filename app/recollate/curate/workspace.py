@@ -33,7 +33,7 @@ from recollate.store import settings
 from recollate.store.database import require_own_format
 from recollate.store.safekeeping.backups import backup_lock
 from recollate.store.safekeeping.roster import NAME as ROSTER
-from recollate.store.scopes import first_person_id, team_scope
+from recollate.store.scopes import first_person_id, has_team
 from recollate.store.sight import Sight, give_sight
 from recollate.store.wiping.wipe import finish_wipe, is_wipe_pending
 
@@ -104,7 +104,7 @@ class Workspace:
         whole = self.whole
         if not whole._is_team:
             with whole.reading() as session:
-                whole._is_team = team_scope(session) is not None
+                whole._is_team = has_team(session)
         return whole._is_team
 
     @property

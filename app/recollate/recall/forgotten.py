@@ -30,11 +30,14 @@ def refuse_forgotten(
     reach: Reach, description: str, body: str, before: Document | None = None
 ) -> None:
     """`before` is the memory as it was: only what is added to that counts."""
+    conditions, newest_first = _forgotten_in(tuple(reach.caller.scope_ids))
+    if not (latest := reach.session.exec(newest_first).all()):
+        return
     already = claims_in(f"{before.description}\n\n{before.body}") if before else []
     known = set(already)
     summary, said = ([c for c in claims_in(t) if c not in known] for t in (description, body))
     added = "\n\n".join(claim.text for claim in summary + said)
-    for memory in _candidates(reach, added):
+    for memory in _candidates(reach, added, latest, conditions):
         old_body = masked_document(reach.session, reach.guard, memory).body
         old, old_text = (
             claims_of(memory.description, old_body),
@@ -60,9 +63,10 @@ def _is_only(new: Sequence[Claim], old: Sequence[Claim]) -> bool:
     return stands_alone(old) and wording(new) == wording(old)
 
 
-def _candidates(reach: Reach, text: str) -> list[Memory]:
-    conditions, latest = _forgotten_in(tuple(reach.caller.scope_ids))
-    found = list(reach.session.exec(latest)) if text else []
+def _candidates(
+    reach: Reach, text: str, latest: Sequence[Memory], conditions: Sequence[Any]
+) -> list[Memory]:
+    found = list(latest) if text else []
     if len(found) == _CANDIDATES:
         words = telling_words(text, _QUERY_WORDS)
         found += holding_words(reach.session, words, conditions, _CANDIDATES)

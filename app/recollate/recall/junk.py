@@ -4,12 +4,12 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from sqlmodel import col, select
 
 from recollate.agents.tool_index import word
-from recollate.curate.claims import Claim, claims_in, claims_of, gist_of, overlap, wording
+from recollate.curate.claims import Claim, claims_in, claims_of, gist_in, gist_of, overlap, wording
 from recollate.curate.instructions import instruction_texts
 from recollate.curate.reading import masked_document
 from recollate.errors import Refusal
@@ -28,8 +28,6 @@ _SIMILAR = 0.3
 _MOST_SIMILAR = 3
 _MOST_NAMED = 3
 _NUMBERED = re.compile(r"^[ \t>]*+\d{1,3}[.)] ", re.MULTILINE)
-_LONGEST_KEPT = 5_000  # characters
-_recent_claims = lru_cache(maxsize=128)(claims_of)
 
 
 class AddsNothing(Refusal):
@@ -40,6 +38,24 @@ class AddsNothing(Refusal):
     def __init__(self, message: str, originals: Sequence[Memory] = ()) -> None:
         super().__init__(message)
         self.keys = [memory.key for memory in originals]
+
+
+class _Neighbour:
+    """A stored memory. Its gist is quickly had, and mostly tells enough."""
+
+    def __init__(self, memory: Memory, body: str) -> None:
+        self.memory = memory
+        self.summary = gist_in(memory.description)
+        self.gist = self.summary | gist_in(body)
+        self._body = body
+
+    @cached_property
+    def claims(self) -> list[Claim]:
+        return claims_of(self.memory.description, self._body)
+
+    @cached_property
+    def all_said(self) -> list[Claim]:
+        return claims_in(self.memory.description) + self.claims
 
 
 @dataclass(frozen=True)
@@ -56,7 +72,7 @@ class Offer:
         return claims_of(self.description, Document(self.body, "").body)
 
     @cached_property
-    def neighbours(self) -> list[tuple[Memory, list[Claim]]]:
+    def neighbours(self) -> list[_Neighbour]:
         """Stored memories that share its words, and those that the caller has just read."""
         session, in_reach = self.reach.session, (*self.reach.conditions, PRESENT_OR_RETIRED)
         found = self._candidates(in_reach)
@@ -65,18 +81,17 @@ class Offer:
             found += session.exec(select(Memory).where(*in_reach, recent))
         others = {m.key: m for m in found if not (self.own and m.key == self.own.key)}
         fetch_ahead(session, (memory.version_id for memory in others.values()))
-        return [(m, _claims_of(m.description, self._body_of(m))) for m in others.values()]
+        return [_Neighbour(memory, self._body_of(memory)) for memory in others.values()]
 
     def refuse_repeat(self, scope: Scope) -> None:
         """A memory does not make a copy in a wider scope needless: the others there lack it."""
         scope_ids = self.reach.caller.scopes_covering(scope)
-        stored = [(m, c) for m, c in self.neighbours if m.scope_id in scope_ids]
+        stored = [each for each in self.neighbours if each.memory.scope_id in scope_ids]
         if not (whole := wording(self.claims)):
             return
-        for memory, claims in stored:
-            said = self._all_said_by(memory, claims)
-            if whole == wording(claims) or self._is_within(self.claims, said):
-                raise self._repeats([memory])
+        for each in filter(self._may_repeat, stored):
+            if whole == wording(each.claims) or self._is_within(self.claims, each.all_said):
+                raise self._repeats([each.memory])
         if pasted := self._pasted_listing():
             raise self._repeats(pasted)
         unsaid, files = self.claims, []
@@ -91,20 +106,27 @@ class Offer:
                 f"Not saved: it only repeats {', '.join(files)}, which agents load anyway."
             )
         read, new = set(self._just_read), set(unsaid)
-        originals = [(m, self._all_said_by(m, c)) for m, c in stored if m.key in read]
+        originals = [(each.memory, each.all_said) for each in stored if each.memory.key in read]
         if self._is_within(unsaid, [claim for _, said in originals for claim in said]):
             raise self._repeats([memory for memory, said in originals if not new.isdisjoint(said)])
 
     def similar(self) -> list[Memory]:
-        ours = gist_of(claims_in(self.description) + self.claims)
+        ours = gist_in(self.description) | self._gist
         scores = [
-            (max(overlap(ours, summary), overlap(ours, summary | gist_of(claims))), memory)
-            for memory, claims in self.neighbours
-            if memory.status == Status.NORMAL
-            for summary in [gist_of(claims_in(memory.description))]
+            (max(overlap(ours, each.summary), overlap(ours, each.gist)), each.memory)
+            for each in self.neighbours
+            if each.memory.status == Status.NORMAL
         ]
         best = sorted(scores, key=lambda each: -each[0])[:_MOST_SIMILAR]
         return [memory for score, memory in best if score >= _SIMILAR]
+
+    @cached_property
+    def _gist(self) -> set[str]:
+        return gist_of(self.claims)
+
+    def _may_repeat(self, neighbour: _Neighbour) -> bool:
+        """Outside ASCII, the same words have another gist where sentences are broken otherwise."""
+        return self._gist <= neighbour.gist or not all(c.text.isascii() for c in self.claims)
 
     @cached_property
     def _just_read(self) -> Sequence[int]:
@@ -132,9 +154,6 @@ class Offer:
     def _body_of(self, memory: Memory) -> str:
         return masked_document(self.reach.session, self.reach.guard, memory).body
 
-    def _all_said_by(self, memory: Memory, claims: list[Claim]) -> list[Claim]:
-        return claims_in(memory.description) + claims
-
     def _repeats(self, originals: Sequence[Memory]) -> AddsNothing:
         lines = [
             self.reach.entry(memory, needs_id=True).described
@@ -146,12 +165,6 @@ class Offer:
         advice = "use memory_feedback" if is_living else "ask the user"
         heading = f"Not saved: this is already stored. To say that it still holds, {advice}."
         return AddsNothing("\n".join([heading, *lines]), originals)
-
-
-def _claims_of(description: str, body: str) -> list[Claim]:
-    """An agent's saves keep meeting the same neighbours."""
-    read = _recent_claims if len(description) + len(body) <= _LONGEST_KEPT else claims_of
-    return list(read(description, body))
 
 
 def telling_words(text: str, count: int) -> list[str]:

@@ -53,8 +53,9 @@ def search(workspace: Workspace, caller: Caller, query: str, limit: int) -> str:
             return "No memory matches. Try fewer or other words, or see memory_index."
         lines = ["No memory holds all the words. These hold some:"] * (hits.matched == "some")
         highlighter = Highlighter(hits.words)
-        fetch_ahead(reach.session, (memory.version_id for memory in hits.memories))
-        for entry in reach.entries(hits.memories[:limit]):
+        shown = hits.memories[:limit]
+        fetch_ahead(reach.session, (memory.version_id for memory in shown))
+        for entry in reach.entries(shown):
             lines.append(entry.described)
             body = masked_document(reach.session, reach.guard, entry.memory).body
             if snippet := highlighter.snippet(body) or highlighter.opening(body):

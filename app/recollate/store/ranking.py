@@ -34,6 +34,8 @@ _HAS_COME = col(Memory.valid_from) < cast(func.strftime("%s", "now"), Integer) +
 FRESH_SINCE = func.max(
     case((_HAS_COME, Memory.valid_from), else_=Memory.born), func.coalesce(Memory.confirmed, 0)
 )
+_DOUBTS = col(Memory.disliked) + func.json_array_length(Memory.reasons)
+STANDING = FRESH_SINCE, Memory.liked, _DOUBTS, Memory.last_used, Memory.pinned  # as in a Hit
 
 
 def confidence(memory: Memory) -> float:
@@ -42,13 +44,12 @@ def confidence(memory: Memory) -> float:
 
 def weight(now: Any) -> Any:
     """What a match is multiplied by, as SQL."""
-    doubts = col(Memory.disliked) + func.json_array_length(Memory.reasons)
     # Where reads are not measured, there is no telling disuse.
     idle_since = func.max(FRESH_SINCE, func.coalesce(Memory.last_used, now))
     by_age = _decayed(func.max(now - FRESH_SINCE, 0), _FRESHNESS_SHARE) * _decayed(
         func.max(now - idle_since, 0), _FADING_SHARE
     )
-    return (0.5 + _confidence(col(Memory.liked), doubts)) * case(
+    return (0.5 + _confidence(col(Memory.liked), _DOUBTS)) * case(
         (col(Memory.pinned), 1.0), else_=by_age
     )
 
@@ -68,38 +69,37 @@ def weight_now() -> Any:
 
 
 class Hit(NamedTuple):
-    memory: Memory
+    """A row of the search's statement, so that only the memories that are shown are loaded."""
+
+    key: int
     by_name: int
     match: float
+    fresh_since: float
+    liked: int
+    doubts: int
+    last_used: float | None
+    pinned: bool
+
+    @property
+    def merits(self) -> tuple[float, ...]:
+        return _confidence(self.liked, self.doubts), self.last_used or 0, self.pinned
 
 
 def newer_first(hits: list[Hit]) -> list[Hit]:
     """Of two matches that only their length tells apart, the newer fact wins."""
-    ordered: list[_Rival] = []
-    for rival in map(_rival, hits):
+    ordered: list[Hit] = []
+    for hit in hits:
         place = len(ordered)
-        while place and _overtakes(rival, ordered[place - 1]):
+        while place and _overtakes(hit, ordered[place - 1]):
             place -= 1
-        ordered.insert(place, rival)
-    return [rival.hit for rival in ordered]
+        ordered.insert(place, hit)
+    return ordered
 
 
-class _Rival(NamedTuple):
-    hit: Hit
-    fresh_since: float
-    merits: tuple[float, ...]
-
-
-def _rival(hit: Hit) -> _Rival:
-    memory = hit.memory
-    merits = confidence(memory), memory.last_used or 0, memory.pinned
-    return _Rival(hit, fresh_since(memory), merits)
-
-
-def _overtakes(ours: _Rival, above: _Rival) -> bool:
+def _overtakes(ours: Hit, above: Hit) -> bool:
     return (
-        ours.hit.by_name == above.hit.by_name
-        and ours.hit.match >= _EQUAL_MATCH * above.hit.match
+        ours.by_name == above.by_name
+        and ours.match >= _EQUAL_MATCH * above.match
         and ours.fresh_since > above.fresh_since
         and all(map(ge, ours.merits, above.merits))
     )

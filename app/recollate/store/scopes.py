@@ -10,7 +10,7 @@ from recollate.errors import Ambiguous, NotFound
 from recollate.files.git import checkout_of
 from recollate.files.paths import is_storable, is_within
 from recollate.files.remotes import named_remote
-from recollate.store.database import chunks
+from recollate.store.database import chunks, core_rows
 from recollate.store.held_tables import HeldSave
 from recollate.store.sight import sight_of
 from recollate.store.suggestion_tables import StaleScope
@@ -30,6 +30,7 @@ USER = "user"
 TEAM = "team"
 _WIDEST_FIRST = col(Scope.kind).desc(), col(Scope.name).collate("NOCASE")
 _TEAM_WIDE = select(Scope).where(Scope.kind == ScopeKind.TEAM)
+_TEAM_WIDE_ID = select(Scope.id).where(Scope.kind == ScopeKind.TEAM)
 _SOURCES = select(Source).where(col(Source.id).in_(bindparam("ids"))).order_by(col(Source.id))
 _MARKS = select(Scope.id, func.random())
 _MARK_ALL, _MARK_SOME = (
@@ -57,6 +58,11 @@ def user_scope(session: Session) -> Scope:
 
 def team_scope(session: Session) -> Scope | None:
     return session.exec(_TEAM_WIDE).first()
+
+
+def has_team(session: Session) -> bool:
+    """Whatever the sight."""
+    return bool(core_rows(session, _TEAM_WIDE_ID))
 
 
 def widest_scope(session: Session) -> Scope:

@@ -138,8 +138,8 @@ def search_memories(
     if not found and len(words) > 1 and not (start and search.matches("all", 1, 0)):
         found = search.matches("some", count, start)
         matched = "some"
-    memories = by_keys(session, [key for key, *_ in found])
-    hits = [ranking.Hit(memories[key], *scores) for key, *scores in found]
     if order is None and not start:
-        hits[:_REORDERED] = ranking.newer_first(hits[:_REORDERED])
-    return Hits([hit.memory for hit in hits[offset - start :][:limit]], matched, words)
+        found[:_REORDERED] = ranking.newer_first(found[:_REORDERED])
+    keys = [hit.key for hit in found[offset - start :][:limit]]
+    memories = by_keys(session, keys)
+    return Hits([memories[key] for key in keys], matched, words)

@@ -52,8 +52,9 @@ class Search:
     bodies: bool
     order: Order | None
 
-    def matches(self, need: Literal["all", "some"], limit: int | None, offset: int) -> list[Any]:
-        """Each one's key, how well its name fits, and how well its words do."""
+    def matches(
+        self, need: Literal["all", "some"], limit: int | None, offset: int
+    ) -> list[ranking.Hit]:
         phrases = [word.phrase for word in self.words if word.phrase]
         literals = [self._holds(word.literal) for word in self.words if word.literal]
         if not literals:
@@ -78,7 +79,7 @@ class Search:
             "last_place": offset + (limit or 0) - 1,
             "weighed": min(offset + (limit or 0), 2**31) * _WEIGHED_FOR_A_PLACE,
         }
-        return list(self.session.execute(ranked, values))
+        return list(map(ranking.Hit._make, self.session.execute(ranked, values)))
 
     def _expression(self, phrases: str) -> str:
         return f"({phrases})" if self.bodies else f"- body : ({phrases})"
@@ -113,7 +114,7 @@ def _by_phrases(wanted: MemoryFilter, order: Order | None, *, has_limit: bool) -
 def _ranked(query: Any, fit: Any, wanted: MemoryFilter, order: Order | None) -> Any:
     best = _BY_NAME, fit * ranking.weight_now(), ranking.FRESH_SINCE, col(Memory.key)
     rank = ordering(wanted.shelf, order) if order else [each.desc() for each in best]
-    query = query.add_columns(_BY_NAME, fit).order_by(*rank)
+    query = query.add_columns(_BY_NAME, fit, *ranking.STANDING).order_by(*rank)
     return query.limit(bindparam("limit")).offset(bindparam("offset"))
 
 

@@ -13,6 +13,10 @@ SALT = "salt"
 DISCOVERY_PROBLEMS = "discovery_problems"
 GENERATION = "generation"
 _VALUE = select(Setting.value).where(Setting.name == bindparam("name"))
+_COUNT_UP = (
+    "INSERT INTO setting (name, value) VALUES (?, 1) "
+    "ON CONFLICT (name) DO UPDATE SET value = value + 1"
+)
 
 
 def get_setting(session: Session, name: str, default: Any = None) -> Any:
@@ -30,4 +34,6 @@ def generation(session: Session) -> int:
 
 
 def announce(session: Session) -> None:
-    put_setting(session, GENERATION, generation(session) + 1)
+    if session.autoflush:
+        session.flush()
+    session.connection().exec_driver_sql(_COUNT_UP, (GENERATION,))

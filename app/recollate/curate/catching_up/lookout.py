@@ -63,9 +63,12 @@ class Lookout:
         seen = self._seen.get(source.id)
         if seen is None or time.monotonic() - seen.time > _TRUSTED_SECONDS:
             return False
-        if _bounds(seen.source) != _bounds(source) or not _hold(seen.others):
+        if seen.source is not source and _bounds(seen.source) != _bounds(source):
             return False
-        if seen.named != matching(source.path, source.patterns or (), source.boundary):
+        if not _hold(seen.others):
+            return False
+        patterns = source.patterns
+        if patterns and seen.named != matching(source.path, patterns, source.boundary):
             return False
         if len(seen.files) < _MANY_FILES:
             return _hold(seen.files)
