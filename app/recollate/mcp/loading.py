@@ -4,17 +4,23 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from pydantic import BaseModel
+from pydantic import BaseModel, TypeAdapter
+
+# An adapter has no default configuration to set. Should pydantic drop this, only time is lost.
+_DEFERS = "_defer_build"
+_AS_CONFIGURED = getattr(TypeAdapter, _DEFERS, False)
 
 
 @contextmanager
 def deferring_models() -> Iterator[None]:
     """Those defined meanwhile build their validators at first use: a session uses a handful."""
     BaseModel.model_config["defer_build"] = True
+    setattr(TypeAdapter, _DEFERS, True)
     try:
         yield
     finally:
         BaseModel.model_config.pop("defer_build", None)
+        setattr(TypeAdapter, _DEFERS, _AS_CONFIGURED)
 
 
 @contextmanager

@@ -2,7 +2,6 @@
 
 import time
 from functools import cache
-from operator import ge
 from typing import Any, NamedTuple
 
 from sqlalchemy import Integer, case, cast, func, literal_column
@@ -34,8 +33,6 @@ _HAS_COME = col(Memory.valid_from) < cast(func.strftime("%s", "now"), Integer) +
 FRESH_SINCE = func.max(
     case((_HAS_COME, Memory.valid_from), else_=Memory.born), func.coalesce(Memory.confirmed, 0)
 )
-_DOUBTS = col(Memory.disliked) + func.json_array_length(Memory.reasons)
-STANDING = FRESH_SINCE, Memory.liked, _DOUBTS, Memory.last_used, Memory.pinned  # as in a Hit
 
 
 def confidence(memory: Memory) -> float:
@@ -49,9 +46,7 @@ def weight(now: Any) -> Any:
     by_age = _decayed(func.max(now - FRESH_SINCE, 0), _FRESHNESS_SHARE) * _decayed(
         func.max(now - idle_since, 0), _FADING_SHARE
     )
-    return (0.5 + _confidence(col(Memory.liked), _DOUBTS)) * case(
-        (col(Memory.pinned), 1.0), else_=by_age
-    )
+    return (0.5 + _confidence_now()) * case((col(Memory.pinned), 1.0), else_=by_age)
 
 
 def most_weight(born: Any) -> Any:
@@ -61,11 +56,25 @@ def most_weight(born: Any) -> Any:
 
 @cache
 def weight_now() -> Any:
-    """Rendered once: building it for each search took longer than the search."""
-    rendered = weight(_NOW).compile(
-        dialect=sqlite.dialect(), compile_kwargs={"literal_binds": True}
-    )
-    return literal_column(f"({rendered})")
+    return _rendered(weight(_NOW))
+
+
+@cache
+def standing() -> tuple[Any, ...]:
+    """The last columns of a `Hit`."""
+    last_used = func.coalesce(Memory.last_used, 0)
+    return tuple(map(_rendered, (FRESH_SINCE, _confidence_now(), last_used, col(Memory.pinned))))
+
+
+def _confidence_now() -> Any:
+    doubts = col(Memory.disliked) + func.json_array_length(Memory.reasons)
+    return _confidence(col(Memory.liked), doubts)
+
+
+def _rendered(expression: Any) -> Any:
+    """Once: building it for each search took longer than the search."""
+    text = expression.compile(dialect=sqlite.dialect(), compile_kwargs={"literal_binds": True})
+    return literal_column(f"({text})")
 
 
 class Hit(NamedTuple):
@@ -75,14 +84,9 @@ class Hit(NamedTuple):
     by_name: int
     match: float
     fresh_since: float
-    liked: int
-    doubts: int
-    last_used: float | None
+    confidence: float
+    last_used: float
     pinned: bool
-
-    @property
-    def merits(self) -> tuple[float, ...]:
-        return _confidence(self.liked, self.doubts), self.last_used or 0, self.pinned
 
 
 def newer_first(hits: list[Hit]) -> list[Hit]:
@@ -101,7 +105,9 @@ def _overtakes(ours: Hit, above: Hit) -> bool:
         ours.by_name == above.by_name
         and ours.match >= _EQUAL_MATCH * above.match
         and ours.fresh_since > above.fresh_since
-        and all(map(ge, ours.merits, above.merits))
+        and ours.confidence >= above.confidence
+        and ours.last_used >= above.last_used
+        and ours.pinned >= above.pinned
     )
 
 

@@ -114,7 +114,7 @@ def _by_phrases(wanted: MemoryFilter, order: Order | None, *, has_limit: bool) -
 def _ranked(query: Any, fit: Any, wanted: MemoryFilter, order: Order | None) -> Any:
     best = _BY_NAME, fit * ranking.weight_now(), ranking.FRESH_SINCE, col(Memory.key)
     rank = ordering(wanted.shelf, order) if order else [each.desc() for each in best]
-    query = query.add_columns(_BY_NAME, fit, *ranking.STANDING).order_by(*rank)
+    query = query.add_columns(_BY_NAME, fit, *ranking.standing()).order_by(*rank)
     return query.limit(bindparam("limit")).offset(bindparam("offset"))
 
 
