@@ -3,7 +3,7 @@
 import time
 from typing import Any
 
-from sqlalchemy import func
+from sqlalchemy import bindparam, func
 from sqlmodel import Session, col, select
 
 from recollate import limits
@@ -40,6 +40,19 @@ _CAUSES = {
     RiskKind.COMMAND: "adds a command",
     RiskKind.URL: "adds a URL",
 }
+
+_IS_NEW = col(HeldSave.operation) == Operation.CREATE
+_UNAPPROVED = (
+    select(HeldSave.id, HeldSave.name)
+    .where(
+        HeldSave.state != HeldState.APPROVED,
+        HeldSave.source_id == bindparam("source"),
+        HeldSave.author == bindparam("author"),
+        col(HeldSave.token_id).is_not_distinct_from(bindparam("token")),
+    )
+    .order_by(col(HeldSave.id))
+)
+_UNAPPROVED_NEW = _UNAPPROVED.where(_IS_NEW)
 
 
 class Held(Refusal):
@@ -105,20 +118,15 @@ def _is_superseded(step: Step) -> bool:
 
 def _earlier_saves(session: Session, held: HeldSave) -> list[HeldSave]:
     """Of the same agent, to the same memory or name."""
-    is_new = col(HeldSave.operation) == Operation.CREATE
-    same_target = (
-        (col(HeldSave.memory_key) == held.memory_key) & ~is_new if held.memory_key else is_new
+    query = (
+        _UNAPPROVED.where(HeldSave.memory_key == held.memory_key, ~_IS_NEW)
+        if held.memory_key
+        else _UNAPPROVED_NEW
     )
-    query = select(HeldSave.id, HeldSave.name).where(
-        HeldSave.state != HeldState.APPROVED,
-        same_target,
-        HeldSave.source_id == held.source_id,
-        HeldSave.author == held.author,
-        HeldSave.token_id == held.token_id,
-    )
+    whose = {"source": held.source_id, "author": held.author, "token": held.token_id}
     return [
         session.get_one(HeldSave, held_id)
-        for held_id, name in session.exec(query.order_by(col(HeldSave.id))).all()
+        for held_id, name in session.exec(query, params=whose).all()
         if held.memory_key or loose_key(name) == loose_key(held.name)
     ]
 

@@ -2,8 +2,9 @@
 
 import math
 import re
+from array import array
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import MutableSequence, Sequence
 from itertools import chain
 from operator import itemgetter
 
@@ -56,7 +57,7 @@ class Finder:
         self.vectors: list[Vector] = []
         self._most_terms = round(effort * _TERMS_ASKED)
         self._most_holders = round(effort * _HOLDERS_KEPT)
-        self._holders: defaultdict[str, list[int]] = defaultdict(list)
+        self._holders: defaultdict[str, MutableSequence[int]] = defaultdict(lambda: array("I"))
         self._heaviest: dict[str, _Holders] = {}
         for vector in all_vectors:
             self.add(vector)

@@ -22,11 +22,12 @@ class Neighbourhood:
         distinct = list(dict.fromkeys(statements))
         texts = list(map(_terms, distinct))
         self._rarity = Rarity(texts)
-        effort = _EFFORT_IF_LARGE if len(texts) > _LARGE else 1
-        self._finder = Finder(list(map(self._rarity.vector, texts)), effort)
+        vectors = list(map(self._rarity.vector, texts))
+        del texts  # the finder takes their room
+        self._finder = Finder(vectors, _EFFORT_IF_LARGE if len(distinct) > _LARGE else 1)
         self._places = {statement: place for place, statement in enumerate(distinct)}
-        self._near = {at: self._finder.nearest(at, _NEIGHBOURS) for at in range(len(texts))}
-        self._changes_left = _MOST_CHANGED * len(texts)
+        self._near = {at: self._finder.nearest(at, _NEIGHBOURS) for at in range(len(distinct))}
+        self._changes_left = _MOST_CHANGED * len(distinct)
 
     def near(self, statements: Sequence[Statement]) -> Near:
         """By their places in `statements`, which are those that it holds."""
