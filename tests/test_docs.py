@@ -5,7 +5,7 @@ from pathlib import Path
 
 import typer
 
-from recollate.cli.main import app
+from recollate.cli.main import build_app
 from recollate.curate.preferences import PREFERENCES, Number
 from recollate.mcp.server import build_server
 from recollate.suggest.registry import RULES
@@ -57,7 +57,7 @@ def generated(mark, table):
 
 
 def test_the_reference_lists_every_command_and_setting_as_it_is():
-    commands = "".join(command_rows(typer.main.get_command(app)))
+    commands = "".join(command_rows(typer.main.get_command(build_app())))
     tables = {
         "commands": "| Command | Does |\n|---|---|\n" + commands,
         "settings": "| Name | Default | Meaning |\n|---|---|---|\n" + "".join(setting_rows()),

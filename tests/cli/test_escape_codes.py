@@ -13,7 +13,7 @@ import httpx
 import pytest
 from typer.main import get_command
 
-from recollate.cli.main import app, main
+from recollate.cli.main import build_app, main
 from recollate.cli.terminal import confirm
 from tests.console import eventually
 from tests.home import note, write
@@ -109,7 +109,7 @@ def at_a_terminal():
 
 
 def all_commands():
-    for name, command in get_command(app).commands.items():
+    for name, command in get_command(build_app()).commands.items():
         yield from [f"{name} {each}" for each in getattr(command, "commands", ())] or [name]
 
 

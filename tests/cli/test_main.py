@@ -7,7 +7,7 @@ import pytest
 import typer
 
 from recollate.cli import terminal
-from recollate.cli.main import app, with_command
+from recollate.cli.main import build_app, with_command
 from tests.home import note, write
 
 COMMAND = [sys.executable, "-m", "recollate"]
@@ -34,7 +34,7 @@ def test_serve_runs_when_no_command_is_named(given, meant):
 
 
 def test_every_command_has_help_and_takes_json():
-    for name, entry in typer.main.get_command(app).commands.items():
+    for name, entry in typer.main.get_command(build_app()).commands.items():
         assert entry.help, name
         for command in getattr(entry, "commands", {name: entry}).values():
             assert command.help, name

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 import typer
 
-from recollate.cli.main import app
+from recollate.cli.main import build_app
 from recollate.connect.launch import Launch
 from recollate.curate.workspace import Workspace
 from recollate.errors import NotFound
@@ -38,7 +38,7 @@ def test_every_command_takes_the_option():
         for command in group.commands.values():
             yield from commands(command) if hasattr(command, "commands") else [command]
 
-    for command in commands(typer.main.get_command(app)):
+    for command in commands(typer.main.get_command(build_app())):
         assert sum("--workspace" in each.opts for each in command.params) == 1, command.name
 
 

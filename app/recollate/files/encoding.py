@@ -15,7 +15,7 @@ _BOMS = (
 )
 _TITLES = {"cp1252": "Windows-1252"}
 # In Windows-1252 a word's last letter and the mark after it, as in CAFÉ”, can be valid UTF-8.
-_SURELY_UTF8 = re.compile(
+_SURELY_UTF8 = (
     "[\x80-\udc7f\udd00-\U0010ffff](?:(?<=[\x80-\xff\u2000-\u2fff])|(?<![A-Za-z].)|(?=[A-Za-z]))"
 )
 
@@ -67,7 +67,7 @@ def decode(data: bytes) -> tuple[str, Encoding]:
         if encoding.name != "utf-8":
             raise NotText(f"It is not valid {encoding.title} at byte {error.start}.") from None
         text = data[len(encoding.bom) :].decode("utf-8", "surrogateescape")
-        if not encoding.bom and not _SURELY_UTF8.search(text):
+        if not encoding.bom and not re.search(_SURELY_UTF8, text):
             encoding = Encoding("cp1252")
             text = data.decode("cp1252", "surrogateescape")
     if "\0" in text:

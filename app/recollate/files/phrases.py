@@ -17,8 +17,7 @@ _UNSPACED = (
 )
 _LETTER = rf"[^\W_{_UNSPACED}]"
 _ACCENT = r"[\u0300-\u036f]"
-_TOKEN = re.compile(rf"{_LETTER}++|\s++|.", re.DOTALL)
-_IS_LETTER, _IS_UNSPACED = re.compile(_LETTER), re.compile(f"[{_UNSPACED}]")
+_TOKEN = rf"(?s){_LETTER}++|\s++|."  # not compiled here, or every start would wait for it
 # Each stands for one character, so that a span fits the text before and after.
 _LOOK_ALIKES = {
     **dict.fromkeys(map(ord, "‘’‚‛ʼ"), "'"),
@@ -79,24 +78,24 @@ class Phrase:
 
     @cached_property
     def _longest_words(self) -> list[str]:
-        words = dict.fromkeys(_TOKEN.findall(comparable(self.text)))
+        words = dict.fromkeys(re.findall(_TOKEN, comparable(self.text)))
         return sorted(filter(str.isalnum, words), key=len, reverse=True)[:4]
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
-        tokens = _TOKEN.findall(self.text)
-        parts = [_WORD_START if _IS_LETTER.match(tokens[0]) else "", _spellings(tokens[0])]
+        tokens = re.findall(_TOKEN, self.text)
+        parts = [_WORD_START if re.match(_LETTER, tokens[0]) else "", _spellings(tokens[0])]
         for at, (before, token) in enumerate(pairwise(tokens), 1):
             neighbours = tokens[at - 1 : at + 2] if token == " " else (before, token)
             # Scripts without spaces wrap anywhere, and set Latin words apart or not.
-            is_open = any(map(_IS_UNSPACED.match, neighbours))
+            is_open = any(re.match(f"[{_UNSPACED}]", each) for each in neighbours)
             if token == " ":
                 parts.append(_OPEN_GAP if is_open else _GAP)
             else:
                 if before != " ":
                     parts.append(_OPEN_GAP if is_open else _MARKS)
                 parts.append(_spellings(token))
-        parts.append(_WORD_END if _IS_LETTER.match(tokens[-1]) else "")
+        parts.append(_WORD_END if re.match(_LETTER, tokens[-1]) else "")
         return re.compile("".join(parts), self._flags)
 
 

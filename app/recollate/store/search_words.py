@@ -10,9 +10,9 @@ _CJK = (
     "\u0e00-\u0e7f\u1100-\u11ff\u3005-\u3007\u3040-\u30ff\u3130-\u318f\u3400-\u4dbf"
     "\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003134f"
 )
-_CJK_CHARACTER = re.compile(f"([{_CJK}])")
+_CJK_CHARACTER = f"[{_CJK}]"  # compiled when it is first needed, since that takes milliseconds
 # SQLite's tokenizer takes emoji newer than its tables for letters, and joins them to a word.
-_SET_APART = re.compile(f"([{_CJK}\u20ba-\u20cf\u23f4-\u23ff\U0001f000-\U0001faff])")
+_SET_APART = f"([{_CJK}\u20ba-\u20cf\u23f4-\u23ff\U0001f000-\U0001faff])"
 _TOKEN = re.compile(r"[^\W_]+")
 # The tokenizer drops these, but `C++`, `C#` and `$HOME` mean nothing without them.
 _SYMBOL = re.compile(r"[+#$%&=<>@^|~]")
@@ -24,7 +24,7 @@ def indexable(text: str) -> str:
     """With each character of scripts that use no spaces set apart, as a token of its own."""
     if text.isascii():
         return text
-    return _SET_APART.sub(r" \1 ", unicodedata.normalize("NFC", text))
+    return re.sub(_SET_APART, r" \1 ", unicodedata.normalize("NFC", text))
 
 
 @dataclass(frozen=True)
@@ -58,14 +58,15 @@ class Word:
         letter = rf"(?-i:[^\W_{unspaced}])"
         if self.literal:
             return re.escape(self.text.strip(_AROUND_A_WORD) or self.text)
-        start = "" if _CJK_CHARACTER.match(self.tokens[0]) else f"(?<!{letter})"
-        is_open = self.is_prefix or _CJK_CHARACTER.match(self.tokens[-1])
+        tokens = self.tokens
+        start = "" if has_cjk(tokens[0][0]) else f"(?<!{letter})"
+        is_open = self.is_prefix or has_cjk(tokens[-1][0])
         end = "" if is_open else f"(?!{letter})"
-        return start + r"[\W_]{0,8}".join(map(re.escape, self.tokens)) + end
+        return start + r"[\W_]{0,8}".join(map(re.escape, tokens)) + end
 
 
 def has_cjk(text: str) -> bool:
-    return not text.isascii() and _CJK_CHARACTER.search(text) is not None
+    return not text.isascii() and re.search(_CJK_CHARACTER, text) is not None
 
 
 def plain_words(text: str) -> list[str]:
