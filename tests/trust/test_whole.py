@@ -70,7 +70,7 @@ def test_disk_search_history_and_agents_agree_after_any_actions(effort, figures)
     totals, effects = Counter(), Counter()
     budget = settings(
         max_examples=effort.pick(quick=1, long=4),
-        stateful_step_count=effort.pick(quick=85, long=100),
+        stateful_step_count=100,
         database=None,
         deadline=None,
         phases=[Phase.generate],  # a failure comes with its trail; shrinking would take minutes

@@ -52,7 +52,7 @@ def save_a_checkpoint(run):
 
 
 def restore_a_checkpoint(run):
-    saved, within = run.pick(run.model.checkpoints), run.pick([None, None, *SCOPES])
+    saved, within = run.pick(run.model.checkpoints), run.pick([None, None, *run.model.in_use()])
     places = [place for place in SCOPES if within is None or SCOPES[place] == SCOPES[within]]
     wanted = run.model.at_checkpoint(saved, places)
     call = run.do(checkpoint.restore_checkpoint, saved, within and run.source(within).scope_id)

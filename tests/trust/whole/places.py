@@ -32,7 +32,7 @@ def remove_a_folder_and_add_it_again(run):
         run.write_with_pointer(late)
         add_folder(run.home.workspace, folder)
 
-    run.step(call, {**notes, NEW: late}, by="")
+    run.step(call, {**notes, NEW: late}, by="")  # by any: they are found, not made
 
 
 def take_stranded_memory_along(run):
