@@ -4,6 +4,7 @@ import pytest
 
 from recollate.curate.forget import forget
 from recollate.curate.pin import pin, unpin
+from recollate.curate.unforget import unforget
 from recollate.errors import Conflict, Invalid
 from tests.home import append, note, read, write
 
@@ -50,3 +51,15 @@ def test_neither_an_index_nor_a_forgotten_memory_can_be_pinned(home):
     with pytest.raises(Invalid):
         home.do(pin, home.ids(folder / "MEMORY.md"))
     assert not home.memory("b").pinned
+
+
+def test_a_pinned_memory_comes_back_to_the_top_though_the_line_below_it_has_changed(home):
+    index = home.remember("a", "b", "c", "d") / "MEMORY.md"
+    write(index, "- [a](a.md), [b](b.md)\n- [c](c.md)\n- [d](d.md)\n")
+    home.catch_up()
+    a, c, d = home.ids("a", "c", "d")
+    home.do(pin, [c])
+    home.do(forget, [c, a], confirmed=True)
+    home.do(pin, [d])
+    home.do(unforget, [c])
+    assert order(index) == "cdb"

@@ -11,7 +11,7 @@ from recollate.curate.writing.plan import Plan
 from recollate.curate.writing.step import Step, index_of
 from recollate.files.encoding import text_of
 from recollate.files.paths import fold, stem_of
-from recollate.files.pointer_order import put_back
+from recollate.files.pointer_order import is_at_top, lifted, put_back
 from recollate.files.pointers import Index, Pointer, pointer_line
 from recollate.store import history, links, memories
 from recollate.store.database import chunks
@@ -135,14 +135,20 @@ def put_back_from(
 
     index = step.index
     spelled = as_written(earlier, paths) | as_written(index, paths)
-    pinned = pinned_paths(plan, step.after.source_id) - spelled
-    step.index = put_back(index, earlier, spelled, older, pinned)
+    pinned = pinned_paths(plan, step.after.source_id)
+    index = put_back(index, earlier, spelled, older, pinned - spelled)
+    if index.text != earlier.text:  # its neighbours may have led it to its place before the pin
+        for path in sorted(pinned & spelled):
+            index = index if is_at_top(index, {path}, pinned) else lifted(index, {path})
+    step.index = index
 
 
 def pinned_paths(plan: Plan, source_id: int) -> set[str]:
     """As they will be once the plan is carried out."""
     query = select(Memory.path).where(Memory.source_id == source_id, col(Memory.pinned))
     pinned = set(plan.session.exec(query.where(memories.PRESENT)))
+    here = (step.after for step in plan.steps if step.after.source_id == source_id)
+    pinned |= {after.path for after in here if after.pinned and after.present}
     return pinned - {step.after.path for step in plan.steps if not step.after.pinned}
 
 
