@@ -1,5 +1,7 @@
 """Reverts, checkpoints, purges, and decisions on suggestions and on what agents did."""
 
+from pathlib import Path
+
 from sqlmodel import select
 
 from recollate.curate import checkpoint
@@ -75,7 +77,9 @@ def purge_one(run):
 
 
 def _suggestions(run, **wanted):
+    """Those about the notes and their indexes."""
     found = run.home.suggestions(doubtful=None, **wanted)
+    found = [each for each in found if all(run.place_of(Path(path)) for path in each.paths)]
     return sorted(found, key=lambda each: (each.rule, [path.split("/")[-1] for path in each.paths]))
 
 
