@@ -34,7 +34,7 @@ def _sentence(number: int) -> str:
 
 
 SHAPES: dict[str, Shape] = {
-    "prose": _numbered(lambda n: _sentence(n) + "\n\n" * (n % 4 == 3)),
+    "prose": _numbered(lambda n: _sentence(n) + ("\n\n" if n % 4 == 3 else "")),
     "one line of prose": _numbered(_sentence),
     "one sentence": _numbered(lambda n: f"{_word(n)} and "),
     "one word": _repeated("a"),
@@ -53,7 +53,7 @@ SHAPES: dict[str, Shape] = {
     "open quotation marks": _repeated("“a (b 'c "),
     "links on one line": _numbered(lambda n: f"[[{_word(n)}]] [{n}]({_word(n)}.md), "),
     "pointers": _numbered(lambda n: f"- [{_word(n)}]({_word(n)}.md) — {_sentence(n)}\n"),
-    "a table": _numbered(lambda n: f"| key | {_word(n)} |\n" + "|---|---|\n" * (n == 0)),
+    "a table": _numbered(lambda n: f"| key | {_word(n)} |\n" + ("" if n else "|---|---|\n")),
     "labels of secrets": _repeated("password: token= "),
     "secrets": _numbered(lambda n: f"DB_PASSWORD=x7Kq9{n}mVb2LpR4t{_word(n)} "),
     "paths": _numbered(lambda n: f"`src/{_word(n)}.py` has `{_word(n)}_of()`. "),

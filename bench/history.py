@@ -108,7 +108,7 @@ def _edits(database: sqlite3.Connection, count: int) -> Iterator[tuple[Any, ...]
     left = Counter(keys)
     for number, key in enumerate(keys, 1):
         left[key] -= 1
-        turn = left[key] and 2 - left[key] % 2
+        turn = 2 - left[key] % 2 if left[key] else 0  # the last edit leads back to today's text
         author, (revision, earlier) = rng.choice(_AUTHORS), latest[key]
         latest[key] = revision + 1, last_version + number
         when, who = start + _YEAR * number / count, person if author in _PEOPLE else None

@@ -32,7 +32,22 @@ class Sizes:
     idle_seconds: float = 60  # enough for a look at a large folder to fall in them
 
 
-QUICK = Sizes(40, 80, 160, 20, 2, 3, 1, 50, 5, 2, 5, 20, 2_000, idle_seconds=1)
+QUICK = Sizes(
+    small=40,
+    medium=80,
+    large=160,
+    per_project=20,
+    rounds=2,
+    samples=3,
+    window=1,
+    checkout=50,
+    agents=5,
+    browsers=2,
+    crowd_seconds=5,
+    appends=20,
+    text_bytes=2_000,
+    idle_seconds=1,
+)
 
 
 @dataclass(frozen=True)

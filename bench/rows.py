@@ -74,8 +74,10 @@ class Row:
             target = "" if self.limit is None else f"at most {_amount(self.limit, self.unit)}"
             return [work, ours + spread, "", "", target, self.verdict]
         theirs = f"{self.against}: {_amount(median(self.theirs), self.unit)}"
-        faster = " times faster" * self.as_speed_up
-        ratio = figure(self.value) + faster + (spread or " (one run)" * (self.unit != "MB"))
+        if not spread and self.unit != "MB":  # a size does not vary as a time does
+            spread = " (one run)"
+        faster = " times faster" if self.as_speed_up else ""
+        ratio = figure(self.value) + faster + spread
         bound = "at least" if self.as_speed_up else "at most"
         target = "" if self.limit is None else f"{bound} {self.limit:g}"
         return [work, ours, theirs, ratio, target, self.verdict]

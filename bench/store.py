@@ -23,7 +23,7 @@ from recollate.store.safekeeping.backups import Occasion, backup_lock, is_due, m
 CHANGES_A_MEMORY = 10
 GONE = "long-gone-"  # how the names of the files start that dead pointers lead to
 LIST_ONE = ("list", "--limit", "1", "--json")
-# A kept database is made anew when a migration has changed, which one that is unreleased may.
+# A kept database is made anew when the migrations have changed.
 _INDEXED = "indexed." + digest(b"".join(map(Path.read_bytes, sorted(MIGRATIONS.rglob("*.py")))))
 
 
@@ -34,7 +34,8 @@ class Store:
     per_project: int
 
     def __str__(self) -> str:
-        return f"{self.count:,}" + " in one folder" * (self.per_project >= self.count)
+        is_one_folder = self.per_project >= self.count
+        return f"{self.count:,} in one folder" if is_one_folder else f"{self.count:,}"
 
     @property
     def home(self) -> Path:
@@ -142,9 +143,15 @@ class Store:
             self._put_back()
 
     def _put_back(self) -> None:
-        if (aside := self.root / "aside").exists():
-            shutil.rmtree(self.data, ignore_errors=True)
+        aside, used = self.root / "aside", self.root / "used"
+        if not aside.exists():
+            return
+        shutil.rmtree(used, ignore_errors=True)
+        self.database.parent.mkdir(parents=True, exist_ok=True)
+        with backup_lock(self.database):  # a console's backup outlives it, and writes by path
+            self.data.rename(used)
             aside.rename(self.data)
+        shutil.rmtree(used, ignore_errors=True)
 
     def _once(self, stamp: Path, step: Callable[[], object]) -> None:
         if not stamp.exists():

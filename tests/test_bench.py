@@ -1,7 +1,9 @@
 """The benchmark still runs, and judges and reports its figures truly. Nothing here is timed."""
 
 import shutil
+import sqlite3
 import sys
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
@@ -18,7 +20,23 @@ from recollate.store.versions import each_version
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the benchmark reads /proc")
 
-TINY = Sizes(20, 20, 20, 20, 1, 2, 0.1, 20, 5, 1, 5, 4, 200, 1, idle_seconds=0.1)
+TINY = Sizes(
+    small=20,
+    medium=20,
+    large=20,
+    per_project=20,
+    rounds=1,
+    samples=2,
+    window=0.1,
+    checkout=20,
+    agents=5,
+    browsers=1,
+    crowd_seconds=5,
+    appends=4,
+    text_bytes=200,
+    text_shapes=1,
+    idle_seconds=0.1,
+)
 OWN = [name for name in MEASURES if not name.startswith("peer-")]  # the peer needs a network
 
 
@@ -54,6 +72,16 @@ def test_the_made_up_history_is_one_that_the_product_could_have_written(lab):
     for key, version, path in store.ask("SELECT key, version_id, path FROM memory"):
         assert newest[key] == (version, Path(path).read_bytes())
     assert store.run("revert", str(store.number("SELECT max(id) FROM change"))).output
+
+
+def test_a_purge_that_wipes_nothing_leaves_traces(lab, monkeypatch):
+    def only_unlist(workspace, *_):
+        with closing(sqlite3.connect(workspace.file.path)) as database:
+            database.executescript("PRAGMA secure_delete = OFF; DELETE FROM version")
+
+    monkeypatch.setattr("bench.measures.long_log.purge", only_unlist)
+    traces = take(lab, "log")[-1]
+    assert traces.verdict == "MISSED" and traces.value > 1
 
 
 def test_peak_memory_counts_a_child_process(tmp_path):

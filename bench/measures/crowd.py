@@ -4,7 +4,7 @@ import random
 import re
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from http.client import HTTPException
@@ -100,14 +100,18 @@ class _Crowd:
 
     def _work(self, number: int, agent: HttpAgent) -> None:
         rng = random.Random(number)
-        steps: list[Callable[[HttpAgent], object]] = [self._save, self._patch]
-        steps += [lambda agent: self._call(agent, "memory_index")]
-        steps += [lambda agent: self._call(agent, "memory_search", query=self._writer.word())] * 2
+        steps = self._save, self._patch, self._list, self._search, self._search
         with closing(agent):
             while not self._over.wait(rng.random() * _LONGEST_PAUSE_SECONDS):
                 with self._noting_errors():
                     steps[number % len(steps)](agent)
                 number += 1
+
+    def _list(self, agent: HttpAgent) -> None:
+        self._call(agent, "memory_index")
+
+    def _search(self, agent: HttpAgent) -> None:
+        self._call(agent, "memory_search", query=self._writer.word())
 
     def _save(self, agent: HttpAgent) -> None:
         name, summary = f"note-{time.time_ns()}-{self._writer.word()}", self._writer.sentence()

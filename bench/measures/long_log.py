@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from bench.filler import Writer, add_projects, memory_folder
 from bench.lab import Lab
+from bench.processes import program, timed
 from bench.rows import Row, require
 from bench.store import Store
 from recollate.curate.authors import at_command_line
@@ -45,13 +46,25 @@ def measure(lab: Lab) -> Iterator[Row]:
         yield Row(f"{work}: its cost", [cost / 1e6], "MB", "the log", final, 10, note=note)
         reads = [_read(workspace, v, text[:size]) for v, size in zip(versions, sizes, strict=True)]
         yield Row(f"{work}: reading its slowest version", [max(reads)], "s", limit=QUICK_SECONDS)
+        signs = [_WORD.encode(), *_pieces_of_versions(store)]
+        require(_traces(store, signs) > len(signs) / 2, "The search for traces misses the log.")
         path.unlink()
         catch_up(workspace)
         purge(workspace, at_command_line(workspace.owner_id), memory_id, "log")
-        files = [each for each in store.data.rglob("*") if each.is_file()]
-    traces = sum(_WORD.encode() in each.read_bytes() for each in files if each.exists())
-    traces += store.number("SELECT count(*) FROM version")
+        traces = _traces(store, signs) + store.number("SELECT count(*) FROM version")
     yield Row(f"{work}: traces after its purge", [traces], limit=0)
+
+
+def _pieces_of_versions(store: Store) -> list[bytes]:
+    """Versions are compressed, so a search for words would not find them."""
+    query = "SELECT substr(packed, 17, 32) FROM version WHERE length(packed) >= 48"
+    return [piece for [piece] in store.ask(query)]
+
+
+def _traces(store: Store, signs: list[bytes]) -> int:
+    """How many of them are in the data folder, backups included."""
+    # By another process: closing a database's file here would drop this one's locks on it.
+    return int(timed(program("traces", store.data), {}, " ".join(map(bytes.hex, signs))).output)
 
 
 def _database_bytes(store: Store) -> int:

@@ -23,8 +23,9 @@ from recollate.files.pointers import Index
 from recollate.files.strict_yaml import yaml_fault
 from recollate.secrets.mask import mask
 from recollate.secrets.scan import scan
+from recollate.store.memories import PRESENT, count_memories
 from recollate.suggest.failures import rule_failures
-from recollate.suggest.findings import refresh
+from recollate.suggest.findings import is_behind, refresh
 from recollate.web.markdown import render
 
 Ready = Iterator[Callable[[], object]]  # what is timed, between what is not
@@ -74,10 +75,18 @@ def _checking(text: str) -> Ready:
         (notes / "log.md").write_bytes(f"---\nkind: log\n---\n# Log\n\n{text}".encode())
         pointer = "- [Awkward](awkward.md) - The fix is still open\n"
         (notes / "MEMORY.md").write_bytes((pointer + text[: len(text) // 10]).encode())
-        yield lambda: (add_folder(workspace, str(notes)), catch_up(workspace), refresh(workspace))
+        yield lambda: _index_and_check(workspace, notes)
         with workspace.reading() as session:
+            if count_memories(session, PRESENT) != 3 or is_behind(session):
+                sys.exit("Not all three files were indexed and checked.")
             if failures := rule_failures(session):
                 sys.exit(f"A rule failed: {failures}")
+
+
+def _index_and_check(workspace: Workspace, notes: Path) -> None:
+    add_folder(workspace, str(notes))
+    catch_up(workspace)
+    refresh(workspace)
 
 
 WORKS = {

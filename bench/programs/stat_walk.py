@@ -6,8 +6,15 @@ import sys
 
 
 def walk(folder: str) -> int:
+    files = 0
     with os.scandir(folder) as entries:
-        return sum(walk(e.path) if e.is_dir() else e.stat().st_size >= 0 for e in entries)
+        for entry in entries:
+            if entry.is_dir():
+                files += walk(entry.path)
+            else:
+                entry.stat()
+                files += 1
+    return files
 
 
 if __name__ == "__main__":
