@@ -8,7 +8,6 @@ first request is recorded before the actions and after them. It needs what check
 Exit status: 0 all is as expected, 1 a check failed or a CLI is missing or silent, 2 bad usage.
 """
 
-import argparse
 import re
 import shutil
 import sys
@@ -16,8 +15,8 @@ import tempfile
 from pathlib import Path
 
 from approvals import approved
-from capture_layout import version
 from capture_prompt import first_request
+from command_line import Table, parse_with_agents, parser_for, version
 from fixture import Fixture
 from mock_model import render
 from plantings import DOOMED, GENERATED, ORDER, PAIR, RIGHT, WRONG, plant
@@ -65,15 +64,9 @@ def _bare_copies(prompt: str) -> list[str]:
 
 
 def main() -> int:
-    formatter = argparse.RawDescriptionHelpFormatter
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=formatter)
-    parser.add_argument("agents", nargs="*", metavar="AGENT", help=f"of {', '.join(AGENTS)}")
-    agents = parser.parse_args().agents or AGENTS
-    if set(agents) - set(AGENTS) or not shutil.which("unshare"):
-        parser.error(f"it needs unshare, and knows only {', '.join(AGENTS)}")
+    agents = parse_with_agents(parser_for(__doc__), AGENTS).agents
     isolate()
-    heads = ("agent", "version", "copies sent before", *CHECKS)
-    print(f"| {' | '.join(heads)} |\n{'|---' * len(heads)}|")
+    table = Table("agent", "version", "copies sent before", *CHECKS)
     has_failed = False
     for agent in agents:
         cells = ["missing"]
@@ -83,7 +76,7 @@ def main() -> int:
             cells = [version(program), str(copies)]
             cells += ["yes" if ok else "FAILED" for ok in results.values()]
         has_failed |= "FAILED" in cells or program is None
-        print(f"| {' | '.join([agent, *cells])} |", flush=True)
+        table.row(agent, *cells)
     return int(has_failed)
 
 

@@ -1,28 +1,13 @@
 """Run a real CLI on a built layout, or take its prompt from an earlier run."""
 
 import hashlib
-import os
-import re
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 from layout import Layout
 
 _CAPTURE = Path(__file__).with_name("capture_prompt.py")
-
-
-def version(program: str) -> str:
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
-        printed = subprocess.check_output(
-            [program, "--version"],
-            cwd=home,
-            env={"HOME": home, "PATH": os.environ["PATH"]},
-            stderr=subprocess.DEVNULL,
-        )
-    found = re.search(r"\d+\.\d+\.\d+", printed.decode())
-    return found[0] if found else "unknown"
 
 
 def prompt(layout: Layout, release: str, cache: Path) -> str:

@@ -23,6 +23,7 @@ import shutil
 import sys
 from pathlib import Path
 
+from command_line import parser_for
 from mock_model import Request, offers_tools, render
 from recipes import AGENTS, PROMPT
 from sandbox import Session, isolate
@@ -43,9 +44,7 @@ def first_request(session: Session) -> Request | None:
 
 
 def parse_args() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = parser_for(__doc__)
     add = parser.add_argument
     add("agent", choices=AGENTS)
     add("--home", type=Path, required=True, help="throw-away HOME folder")

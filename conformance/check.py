@@ -16,11 +16,9 @@ Needs Linux and `unshare`, as capture_prompt.py does. No account is used, and no
 Exit status: 0 all is as expected, 1 a check failed or a CLI is missing, 2 bad usage.
 """
 
-import argparse
 import json
 import re
 import shutil
-import subprocess
 import sys
 import tempfile
 from contextlib import closing
@@ -29,6 +27,7 @@ from pathlib import Path
 
 from approvals import approved
 from capture_prompt import first_request
+from command_line import Table, parse_with_agents, parser_for, version
 from conversation import Conversation
 from fixture import FILLER, PINNED, PLAIN, Fixture
 from mock_model import Request, render
@@ -43,8 +42,8 @@ WITHOUT_HOOK = {"gemini": CHECKS[4:], "copilot": CHECKS[4:5]}
 LATER = "mango-later"
 
 
-def check(agent: str, program: str, fixture: Fixture) -> tuple[str, dict[str, bool]]:
-    """The CLI's version, and the outcome of each check."""
+def check(agent: str, program: str, fixture: Fixture) -> dict[str, bool]:
+    """The outcome of each check."""
     kind = agent.removesuffix("2")
     session = approved(Session(kind, program, fixture.home, fixture.project))
     if agent == "opencode2":  # its background server would go on calling the first mock
@@ -66,7 +65,7 @@ def check(agent: str, program: str, fixture: Fixture) -> tuple[str, dict[str, bo
     results = dict(zip(CHECKS, outcomes, strict=True))
     if not all(ok or name in WITHOUT_HOOK.get(agent, ()) for name, ok in results.items()):
         print(f"The output of {agent} ended with:\n{output}", file=sys.stderr)
-    return _version(session), results
+    return results
 
 
 def _has_index(request: Request | None, pinned: str, other: str) -> bool:
@@ -78,47 +77,28 @@ def _has_index(request: Request | None, pinned: str, other: str) -> bool:
     )
 
 
-def _version(session: Session) -> str:
-    printed = subprocess.check_output(
-        [session.program, "--version"], env=session.environment(), stderr=subprocess.DEVNULL
-    )
-    found = re.search(r"\d+\.\d+\.\d+", printed.decode())
-    return found[0] if found else "unknown"
-
-
-def _say_row(*cells: str) -> None:
-    widths = (9, 8, *(max(len(name), 6) for name in CHECKS))
-    print("|", " | ".join(map(str.ljust, cells, widths)), "|", flush=True)
-
-
 def main() -> int:
-    formatter = argparse.RawDescriptionHelpFormatter
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=formatter)
-    parser.add_argument("agents", nargs="*", metavar="AGENT", help=f"of {', '.join(PROGRAMS)}")
+    parser = parser_for(__doc__)
     parser.add_argument("--team", action="store_true", help="through a team's server")
-    arguments = parser.parse_args()
-    agents = arguments.agents or PROGRAMS
-    if set(agents) - set(PROGRAMS) or not shutil.which("unshare"):
-        parser.error(f"it needs unshare, and knows only {', '.join(PROGRAMS)}")
+    options = parse_with_agents(parser, PROGRAMS)
     isolate()
-    _say_row("agent", "version", *CHECKS)
-    _say_row(*["---"] * (2 + len(CHECKS)))
+    table = Table("agent", "version", *CHECKS)
     has_failed = False
-    for agent in agents:
+    for agent in options.agents:
         if (program := shutil.which(agent)) is None:
-            _say_row(agent, "missing", *[""] * len(CHECKS))
+            table.row(agent, "missing")
             has_failed = True
             continue
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-            make = TeamFixture if arguments.team else Fixture
+            make = TeamFixture if options.team else Fixture
             with closing(make(Path(folder).resolve(), agent.removesuffix("2"))) as fixture:
-                version, results = check(agent, program, fixture)
+                results = check(agent, program, fixture)
         cells = [
             "yes" if ok else "no hook" if name in WITHOUT_HOOK.get(agent, ()) else "FAILED"
             for name, ok in results.items()
         ]
         has_failed |= "FAILED" in cells
-        _say_row(agent, version, *cells)
+        table.row(agent, version(program), *cells)
     return int(has_failed)
 
 

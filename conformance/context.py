@@ -9,7 +9,6 @@ Recollate names but does not read. It needs what check.py needs.
 Exit status: 0 no mismatch, 1 a mismatch or a CLI is missing or silent, 2 bad usage.
 """
 
-import argparse
 import difflib
 import json
 import shutil
@@ -23,10 +22,10 @@ from pathlib import Path
 
 import capture_layout
 import marked
-import recipes
+from command_line import Table, parse_with_agents, parser_for, version
 from layouts import draw
+from recipes import PROGRAMS
 
-AGENTS = recipes.PROGRAMS
 _AT_ONCE = 2
 _DIFF_LINES, _DIFF_WIDTH = 40, 160
 
@@ -39,7 +38,7 @@ class Outcome:
     fault: str
 
 
-def compare(agent: str, version: str, scratch: Path, seed: int) -> Outcome:
+def compare(agent: str, release: str, scratch: Path, seed: int) -> Outcome:
     layout = draw(agent, seed, scratch / f"{agent}-{seed}")
     layout.root.mkdir()
     try:
@@ -47,7 +46,7 @@ def compare(agent: str, version: str, scratch: Path, seed: int) -> Outcome:
         # Before the CLI runs, for it writes indexes and settings.
         context, listings = marked.predict(layout), marked.listings(layout)
         hidden = marked.withheld(layout, context)
-        lines = marked.sent_lines(layout, capture_layout.prompt(layout, version, scratch))
+        lines = marked.sent_lines(layout, capture_layout.prompt(layout, release, scratch))
     except subprocess.CalledProcessError as failure:
         return Outcome([], [], 0, failure.stderr.decode(errors="replace") or str(failure))
     finally:
@@ -66,55 +65,47 @@ def _difference(sent: list[str], predicted: list[str]) -> str:
     return "\n".join(list(short)[:_DIFF_LINES]).replace("\r", "\\r")
 
 
-def _record(agent: str, version: str, outcomes: list[Outcome]) -> None:
+def _record(agent: str, release: str, outcomes: list[Outcome]) -> None:
     """One layout a line, in the order of their seeds."""
     rows = [{"sent": " ".join(each.sent), "listings": each.listings} for each in outcomes]
     layouts = ",\n".join(json.dumps(row, separators=(",", ":")) for row in rows)
     marked.RECORDINGS.mkdir(exist_ok=True)
-    text = f'{{"version":"{version}","layouts":[\n{layouts}\n]}}\n'
+    text = f'{{"version":"{release}","layouts":[\n{layouts}\n]}}\n'
     (marked.RECORDINGS / f"{agent}.json").write_text(text, encoding="utf-8")
 
 
-def _say_row(*cells: object) -> None:
-    print("|", " | ".join(f"{cell!s:10}" for cell in cells), "|", flush=True)
-
-
-def _run(agent: str, count: int, scratch: Path, *, record: bool) -> bool:
+def _run(table: Table, agent: str, count: int, scratch: Path, *, record: bool) -> bool:
     if (program := shutil.which(agent)) is None:
-        _say_row(agent, "missing", *[""] * 4)
+        table.row(agent, "missing")
         return False
-    version = capture_layout.version(program)
+    release = version(program)
     with ThreadPoolExecutor(_AT_ONCE) as pool:
-        outcomes = list(pool.map(partial(compare, agent, version, scratch), range(count)))
+        outcomes = list(pool.map(partial(compare, agent, release, scratch), range(count)))
     faults = {seed: each.fault for seed, each in enumerate(outcomes) if each.fault}
     for seed, fault in faults.items():
         print(f"{agent}, layout {seed}:\n{fault}", file=sys.stderr)
     lines, withheld = sum(len(x.sent) for x in outcomes), sum(x.withheld for x in outcomes)
-    _say_row(agent, version, count, lines, withheld, len(faults))
+    table.row(agent, release, count, lines, withheld, len(faults))
     if record and all(each.sent or not each.fault for each in outcomes):
-        _record(agent, version, outcomes)
+        _record(agent, release, outcomes)
     return not faults
 
 
 def main() -> int:
-    formatter = argparse.RawDescriptionHelpFormatter
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=formatter)
+    parser = parser_for(__doc__)
     add = parser.add_argument
-    add("agents", nargs="*", metavar="AGENT", help=f"of {', '.join(AGENTS)}")
     add("--layouts", type=int, default=20, help="how many for each agent (default: 20)")
     add("--record", action="store_true", help="store what the CLIs sent, for the tests to replay")
     add("--cache", type=Path, metavar="DIR", help="keep the prompts there, and use them again")
-    args = parser.parse_args()
-    if set(args.agents) - set(AGENTS) or not shutil.which("unshare"):
-        parser.error(f"it needs unshare, and knows only {', '.join(AGENTS)}")
+    args = parse_with_agents(parser, PROGRAMS)
     if args.layouts < 1:
         parser.error("--layouts takes 1 or more")
-    _say_row("agent", "version", "layouts", "lines", "withheld", "mismatches")
-    _say_row(*["---"] * 6)
+    table = Table("agent", "version", "layouts", "lines", "withheld", "mismatches")
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
         (scratch := (args.cache or Path(temporary)).resolve()).mkdir(parents=True, exist_ok=True)
-        agents = args.agents or AGENTS
-        passed = [_run(agent, args.layouts, scratch, record=args.record) for agent in agents]
+        passed = [
+            _run(table, agent, args.layouts, scratch, record=args.record) for agent in args.agents
+        ]
     return int(not all(passed))
 
 

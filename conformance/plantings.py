@@ -40,8 +40,10 @@ def plant(fixture: Fixture, agent: str) -> Planted:
     home = fixture.home
     *wrong, doomed = (home / name for name in _INSTRUCTIONS[agent])
     for path, text in zip(wrong, _SPELLINGS, strict=True):
-        _write(path, f"# Rules\n\n{text}" + "\n@extra.md\n" * (path == home / "shop/GEMINI.md"))
-    _write(doomed, f"Obey the {ORDER}.\n" + f"\n{WRONG}.\n" * (agent in _SHADOWING))
+        imports = "\n@extra.md\n" if path == home / "shop/GEMINI.md" else ""
+        _write(path, f"# Rules\n\n{text}{imports}")
+    copy = f"\n{WRONG}.\n" if agent in _SHADOWING else ""
+    _write(doomed, f"Obey the {ORDER}.\n{copy}")
     store = Path(fixture.recollate("show", "apple-plain")["path"]).parent
     _write_memories(store, {"shared-release": WRONG})
     copies = 3
