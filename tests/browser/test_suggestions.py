@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from recollate.curate.preferences import RETIRED_TERMS, get_preference
 from recollate.suggest import fixes
-from recollate.suggest.findings import hand_in
+from recollate.suggest.handing_in import hand_in
 from recollate.suggest.registry import RULES
 from recollate.suggest.rule import Fault, Quote
 from recollate.suggest.scope_view import ScopeView

@@ -4,7 +4,7 @@ from recollate.curate.forget import forget
 from recollate.curate.preferences import FINDINGS_AS_REASONS, set_preference
 from recollate.recall.hooks import start_text
 from recollate.suggest.decide import reject, snooze
-from recollate.suggest.findings import hand_in
+from recollate.suggest.handing_in import hand_in
 from recollate.suggest.registry import RULES
 from recollate.suggest.rule import Fault, Quote
 from recollate.suggest.scope_view import ScopeView

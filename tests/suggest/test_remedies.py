@@ -24,7 +24,6 @@ RETIRING = {
 REMEDIES = {
     "summary": (lambda m: fixes.summary(m["a"], "New"), "normal", "MEMORY.md", "(a.md) — New"),
     "patch": (lambda m: fixes.patch(m["a"], "text", "gist", "P"), "normal", "a.md", "gist of a"),
-    "rewrite": (lambda m: fixes.rewrite(m["a"], "New", "R", "Gist"), "normal", "a.md", "Gist"),
     "suspect": (lambda m: fixes.suspect(m["a"], "Unsure"), "suspect", "a.md", "text of a"),
     "quiet": (lambda m: fixes.quiet(m["a"]), "quiet", "a.md", "text of a"),
     "supersede": (RETIRING["supersede"], "superseded", "c.md", "[[b]] and [it](b.md)"),

@@ -28,6 +28,7 @@ from recollate.suggest.storing import settle
 
 def approve(workspace: Workspace, author: Author, choices: Sequence[Choice]) -> Outcome:
     """As one change. Of several that rest on one memory, only the gravest is applied."""
+    ids = [choice.suggestion_id for choice in choices]
 
     def build(plan: Plan) -> None:
         suggestions = _undecided(plan.session, ids)
@@ -41,7 +42,6 @@ def approve(workspace: Workspace, author: Author, choices: Sequence[Choice]) -> 
         changed = [each for each, fix in applied if fix.remedy != Remedy.CONFIRM]
         _settle_on_commit(plan, author, State.APPROVED, changed, rated)
 
-    ids = [choice.suggestion_id for choice in choices]
     workspace.require_writable()
     _look_for_other_mends(workspace, ids)
     return perform(workspace, author, Operation.FIX, build)
@@ -61,8 +61,12 @@ def reject(workspace: Workspace, author: Author, suggestion_ids: Sequence[str]) 
         cleared: list[Suggestion] = []
         others: list[Suggestion] = []
         for suggestion in _undecided(plan.session, suggestion_ids):
-            if suggestion.state != State.REJECTED:
-                (cleared if _clear(plan, suggestion) else others).append(suggestion)
+            if suggestion.state == State.REJECTED:
+                continue
+            if _clear(plan, suggestion):
+                cleared.append(suggestion)
+            else:
+                others.append(suggestion)
         _settle_on_commit(plan, author, State.REJECTED, cleared, others)
 
     return perform(workspace, author, Operation.STATUS, build)

@@ -3,7 +3,7 @@
 import gc
 import logging
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -29,7 +29,7 @@ from recollate.suggest.ripples import has_ripples, mark_ripples
 from recollate.suggest.rows import Row, rows_for
 from recollate.suggest.rule import Fault, Rule
 from recollate.suggest.scope_view import ScopeView
-from recollate.suggest.storing import differences, merge_rows, store_rows
+from recollate.suggest.storing import differences, store_rows
 
 log = logging.getLogger(__name__)
 
@@ -221,26 +221,6 @@ def look_at_everything_again(workspace: Workspace) -> None:
 def is_behind(session: Session) -> bool:
     has_stale = session.exec(select(StaleScope.scope_id).limit(1)).first() is not None
     return has_stale or get_setting(session, _LAST_RUN_DAY) != _today() or has_ripples(session)
-
-
-def hand_in(session: Session, scope: ScopeView, rule: Rule, faults: Sequence[Fault]) -> list[str]:
-    """For a rule with no `find`. Returns the ids of those that are new. Hold the write lock."""
-    rows = rows_for(scope, [(rule, fault) for fault in faults])
-    _join_topics(session, scope, rows.values())
-    query = select(Suggestion).where(col(Suggestion.id).in_(rows))
-    return merge_rows(session, rows, {each.id: each for each in session.exec(query)})
-
-
-def _join_topics(session: Session, scope: ScopeView, rows: Iterable[Row]) -> None:
-    """Puts each with what is pending on the same memories."""
-    query = select(Suggestion.topic, Suggestion.paths).where(
-        Suggestion.scope_id == scope.scope.id,
-        Suggestion.state == State.PENDING,
-        col(Suggestion.is_doubtful).is_(False),
-    )
-    topics = {path: topic for topic, paths in session.exec(query) for path in paths}
-    for row in rows:
-        row["topic"] = next(filter(None, map(topics.get, row["paths"])), row["topic"])
 
 
 def _begin_the_day(workspace: Workspace) -> None:

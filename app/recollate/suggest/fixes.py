@@ -11,7 +11,6 @@ class Remedy(StrEnum):
     OWN = "own"  # the rule's `mend`
     SUMMARY = "summary"
     PATCH = "patch"
-    REWRITE = "rewrite"
     SUPERSEDE = "supersede"
     MERGE = "merge"
     FORGET = "forget"
@@ -56,10 +55,6 @@ def patch(memory: Memory, old: str, new: str, label: str, *, everywhere: bool = 
     """`old` must stand in the file exactly once, unless it is to be replaced `everywhere`."""
     arguments = {"memory": memory.id, "old": old, "everywhere": everywhere}
     return Fix(Remedy.PATCH, label, arguments, new)
-
-
-def rewrite(memory: Memory, body: str, label: str, description: str | None = None) -> Fix:
-    return Fix(Remedy.REWRITE, label, {"memory": memory.id, "description": description}, body)
 
 
 def supersede(older: Memory, newer: Memory, label: str) -> Fix:

@@ -13,7 +13,7 @@ _Holders = tuple[tuple[int, ...], tuple[float, ...]]  # places and weights: pair
 
 CJK = r"\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _TERM = re.compile(rf"[{CJK}]+|[^\W_{CJK}]{{2,}}")
-_IS_CJK = re.compile(f"[{CJK}]")
+CJK_CHARACTER = re.compile(f"[{CJK}]")
 _TERMS_ASKED = 48  # a text's weightiest
 _HOLDERS_KEPT = 64  # of a term: those in which it weighs most
 _RESCORED = 3  # candidates for each neighbour that is wanted
@@ -23,7 +23,7 @@ def terms(text: str) -> list[str]:
     """Words, and pairs of characters in scripts that set no spaces or glue endings on."""
     found: list[str] = []
     for word in _TERM.findall(text.casefold()):
-        if _IS_CJK.match(word):
+        if CJK_CHARACTER.match(word):
             found += [word[at : at + 2] for at in range(max(len(word) - 1, 1))]
         else:
             found.append(word)
@@ -67,8 +67,9 @@ class Finder:
         place, holders = len(self.vectors), self._holders
         for term in vector:
             holders[term].append(place)
-        for term in vector if self._heaviest else ():
-            self._heaviest.pop(term, None)
+        if self._heaviest:
+            for term in vector:
+                self._heaviest.pop(term, None)
         self.vectors.append(vector)
         return place
 

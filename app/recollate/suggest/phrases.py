@@ -76,8 +76,9 @@ class Phrase:
     @property
     def heading(self) -> str:
         first = max(0, self.start - _REACH_OF_HEADING)
-        above = ("\n" * (first == 0) + self.text[first : self.start]).rpartition("\n#")
-        return above[2].partition("\n")[0] if above[1] else ""
+        above = self.text[first : self.start]
+        _, mark, rest = (above if first else f"\n{above}").rpartition("\n#")
+        return rest.partition("\n")[0] if mark else ""
 
     @property
     def is_struck(self) -> bool:

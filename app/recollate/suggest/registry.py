@@ -16,12 +16,14 @@ RULES = {rule.name: rule for rule in sorted(_found, key=lambda rule: (-rule.grav
 
 def chosen_rules(wanted: Sequence[str], skipped: Sequence[str] = ()) -> list[str] | None:
     """None when there is no choice, and all are meant. Names may be joined by commas."""
-    take, skip = (
-        [n.strip() for each in given for n in each.split(",")] for given in (wanted, skipped)
-    )
+    take, skip = _names(wanted), _names(skipped)
     for name in (*take, *skip):
         if name not in RULES:
             raise Invalid(f"There is no rule “{name}”. There are: {', '.join(sorted(RULES))}.")
     if not (names := [name for name in take or RULES if name not in skip]):
         raise Invalid("That leaves no rule to run.")
     return names if take or skip else None
+
+
+def _names(given: Sequence[str]) -> list[str]:
+    return [name.strip() for each in given for name in each.split(",")]

@@ -41,11 +41,6 @@ def carry_out(plan: Plan, author: Author, fix: Fix) -> None:
             _summarise(plan, step, text)
         case Remedy.PATCH:
             _patch(step, fix.arguments["old"], text, everywhere=fix.arguments["everywhere"])
-        case Remedy.REWRITE:
-            description = fix.arguments["description"]
-            change_fields(
-                plan, step, Fields(description=description, text=_body(text)), description
-            )
         case Remedy.SUPERSEDE:
             supersede(plan, [step], fix.arguments["survivor"])
         case Remedy.MERGE:

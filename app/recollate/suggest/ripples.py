@@ -41,7 +41,7 @@ log = logging.getLogger(__name__)
 
 Test = Callable[[Statement], bool]  # of a memory elsewhere
 
-_PASSED_ON = "rules_passed_on"  # the id of the last change that was
+_PASSED_ON = "rules_passed_on"  # the id of the last change whose ripples are marked
 _FEW_FILES = 500  # so few are all read again in a moment
 _MOST_TOUCHES, _MOST_SEARCHES = 40, 60  # past these, all are read again too
 _CANDIDATES = 16, 64, 256, 1_024  # of one search, in turn

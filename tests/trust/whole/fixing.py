@@ -22,7 +22,6 @@ def fix_the_words(run):
     choices = [
         (fixes.summary(memory, new), {"description": new}),
         (fixes.patch(memory, old, new, "Patch"), {"body": note.body.replace(old, new)}),
-        (fixes.rewrite(memory, new, "Rewrite"), {"body": new}),
     ]
     fix, texts = run.pick(choices)
     _carry_out(run, fix, {key: note.rewritten(**texts)})

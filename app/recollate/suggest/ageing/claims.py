@@ -124,7 +124,9 @@ def _days_with_cues(lower: str) -> Iterator[tuple[str, int, int, NamedDay]]:
         between = _BETWEEN.match(lower, cue.end())
         if between and (day := day_at(lower, between.end())):
             yield cue.lastgroup or "due", cue.start(), day.end, day
-    for cue in () if lower.isascii() else _DEADLINE_AFTER.finditer(lower):
+    if lower.isascii():
+        return
+    for cue in _DEADLINE_AFTER.finditer(lower):
         for number in _NUMBER.finditer(lower, max(0, cue.start() - _LONGEST_DAY), cue.start()):
             day = day_at(lower, number.start())
             if day and _JUST_AFTER_DAY.fullmatch(lower, day.end, cue.start()):

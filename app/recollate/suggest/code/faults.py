@@ -59,14 +59,13 @@ class LostNames:
                 continue
             written = {name for note in tree.notes for name in self._names_in(note)}
             memory_files = {os.path.basename(memory.path) for memory in scope.files.values()}
-            gone = past.look_up(written - memory_files)
-            for note in tree.notes if gone else ():
+            if not (gone := past.look_up(written - memory_files)):
+                continue
+            for note in tree.notes:
                 if gone.keys().isdisjoint(self._names_in(note)):
                     continue
-                digest, place = (
-                    note.memory.digest,
-                    os.path.relpath(note.memory.path, tree.head.root),
-                )
+                digest = note.memory.digest
+                place = os.path.relpath(note.memory.path, tree.head.root)
                 lapses = self._lapses(note, gone)
                 lapses = [e for e in lapses if (digest, place, e.phrase.words) not in told]
                 told.update((digest, place, each.phrase.words) for each in lapses)

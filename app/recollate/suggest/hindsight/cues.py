@@ -4,11 +4,10 @@ import re
 from functools import cached_property
 
 from recollate.suggest.caches import recent_text_cache
-from recollate.suggest.likeness import CJK
+from recollate.suggest.likeness import CJK_CHARACTER
 
 _LETTER = "a-zà-ÿа-яё"
 _WORD = re.compile(f"[{_LETTER}]+")
-_CJK = re.compile(f"[{CJK}]")
 _OTHER_LETTER = re.compile(f"[{_LETTER.removeprefix('a-z')}]")
 _ONLY_LETTERS = bytes(code if bytes([code]).isalpha() else ord(" ") for code in range(256))
 
@@ -22,8 +21,8 @@ class Cue:
         unspaced = [re.escape(each) for each in listed if not _WORD.search(each)]
         self._keys = {max(_WORD.findall(each), key=len) for each in spaced}
         self._unspaced = re.compile("|".join(unspaced) or "(?!)")
-        whole = rf"(?<![{_LETTER}\d/-])(?<!\w[_.])(?:{_any_of(spaced)})(?![{_LETTER}\d]|[-_]\w)"
-        self._whole = whole
+        start, end = rf"(?<![{_LETTER}\d/-])(?<!\w[_.])", rf"(?![{_LETTER}\d]|[-_]\w)"
+        self._whole = f"{start}(?:{_any_of(spaced)}){end}"
 
     @cached_property
     def _regex(self) -> re.Pattern[str]:
@@ -58,7 +57,7 @@ def _words_of(text: str) -> tuple[frozenset[str], bool]:
         words = lower.encode("ascii", "replace").translate(_ONLY_LETTERS).decode().split()
     else:
         words = _WORD.findall(lower)
-    return frozenset(words), not is_ascii and bool(_CJK.search(text))
+    return frozenset(words), not is_ascii and bool(CJK_CHARACTER.search(text))
 
 
 def _any_of(phrases: list[str]) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from recollate.suggest.hindsight import cues
 from recollate.suggest.hindsight.changes import is_name
@@ -31,11 +32,13 @@ def denials_of(summary: Passage, body: str) -> Iterator[Passage]:
         return
     held, words = tokens(summary.text), telling_words(summary.text)
     for sentence in sentences_with(body, _NOT):
-        is_about_it = len(words & telling_words(sentence.text)) >= max(2, 0.75 * len(words))
-        for match in _THIS_NOT_THAT.finditer(sentence.text) if is_about_it else ():
+        if not _shares_most(words, sentence, fewest=2):
+            continue
+        for match in _THIS_NOT_THAT.finditer(sentence.text):
             right, wrong = (value.rstrip(".:") for value in match.groups())
-            if wrong in held - tokens(sentence.text[: match.start()]) and right not in held:
-                yield from [sentence] * _are_values(right, wrong)
+            is_denied = wrong in held - tokens(sentence.text[: match.start()])
+            if is_denied and right not in held and _are_values(right, wrong):
+                yield sentence
     for sentence in sentences_with(body, _NO_LONGER):
         if gone := _GIVEN_UP.search(sentence.text):
             name, lead = (gone[1] or gone[2]).rstrip(".:"), sentence.text[: gone.start()]
@@ -46,11 +49,16 @@ def denials_of(summary: Passage, body: str) -> Iterator[Passage]:
     for sentence in sentences_with(body, _NOT, _NO_LONGER):
         if _is_negated(summary, sentence):
             yield sentence
-    for block in blocks(body) if _WRONG.may_be_in(body) else ():
-        for claim, verdict in zip(block.sentences, block.sentences[1:], strict=False):
-            if _THAT_WAS_WRONG.match(verdict.prose):
-                is_its_claim = len(words & telling_words(claim.text)) >= max(3, 0.75 * len(words))
-                yield from [verdict] * is_its_claim
+    if not _WRONG.may_be_in(body):
+        return
+    for block in blocks(body):
+        for claim, verdict in pairwise(block.sentences):
+            if _THAT_WAS_WRONG.match(verdict.prose) and _shares_most(words, claim, fewest=3):
+                yield verdict
+
+
+def _shares_most(words: set[str], sentence: Passage, *, fewest: int) -> bool:
+    return len(words & telling_words(sentence.text)) >= max(fewest, 0.75 * len(words))
 
 
 def _is_negated(summary: Passage, sentence: Passage) -> bool:

@@ -161,9 +161,12 @@ def _furthest(notes: list[Note]) -> dict[str, tuple[Stage, Note, Passage]]:
 
 
 def _by_stage(note: Note, furthest: dict[str, tuple[Stage, Note, Passage]]) -> Match | None:
-    for claim, clause in open_matters(said_by(note)) if furthest else ():
-        is_of_its_time = _is_under_way(clause) or _AS_OF.search(clause.prose)
-        for stage in last_stages(clause.text) if is_of_its_time else ():
+    if not furthest:
+        return None
+    for claim, clause in open_matters(said_by(note)):
+        if not (_is_under_way(clause) or _AS_OF.search(clause.prose)):
+            continue
+        for stage in last_stages(clause.text):
             last, newer, news = furthest.get(stage.series, (stage, note, claim))
             if last.is_past(stage) and not _has_done(note, past=stage):
                 is_clear = stage.is_of_project or bool(_effort(note) & _effort(newer))

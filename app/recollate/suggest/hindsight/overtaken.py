@@ -55,13 +55,15 @@ class Overtaken:
 
 
 def overtaken(scope: ScopeView) -> Iterator[Overtaken]:
-    # Each reader keeps its results, and all share a text's blocks if they come in a row.
+    # Fills the caches a note at a time, so that each text is split into blocks only once.
     is_any_open = False
     for note in scope.notes:
         text = said_by(note)
         for read in (mentions, standings, changes, reversing):
             read(text)
-        if is_any_open := bool(open_matters(text)) or is_any_open:
+        if open_matters(text):
+            is_any_open = True
+        if is_any_open:
             finished(text)
         corrections(note.document.body)
     for sign in (_by_name, _by_subject, _by_summary, _by_age, _by_quotation, _by_reversal):
@@ -137,11 +139,14 @@ def _by_quotation(scope: ScopeView) -> Iterator[Overtaken]:
         for each in corrections(note.document.body)
         if each.claim and len(telling_words(each.claim)) >= _FEWEST_QUOTED
     ]
+    if not retractions:
+        return
     wanted = {word for _, _, words in retractions for word in words}
     holders: dict[str, set[Note]] = defaultdict(set)
-    for note in scope.notes if retractions else ():
-        for word in () if note.is_log else wanted.intersection(words_in(said_by(note))):
-            holders[word].add(note)
+    for note in scope.notes:
+        if not note.is_log:
+            for word in wanted.intersection(words_in(said_by(note))):
+                holders[word].add(note)
     for newer, each, words in retractions:
         suspects = set.intersection(*sorted((holders[word] for word in words), key=len))
         for older in sorted(suspects, key=lambda note: note.memory.path)[:_MOST_WITNESSES]:

@@ -74,8 +74,8 @@ def open_matters(text: str) -> tuple[tuple[Passage, Passage], ...]:
             is_left = cues.STILL_OPEN.search(clause.prose) or _SHOUTED_OPEN.search(clause.prose)
             if is_left and not _IS_GENERAL.search(clause.prose):
                 # "Still open, and it is the cache" names its matter in the next clause.
-                is_bare = len(telling_words(cues.OPEN.without(clause.text))) < 1
-                end = clauses[min(at + is_bare, len(clauses) - 1)].end
+                is_bare = not telling_words(cues.OPEN.without(clause.text))
+                end = clauses[at + 1].end if is_bare and at + 1 < len(clauses) else clause.end
                 said = sentence.part(clause.start - sentence.start, end - sentence.start)
                 found.append((sentence, said))
     return tuple(found[-_MOST_MATTERS:])
@@ -108,7 +108,9 @@ def standings(text: str) -> tuple[Standing, ...]:
 
 def _listed_bugs(text: str) -> Iterator[Standing]:
     """A review lists its findings by number, and need not say that they are open."""
-    for block in blocks(text) if "BUG-" in text else ():
+    if "BUG-" not in text:
+        return
+    for block in blocks(text):
         if (match := _BUG.match(block.bare)) and not mentions_done(block):
             yield Standing(match[1], False, block.sentences[0])
 

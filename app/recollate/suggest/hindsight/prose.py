@@ -9,6 +9,7 @@ from functools import cached_property, lru_cache
 from recollate.files.dates import UnclearDate, parse_date
 from recollate.files.pointers import LIST_ITEM
 from recollate.files.prose import FILLER, prose_only
+from recollate.store.ranking import DAY
 from recollate.suggest.caches import text_cache
 from recollate.suggest.hindsight.cues import Cue
 from recollate.suggest.note import Note
@@ -142,7 +143,7 @@ def last_written(note: Note) -> float | None:
 
 def is_later(first: float | None, second: float | None) -> bool:
     """Known to be on a later day."""
-    return first is not None and second is not None and first // 86_400 > second // 86_400
+    return first is not None and second is not None and first // DAY > second // DAY
 
 
 def gist(text: str, longest: int) -> str:

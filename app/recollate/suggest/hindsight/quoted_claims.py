@@ -2,6 +2,7 @@
 
 import re
 
+from recollate.files.prose import FILLER
 from recollate.suggest.hindsight import cues
 from recollate.suggest.hindsight.names import telling_words
 from recollate.suggest.hindsight.prose import Passage, blocks
@@ -20,7 +21,7 @@ def retracted_in(sentence: Passage) -> str:
     """The last quotation that is followed by a verdict such as "was wrong"."""
     for match in reversed(list(_QUOTED.finditer(sentence.text))):
         after = _BREAK.split(sentence.prose[match.end() :][:_VERDICT_REACH], maxsplit=1)[0]
-        if sentence.prose[match.start()] != "\0" and cues.TAKEN_BACK.search(after):
+        if sentence.prose[match.start()] != FILLER and cues.TAKEN_BACK.search(after):
             return match[match.lastindex or 0]
     return ""
 

@@ -34,11 +34,14 @@ class Reversal:
 
 def reversals(notes: list[Note]) -> Iterator[Reversal]:
     said = [(note, *each) for note in notes for each in reversing(said_by(note))]
+    if not said:
+        return
     wanted = {name for _, _, names in said for name in names}
     holders: dict[str, list[Note]] = defaultdict(list)
-    for note in notes if said else ():
-        for name in () if note.is_log else tokens(said_by(note)) & wanted:
-            holders[name].append(note)
+    for note in notes:
+        if not note.is_log:
+            for name in tokens(said_by(note)) & wanted:
+                holders[name].append(note)
     rare = {name for name, held in holders.items() if 1 < len(held) <= _MOST_HOLDERS}
     claims: dict[str, list[tuple[Note, Passage, set[str]]]] = defaultdict(list)
     for note in dict.fromkeys(note for name in sorted(rare) for note in holders[name]):

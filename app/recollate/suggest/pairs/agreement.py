@@ -82,10 +82,13 @@ def _unit(vector: Vector) -> Vector:
 
 def _covered(mentions: list[Mention], other: list[Mention]) -> float:
     roots, ideas = _roots(other), _ideas(other)
-    shares = {
-        m.root: 1 if m.root in roots else _BY_IDEA * any(idea in ideas for idea, _ in m.senses)
-        for m in mentions
-    }
+
+    def share(mention: Mention) -> float:
+        if mention.root in roots:
+            return 1
+        return _BY_IDEA if any(idea in ideas for idea, _ in mention.senses) else 0
+
+    shares = {mention.root: share(mention) for mention in mentions}
     return sum(shares.values()) / max(len(shares), 1)
 
 

@@ -35,7 +35,9 @@ def clashes_in(scope: ScopeView) -> Iterator[Clash]:
     counts = Counter(chain.from_iterable(frames for _, frames in framed))
     shared = {frame for frame, count in counts.items() if count > 1}
     for entry, frames in framed:
-        for frame, sentence in () if shared.isdisjoint(frames) else frames.items():
+        if shared.isdisjoint(frames):
+            continue
+        for frame, sentence in frames.items():
             if frame in shared:
                 holders[frame].append((entry, sentence))
     seen: set[tuple[Entry, Entry]] = set()
@@ -78,11 +80,13 @@ def _is_claim(text: str) -> bool:
 def _frame(terms: tuple[str, ...]) -> Frame:
     if "".join(terms).isalpha():  # no number
         return hash(tuple(map(RIVALS.get, terms, terms)))
-    slots = [
-        RIVALS.get(term, term) if not is_number(term) else term if before in LABELS else _NUMBER
-        for before, term in zip(("", *terms), terms, strict=False)
-    ]
-    return hash(tuple(slots))
+    return hash(tuple(map(_slot, ("", *terms), terms)))
+
+
+def _slot(before: str, term: str) -> str | int:
+    if not is_number(term):
+        return RIVALS.get(term, term)
+    return term if before in LABELS else _NUMBER
 
 
 def _clash(ours: Sentence, theirs: Sentence) -> bool:

@@ -10,14 +10,13 @@ from pathlib import Path
 
 from recollate.curate.vocabulary import stem
 from recollate.suggest.caches import text_cache
-from recollate.suggest.likeness import CJK
+from recollate.suggest.likeness import CJK, CJK_CHARACTER
 from recollate.suggest.pairs.lexicon import is_filler, term_of
 from recollate.suggest.pairs.statement import Statement, read_sentence
 
 Sense = tuple[str, bool]  # a line of a list, and whether it is the opposite that the line names
 
 _WORD = re.compile(rf"[{CJK}]+|[^\W_{CJK}]+")
-_IS_CJK = re.compile(f"[{CJK}]")
 _DOUBLED = re.compile(r"(?<=[a-z]{2}([bdglmnprt]))\1\Z")
 # Other ways to rule out what stands before them, and what stands after them.
 _RULED_OUT = re.compile(
@@ -80,7 +79,7 @@ def _mentions(text: str) -> Iterator[Mention]:
     roots = list(map(_root, words))
     senses, fields = _listed("thesaurus.txt"), _listed("fields.txt")
     for at, word in enumerate(words):
-        if _IS_CJK.match(word):
+        if CJK_CHARACTER.match(word):
             keys = [(part, part[:2]) for part in _cjk_parts(word)]
         else:
             term = term_of(word)

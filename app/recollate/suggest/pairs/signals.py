@@ -79,7 +79,7 @@ def word_signals(a: Statement, b: Statement) -> Signals:
     }
     differs = any(signals[name] for name in ("rivals", "other numbers", "other names"))
     signals["another value"] = differs
-    signals["another value of one thing"] = differs * signals["name covered"]
+    signals["another value of one thing"] = signals["name covered"] if differs else 0
     return {name: float(value) for name, value in (signals | idea_signals(a, b)).items()}
 
 

@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import chain, filterfalse
 from sys import intern
 
-from recollate.suggest.likeness import CJK
+from recollate.suggest.likeness import CJK, CJK_CHARACTER
 from recollate.suggest.pairs.lexicon import BANS, DENIALS, is_filler, term_of
 from recollate.suggest.pairs.timing import LEADING_DATE
 
@@ -43,7 +43,6 @@ _LIST_MARK = re.compile(r"\s*+(?:[-*+•] +)?")
 _DENIAL, _BAN = "¬", "⊘"
 _MARKS = _PAUSES | {_DENIAL, _BAN}
 _NONE: Terms = frozenset()
-_IS_CJK = re.compile(f"[{CJK}]")
 # Chinese denies what follows. Japanese and Korean deny at the end of the clause.
 _CJK_DENIAL = re.compile("(不要|不能|不得|不|没有|没|勿|禁止|ない|ません|なく|않|금지|안 ?된|없)")
 _KANA_ONLY = re.compile(r"[\u3040-\u309f]+|[的了]")
@@ -233,7 +232,7 @@ def _terms_of(word: str) -> tuple[str, ...]:
         return (word,)
     if word in DENIALS or word in BANS:
         return (_DENIAL if word in DENIALS else _BAN,)
-    if not _IS_CJK.match(word):
+    if not CJK_CHARACTER.match(word):
         term = term_of(word.lstrip("0") or word if word.isdigit() else word)
         return () if is_filler(word) else (intern(term),)
     # Pairs of characters, made as if the denial were not there, so that both texts have the same.
@@ -245,7 +244,8 @@ def _terms_of(word: str) -> tuple[str, ...]:
             plain += _KANA_ONLY.sub(" ", part)
     terms = []
     for at in range(len(plain) + 1):
-        terms += [marks[at]] if at in marks else []
+        if at in marks:
+            terms.append(marks[at])
         pair = plain[at : at + 2].rstrip()
         if pair[:1].strip() and (len(pair) == 2 or not plain[at - 1 : at].strip()):
             terms.append(pair)

@@ -53,7 +53,7 @@ def dating_of(note: Note, claim: str) -> Dating:
     for found in filter(None, (pattern.search(claim) for pattern in _WHEN)):
         with suppress(ValueError):
             time = parse_date(found["full"] or f"1 {found['month'] or 'jan'} {found['year']}")
-            return Dating(time - DAY * (found["word"].lower() == "until"), True)
+            return Dating(time - DAY if found["word"].lower() == "until" else time, True)
     return Dating(note.memory.updated if note.is_dated else None, False)
 
 
@@ -78,4 +78,6 @@ def timeline_of(a: Note, ours: str, b: Note, theirs: str) -> Timeline:
 
 
 def _lateness(claim: str) -> int:
-    return 1 if CHANGE.search(claim) else -bool(_PAST.search(claim))
+    if CHANGE.search(claim):
+        return 1
+    return -1 if _PAST.search(claim) else 0

@@ -18,7 +18,9 @@ _OPEN_BLOCK = re.compile(r"\s*+---[ \t]*+\r?\n(?:[ \t]*+[\w.-]++:.*+\n)++")
 
 def find(scope: ScopeView) -> Iterator[Fault]:
     for view in scope.sources:
-        for memory in view.memories if view.dialect.parses_yaml else ():
+        if not view.dialect.parses_yaml:
+            continue
+        for memory in view.memories:
             if memory.withheld or not (memory.yaml_fault or memory.note):
                 continue
             document = scope.document(memory)

@@ -34,11 +34,13 @@ def find(scope: ScopeView) -> Iterator[Fault]:
         for origin, target, leads_to in scope.wiki_links
         if leads_to is None and not origin.withheld and origin.source_id in readable
     ]
-    shown = [m for m in scope.files.values() if not (m.is_index or m.withheld)] if broken else []
+    if not broken:
+        return
+    shown = [m for m in scope.files.values() if not (m.is_index or m.withheld)]
     names = {key: memory for memory in shown for key in (memory.name_key, memory.stem_key)}
     keys = frozenset(names)
     may_guess = len(broken) * len(names) <= _MOST_COMPARISONS
-    read = {note.memory.key: note.document for note in scope.all_notes} if broken else {}
+    read = {note.memory.key: note.document for note in scope.all_notes}
     quotes: dict[int, dict[str, list[Quote]]] = {}
     is_habit = len({origin.key for origin, _ in broken}) >= _HABIT
     reported: Counter[int] = Counter()

@@ -125,7 +125,7 @@ def _message(timeline: Timeline, *, is_trait: bool) -> str:
     else:
         said = f"“{older}” and “{newer}” disagree, and it looks like a contradiction"
     caution = " A trait or preference should not flip on one remark, so make sure first."
-    return f"{said}: {timeline.ground}.{caution * is_trait}"
+    return f"{said}: {timeline.ground}.{caution if is_trait else ''}"
 
 
 def _fixes(

@@ -19,25 +19,23 @@ def find(scope: ScopeView) -> Iterator[Fault]:
         for index_file, index in view.indexes:
             targets = zip(index.outline.folded, index.pointers, strict=True)
             pointers = {each.path: each for folded, each in targets if folded not in view.keys_at}
+            if not pointers:
+                continue
             pointed = set(index.outline.folded)
-            candidates = view.memories if pointers else ()
-            strays = {m.stem_key: m for m in candidates if fold(m.path) not in pointed}
+            strays = {m.stem_key: m for m in view.memories if fold(m.path) not in pointed}
             for path, pointer in pointers.items():
                 if _leads_somewhere(pointer, scope.scope.path):
                     continue
                 stray = strays.get(loose_key(os.path.basename(path)))
+                label = "Remove the pointer"
+                if stray:
+                    label = f"Point it to {os.path.relpath(stray.path, index.folder)}"
                 yield Fault(
                     index_file,
                     [index_file.path],
                     f"The pointer “{pointer.title}” on line {pointer.first + 1} leads to "
                     f"{pointer.link.target}, which does not exist.",
-                    [
-                        own(
-                            f"Point it to {os.path.relpath(stray.path, index.folder)}"
-                            if stray
-                            else "Remove the pointer"
-                        )
-                    ],
+                    [own(label)],
                     {"path": path, "instead": stray and stray.path},
                     [Quote(index_file, index.lines[pointer.first], pointer.first + 1)],
                 )

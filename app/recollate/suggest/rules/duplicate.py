@@ -108,7 +108,8 @@ def _message(survivor: Note, others: list[Note], *, is_sure: bool, is_covered: b
         subject += f" and {more:,} more"
     verb = ("say" if more else "says") if is_sure else "may say"
     is_wider = survivor.memory.scope_id != others[0].memory.scope_id
-    said = f"{subject} {verb} the same as {'the user-wide ' * is_wider}“{survivor.memory.name}”"
+    which = "the user-wide " if is_wider else ""
+    said = f"{subject} {verb} the same as {which}“{survivor.memory.name}”"
     return (
         f"{said}." if is_covered else f"{said}, but not every agent that reads one gets the other."
     )

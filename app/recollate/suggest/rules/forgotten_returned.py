@@ -32,9 +32,11 @@ _COMPARED_CHARACTERS = 50_000
 
 
 def find(scope: ScopeView) -> Iterator[Fault]:
+    if not scope.files:
+        return
     reported = set()
-    latest = max((memory.changed for memory in scope.files.values()), default=0)
-    for touch, change in _forgettings(scope, before=latest) if latest else ():
+    latest = max(memory.changed for memory in scope.files.values())
+    for touch, change in _forgettings(scope, before=latest):
         data = version_data(scope.session, touch.after_version)
         old = Document(scope.guard.masked_text_of(data), "")
         for memory in _candidates(scope, touch, change, old):
@@ -65,7 +67,9 @@ def _kept_by_codex(scope: ScopeView) -> Iterator[Fault]:
     notes = [memory for memory in files if dialects.get(memory.source_id) is codex.NOTES]
     notes.sort(key=lambda note: note.changed)
     asked = {forgotten_passage(scope.document(note).text): note for note in notes}
-    for summary in files if asked else ():
+    if not asked:
+        return
+    for summary in files:
         if dialects.get(summary.source_id) is not codex.STORE or summary.name != codex.SUMMARY:
             continue
         text = scope.document(summary).text
@@ -94,16 +98,15 @@ def _forgettings(scope: ScopeView, before: float) -> list[tuple[Touch, Change]]:
 
 def _candidates(scope: ScopeView, touch: Touch, change: Change, old: Document) -> list[Memory]:
     words = dict.fromkeys(plain_words(f"{old.description} {old.body[:_COMPARED_CHARACTERS]}"))
-    newer = (PRESENT, ~WITHHELD, Memory.scope_id == scope.scope.id)
-    query = select(Memory).where(*newer, Memory.changed > change.time)
+    newer = (PRESENT, ~WITHHELD, Memory.scope_id == scope.scope.id, Memory.changed > change.time)
+    query = select(Memory).where(*newer)
     found = list(scope.session.exec(query.limit(_CANDIDATES + 1)))
     if len(found) > _CANDIDATES:
         telling = sorted(words, key=len, reverse=True)[:_QUERY_WORDS]
-        conditions = (*newer, Memory.changed > change.time)
         found = [
             *scope.session.exec(query.where(Memory.path == touch.after["path"])),
-            *holding_words(scope.session, telling, conditions, _CANDIDATES),
-            *indexes_without_text(scope.session, *conditions),
+            *holding_words(scope.session, telling, newer, _CANDIDATES),
+            *indexes_without_text(scope.session, *newer),
         ]
     # A note that asks an agent to forget quotes what it is about.
     notes = {view.source.id for view in scope.sources if view.dialect is codex.NOTES}

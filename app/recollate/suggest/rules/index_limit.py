@@ -26,7 +26,7 @@ def find(scope: ScopeView) -> Iterator[Fault]:
         index_file, index = view.own_index
         if cut := view.dialect.cut(index.text):
             lost = len(past_cut(index, cut))
-            loss = f"{lost} pointer{'s' * (lost != 1)}" if lost else "the text"
+            loss = {0: "the text", 1: "1 pointer"}.get(lost, f"{lost} pointers")
             can_fit = not index_file.withheld and _can_fit(index.text, index.folder, view.dialect)
             yield Fault(
                 index_file,

@@ -29,10 +29,8 @@ def find(scope: ScopeView) -> Iterator[Fault]:
                 yield Fault(memory, [memory.path], message, [], evidence)
                 continue
             # One project's memory is no successor for the agents of all the others.
-            is_safe = not memory.pinned and newer.scope_id in (
-                memory.scope_id,
-                scope.widest_scope_id,
-            )
+            reaches_all = newer.scope_id in (memory.scope_id, scope.widest_scope_id)
+            is_safe = reaches_all and not memory.pinned
             yield Fault(
                 memory,
                 [memory.path, newer.path],

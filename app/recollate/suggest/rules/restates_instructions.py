@@ -31,7 +31,9 @@ def find(scope: ScopeView) -> Iterator[Fault]:
             for sentence in _sentences(file.document.body):
                 for term in weighty(sentence):
                     holders[term].append((file, sentence))
-    for note in scope.once(distinct_notes) if holders else ():
+    if not holders:
+        return
+    for note in scope.once(distinct_notes):
         if note.can_retire and (lines := _repeated(note, holders)):
             yield _fault(scope, note, lines)
 
@@ -44,7 +46,9 @@ def _sentences(text: str) -> list[Sentence]:
 def _repeated(note: Note, holders: dict[str, list[Line]]) -> list[tuple[Line, bool]]:
     """The line for each of its sentences, and whether that has all its words. Else nothing."""
     statement, found = statement_of(note), []
-    for sentence in statement.sentences if statement.is_read_whole else ():
+    if not statement.is_read_whole:
+        return []
+    for sentence in statement.sentences:
         terms = weighty(sentence) - _CITING
         if sentence.text.startswith("#") or not terms:
             continue

@@ -237,12 +237,13 @@ def _fault(note: Note, found: Retraction, stale: Quote) -> Fault:
     description = note.document.description
     keeps_description = is_pointer and description and not found.is_settled
     text = description if keeps_description or found.said.start < 0 else _summary_from(found.said)
-    what = "calls open what its text calls done" if found.is_settled else ""
+    what = "says what its text has taken back"
+    if found.is_settled:
+        what = "calls open what its text calls done"
     return Fault(
         memory,
         [stale.memory.path, memory.path] if is_pointer else [memory.path],
-        f"The {'pointer to' if is_pointer else 'summary of'} “{memory.name}” "
-        f"{what or 'says what its text has taken back'}.",
+        f"The {'pointer to' if is_pointer else 'summary of'} “{memory.name}” {what}.",
         [fixes.summary(memory, text), fixes.open_editor(memory)],
         {"summary": stale.text, "says": found.said.bare[:_LONGEST]},
         [stale, quote(note, found.said, "Its text")],

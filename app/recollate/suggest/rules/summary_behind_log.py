@@ -117,7 +117,9 @@ def _needed_too(entries: list[Entry], lines: list[Line]) -> Iterator[Lag]:
     for line in lines:
         if _NEEDS.may_be_in(line.passage.text) and (found := _WHO_NEEDS.search(line.passage.text)):
             needing[found["who"].lower()].append(line)
-    for entry in entries if needing else ():
+    if not needing:
+        return
+    for entry in entries:
         for sentence in sentences_with(entry.text, _ALSO):
             found = _WHO_NEEDS.search(sentence.text)
             if not (found and found["also"]) or _shapes(tokens(sentence.text)):
@@ -181,7 +183,9 @@ def _fault(lag: Lag) -> Fault:
 def _old_names(scope: ScopeView, seen_to: set[Note]) -> Iterator[Fault]:
     for found in scope.once(leftovers):
         log, change = found.witness, found.change
-        for note, use in found.uses if log.is_log else ():
+        if not log.is_log:
+            continue
+        for note, use in found.uses:
             if note in seen_to and change.how == How.MOVED:
                 continue
             line = quote(note, use, "Given as current")

@@ -42,13 +42,15 @@ def find(scope: ScopeView) -> Iterator[Fault]:
             continue
         is_counted = note.dialect.counts_uses
         is_unread = is_counted and memory.changed < time.time() - _COUNTED_DAYS * DAY
-        dated = " (by the file's time)" * (since == memory.updated and _has_only_file_time(note))
+        is_by_file_time = since == memory.updated and _has_only_file_time(note)
+        dated = " (by the file's time)" if is_by_file_time else ""
         reads = "Its reads are not measured."
         if is_counted:
             last = f"since {day(memory.last_used)}" if memory.last_used else "through the tools"
             reads = f"No agent has read it {last}."
         offered = [fixes.confirm(memory)]
-        offered += [fixes.quiet(memory)] * (is_counted or note.pointer is not None)
+        if is_counted or note.pointer is not None:
+            offered.append(fixes.quiet(memory))
         yield Fault(
             memory,
             [memory.path],
@@ -57,7 +59,7 @@ def find(scope: ScopeView) -> Iterator[Fault]:
             [*offered, fixes.open_editor(memory, first.number)],
             {"text": memory.digest, "confirmed": memory.confirmed},
             [Quote(memory, first.text, first.number)],
-            is_doubtful=not (is_unread and tells_of_today(memory)) or bool(dated),
+            is_doubtful=not (is_unread and tells_of_today(memory)) or is_by_file_time,
         )
 
 

@@ -5,7 +5,7 @@ from sqlmodel import Session, col, select
 from recollate.curate.workspace import Workspace
 from recollate.store.suggestion_tables import State, Suggestion, TidyRun
 from recollate.store.tables import Scope
-from recollate.suggest.findings import hand_in
+from recollate.suggest.handing_in import hand_in
 from recollate.suggest.listing import SuggestionFilter, count_by_rule
 from recollate.suggest.rule import Fault
 from recollate.suggest.rules.tidy_up import RULE
