@@ -6,12 +6,12 @@ from operator import itemgetter
 from recollate.suggest.caches import text_cache
 from recollate.suggest.likeness import Finder, Rarity, cosine
 from recollate.suggest.pairs.ideas import ideas_of
-from recollate.suggest.pairs.statement import Statement
+from recollate.suggest.pairs.statement import Statement, forget_words
 
 Near = list[list[tuple[int, float]]]  # for each text, places and cosines, the nearest first
 
 _NEIGHBOURS = 3
-_LARGE = 1_000  # texts
+_MANY, _LARGE = 500, 1_000  # texts
 _EFFORT_IF_LARGE = 0.25
 _MOST_CHANGED = 0.1  # of the texts; after that, what is rare is counted anew
 _TERMS_READ = 400
@@ -21,9 +21,10 @@ class Neighbourhood:
     def __init__(self, statements: Sequence[Statement]) -> None:
         distinct = list(dict.fromkeys(statements))
         texts = list(map(_terms, distinct))
+        if len(texts) > _MANY:
+            forget_words()  # all are read by now, and the vectors can use the room
         self._rarity = Rarity(texts)
-        vectors = list(map(self._rarity.vector, texts))
-        del texts  # the finder takes their room
+        vectors = [self._rarity.vector(texts.pop()) for _ in distinct][::-1]  # and theirs
         self._finder = Finder(vectors, _EFFORT_IF_LARGE if len(distinct) > _LARGE else 1)
         self._places = {statement: place for place, statement in enumerate(distinct)}
         self._near = {at: self._finder.nearest(at, _NEIGHBOURS) for at in range(len(distinct))}

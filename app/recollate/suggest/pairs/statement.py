@@ -224,7 +224,13 @@ class _TermsIn(dict[str, tuple[str, ...]]):
         return terms
 
 
-_terms_in = _TermsIn().__getitem__
+_known_words = _TermsIn()
+_terms_in = _known_words.__getitem__
+
+
+def forget_words() -> None:
+    """They only speed up the reading of many texts."""
+    _known_words.clear()
 
 
 def _terms_of(word: str) -> tuple[str, ...]:
