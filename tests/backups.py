@@ -69,6 +69,7 @@ def lose_data(home, *, but_its_files=False):
     if but_its_files:
         for path in home.data.rglob("recollate.db*"):
             path.unlink()
+        shutil.rmtree(home.data / "workspaces/default/backups", ignore_errors=True)
     else:
         shutil.rmtree(home.data)
 

@@ -24,7 +24,7 @@ def job_for(
     """A restore adds people and false alarms, which no script may."""
     if scope or reader_for(parcel, format_key) is not own_export.READER or not is_backup(parcel):
         return Import(workspace, parcel, format_key, scope, with_sensitive=with_sensitive)
-    why_not = why_not_restored(workspace) if may_restore else _NOT_FOR_SCRIPTS
+    why_not = why_not_restored(workspace, parcel) if may_restore else _NOT_FOR_SCRIPTS
     if why_not is None:
         return Restore(workspace, author, parcel)
     job = Import(workspace, parcel, format_key)

@@ -34,12 +34,12 @@ def is_backup(parcel: Parcel) -> bool:
     return is_export(parcel) and Export(parcel).is_full
 
 
-def why_not_restored(workspace: Workspace) -> str | None:
+def why_not_restored(workspace: Workspace, parcel: Parcel) -> str | None:
     """None if a backup can be restored into this workspace, by whoever is looking."""
     if workspace.sight and not workspace.sight.is_whole:
         return "Only an owner can restore a backup's history."
     with workspace.reading() as session:
-        held = what_it_holds(session)
+        held = what_it_holds(session, Export(parcel).read(records.ScopeRecord))
     return held and (
         f"A backup's history is restored only into an empty workspace, and this one has {held} "
         "of its own. `recollate workspace add` makes an empty one."
@@ -51,6 +51,7 @@ class Restore:
 
     def __init__(self, workspace: Workspace, author: Author, parcel: Parcel) -> None:
         self._workspace = workspace
+        self._parcel = parcel
         self._importer_id = author.person_id or workspace.owner_id
         self._require_vacant()
         self._backup = Backup(parcel)
@@ -86,7 +87,7 @@ class Restore:
         return _Plan(self._workspace.whole, session, self._backup, self._importer_id)
 
     def _require_vacant(self) -> None:
-        if why := why_not_restored(self._workspace):
+        if why := why_not_restored(self._workspace, self._parcel):
             raise Refusal(why)
 
 

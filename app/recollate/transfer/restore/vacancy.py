@@ -1,5 +1,6 @@
 """Whether a workspace is empty: it holds nothing but what it can find on disk again."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from sqlalchemy import delete, exists, or_
@@ -27,6 +28,7 @@ from recollate.store.tables import (
     Use,
     Version,
 )
+from recollate.transfer.records import ScopeRecord
 
 _FOUND_AGAIN = (
     *(Waiting, Use, Suggestion, TidyTopic, StaleScope, Checkpoint),
@@ -34,14 +36,16 @@ _FOUND_AGAIN = (
 )
 
 
-def what_it_holds(session: Session) -> str | None:
-    """None if it is empty."""
+def what_it_holds(session: Session, backed_up: Iterable[ScopeRecord]) -> str | None:
+    """None if it is empty. The backup's own projects, as a recovery finds them, do not count."""
     is_outside = col(Change.author).startswith(OUTSIDE) & (Change.operation == Operation.CREATE)
     altered = exists().where(col(Touch.change_id) == Change.id, col(Touch.revision) > 1)
     only_made = (col(Change.operation) == Operation.BATCH) & ~altered
     is_news = ~or_(col(Change.operation) == Operation.FOUND, is_outside, only_made)
-    in_project_store = (col(Source.dialect) == SHARED.key) & (col(Scope.kind) == ScopeKind.PROJECT)
-    stores = select(Source.id).join(Scope).where(in_project_store)
+    theirs = {(scope.id, scope.name) for scope in backed_up}
+    projects = session.exec(select(Scope.id, Scope.name).where(Scope.kind == ScopeKind.PROJECT))
+    others = [id_ for id_, name in projects if (id_, name) not in theirs]
+    stores = select(Source.id).where(Source.dialect == SHARED.key, col(Source.scope_id).in_(others))
     is_decided = col(Suggestion.state).in_([State.REJECTED, State.SNOOZED])
     queries: list[tuple[str, Any]] = [
         ("a history", select(Change.id).where(is_news)),
