@@ -5,14 +5,13 @@ from recollate.store.tables import Role
 from recollate.team.accounts import sign_in_with_password
 from recollate.team.guessing import Browser
 from recollate.web.access import with_token
+from tests.backups import lose_data
 from tests.member import PASSWORD, Member
 
 
 def test_the_first_person_is_an_owner_and_nothing_under_home_is_indexed(home, run, ask):
     home.indexed("a")
-    home.close()
-    for path in home.data.rglob("*.db*"):
-        path.unlink()
+    lose_data(home)
     assert ask("user", "list") == {"users": []}
     assert ask("token", "create")["user"] == "You"
     assert run("user", "add", "codex (Bo)", "--json").refusal == "invalid"

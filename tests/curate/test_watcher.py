@@ -112,9 +112,11 @@ def test_folders_are_polled_when_only_other_files_bring_events(home, watch, monk
     monkeypatch.setattr(watchfiles, "watch", deaf)
     folder = home.remember("a")
     watcher = watch(safety_net=0.1)
-    for word in ("gnu", "yak", "zebra"):
-        append(folder / "a.md", f"{word}\n")
-        wait_for_word(home, word, "a")
+    for number in range(30):  # one that falls just as the watches are set up anew does not count
+        append(folder / "a.md", f"zebra{number}\n")
+        wait_for_word(home, f"zebra{number}", "a")
+        if watcher.is_polling:
+            break
     assert watcher.is_polling
 
 

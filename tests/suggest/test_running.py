@@ -114,7 +114,7 @@ def test_a_long_rule_holds_up_no_save_no_purge_and_no_stop(home, monkeypatch):
 def test_a_large_workspace_is_checked_in_another_process_which_ends_with_the_console(
     home, monkeypatch
 ):
-    monkeypatch.setattr("recollate.suggest.background._MOST_IN_A_THREAD", 300)
+    monkeypatch.setattr("recollate.suggest.background.MOST_IN_A_THREAD", 300)
     folder = home.remember(*(f"note-{number}" for number in range(301)))
     home.catch_up()
     with checking(home) as checker:

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 from filelock import FileLock, Timeout
 
+from recollate.suggest.background import MOST_IN_A_THREAD
 from tests.agent import switch_on
 from tests.console import Console, eventually
 from tests.home import note, write
@@ -41,7 +42,7 @@ def test_open_streams_and_sessions_hold_nothing_up_and_no_child_is_left(home, co
             return eventually(children), status_after_sigterm(console.process)
 
     switch_on(home)
-    many_notes(home, 301)  # enough for the rules to get a process
+    many_notes(home, MOST_IN_A_THREAD + 1)  # enough for the rules to get a process
     with console.browser.stream("GET", "/events") as events:
         started, status = asyncio.run(stop_in_a_session())
         assert events.read().startswith(b"retry")  # it was ended, not cut
@@ -86,7 +87,7 @@ def test_a_write_in_flight_is_finished_even_after_a_second_signal(home, outlasts
             console.process.terminate()
             eventually(is_closed)
             if outlasts_the_server:
-                eventually(lambda: "Stopped" in console.log.read_text())
+                eventually(lambda: '"error"' in console.log.read_text())  # it has stopped waiting
             console.process.terminate()
         assert console.process.wait(30) == 0
         assert outlasts_the_server or answer.result().status_code == 201

@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 _LOOK_SECONDS = 600  # with no change, only a new day brings work
 _RETRY_SECONDS = 30
 _WORTH_SHOWING_SECONDS = 0.7
-_MOST_IN_A_THREAD = 1_500  # files; a few seconds of work are not worth a second Python's memory
+MOST_IN_A_THREAD = 1_500  # files; a few seconds of work are not worth a second Python's memory
 
 
 class _Stopped(BaseException):
@@ -87,7 +87,7 @@ class Checker:
 
     def _is_much_work(self) -> bool:
         with self._workspace.reading() as session:
-            is_large = count_memories(session, PRESENT) > _MOST_IN_A_THREAD
+            is_large = count_memories(session, PRESENT) > MOST_IN_A_THREAD
             return is_large or bool(get_preference(session, USE_MODELS))
 
     def _has_work(self) -> bool:
