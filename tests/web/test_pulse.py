@@ -23,11 +23,11 @@ def after_ticks(pulse, ticks, streams=1):
     return asyncio.run(together())[0]
 
 
-def test_ten_idle_streams_share_a_read_in_five_ticks(home, pulse):
+def test_ten_idle_streams_share_a_read_in_fifteen_ticks(home, pulse):
     after_ticks(pulse, 2)
     reads = []
     event.listen(home.workspace.engine, "begin", reads.append)
-    after_ticks(pulse, 20, streams=10)
+    after_ticks(pulse, 60, streams=10)
     assert len(reads) == 4
 
 
@@ -36,7 +36,7 @@ def test_a_write_is_seen_on_a_disk_whose_times_stand_still(home, pulse, monkeypa
     before = after_ticks(pulse, 3)
     with home.workspace.writing() as session:
         announce(session)
-    assert after_ticks(pulse, 5) == before + 1
+    assert after_ticks(pulse, 15) == before + 1
 
 
 @pytest.mark.parametrize(("streams", "rest"), [(1, 1), (10, 10), (100, 15)])

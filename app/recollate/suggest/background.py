@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 _LOOK_SECONDS = 600  # with no change, only a new day brings work
 _RETRY_SECONDS = 30
 _WORTH_SHOWING_SECONDS = 0.7
-MOST_IN_A_THREAD = 1_500  # files; a few seconds of work are not worth a second Python's memory
+MOST_IN_A_THREAD = 300  # files; at 1,000, rules in a thread make the pages three times slower
 
 
 class _Stopped(BaseException):

@@ -18,7 +18,7 @@ from recollate.web.access import CurrentWorkspace, visitor_in_browser
 router = APIRouter()
 
 _TICK_SECONDS = 0.2
-_TICKS_BETWEEN_IDLE_READS = 5
+_TICKS_BETWEEN_IDLE_READS = 15
 _TICKS_BETWEEN_SIGNS_OF_LIFE = 100
 _MOST_TICKS_OF_REST = 15
 _FILES_WORTH_A_BANNER = 200  # for fewer it would only flash, and shift the page
