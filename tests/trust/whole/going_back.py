@@ -11,6 +11,7 @@ from recollate.curate.revert import Mode, revert
 from recollate.errors import Conflict, Invalid, NotFound
 from recollate.review import decisions, sweep
 from recollate.review.sweep_span import Span
+from recollate.store.history import NOT_REVERTIBLE
 from recollate.store.review_tables import Review
 from recollate.suggest import decide, undo
 from recollate.suggest.listing import Tray, fixes_of
@@ -26,6 +27,9 @@ def _a_change(run):
 
 
 def _revert(run, change, mode, wanted, *, may_refuse=(), free=()):
+    if next(each for each in run.home.changes() if each.id == change).operation in NOT_REVERTIBLE:
+        run.step(run.do(revert, change, mode), wanted, refuses=True)  # a folder came or left
+        return
     is_idle = all(run.model.notes[key] == note for key, note in wanted.items())
     if is_idle or run.model.in_the_way(wanted):
         may_refuse = Conflict
