@@ -43,7 +43,7 @@ SHAPES: dict[str, Shape] = {
     "one line, repeated": _repeated("Deploys are allowed.\n"),
     "Chinese": _numbered(lambda n: f"项目{chr(0x4E00 + n % 20_000)}已经部署，"),
     "endless [[": _repeated("[["),
-    "endless [a](": _repeated("[a]("),
+    "unclosed links": _repeated("[a]("),
     "nested brackets": lambda size: "[" * (size // 4) + "](a)" * (size // 6),
     "nested quotes": _repeated("> "),
     "nested lists": _numbered(lambda n: "  " * n + f"- {_word(n)}\n"),
