@@ -7,11 +7,10 @@ from sqlmodel import Session, col, select
 
 from recollate.files.encoding import text_of
 from recollate.secrets.scan import Finding, is_distinctive, scan
-from recollate.store.database import core_rows, last_id
+from recollate.store.database import MOST_IN_A_QUERY, core_rows, last_id
 from recollate.store.tables import Version
 from recollate.store.versions import each_version, version_data
 
-_MOST_NAMED = 10_000  # in one query
 _FILE = col(Version.memory_key)
 _WITH_SECRETS = select(Version.id, Version.digest, Version.marks).where(Version.secret == True)  # noqa: E712
 
@@ -70,7 +69,7 @@ def keep_known(session: Session, known_before: dict[str, str], holders: Holders)
     marked: set[tuple[int, str]] = set()
     written_since = session.exec(select(_FILE).where(Version.id > holders.last_version))
     keys = holders.keys.union(written_since)
-    is_searched = all(value in holders.values for value in lost) and len(keys) <= _MOST_NAMED
+    is_searched = all(value in holders.values for value in lost) and len(keys) <= MOST_IN_A_QUERY
     among = [_FILE.in_(keys)] if is_searched else []
     for version_id, memory_key, data in each_version(session, *among):
         text = text_of(data)

@@ -41,6 +41,7 @@ _PRAGMAS = (
 )
 _KEPT_CONNECTIONS = 10  # any beyond these reads the schema anew for one use
 _ROWS_A_STATEMENT = 100
+MOST_IN_A_QUERY = 10_000  # values; SQLite binds at most 32,766
 _IS_WRITING = "is_writing"
 CHANGES_AT_BEGIN = "changes_at_begin"
 _encode = json.JSONEncoder(separators=(",", ":")).encode
@@ -106,7 +107,7 @@ def open_database(path: Path, *, may_create: bool = True) -> Engine:
     def begin(connection: Connection) -> None:
         connection.exec_driver_sql("BEGIN")
         connection.info[_IS_WRITING] = False
-        connection.info[CHANGES_AT_BEGIN] = connection.connection.total_changes
+        connection.info[CHANGES_AT_BEGIN] = driver_of(connection).total_changes
 
     @event.listens_for(engine, "before_cursor_execute")
     def defer_keys(connection: Connection, cursor: sqlite3.Cursor, statement: str, *_: Any) -> None:
@@ -189,9 +190,10 @@ def run_outside_transaction(engine: Engine, statement: str) -> Any:
 
 
 def chunks(values: Collection[Value]) -> Iterator[list[Value]]:
-    """For `IN (…)`: SQLite binds at most 32,766 values."""
+    """For `IN (…)`."""
     listed = list(values)
-    return (listed[start : start + 10_000] for start in range(0, len(listed), 10_000))
+    starts = range(0, len(listed), MOST_IN_A_QUERY)
+    return (listed[start : start + MOST_IN_A_QUERY] for start in starts)
 
 
 def only_a_filter(*conditions: Any) -> Any:

@@ -8,10 +8,8 @@ from typing import Any
 from sqlalchemy import Text, cast, func, or_
 from sqlmodel import Session, col, select
 
-from recollate.store.database import last_id
+from recollate.store.database import MOST_IN_A_QUERY, last_id
 from recollate.store.tables import Touch
-
-_MOST_NAMED = 10_000  # in one query
 
 
 @dataclass(frozen=True)
@@ -29,7 +27,7 @@ class Shortlist:
         """Conditions that every touch meets which has a note, or left a file at one of `paths`."""
         since = select(Touch.memory_key).where(Touch.change_id > self.last_change)
         keys = self.keys.union(session.exec(since))
-        is_of_use = _names(paths) <= self.names and len(keys) <= _MOST_NAMED
+        is_of_use = _names(paths) <= self.names and len(keys) <= MOST_IN_A_QUERY
         return [col(Touch.memory_key).in_(keys)] if is_of_use else []
 
 
