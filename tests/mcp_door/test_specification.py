@@ -6,7 +6,7 @@ import sys
 
 from recollate import limits
 from tests.agent import switch_on
-from tests.home import TOKEN
+from tests.home import TOKEN, write
 from tests.mcp_wire import Wire, message
 
 HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}}
@@ -83,3 +83,27 @@ def test_a_request_that_is_too_large_is_answered_under_its_own_id(home):
     sent = "".join(json.dumps(each) + "\n" for each in requests).encode()
     answers = subprocess.check_output(command, cwd=home.project(), input=sent, timeout=60)
     assert [json.loads(line)["id"] for line in answers.splitlines()] == [-3, 'a "b"/é', None]
+
+
+def test_requests_may_come_from_a_file_and_answers_go_to_one(home, tmp_path):
+    """Neither can be waited for as a pipe can. The last line has no end."""
+    too_large = message("ping", {"a": "a" * limits.REQUEST_BYTES}) | {"id": "first"}
+    lines = map(json.dumps, (too_large, too_large | {"id": "second"}))
+    requests, answers = write(tmp_path / "in", "\n".join(lines)), tmp_path / "out"
+    command = [sys.executable, "-m", "recollate", "mcp"]
+    with requests.open("rb") as stdin, answers.open("wb") as stdout:
+        subprocess.run(command, cwd=home.project(), stdin=stdin, stdout=stdout, check=True)
+    ids = [json.loads(line)["id"] for line in answers.read_bytes().splitlines()]
+    assert ids == ["first", "second"]
+
+
+def test_short_and_long_answers_stay_whole_for_a_client_that_reads_late(home):
+    asked = [message("tools/list" if n % 2 else "ping") | {"id": n} for n in range(2, 80)]
+    command = [sys.executable, "-m", "recollate", "mcp"]
+    pipes = dict.fromkeys(("stdin", "stdout"), subprocess.PIPE)
+    with subprocess.Popen(command, cwd=home.project(), **pipes) as server:
+        for requests in ([message("initialize", HELLO)], asked):
+            server.stdin.write("".join(json.dumps(each) + "\n" for each in requests).encode())
+            server.stdin.flush()
+            answers = [json.loads(server.stdout.readline()) for _ in requests]
+    assert sorted(each["id"] for each in answers if "result" in each) == list(range(2, 80))

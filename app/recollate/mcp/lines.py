@@ -3,12 +3,10 @@
 The SDK's own reader holds a line whole, however long it is.
 """
 
-import asyncio
-import os
 import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import Any, BinaryIO, cast
+from typing import Any, cast
 
 from mcp import types
 from mcp.server.stdio import stdio_server
@@ -16,6 +14,7 @@ from mcp.shared.message import SessionMessage
 from pydantic import TypeAdapter, ValidationError
 
 from recollate import limits
+from recollate.mcp.wire import Reader, output_writer
 
 _TOO_LARGE = "The request is larger than 8 MiB, the limit."
 _EDGE = 200  # bytes: clients write a request's id at its start or at its end
@@ -31,29 +30,21 @@ async def bounded_stdio() -> AsyncIterator[tuple[Any, Any]]:
     """The SDK's two streams."""
 
     async def lines() -> AsyncIterator[str]:
-        while line := await asyncio.to_thread(wire.readline, limits.REQUEST_BYTES + 1):
+        while line := await wire.line(limits.REQUEST_BYTES + 1):
             if len(line) <= limits.REQUEST_BYTES or line.endswith(b"\n"):
                 yield line.decode(errors="replace")
             else:
-                await answers.send(await asyncio.to_thread(_refusal, line, wire))
+                await answers.send(await _refusal(line, wire))
 
-    wire = _taken_over()
-    async with stdio_server(cast(Any, lines())) as (requests, answers):
+    wire = Reader()
+    async with stdio_server(cast(Any, lines()), cast(Any, output_writer())) as (requests, answers):
         yield requests, answers
 
 
-def _taken_over() -> BinaryIO:
-    """As the SDK does it, so that no program that we start can read a request."""
-    wire = os.fdopen(os.dup(0), "rb")
-    with open(os.devnull, "rb") as nothing:
-        os.dup2(nothing.fileno(), 0)
-    return wire
-
-
-def _refusal(start: bytes, wire: BinaryIO) -> SessionMessage:
+async def _refusal(start: bytes, wire: Reader) -> SessionMessage:
     """Passes over the rest of the line."""
     end = start[-_EDGE:]
-    while not end.endswith(b"\n") and (more := wire.readline(1 << 16)):
+    while not end.endswith(b"\n") and (more := await wire.line(1 << 16)):
         end = (end + more)[-_EDGE:]
     request_id = _request_id(start[:_EDGE].decode(errors="replace"), end.decode(errors="replace"))
     error = types.ErrorData(code=types.INVALID_REQUEST, message=_TOO_LARGE)
