@@ -52,7 +52,7 @@ class Word:
     def pattern(self, *, among_cjk: bool) -> str:
         """A regular expression for where the word matches in a text.
 
-        Milliseconds go into compiling the scripts' ranges, which most texts do not need.
+        Milliseconds go into compiling the scripts' ranges. Without them, use `without_cjk`.
         """
         unspaced = _CJK if among_cjk else ""
         letter = rf"(?-i:[^\W_{unspaced}])"
@@ -62,11 +62,16 @@ class Word:
         start = "" if has_cjk(tokens[0][0]) else f"(?<!{letter})"
         is_open = self.is_prefix or has_cjk(tokens[-1][0])
         end = "" if is_open else f"(?!{letter})"
-        return start + r"[\W_]{0,8}".join(map(re.escape, tokens)) + end
+        return start + r"(?:[^\w\0]|_){0,8}".join(map(re.escape, tokens)) + end
 
 
 def has_cjk(text: str) -> bool:
     return not text.isascii() and re.search(_CJK_CHARACTER, text) is not None
+
+
+def without_cjk(text: str) -> str:
+    """As long as it was, with NULs in their place."""
+    return text if text.isascii() else re.sub(_CJK_CHARACTER, "\0", text)
 
 
 def plain_words(text: str) -> list[str]:
