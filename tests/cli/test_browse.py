@@ -2,9 +2,9 @@ import shutil
 from datetime import datetime
 
 import pytest
-from sqlalchemy import Engine, event
 
 from tests.home import note, write
+from tests.statements import statements_made
 
 
 def names(answer):
@@ -48,16 +48,9 @@ def test_list_narrows_by_scope_shelf_and_limit(home, ask):
 def test_list_asks_the_database_no_more_for_many_memories_than_for_one(home, ask):
     def selects_for_rows(*command):
         ask(*command)
-        statements = []
-
-        def count(_connection, _cursor, statement, *_):
-            statements.append(statement)
-
-        with pytest.MonkeyPatch.context() as patch:
+        with pytest.MonkeyPatch.context() as patch, statements_made() as statements:
             patch.setattr("recollate.cli.plumbing.catch_up_visibly", lambda _: None)
-            event.listen(Engine, "before_cursor_execute", count)
             ask(*command)
-            event.remove(Engine, "before_cursor_execute", count)
         return len(statements)
 
     home.remember("first")

@@ -1,6 +1,8 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from recollate.curate.claims import brings_back, claims_in, gist_in, gist_of, wording
+from recollate.curate.claims import brings_back, claims_in, rough_gist, wording
 
 RESET = "The staging database is reset every Monday morning."
 PNPM = "Use pnpm for every install in the storefront repo."
@@ -92,15 +94,19 @@ def test_a_negation_or_another_value_brings_nothing_back(new, old):
     assert not is_back(new, old)
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "",
-        "Remember: we don't use `git branch -D`. Note that it's **not** -d.",
-        "# Steps\n\n1. Build (on port 80).\n2) Ship!\n> Per NOTES.md, we cannot wait; x != -1",
-        "The rule is that a fact: stands. Why: the team's tests - all of them | take 5% longer",
-        "不要用 npm。测试在周一运行 — café",
-    ],
-)
-def test_the_gist_of_a_text_is_that_of_its_claims(text):
-    assert gist_in(text) == gist_of(claims_in(text))
+def test_a_rough_gist_leaves_out_endings_and_filler():
+    text = "We **don't** deploy the `api`—it's Friday, and tests are running. Café"
+    assert rough_gist(text) == {"deplo", "api", "s", "frida", "test", "runn", "café"}
+
+
+PIECES = [
+    *("Remember: ", "Per NOTES.md, ", "# ", "> ", "- ", "1. ", "**", "`", "_", "’", "'", "-D"),
+    *("couldn't", "CANNOT", "team's", "tests", "Deploying", "80", "Straße", "ﬁle", "—", "🧪"),
+    *(" ", " ", ". ", "!", "\n", "\n\n", "\r\n"),
+]
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=300)
+@given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join))
+def test_the_rough_gist_of_a_text_holds_that_of_its_claims(text):
+    assert rough_gist("\n\n".join(claim.text for claim in claims_in(text))) <= rough_gist(text)

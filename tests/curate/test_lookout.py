@@ -2,7 +2,6 @@ import os
 import time
 
 import pytest
-from sqlalchemy import event
 
 from recollate.curate.catching_up import discovery, lookout
 from recollate.curate.preferences import AGENTS_ENABLED
@@ -10,6 +9,7 @@ from recollate.curate.workspace import Workspace
 from recollate.recall.caller import Reception, SwitchedOff
 from recollate.store.settings import put_setting
 from tests.home import append, note, write
+from tests.statements import statements_made
 
 
 def switch(workspace, is_on):
@@ -45,9 +45,8 @@ def call(home, monkeypatch, request):
 
 
 def test_a_call_makes_no_query_while_nothing_changes(home, call):
-    queries = []
-    event.listen(home.workspace.engine, "before_cursor_execute", lambda *a: queries.append(a[2]))
-    call()
+    with statements_made() as queries:
+        call()
     assert queries == []
 
 

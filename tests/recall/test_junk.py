@@ -139,3 +139,13 @@ def test_what_an_agent_forgot_may_come_back(agent):
     agent.save("db", RESET)
     agent.forget("db")
     assert agent.save("db", RESET).startswith("Saved")
+
+
+def test_among_many_with_its_common_words_a_repeat_and_a_likeness_are_found(home, agent):
+    common = "Deployment pipeline documentation describes production environments"
+    for number in range(60):
+        write(home.auto_memory() / f"n{number}.md", note(f"n{number}", "", f"{common} {number}."))
+    ours = f"{common}. Zebra ledgers settle through the Oslo vault on quarterly audits."
+    write(home.auto_memory() / "zebra.md", note("zebra", "", ours))
+    assert listed(agent.save("again", ours)) == ["zebra"]
+    assert listed(agent.save("more", f"{ours} Nightly too."))[0] == "zebra"

@@ -1,5 +1,4 @@
 import pytest
-from sqlalchemy import event
 
 from recollate.curate.forget import forget
 from recollate.curate.pin import pin
@@ -14,6 +13,7 @@ from tests.agent import Agent
 from tests.home import append, note, read, write
 from tests.member import Member
 from tests.reviewing import queue, run, seen
+from tests.statements import statements_made
 
 
 def decisions(home, name):
@@ -196,7 +196,6 @@ def test_a_run_is_weighed_once_and_a_long_queue_a_part_at_a_time(home):
     with home.workspace.reading() as session:
         assert (count_where(session, UNWEIGHED), generation(session)) == (2, before + 1)
     weigh(home.workspace)
-    statements = []
-    event.listen(home.workspace.engine, "before_cursor_execute", lambda *a: statements.append(a[2]))
-    assert queue(home) == ["a", "b", "c"]
+    with statements_made() as statements:
+        assert queue(home) == ["a", "b", "c"]
     assert not [each for each in statements if "FROM version" in each or "FROM touch" in each]

@@ -11,6 +11,7 @@ from alembic import command
 from alembic.autogenerate import compare_metadata
 from alembic.config import Config
 from alembic.migration import MigrationContext
+from sqlalchemy.exc import IntegrityError
 from sqlmodel import Session, SQLModel, select
 
 from recollate import store
@@ -23,6 +24,7 @@ from recollate.store.held_tables import HeldSave
 from recollate.store.origins import Origin
 from recollate.store.reviews import count_waiting
 from recollate.store.suggestion_tables import StaleScope, Suggestion
+from recollate.store.tables import Alias, Scope
 from tests.home import append, read
 
 
@@ -163,3 +165,14 @@ def test_an_sqlite_without_fts5_is_named_and_nothing_is_set_aside(home, monkeypa
     with pytest.raises(Unavailable, match="no such module: fts5"):
         Workspace()
     assert not (folder / "damaged").exists()
+
+
+def test_rows_may_come_in_any_order_but_none_may_dangle_at_the_commit(home):
+    with home.workspace.writing() as session:
+        session.add(Alias(value="early", scope_id="late"))
+        session.flush()
+        session.add(Scope(id="late", kind="project", name="late"))
+    with pytest.raises(IntegrityError), home.workspace.writing() as session:
+        session.add(Alias(value="stray", scope_id="never"))
+    with home.workspace.reading() as session:
+        assert session.get(Alias, "early") and not session.get(Alias, "stray")

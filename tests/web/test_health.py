@@ -1,25 +1,17 @@
-from sqlalchemy import Engine, event
-
 from recollate.web.views.health import health
 from tests.agent import Agent
 from tests.home import append, note, write
+from tests.statements import statements_made
 
 
 def health_of(home):
     home.catch_up()
     home.suggestions()
-    scope, queries = home.scope(), []
-
-    def count(*call):
-        queries.append(call)
-
-    with home.workspace.reading() as session:
+    scope = home.scope()
+    with statements_made() as queries, home.workspace.reading() as session:
         guard = home.workspace.guard(session)
-        event.listen(Engine, "before_cursor_execute", count)
-        try:
-            return health(session, guard, scope), len(queries)
-        finally:
-            event.remove(Engine, "before_cursor_execute", count)
+        queries.clear()
+        return health(session, guard, scope), len(queries)
 
 
 def figures(bars):

@@ -5,7 +5,6 @@ from collections import Counter
 from pprint import pformat
 
 from fastapi.testclient import TestClient
-from sqlalchemy import event
 
 from recollate.curate.checkpoint import save_checkpoint
 from recollate.curate.forget import forget
@@ -14,6 +13,7 @@ from recollate.review.comments import add_comment
 from recollate.team.sign_in import new_link_code
 from recollate.web.app import create_app
 from tests.home import TOKEN, append, note, write
+from tests.statements import statements_made
 from tests.web.routes import filled, routes
 
 # A stream, and downloads that write every file.
@@ -52,10 +52,7 @@ def test_no_page_makes_more_queries_for_more_rows(home):
     # Long enough for its versions to be kept as differences.
     append(home.remember("hub") / "hub.md", "".join(f"Line {n} of many.\n" for n in range(300)))
     home.catch_up()
-    hub, statements = home.memory("hub").id, []
-    event.listen(
-        home.workspace.engine, "before_cursor_execute", lambda *each: statements.append(each[2])
-    )
+    hub = home.memory("hub").id
     paths = [filled(each, hub) for _, each in routes(home, "GET") if each not in NO_PAGES]
 
     with TestClient(create_app(home.workspace), base_url="http://127.0.0.1") as browser:
@@ -63,9 +60,9 @@ def test_no_page_makes_more_queries_for_more_rows(home):
 
         def queries(path):
             browser.get(path)  # what is done only once, such as weighing risks, is done now
-            statements.clear()
-            assert browser.get(path).is_success or path not in NARROWED, path
-            return Counter(re.sub(r"(?s)SELECT .*?FROM|(, )?\?", "", each) for each in statements)
+            with statements_made() as statements:
+                assert browser.get(path).is_success or path not in NARROWED, path
+            return Counter(re.sub(r"(?s)SELECT .*?FROM", "", each) for each in statements)
 
         add_rows(home, range(4))  # with fewer, review would not need the search index
         few = {path: queries(path) for path in (*paths, *NARROWED)}

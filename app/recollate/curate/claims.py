@@ -22,8 +22,9 @@ from recollate.curate.vocabulary import (
     VALUES,
     stem,
     stem_each,
+    stems_among,
 )
-from recollate.store.search_words import indexable
+from recollate.store.search_words import has_cjk, indexable
 
 _QUOTE_MARKS = re.compile(r"^(?:[ \t]*+>(?![=\d]))++ ?", re.MULTILINE)
 _EMPHASIS = re.compile(r"\*\*|`")
@@ -45,6 +46,8 @@ _PART = re.compile(r"[^\W_]+|(?<![\w-])-(?:\d+|[A-Za-z]\b)|!(?==)|[<>=+#≠≤�
 _JAPANESE_NEGATION = re.compile("な い|ま せ ん|な く|べ か ら ず")
 _PARTICLE = re.compile("'s|[的了在要得上中里]")
 _SYLLABLE = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+_RUN = re.compile(r"[^\W_]+")
+_ASCII_GAPS = {code: " " for code in range(128) if not chr(code).isalnum()}
 _ALIKE = 0.7
 _FEWEST_WORDS = 2
 _MOST_COMPARED = 8
@@ -123,12 +126,15 @@ def gist_of(claims: Iterable[Claim]) -> set[str]:
     return set[str]().union(*(claim.gist for claim in claims))
 
 
-def gist_in(text: str) -> set[str]:
-    """That of its claims. In ASCII no word depends on the next, so each is read just once."""
-    if not text.isascii():
+def rough_gist(text: str) -> set[str]:
+    """Read in one go, many times faster. That of any of its claims is within it."""
+    if has_cjk(text):
         return gist_of(claims_in(text))
-    words = set(" ".join(_sentences(text)).split())
-    return set(Claim(_spelled(" ".join(words))).gist)
+    text = _EMPHASIS.sub("", unicodedata.normalize("NFKC", text)).casefold().replace("’", "'")
+    if "n't" in text or "cannot" in text:
+        text = _CONTRACTION.sub(" not", text)
+    words = text.translate(_ASCII_GAPS).split() if text.isascii() else _RUN.findall(text)
+    return stems_among(set(words)) - UNCOUNTED
 
 
 def overlap(ours: set[str], theirs: set[str]) -> float:

@@ -12,6 +12,7 @@ from recollate.files.document import Fields, one_line
 from recollate.files.lines import plain
 from recollate.files.links import loose_key
 from recollate.store.database import only_a_filter
+from recollate.store.kept_query import KeptQuery
 from recollate.store.memories import IS_MEMORY, PRESENT
 from recollate.store.tables import Memory, Source
 
@@ -21,9 +22,11 @@ _LIMITS = {
     "type": limits.TYPE_CHARACTERS,
 }
 
-_NAMES = select(Memory.name).where(
-    Memory.name_key == bindparam("key"),
-    only_a_filter(Memory.source_id == bindparam("source"), PRESENT, IS_MEMORY),
+_NAMES = KeptQuery(
+    select(Memory.name).where(
+        Memory.name_key == bindparam("key"),
+        only_a_filter(Memory.source_id == bindparam("source"), PRESENT, IS_MEMORY),
+    )
 )
 
 
@@ -52,6 +55,5 @@ def checked(wanted: Fields, current: Fields = Fields()) -> Fields:  # noqa: B008
 def require_free_name(plan: Plan, source: Source, name: str) -> None:
     """Two memories of one name in one folder would make every [[link]] to it a guess."""
     plan.need_whole(source)
-    alike = plan.session.exec(_NAMES, params={"key": loose_key(name), "source": source.id})
-    if name in alike.all():
+    if name in _NAMES.values(plan.session, key=loose_key(name), source=source.id):
         raise NameTaken(f"“{name}” is taken in {source.label}. Edit that memory, or rename yours.")

@@ -19,12 +19,12 @@ from recollate.files.lines import plain
 from recollate.secrets.mask import excerpt, mask
 from recollate.secrets.scan import Finding, combine, find_values, scan
 from recollate.store import settings
-from recollate.store.database import core_rows
+from recollate.store.kept_query import KeptQuery
 from recollate.store.tables import FalseAlarm
 from recollate.store.unchanged import kept_until_a_write
 
 _MOST_SIGHTINGS = 50
-_FALSE_ALARMS = select(FalseAlarm.fingerprint)
+_FALSE_ALARMS = KeptQuery(select(FalseAlarm.fingerprint), past_sight=True)
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class SecretFound(Refusal):
 class Guard:
     def __init__(self, session: Session, known: KnownSecrets) -> None:
         def read() -> tuple[dict[str, str], bytes, frozenset[str]]:
-            false_alarms = frozenset(row.fingerprint for row in core_rows(session, _FALSE_ALARMS))
+            false_alarms = frozenset(_FALSE_ALARMS.values(session))
             salt = settings.get_setting(session, settings.SALT).encode()
             return known.load(session), salt, false_alarms
 

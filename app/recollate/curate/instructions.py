@@ -4,7 +4,6 @@ import os
 import time
 from collections.abc import Iterator
 
-from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
 from recollate.agents.agent import Machine, Project
@@ -20,16 +19,15 @@ from recollate.errors import Invalid, NotFound
 from recollate.files.disk import Unreadable, read_file
 from recollate.files.encoding import text_of
 from recollate.files.paths import is_markdown, is_storable, is_within, relative_link
+from recollate.store.kept_query import KeptQuery, listed
 from recollate.store.memories import PRESENT
 from recollate.store.scopes import path_alias, scope_at, user_scope
 from recollate.store.tables import Alias, Memory, Scope, Source, Status
 
 _IS_INSTRUCTIONS = (col(Source.dialect) == INSTRUCTIONS.key) & col(Source.tracked)
 # By source, so that the scope's memories are not walked.
-_IN_SCOPES = select(Source.id).where(
-    _IS_INSTRUCTIONS, col(Source.scope_id).in_(bindparam("scopes"))
-)
-_READABLE = (
+_IN_SCOPES = select(Source.id).where(_IS_INSTRUCTIONS, col(Source.scope_id).in_(listed("scopes")))
+_READABLE = KeptQuery(
     select(Memory.path)
     .where(col(Memory.source_id).in_(_IN_SCOPES), PRESENT, col(Memory.problem).is_(None))
     .order_by(col(Memory.key))
@@ -84,7 +82,7 @@ def instruction_file(plan: Plan, path: str) -> Step:
 
 def instruction_texts(session: Session, scope_ids: list[str]) -> Iterator[tuple[str, str]]:
     """Path and text as they lie on disk, not masked."""
-    for path in session.exec(_READABLE, params={"scopes": scope_ids}).all():
+    for path in _READABLE.values(session, scopes=scope_ids):
         try:
             yield path, text_of(read_file(path))
         except Unreadable:

@@ -7,12 +7,15 @@ from sqlmodel import Session, col, select
 
 from recollate.files.encoding import text_of
 from recollate.secrets.scan import Finding, is_distinctive, scan
-from recollate.store.database import MOST_IN_A_QUERY, core_rows, last_id
+from recollate.store.database import MOST_IN_A_QUERY, last_id
+from recollate.store.kept_query import KeptQuery, listed
 from recollate.store.tables import Version
 from recollate.store.versions import each_version, version_data
 
 _FILE = col(Version.memory_key)
 _WITH_SECRETS = select(Version.id, Version.digest, Version.marks).where(Version.secret == True)  # noqa: E712
+_OF_ALL_FILES = KeptQuery(_WITH_SECRETS, past_sight=True)
+_OF_SOME_FILES = KeptQuery(_WITH_SECRETS.where(_FILE.in_(listed("keys"))), past_sight=True)
 
 
 class KnownSecrets:
@@ -23,9 +26,9 @@ class KnownSecrets:
 
     def load(self, session: Session, keys: Collection[int] | None = None) -> dict[str, str]:
         """Each value with its kind. With `keys`, only from those files."""
-        query = _WITH_SECRETS if keys is None else _WITH_SECRETS.where(_FILE.in_(keys))
+        query = _OF_ALL_FILES if keys is None else _OF_SOME_FILES
         cached, fresh = self._by_version, {}
-        for id_, digest, marks in core_rows(session, query):
+        for id_, digest, marks in query.rows(session, keys=list(keys or ())):
             key = id_, digest, repr(marks)  # a purge can rewrite or mark a version
             if key in cached:
                 fresh[key] = cached[key]

@@ -3,6 +3,7 @@
 import re
 
 _ENDING = re.compile(r"(?<=[a-z]{3})(?:ies|ys?|ing|ed|es|e|(?<![sp])s|(?<!htt.)(?<=p)s)(?![^\0])")
+_LAST_LETTERS = "sygde"  # of those endings
 
 
 def stem(word: str) -> str:
@@ -12,6 +13,11 @@ def stem(word: str) -> str:
 def stem_each(words: list[str]) -> list[str]:
     """In one pass. No word may hold a NUL."""
     return stem("\0".join(words)).split("\0") if words else []
+
+
+def stems_among(words: set[str]) -> set[str]:
+    inflected = [word for word in words if word[-1] in _LAST_LETTERS]
+    return words.difference(inflected).union(stem_each(inflected))
 
 
 def _stems(words: str) -> frozenset[str]:

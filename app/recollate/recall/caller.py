@@ -63,6 +63,7 @@ class Caller:
     team_wide: Scope | None = None
     remote: str | None = None  # by which it named its project, which may not exist yet
     lag: str = ""  # a line that says why its memory is behind the disk, if it is
+    tree: str | None = None  # the worktree that `folder` lies in, if that has just been looked up
 
     @classmethod
     def in_scope(
@@ -107,13 +108,13 @@ class Reception:
         here = Project.at(folder)
         return self._caught_up(
             (name, kind, here),
-            lambda: self._in_folder(name, kind, here.folder),
+            lambda: self._in_folder(name, kind, here),
             # Anywhere else, what lies on disk can change the answer.
             lambda caller: bool(caller.project and caller.project.path == here.tree_root),
         )
 
-    def _in_folder(self, name: str, kind: str | None, folder: str) -> Caller:
-        caller = self._admit(self._operator(), name, kind)
+    def _in_folder(self, name: str, kind: str | None, here: Project) -> Caller:
+        caller, folder = self._admit(self._operator(), name, kind), here.folder
         if _is_no_project(self.workspace, folder):
             return caller
         project = project_at(self.workspace, folder)
@@ -122,11 +123,11 @@ class Reception:
         if caller.team_wide and project is None:  # no folder joins a team by an agent's visit
             checkout = checkout_of(folder)
             return self._by_remote(self.workspace, caller, checkout.remote() if checkout else None)
-        caller = replace(caller, folder=folder, project=project)
+        caller = replace(caller, folder=folder, project=project, tree=here.tree_root)
         if project is None and _root_of(self.workspace, folder) and not self.workspace.read_only:
             caller = with_project(self.workspace, caller)
         elif project and not (self.workspace.read_only or caller.team_wide):
-            self._add_worktree(project, Project.at(folder).tree_root)
+            self._add_worktree(project, here.tree_root)
         return caller
 
     def with_token(

@@ -13,6 +13,7 @@ from recollate.errors import Refusal
 from recollate.files.document import Document
 from recollate.recall.junk import telling_words
 from recollate.recall.reach import Reach
+from recollate.store.kept_query import KeptQuery
 from recollate.store.memories import IS_MEMORY
 from recollate.store.search import holding_words
 from recollate.store.tables import Change, Memory, Status, Touch
@@ -31,7 +32,7 @@ def refuse_forgotten(
 ) -> None:
     """`before` is the memory as it was: only what is added to that counts."""
     conditions, newest_first = _forgotten_in(tuple(reach.caller.scope_ids))
-    if not (latest := reach.session.exec(newest_first).all()):
+    if not (latest := newest_first.copies(reach.session, Memory)):
         return
     already = claims_in(f"{before.description}\n\n{before.body}") if before else []
     known = set(already)
@@ -75,11 +76,11 @@ def _candidates(
 
 
 @lru_cache(maxsize=128)
-def _forgotten_in(scope_ids: tuple[str, ...]) -> tuple[tuple[Any, ...], Any]:
+def _forgotten_in(scope_ids: tuple[str, ...]) -> tuple[tuple[Any, ...], KeptQuery]:
     """The conditions, and the statement that finds the latest."""
     conditions = IS_MEMORY, col(Memory.scope_id).in_(scope_ids), Memory.status == Status.FORGOTTEN
     query = select(Memory).where(*conditions).order_by(col(Memory.changed).desc())
-    return conditions, query.limit(_CANDIDATES)
+    return conditions, KeptQuery(query.limit(_CANDIDATES))
 
 
 def _forgotten_on(reach: Reach, memory: Memory) -> float | None:

@@ -9,18 +9,18 @@ from functools import cached_property
 from sqlmodel import col, select
 
 from recollate.agents.tool_index import word
-from recollate.curate.claims import Claim, claims_in, claims_of, gist_in, gist_of, overlap, wording
+from recollate.curate.claims import Claim, claims_in, claims_of, overlap, rough_gist, wording
 from recollate.curate.instructions import instruction_texts
-from recollate.curate.reading import masked_document
 from recollate.errors import Refusal
 from recollate.files.document import Document
+from recollate.files.encoding import text_of
 from recollate.recall.quoting import listed_names
 from recollate.recall.reach import PRESENT_OR_RETIRED, Reach
 from recollate.recall.uses import just_read
 from recollate.store.search import holding_words
-from recollate.store.search_words import plain_words
+from recollate.store.search_words import has_cjk, plain_words
 from recollate.store.tables import Memory, Scope, Status
-from recollate.store.versions import fetch_ahead
+from recollate.store.versions import fetch_ahead, version_data
 
 _CANDIDATES = 12
 _QUERY_WORDS = 24
@@ -45,8 +45,9 @@ class _Neighbour:
 
     def __init__(self, memory: Memory, body: str) -> None:
         self.memory = memory
-        self.summary = gist_in(memory.description)
-        self.gist = self.summary | gist_in(body)
+        self.summary = rough_gist(memory.description)
+        self.gist = self.summary | rough_gist(body)
+        self.text = f"{memory.description}\n\n{body}"
         self._body = body
 
     @cached_property
@@ -111,7 +112,7 @@ class Offer:
             raise self._repeats([memory for memory, said in originals if not new.isdisjoint(said)])
 
     def similar(self) -> list[Memory]:
-        ours = gist_in(self.description) | self._gist
+        ours = rough_gist(self.description) | self._gist
         scores = [
             (max(overlap(ours, each.summary), overlap(ours, each.gist)), each.memory)
             for each in self.neighbours
@@ -122,18 +123,22 @@ class Offer:
 
     @cached_property
     def _gist(self) -> set[str]:
-        return gist_of(self.claims)
+        return rough_gist(self._said)
+
+    @cached_property
+    def _said(self) -> str:
+        return "\n\n".join(claim.text for claim in self.claims)
 
     def _may_repeat(self, neighbour: _Neighbour) -> bool:
-        """Outside ASCII, the same words have another gist where sentences are broken otherwise."""
-        return self._gist <= neighbour.gist or not all(c.text.isascii() for c in self.claims)
+        """In and beside CJK, the same words can have another gist."""
+        return self._gist <= neighbour.gist or has_cjk(self._said) or has_cjk(neighbour.text)
 
     @cached_property
     def _just_read(self) -> Sequence[int]:
         return just_read(self.reach.session, self.reach.caller)
 
     def _candidates(self, conditions: Sequence[object]) -> list[Memory]:
-        words = telling_words(" ".join(claim.text for claim in self.claims), _QUERY_WORDS)
+        words = telling_words(self._said, _QUERY_WORDS)
         return holding_words(self.reach.session, words, conditions, _CANDIDATES)
 
     def _pasted_listing(self) -> list[Memory]:
@@ -152,7 +157,8 @@ class Offer:
         return all(c in remaining for c in new) if self._is_numbered else set(new) <= set(said)
 
     def _body_of(self, memory: Memory) -> str:
-        return masked_document(self.reach.session, self.reach.guard, memory).body
+        """It is compared and never shown, and none that is withheld is in reach."""
+        return Document(text_of(version_data(self.reach.session, memory.version_id)), "").body
 
     def _repeats(self, originals: Sequence[Memory]) -> AddsNothing:
         lines = [

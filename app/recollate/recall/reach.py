@@ -20,7 +20,8 @@ from recollate.files.paths import stem_of
 from recollate.recall.caller import Caller
 from recollate.recall.findings import findings_on
 from recollate.store.database import only_a_filter
-from recollate.store.memories import IS_MEMORY, IS_RETIRED, PRESENT, WITHHELD
+from recollate.store.kept_query import KeptQuery, listed
+from recollate.store.memories import IS_MEMORY, IS_RETIRED, PRESENT, WITHHELD, by_keys
 from recollate.store.scopes import TEAM, USER
 from recollate.store.tables import RETIRED, Memory, Scope, Source, Status
 from recollate.store.unchanged import kept_until_a_write
@@ -30,7 +31,9 @@ TEAM_WIDE = (TEAM, "team-wide")
 _IS_READABLE = col(Memory.problem).is_(None)
 PRESENT_OR_RETIRED = PRESENT | IS_RETIRED
 _MOST_CHOICES = 10
-_SOURCES = select(Source).where(Source.tracked, col(Source.scope_id).in_(bindparam("scopes")))
+_SOURCES = KeptQuery(
+    select(Source).where(Source.tracked, col(Source.scope_id).in_(listed("scopes")))
+)
 
 
 @dataclass(frozen=True)
@@ -42,16 +45,23 @@ class Reach:
     @cached_property
     def sources(self) -> list[Source]:
         scopes = self.caller.scope_ids
-        tracked = list(self.session.exec(_SOURCES, params={"scopes": scopes}))
+        tracked = _SOURCES.copies(self.session, Source, scopes=scopes)
         tracked.sort(key=lambda source: (scopes.index(source.scope_id), source.id))
-        return [source for source in _one_copy_each(tracked, self.caller) if source.is_shared]
+        return [source for source in _one_copy_each(tracked, *self._trees) if source.is_shared]
 
     @cached_property
     def conditions(self) -> tuple[Any, ...]:
         """Whatever the memory's status."""
         caller = self.caller
-        whose = caller.kind, *caller.scope_ids, _trees_of(caller)
+        whose = caller.kind, *caller.scope_ids, self._trees
         return kept_until_a_write(self.session, whose, self._read_conditions)
+
+    @cached_property
+    def _trees(self) -> tuple[str | None, str | None]:
+        """The caller's own worktree, and its project's main one."""
+        caller = self.caller
+        own = caller.tree or (Project.at(caller.folder).tree_root if caller.folder else None)
+        return own, caller.project.path if caller.project else None
 
     def _read_conditions(self) -> tuple[Any, ...]:
         source_ids = tuple(source.id for source in self.sources)
@@ -60,7 +70,7 @@ class Reach:
     def _copies_of_forgotten(self) -> list[int]:
         """A forget cannot take a tracked file out of other worktrees, but no tool serves it."""
         in_trees = [source.id for source in self.sources if source.boundary]
-        return list(self.session.exec(_copies(), params={"sources": in_trees})) if in_trees else []
+        return _copies().values(self.session, sources=in_trees) if in_trees else []
 
     def scope(self, written: str | None) -> Scope | None:
         """None when none is given. Another project's name gets the answer that any word would."""
@@ -85,7 +95,8 @@ class Reach:
     def named(self, name: str, scope: Scope | None = None) -> list[Memory]:
         """The best fits: by id, then by name, then by loose spelling. Living ones before stubs."""
         name, key = name.strip(), loose_key(name.strip())
-        fitting = self.session.exec(_called(self.conditions), params={"name": name, "key": key})
+        keys = _called(self.conditions).values(self.session, name=name, key=key)
+        fitting = by_keys(self.session, keys).values()
         found = [memory for memory in fitting if scope is None or memory.scope_id == scope.id]
         for matches in (
             [memory for memory in found if memory.id == name],
@@ -142,7 +153,7 @@ class Reach:
 
 
 @cache
-def _copies() -> Any:
+def _copies() -> KeptQuery:
     gone = aliased(Memory)
     is_copy = (col(gone.digest) == Memory.digest) & (col(gone.stem_key) == Memory.stem_key)
     is_gone_elsewhere = only_a_filter(
@@ -151,7 +162,8 @@ def _copies() -> Any:
         col(gone.status).in_([Status.FORGOTTEN, *RETIRED]),
     )
     query = select(Memory.key).join(gone, is_copy)
-    return query.where(col(Memory.source_id).in_(bindparam("sources")), PRESENT, is_gone_elsewhere)
+    in_sources = col(Memory.source_id).in_(listed("sources"))
+    return KeptQuery(query.where(in_sources, PRESENT, is_gone_elsewhere))
 
 
 @lru_cache(maxsize=128)
@@ -170,23 +182,16 @@ def _conditions(
 
 
 @lru_cache(maxsize=128)
-def _called(conditions: tuple[Any, ...]) -> Any:
+def _called(conditions: tuple[Any, ...]) -> KeptQuery:
     by_key = (col(each) == bindparam("key") for each in (Memory.name_key, Memory.stem_key))
     fits = or_(col(Memory.id) == bindparam("name"), *by_key)
-    return select(Memory).where(*conditions, fits, PRESENT_OR_RETIRED)
+    return KeptQuery(select(Memory.key).where(*conditions, fits, PRESENT_OR_RETIRED))
 
 
-def _trees_of(caller: Caller) -> tuple[str | None, str | None]:
-    """Its own worktree, and its project's main one."""
-    own = Project.at(caller.folder).tree_root if caller.folder else None
-    return own, caller.project.path if caller.project else None
-
-
-def _one_copy_each(sources: list[Source], caller: Caller) -> list[Source]:
+def _one_copy_each(sources: list[Source], own: str | None, main: str | None) -> list[Source]:
     """Each worktree has its copy of a folder that git tracks. The caller's own counts."""
     if not any(source.boundary for source in sources):
         return sources
-    own, main = _trees_of(caller)
     chosen: dict[str, Source] = {}
     for source in sorted(sources, key=lambda s: (s.boundary != own, s.boundary != main)):
         place = os.path.relpath(source.path, source.boundary) if source.boundary else source.path

@@ -84,7 +84,7 @@ def _create(plan: Plan, reach: Reach, draft: Draft) -> tuple[Step, Offer]:
     caller, chosen = reach.caller, reach.scope(draft.scope)
     scope = chosen or caller.project or caller.user_wide
     store = next(s for s in reach.sources if s.scope_id == scope.id and s.dialect == SHARED.key)
-    plan.need_whole(store)  # now, or all the comparing would be done twice
+    plan.need_whole(store)  # first, or the comparing might be done twice
     offer = Offer(reach, draft.description, draft.body)
     offer.refuse_repeat(scope)
     refuse_forgotten(reach, draft.description, draft.body)

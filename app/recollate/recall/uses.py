@@ -10,13 +10,14 @@ from sqlmodel import Session, col, select
 from recollate.curate.workspace import Workspace
 from recollate.files.faults import Unwritable
 from recollate.recall.caller import Caller
+from recollate.store.kept_query import KeptQuery
 from recollate.store.settings import announce
 from recollate.store.tables import Memory, Use
 
 _JUST_READ_SECONDS = 3600
 _MOST_JUST_READ = 50
 _IS_RECENT = (col(Use.reader) == bindparam("reader")) & (col(Use.time) > bindparam("since"))
-_JUST_READ = (
+_JUST_READ = KeptQuery(
     select(Use.memory_key).where(_IS_RECENT).order_by(col(Use.id).desc()).limit(_MOST_JUST_READ)
 )
 
@@ -41,7 +42,7 @@ def count_use(workspace: Workspace, caller: Caller, memory_key: int) -> None:
 
 def just_read(session: Session, caller: Caller) -> Sequence[int]:
     """Memory keys."""
-    return session.exec(_JUST_READ, params=_lately_by(caller)).all()
+    return _JUST_READ.values(session, **_lately_by(caller))
 
 
 def discount_echo(workspace: Workspace, caller: Caller, memory_keys: Sequence[int]) -> None:

@@ -23,6 +23,7 @@ from recollate.review.prepared import Prepared
 from recollate.review.risks import Risk, RiskKind
 from recollate.store.held_tables import HeldSave, HeldState
 from recollate.store.history import Operation
+from recollate.store.kept_query import KeptQuery
 from recollate.store.settings import announce
 from recollate.store.sight import seeing_everything
 from recollate.store.versions import pack
@@ -52,7 +53,8 @@ _UNAPPROVED = (
     )
     .order_by(col(HeldSave.id))
 )
-_UNAPPROVED_NEW = _UNAPPROVED.where(_IS_NEW)
+_UNAPPROVED_NEW = KeptQuery(_UNAPPROVED.where(_IS_NEW))
+_UNAPPROVED_EDITS = KeptQuery(_UNAPPROVED.where(HeldSave.memory_key == bindparam("key"), ~_IS_NEW))
 
 
 class Held(Refusal):
@@ -76,14 +78,15 @@ def perform_or_hold(
         if not any(step.changes for step in plan.steps):
             return
         session, policy = plan.session, get_preference(plan.session, HOLD)
-        held = _as_held(plan, author)
-        earlier = _earlier_saves(session, held)
+        earlier = _earlier_saves(plan, author)
         waiting = [each for each in earlier if each.state == HeldState.WAITING]
-        risks = [] if policy == Hold.OFF else Prepared(session, plan.guard, held).risks
-        if policy == Hold.ALL or risks:
-            check_plan(plan, author, workspace.machine)
-            _refuse_rejected(held, earlier)
-            raise Held(_hold(plan, held, waiting, risks, is_patch=is_patch))
+        if policy != Hold.OFF:
+            held = _as_held(plan, author)
+            risks = Prepared(session, plan.guard, held).risks
+            if policy == Hold.ALL or risks:
+                check_plan(plan, author, workspace.machine)
+                _refuse_rejected(held, earlier)
+                raise Held(_hold(plan, held, waiting, risks, is_patch=is_patch))
         if not is_patch:
             plan.on_commit.append(lambda _: _drop(session, waiting))
 
@@ -91,7 +94,7 @@ def perform_or_hold(
 
 
 def _as_held(plan: Plan, author: Author) -> HeldSave:
-    subject = next(step for step in plan.steps if step.is_subject)
+    subject = _subject(plan)
     memory, data = subject.memory, subject.after.on_disk
     older = next((step.memory for step in plan.steps if _is_superseded(step)), None)
     return HeldSave(
@@ -112,23 +115,24 @@ def _as_held(plan: Plan, author: Author) -> HeldSave:
     )
 
 
+def _subject(plan: Plan) -> Step:
+    return next(step for step in plan.steps if step.is_subject)
+
+
 def _is_superseded(step: Step) -> bool:
     return not (step.is_subject or step.is_index) and step.changes
 
 
-def _earlier_saves(session: Session, held: HeldSave) -> list[HeldSave]:
+def _earlier_saves(plan: Plan, author: Author) -> list[HeldSave]:
     """Of the same agent, to the same memory or name."""
-    query = (
-        _UNAPPROVED.where(HeldSave.memory_key == held.memory_key, ~_IS_NEW)
-        if held.memory_key
-        else _UNAPPROVED_NEW
-    )
-    whose = {"source": held.source_id, "author": held.author, "token": held.token_id}
-    return [
-        session.get_one(HeldSave, held_id)
-        for held_id, name in session.exec(query, params=whose).all()
-        if held.memory_key or loose_key(name) == loose_key(held.name)
-    ]
+    subject, session = _subject(plan), plan.session
+    whose = {"source": subject.after.source_id, "author": author.name, "token": author.token_id}
+    if subject.memory:
+        ids = _UNAPPROVED_EDITS.values(session, key=subject.memory.key, **whose)
+    else:
+        new = _UNAPPROVED_NEW.rows(session, **whose)
+        ids = [each for each, name in new if loose_key(name) == loose_key(subject.document.name)]
+    return [session.get_one(HeldSave, each) for each in ids]
 
 
 def _refuse_rejected(held: HeldSave, earlier: list[HeldSave]) -> None:

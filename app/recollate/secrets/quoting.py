@@ -47,6 +47,8 @@ def read_value(text: str, position: int, longest: int = sys.maxsize // 2) -> Val
     bare = _BARE.match(text, start, start + longest)
     if not bare:
         return None
+    if bare[0].isalnum():
+        return Value(start, bare.end(), quoted=False)
     value = bare[0].rstrip(".,;:") if not bare[0].endswith("...") else bare[0]
     unopened = "".join(closer for closer, opener in _BRACKETS.items() if opener not in value)
     if not value.endswith(("***", "...")):

@@ -42,7 +42,6 @@ _PRAGMAS = (
 _KEPT_CONNECTIONS = 10  # any beyond these reads the schema anew for one use
 _ROWS_A_STATEMENT = 100
 MOST_IN_A_QUERY = 10_000  # values; SQLite binds at most 32,766
-_IS_WRITING = "is_writing"
 CHANGES_AT_BEGIN = "changes_at_begin"
 _encode = json.JSONEncoder(separators=(",", ":")).encode
 
@@ -103,23 +102,38 @@ def open_database(path: Path, *, may_create: bool = True) -> Engine:
         hide_parameters=True,  # or memory text would reach the log with every error
     )
 
-    @event.listens_for(engine, "begin")
-    def begin(connection: Connection) -> None:
-        connection.exec_driver_sql("BEGIN")
-        connection.info[_IS_WRITING] = False
-        connection.info[CHANGES_AT_BEGIN] = driver_of(connection).total_changes
-
-    @event.listens_for(engine, "before_cursor_execute")
-    def defer_keys(connection: Connection, cursor: sqlite3.Cursor, statement: str, *_: Any) -> None:
-        """With no relationships declared, a session inserts its rows in no set order.
-
-        Not for a reader, since the pragma makes SQLite prepare every statement anew.
-        """
-        if not (statement.startswith(("SELECT", "BEGIN", "WITH")) or connection.info[_IS_WRITING]):
-            cursor.execute("PRAGMA defer_foreign_keys=ON")
-            connection.info[_IS_WRITING] = True
-
+    event.listen(engine, "begin", _begin)
+    event.listen(engine, "do_execute", _execute)
+    event.listen(engine, "do_executemany", _defer_keys)
     return engine
+
+
+def _begin(connection: Connection) -> None:
+    driver = driver_of(connection)
+    driver.execute("BEGIN")
+    connection.info[CHANGES_AT_BEGIN] = driver.total_changes
+
+
+def _execute(cursor: sqlite3.Cursor, statement: str, values: Any, _context: object) -> bool:
+    """With no relationships declared, a session writes its rows in no set order.
+
+    Foreign keys are put off until the commit only once a statement needs that, since the pragma
+    makes SQLite prepare every statement anew. One that fails has changed nothing.
+    """
+    if " RETURNING " in statement:  # of which an older SQLite tells only after the last row
+        _defer_keys(cursor)
+    try:
+        cursor.execute(statement, values)
+    except sqlite3.IntegrityError as error:
+        if error.sqlite_errorcode != sqlite3.SQLITE_CONSTRAINT_FOREIGNKEY:
+            raise
+        _defer_keys(cursor)
+        cursor.execute(statement, values)
+    return True
+
+
+def _defer_keys(cursor: sqlite3.Cursor, *_: object) -> None:
+    cursor.execute("PRAGMA defer_foreign_keys=ON")
 
 
 def driver_of(connection: Connection) -> sqlite3.Connection:
@@ -169,7 +183,8 @@ def _dangling_rows(connection: sqlite3.Connection) -> int:
 
 def require_own_format(session: Session) -> None:
     """A console or an agent's MCP server can outlive an upgrade, and must not write then."""
-    refuse_newer(session.connection().scalar(text("SELECT version_num FROM alembic_version")))
+    for (stored,) in plain_rows(session, "SELECT version_num FROM alembic_version"):
+        refuse_newer(stored)
 
 
 def refuse_newer(stored: str | None) -> None:
@@ -231,13 +246,6 @@ def _as_json(value: object) -> str:
     return "null" if value is None else _encode(value)
 
 
-def core_rows(session: Session, query: Any, **values: object) -> Sequence[Any]:
-    """For a kept statement that most calls make. It passes by the ORM, and so any sight."""
-    if session.autoflush:
-        session.flush()
-    return session.connection().execute(query, values).all()
-
-
 def plain_rows(session: Session, query: str, *values: object) -> list[Any]:
     """For a query that is asked thousands of times. It passes by SQLAlchemy, and so any sight."""
     driver = driver_of(session.connection())
@@ -249,5 +257,5 @@ def plain_rows(session: Session, query: str, *values: object) -> list[Any]:
 
 def last_id(session: Session, table: str) -> int:
     """The highest that it has ever given out."""
-    query = text("SELECT seq FROM sqlite_sequence WHERE name = :name")
-    return session.connection().scalar(query, {"name": table}) or 0
+    found = plain_rows(session, "SELECT seq FROM sqlite_sequence WHERE name = ?", table)
+    return int(found[0][0]) if found else 0

@@ -14,6 +14,7 @@ from recollate.files.links import loose_key
 from recollate.files.paths import is_storable, stem_of
 from recollate.standing import Standing
 from recollate.store.database import chunks, only_a_filter
+from recollate.store.kept_query import KeptQuery, listed
 from recollate.store.tables import RETIRED, Memory, SecondPath, Source, Status, Tally
 
 PRESENT = col(Memory.status) == Status.NORMAL
@@ -23,6 +24,7 @@ IS_RETIRED = col(Memory.status).in_(RETIRED)
 HAS_REASONS = func.json_array_length(Memory.reasons) > 0
 _MOST_CHOICES = 10
 _BY_KEYS = select(Memory).where(col(Memory.key).in_(bindparam("keys")))
+_COPIES = KeptQuery(select(Memory).where(col(Memory.key).in_(listed("keys"))))
 
 _Table = type[Memory] | type[Tally]
 
@@ -158,6 +160,13 @@ def by_keys(session: Session, keys: Collection[int]) -> dict[int, Memory]:
         for some in chunks(keys)
         for memory in session.exec(_BY_KEYS, params={"keys": some})
     }
+
+
+def copies_of(session: Session, keys: Collection[int]) -> list[Memory]:
+    """In that order, and only to be read. It takes a fraction of the time of `by_keys`."""
+    found = _COPIES.copies(session, Memory, keys=list(keys)) if keys else []
+    by_key = {memory.key: memory for memory in found}
+    return [by_key[key] for key in keys]
 
 
 def by_ids(session: Session, ids: Collection[str]) -> dict[str, Memory]:

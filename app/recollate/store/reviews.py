@@ -7,11 +7,15 @@ from sqlalchemy import bindparam, func
 from sqlmodel import Session, col, select
 
 from recollate.store.database import chunks
+from recollate.store.kept_query import KeptQuery, listed
 from recollate.store.review_tables import Decision, Review, Waiting
 from recollate.store.settings import announce
 from recollate.store.tables import Memory, Status
 
 _BY_KEYS = select(Waiting).where(col(Waiting.memory_key).in_(bindparam("keys")))
+_THOSE_WAITING = KeptQuery(
+    select(Waiting.memory_key).where(col(Waiting.memory_key).in_(listed("keys")))
+)
 
 
 def count_waiting(session: Session) -> int:
@@ -21,7 +25,7 @@ def count_waiting(session: Session) -> int:
 def waiting_by_keys(session: Session, keys: Collection[int]) -> dict[int, Waiting]:
     return {
         row.memory_key: row
-        for some in chunks(keys)
+        for some in chunks(_THOSE_WAITING.values(session, keys=list(keys)))
         for row in session.exec(_BY_KEYS, params={"keys": some})
     }
 

@@ -10,8 +10,9 @@ from recollate.errors import Ambiguous, NotFound
 from recollate.files.git import checkout_of
 from recollate.files.paths import is_storable, is_within
 from recollate.files.remotes import named_remote
-from recollate.store.database import chunks, core_rows
+from recollate.store.database import chunks
 from recollate.store.held_tables import HeldSave
+from recollate.store.kept_query import KeptQuery
 from recollate.store.sight import sight_of
 from recollate.store.suggestion_tables import StaleScope
 from recollate.store.tables import (
@@ -30,7 +31,7 @@ USER = "user"
 TEAM = "team"
 _WIDEST_FIRST = col(Scope.kind).desc(), col(Scope.name).collate("NOCASE")
 _TEAM_WIDE = select(Scope).where(Scope.kind == ScopeKind.TEAM)
-_TEAM_WIDE_ID = select(Scope.id).where(Scope.kind == ScopeKind.TEAM)
+_TEAM_WIDE_ID = KeptQuery(select(Scope.id).where(Scope.kind == ScopeKind.TEAM), past_sight=True)
 _SOURCES = select(Source).where(col(Source.id).in_(bindparam("ids"))).order_by(col(Source.id))
 _MARKS = select(Scope.id, func.random())
 _MARK_ALL, _MARK_SOME = (
@@ -62,7 +63,7 @@ def team_scope(session: Session) -> Scope | None:
 
 def has_team(session: Session) -> bool:
     """Whatever the sight."""
-    return bool(core_rows(session, _TEAM_WIDE_ID))
+    return bool(_TEAM_WIDE_ID.rows(session))
 
 
 def widest_scope(session: Session) -> Scope:

@@ -1,5 +1,6 @@
 """The search index: keeping it, and asking it."""
 
+import json
 from bisect import bisect_right
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -13,7 +14,9 @@ from sqlmodel import Session, select
 from recollate.files.lines import plain
 from recollate.secrets.scan import find_values
 from recollate.store import ranking
-from recollate.store.memories import MemoryFilter, Order, by_keys
+from recollate.store.database import last_id, plain_rows
+from recollate.store.kept_query import KeptQuery
+from recollate.store.memories import MemoryFilter, Order, copies_of
 from recollate.store.search_query import HEAD, INDEX, ITSELF, Search
 from recollate.store.search_words import Word, indexable, parse_words
 from recollate.store.tables import Memory
@@ -21,6 +24,13 @@ from recollate.store.tables import Memory
 _REORDERED = 20
 _MOST_MERGED = 200  # pages at a time
 _FEW_VALUES = 20
+_ONE_IN, _FEW_HOLDERS = 20, 50  # files: a word that so many hold is common
+_FEWEST_RARE = 4
+_FEW_MATCHES = 500
+_HOLDERS = (
+    "SELECT value, (SELECT count(*) FROM (SELECT 1 FROM search WHERE search MATCH value LIMIT ?)) "
+    "FROM json_each(?)"
+)
 
 
 class SearchText(NamedTuple):
@@ -95,24 +105,31 @@ def holding_words(
     *,
     many_fit: bool = False,
 ) -> list[Memory]:
-    """Candidates for a likeness: the best with all of `words`, then the best with any."""
+    """Candidates for a likeness: the best with all of `words`, then the best with a rare one."""
     phrases = [phrase for word in words if (phrase := Word(word, is_prefix=False).phrase)]
-    keys: dict[int, None] = {}
-    query = _best_holders(tuple(conditions), limit, many_fit)
-    for operator in (" AND ", " OR ") if phrases else ():
-        keys |= dict.fromkeys(session.exec(query, params={"expression": operator.join(phrases)}))
-    memories = by_keys(session, keys)
-    return [memories[key] for key in keys]
+    if not phrases:
+        return []
+    common = max(last_id(session, "memory") // _ONE_IN, _FEW_HOLDERS)
+    holders = dict(plain_rows(session, _HOLDERS, common, json.dumps(phrases)))
+    # A common word adds little to a score, and many texts to weigh.
+    rare = {phrase: count for phrase, count in holders.items() if 0 < count < common}
+    has_enough = len(rare) >= max(_FEWEST_RARE, len(phrases) // 4)
+    few_match = has_enough and sum(rare.values()) <= _FEW_MATCHES
+    query = _best_holders(tuple(conditions), limit, many_fit or few_match)
+    expressions = [" AND ".join(phrases)] if all(holders.values()) else []
+    expressions.append(" OR ".join(rare if has_enough else phrases))
+    keys = (key for each in expressions for key in query.values(session, expression=each))
+    return copies_of(session, dict.fromkeys(keys))
 
 
 @lru_cache(maxsize=128)
-def _best_holders(conditions: tuple[Any, ...], limit: int, many_fit: bool) -> Any:
+def _best_holders(conditions: tuple[Any, ...], limit: int, many_fit: bool) -> KeptQuery:
     query = select(INDEX.c.rowid).where(ITSELF.match(bindparam("expression")))
     if many_fit:
         query = query.join(Memory, INDEX.c.rowid + 0 == Memory.key).where(*conditions)
     else:  # the few that fit the conditions are listed once, so that no match's row is read
         query = query.where((INDEX.c.rowid + 0).in_(select(Memory.key).where(*conditions)))
-    return query.order_by(func.bm25(ITSELF)).limit(limit)
+    return KeptQuery(query.order_by(func.bm25(ITSELF)).limit(limit))
 
 
 def search_memories(
@@ -141,5 +158,4 @@ def search_memories(
     if order is None and not start:
         found[:_REORDERED] = ranking.newer_first(found[:_REORDERED])
     keys = [hit.key for hit in found[offset - start :][:limit]]
-    memories = by_keys(session, keys)
-    return Hits([memories[key] for key in keys], matched, words)
+    return Hits(copies_of(session, keys), matched, words)

@@ -24,6 +24,7 @@ from sqlmodel import Session, col, select
 
 from recollate.files.links import loose_key
 from recollate.store import ranking
+from recollate.store.kept_query import KeptQuery
 from recollate.store.memories import MemoryFilter, Order, ordering
 from recollate.store.search_words import Word
 from recollate.store.tables import IS_LIFTED, Memory
@@ -79,7 +80,7 @@ class Search:
             "last_place": offset + (limit or 0) - 1,
             "weighed": min(offset + (limit or 0), 2**31) * _WEIGHED_FOR_A_PLACE,
         }
-        return list(map(ranking.Hit._make, self.session.execute(ranked, values)))
+        return list(map(ranking.Hit._make, ranked.rows(self.session, **values)))
 
     def _expression(self, phrases: str) -> str:
         return f"({phrases})" if self.bodies else f"- body : ({phrases})"
@@ -104,18 +105,18 @@ def _with_memories(*conditions: Any, matches: Any = INDEX) -> Any:
 
 
 @lru_cache(maxsize=128)
-def _by_phrases(wanted: MemoryFilter, order: Order | None, *, has_limit: bool) -> Any:
+def _by_phrases(wanted: MemoryFilter, order: Order | None, *, has_limit: bool) -> KeptQuery:
     if has_limit and order is None and wanted == MemoryFilter():
         return _ranked(*_contenders(wanted.conditions()), wanted, order)
     # Under a filter, most matches are dropped before their fit is worked out.
     return _ranked(_with_memories(*wanted.conditions(), _MATCHES), _FIT, wanted, order)
 
 
-def _ranked(query: Any, fit: Any, wanted: MemoryFilter, order: Order | None) -> Any:
+def _ranked(query: Any, fit: Any, wanted: MemoryFilter, order: Order | None) -> KeptQuery:
     best = _BY_NAME, fit * ranking.weight_now(), ranking.FRESH_SINCE, col(Memory.key)
     rank = ordering(wanted.shelf, order) if order else [each.desc() for each in best]
     query = query.add_columns(_BY_NAME, fit, *ranking.standing()).order_by(*rank)
-    return query.limit(bindparam("limit")).offset(bindparam("offset"))
+    return KeptQuery(query.limit(bindparam("limit")).offset(bindparam("offset")))
 
 
 def _contenders(conditions: list[Any]) -> tuple[Any, Any]:

@@ -5,14 +5,14 @@ from typing import Any
 from sqlalchemy import bindparam
 from sqlmodel import Session, select
 
-from recollate.store.database import core_rows
+from recollate.store.kept_query import KeptQuery
 from recollate.store.tables import Setting
 
 CREATED = "created"
 SALT = "salt"
 DISCOVERY_PROBLEMS = "discovery_problems"
 GENERATION = "generation"
-_VALUE = select(Setting.value).where(Setting.name == bindparam("name"))
+_VALUE = KeptQuery(select(Setting.value).where(Setting.name == bindparam("name")), past_sight=True)
 _COUNT_UP = (
     "INSERT INTO setting (name, value) VALUES (?, 1) "
     "ON CONFLICT (name) DO UPDATE SET value = value + 1"
@@ -20,8 +20,8 @@ _COUNT_UP = (
 
 
 def get_setting(session: Session, name: str, default: Any = None) -> Any:
-    found = core_rows(session, _VALUE, name=name)
-    return found[0].value if found else default
+    found = _VALUE.values(session, name=name)
+    return found[0] if found else default
 
 
 def put_setting(session: Session, name: str, value: object) -> None:

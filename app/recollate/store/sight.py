@@ -72,6 +72,12 @@ def sees_everything(session: Session) -> bool:
     return bool(session.info.get(_LIFTED))
 
 
+def is_narrowed(session: Session) -> bool:
+    """Whether anything is hidden from its queries just now."""
+    sight = sight_of(session)
+    return not (sight is None or sight.is_whole or sees_everything(session))
+
+
 class _Shape(NamedTuple):
     """What decides how the criteria are built. Whose they are is given with each query."""
 

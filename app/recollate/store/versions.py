@@ -11,10 +11,11 @@ import zlib
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from sqlalchemy import bindparam, func, select, update
+from sqlalchemy import func, select, update
 from sqlmodel import Session, col
 
-from recollate.store.database import chunks, core_rows
+from recollate.store.database import chunks
+from recollate.store.kept_query import KeptQuery, listed
 from recollate.store.tables import Version
 
 if sys.version_info >= (3, 14):
@@ -36,9 +37,19 @@ _MOST_KEPT = 4
 # A save reads a long index several times. The key is all that it was unpacked from.
 _recent: dict[tuple[bytes, ...], bytes] = {}
 _AHEAD = "versions_fetched_ahead"
-_BACK = select(*_COLUMNS[:2]).where(col(Version.id).in_(bindparam("ids"))).cte(recursive=True)
+_BACK = select(*_COLUMNS[:2]).where(col(Version.id).in_(listed("ids"))).cte(recursive=True)
 _EARLIER = select(*_COLUMNS[:2]).join(_BACK, col(Version.id) == _BACK.c.base_id)
-_WITH_CHAINS = select(*_COLUMNS).where(col(Version.id).in_(select(_BACK.union(_EARLIER).c.id)))
+_WITH_CHAINS = KeptQuery(
+    select(*_COLUMNS).where(col(Version.id).in_(select(_BACK.union(_EARLIER).c.id))),
+    past_sight=True,
+)
+
+
+class _Row(NamedTuple):
+    id: int
+    base_id: int | None
+    depth: int
+    packed: bytes
 
 
 class _Link(NamedTuple):
@@ -112,7 +123,7 @@ def fetch_ahead(session: Session, ids: Iterable[int | None]) -> None:
 
 def _with_chains(session: Session, ids: Collection[int | None]) -> dict[int, Any]:
     """Their rows, and those of the versions that they build on."""
-    return {row.id: row for row in core_rows(session, _WITH_CHAINS, ids=[*ids])} if ids else {}
+    return {row[0]: _Row(*row) for row in _WITH_CHAINS.rows(session, ids=[*ids])} if ids else {}
 
 
 def _chain_in(fetched: Mapping[Any, Any], version_id: int | None) -> list[Any]:

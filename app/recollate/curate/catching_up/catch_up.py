@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 
 from sqlalchemy import delete, func
 from sqlmodel import Session, col, select
@@ -16,17 +16,18 @@ from recollate.curate.catching_up.survey import (
     Survey,
     lacks_only_signatures,
     survey,
+    survey_of,
 )
 from recollate.curate.restored import give_way
 from recollate.curate.workspace import Workspace
 from recollate.files.patience import Patience
-from recollate.files.walk import Found
+from recollate.files.walk import Found, Listing
 from recollate.store.bulk import with_room
 from recollate.store.database import chunks
 from recollate.store.memories import holds_files
 from recollate.store.scopes import sources_by_ids
 from recollate.store.settings import announce
-from recollate.store.tables import Change, SecondPath
+from recollate.store.tables import Change, SecondPath, Source
 
 Progress = Callable[[int, int], None]  # files done, and their total
 
@@ -51,6 +52,19 @@ def catch_up_sources(
     result = _settled_survey(workspace, source_ids)
     take_in(workspace, result, progress)
     return result
+
+
+def are_current(
+    workspace: Workspace,
+    session: Session,
+    sources: Sequence[Source],
+    listings: dict[int, Listing] | None = None,
+) -> bool:
+    """Whether catching them up would record nothing. `listings` is as for `survey_of`."""
+    may_import = any(source.patterns is not None for source in sources)
+    home = workspace.machine_in(session).home if may_import else ""
+    tracked = [source for source in sources if source.tracked]
+    return lacks_only_signatures(session, survey_of(session, home, tracked, listings))
 
 
 def _settled_survey(workspace: Workspace, source_ids: Collection[int] | None) -> Survey:

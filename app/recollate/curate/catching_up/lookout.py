@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from recollate.curate.catching_up.catch_up import catch_up_sources
-from recollate.curate.catching_up.survey import lacks_only_signatures, survey_of
+from recollate.curate.catching_up.catch_up import are_current, catch_up_sources
 from recollate.curate.workspace import Workspace
 from recollate.files.bell import Bell
 from recollate.files.disk import is_unchanged, signature_at
@@ -46,10 +45,7 @@ class Lookout:
             return
         now, listings = time.monotonic(), dict[int, Listing]()
         with self._workspace.reading() as session:
-            may_import = any(source.patterns is not None for source in behind.values())
-            home = self._workspace.machine_in(session).home if may_import else ""
-            result = survey_of(session, home, list(behind.values()), listings)
-            is_current = lacks_only_signatures(session, result)
+            is_current = are_current(self._workspace, session, list(behind.values()), listings)
         if not is_current:
             catch_up_sources(self._workspace, behind.keys())
         kept = {k: seen for k, seen in self._seen.items() if now - seen.time < _TRUSTED_SECONDS}

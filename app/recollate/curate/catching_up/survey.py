@@ -5,6 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from sqlmodel import Session, col, select
 
@@ -114,12 +115,20 @@ def lacks_only_signatures(session: Session, result: Survey) -> bool:
 
 
 def _is_as_recorded(session: Session, source_id: int, found: Found) -> bool:
+    is_settled = is_unchanged(found.signature, found.signature)
+    digest_at = _digest_at if is_settled else _digest_at.__wrapped__
     try:
-        data = None if found.problem else read_file(found.path)
+        on_disk = None if found.problem else digest_at(found.path, found.signature)
     except Unreadable:
         return False
     recorded = plain_rows(session, _RECORD, found.path, source_id)
-    return data is not None and recorded == [(found.real_path, digest(data), None)]
+    return on_disk is not None and recorded == [(found.real_path, on_disk, None)]
+
+
+@lru_cache(maxsize=16 * MOST_UNSIGNED)
+def _digest_at(path: str, _signature: str) -> str | None:
+    data = read_file(path)
+    return None if data is None else digest(data)
 
 
 def _unlisted(listing: Listing, paths: Collection[str]) -> list[str]:

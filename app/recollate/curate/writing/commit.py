@@ -26,7 +26,7 @@ from recollate.files.disk import cause_of, digest
 from recollate.files.walk import Found
 from recollate.store.checkpoints import add_checkpoint
 from recollate.store.history import GOING_BACK, Operation, date_of_text
-from recollate.store.memories import by_keys
+from recollate.store.memories import copies_of
 from recollate.store.sight import require_reach, seeing_everything
 from recollate.store.tables import Memory, SecondPath
 
@@ -62,7 +62,7 @@ def perform(workspace: Workspace, author: Author, operation: Operation, build: B
         while retries <= _MOST_RETRIES:
             try:
                 with workspace.reading() as session:
-                    plan = Plan(session, workspace.guard(session), operation, caught_up)
+                    plan = Plan(workspace, session, operation, caught_up)
                     build(plan)
                     return _commit(plan, author, workspace.machine_in(session))
             except BehindTheDisk as behind:
@@ -84,7 +84,7 @@ def preview(workspace: Workspace, operation: Operation, build: Build) -> Preview
     while retries <= _MOST_RETRIES:
         try:
             with workspace.reading() as session:
-                plan = Plan(session, workspace.guard(session), operation, caught_up)
+                plan = Plan(workspace, session, operation, caught_up)
                 build(plan)
                 author = at_console(workspace.owner_id)
                 steps = _checked_steps(plan, author, workspace.machine_in(session))
@@ -135,8 +135,7 @@ def _commit(plan: Plan, author: Author, machine: Machine) -> Outcome:
     elif plan.on_commit:
         _store_the_rest(plan, None)
     keys = [s.memory.key if s.memory else s.key for s in plan.steps if s.is_subject]
-    subjects = by_keys(session, keys)
-    return Outcome(change_id, [subjects[key] for key in keys], plan.warnings)
+    return Outcome(change_id, copies_of(session, keys), plan.warnings)
 
 
 def _store_the_rest(plan: Plan, change_id: int | None) -> None:

@@ -16,22 +16,24 @@ from recollate.files.faults import NO_ROOM, HalfDone, NotUndone, require_room
 from recollate.files.paths import missing_up_from
 from recollate.files.undo import undo
 from recollate.store.database import insert_rows
+from recollate.store.kept_query import KeptQuery
 from recollate.store.tables import Intent
 
 # In a session's `info`: the temporary names of writes.
 _UNFINISHED = "writes_unfinished"
 _NOT_MADE = "writes_not_made"
+_ANY_INTENT = KeptQuery(select(Intent.position).limit(1))
 
 
 def is_open(session: Session) -> bool:
-    has_intents = session.exec(select(Intent.position).limit(1)).first() is not None
-    return has_intents or bool(on_trial(session))
+    return bool(_ANY_INTENT.rows(session) or on_trial(session))
 
 
 def recover(session: Session) -> None:
     """Undoes what a killed writer left. For whoever has just taken the lock."""
-    with suppress(HalfDone):  # which is no reason to refuse another change
-        roll_back(session)
+    if _ANY_INTENT.rows(session):
+        with suppress(HalfDone):  # which is no reason to refuse another change
+            roll_back(session)
     end_trial(session)
 
 

@@ -9,7 +9,8 @@ from sqlmodel import Session, select
 from recollate import limits
 from recollate.agents.dialect import INDEX_NAME, Dialect
 from recollate.agents.registry import DIALECTS
-from recollate.curate.guard import Guard
+from recollate.curate.catching_up.catch_up import are_current
+from recollate.curate.workspace import Workspace
 from recollate.curate.writing.step import Step
 from recollate.errors import Conflict, Invalid, TooLarge, Unavailable
 from recollate.files.disk import Unreadable, read_file
@@ -17,12 +18,14 @@ from recollate.files.paths import fold
 from recollate.files.walk import look_at
 from recollate.store import history, memories
 from recollate.store.history import Operation, Snapshot
+from recollate.store.kept_query import KeptQuery
 from recollate.store.scopes import SourceCache
+from recollate.store.sight import seeing_everything
 from recollate.store.tables import RETIRED, Memory, PointerTarget, Source, Status
 
 _CLAIMANTS = (
-    select(Memory.key).where(Memory.path == bindparam("path")).limit(1),
-    select(PointerTarget.memory_key).where(PointerTarget.folded == bindparam("folded")).limit(1),
+    KeptQuery(select(Memory.key).where(Memory.path == bindparam("path"))),
+    KeptQuery(select(PointerTarget.memory_key).where(PointerTarget.folded == bindparam("folded"))),
 )
 
 
@@ -35,10 +38,11 @@ class BehindTheDisk(Exception):
 
 class Plan:
     def __init__(
-        self, session: Session, guard: Guard, operation: Operation, caught_up: set[int]
+        self, workspace: Workspace, session: Session, operation: Operation, caught_up: set[int]
     ) -> None:
         self.session = session
-        self.guard = guard
+        self.guard = workspace.guard(session)
+        self._workspace = workspace
         self.operation = operation
         self.reason = ""
         self.reverts: int | None = None
@@ -93,8 +97,12 @@ class Plan:
 
     def need_whole(self, *sources: Source) -> None:
         """For a plan that depends on all of a source's files, not just on those it changes."""
-        if behind := {source.id for source in sources} - self._caught_up:
-            raise BehindTheDisk(*behind)
+        unseen = {source.id: source for source in sources if source.id not in self._caught_up}
+        if unseen:
+            with seeing_everything(self.session):
+                if not are_current(self._workspace, self.session, list(unseen.values())):
+                    raise BehindTheDisk(*unseen)
+            self._caught_up = self._caught_up | unseen.keys()
 
     def count_as_whole(self, source: Source) -> None:
         """For a source that this plan makes, which has no files yet."""
@@ -133,7 +141,7 @@ class Plan:
     def _is_spoken_for(self, path: str) -> bool:
         """A forgotten memory keeps its path, or it could not be brought back."""
         values = {"path": path, "folded": fold(path)}
-        return any(self.session.exec(query, params=values).first() for query in _CLAIMANTS)
+        return any(query.rows(self.session, **values) for query in _CLAIMANTS)
 
     def _check_against_disk(self, memory: Memory, recorded: Snapshot) -> None:
         source = self.source(memory.source_id)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection, Iterable
 from functools import cached_property
 
-from sqlalchemy import bindparam, func
+from sqlalchemy import func
 from sqlmodel import Session, col, select
 
 from recollate.files.encoding import text_of
@@ -12,6 +12,8 @@ from recollate.files.paths import fold
 from recollate.files.pointers import Index
 from recollate.store.database import only_a_filter
 from recollate.store.history import touches_before
+from recollate.store.kept_query import KeptQuery, listed
+from recollate.store.memories import PRESENT, by_keys
 from recollate.store.review_tables import Waiting
 from recollate.store.reviews import waiting_by_keys
 from recollate.store.tables import Memory, Source, Status, Touch
@@ -59,12 +61,12 @@ class Wordings:
 
 
 # By scope, where SQLite finds the index files without reading every memory.
-_SCOPES = select(Source.scope_id).where(col(Source.id).in_(bindparam("sources")))
-_OF_INDEXES = (
-    select(Waiting, Memory)
+_SCOPES = select(Source.scope_id).where(col(Source.id).in_(listed("sources")))
+_WAITING_INDEXES = KeptQuery(
+    select(Waiting.memory_key)
     .join(Memory)
-    .where(col(Memory.scope_id).in_(_SCOPES), Memory.is_index)
-    .where(only_a_filter(col(Memory.source_id).in_(bindparam("sources"))))
+    .where(col(Memory.scope_id).in_(_SCOPES), PRESENT, Memory.is_index)
+    .where(only_a_filter(col(Memory.source_id).in_(listed("sources"))))
 )
 
 
@@ -123,9 +125,8 @@ def fold_pointers(
     Returns the memories' rows that got a pointer.
     """
     joined: dict[int, Waiting] = {}
-    for row, index in session.exec(_OF_INDEXES, params={"sources": list(source_ids)}).all():
-        if index.status != Status.NORMAL:
-            continue
+    for index in by_keys(session, _WAITING_INDEXES.values(session, sources=[*source_ids])).values():
+        row = session.get_one(Waiting, index.key)
         old = indexes.before(index.key, row.first_change)
         new = indexes.before(index.key, row.last_change + 1)
         suspects = new.index.outline.folded_apart_from(old.index.outline)
