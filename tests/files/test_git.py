@@ -4,6 +4,7 @@ import subprocess
 import pytest
 
 from recollate.files.git import checkout_of, commit_times, tracked_files
+from recollate.files.git_past import head_of
 
 WHEN = 1_700_000_000
 
@@ -81,3 +82,18 @@ def test_only_a_file_unchanged_since_its_commit_has_a_commit_time(repository, mo
 def test_without_git_nothing_is_known(repository, monkeypatch):
     monkeypatch.setenv("PATH", "")
     assert (tracked_files(str(repository)), commit_times(str(repository))) == (set(), {})
+
+
+def test_the_head_is_read_without_git_where_that_is_plain(tmp_path):
+    def by_git():
+        return subprocess.check_output(["git", "-C", tmp_path, "rev-parse", "HEAD"], text=True)
+
+    git(tmp_path, "init", "-b", "topic/one")
+    checkout = checkout_of(str(tmp_path))
+    assert checkout.plain_head() == ""
+    git(tmp_path, "commit", "--allow-empty", "-m", "First")
+    assert checkout.plain_head() == by_git().strip()
+    git(tmp_path, "pack-refs", "--all")
+    assert checkout.plain_head() is None and head_of(checkout).commit == by_git().strip()
+    git(tmp_path, "checkout", "--detach")
+    assert checkout.plain_head() == by_git().strip()

@@ -10,6 +10,8 @@ from recollate.files.disk import Unreadable, read_file
 from recollate.files.remotes import remote_of
 
 _ORIGIN = re.compile(r'^\[remote "origin"\][^\[]*?^\s*url\s*=\s*(\S+)', re.MULTILINE)
+_BRANCH = re.compile(r"ref: (refs/heads(?:/\w[\w.-]*+)++)")
+_COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 _TIMEOUT_SECONDS = 10
 
 
@@ -23,6 +25,19 @@ class Checkout:
         """`host/path` of origin: the same for SSH and HTTPS, and free of credentials."""
         origin = _ORIGIN.search(_read(os.path.join(self.git_folder, "config")))
         return remote_of(origin[1].strip('"')) if origin else None
+
+    def plain_head(self) -> str | None:
+        """Its commit, or nothing before the first. None where only git can tell."""
+        if self.git_folder != os.path.join(self.root, ".git"):
+            return None
+        head = _read(os.path.join(self.git_folder, "HEAD"))
+        if branch := _BRANCH.fullmatch(head):
+            path = os.path.join(self.git_folder, branch[1])
+            if not os.path.lexists(path):
+                is_packed = os.path.lexists(os.path.join(self.git_folder, "packed-refs"))
+                return None if is_packed else ""
+            head = _read(path)
+        return head if _COMMIT.fullmatch(head) else None
 
     def working_trees(self) -> list[str]:
         records = sorted(Path(self.git_folder).glob("worktrees/*/gitdir"))

@@ -59,7 +59,8 @@ class BlamedLine:
 
 
 def head_of(checkout: Checkout) -> Head | None:
-    commit = _ask(checkout.root, "rev-parse", "--verify", "--quiet", "HEAD").decode().strip()
+    if (commit := checkout.plain_head()) is None:
+        commit = _ask(checkout.root, "rev-parse", "--verify", "--quiet", "HEAD").decode().strip()
     try:
         depth_mark = os.stat(os.path.join(checkout.git_folder, "shallow")).st_mtime_ns
     except OSError:
