@@ -9,12 +9,10 @@ from bench.processes import program, timed
 from bench.rows import Row
 from bench.store import Store
 
-_EDITS_IN_ONE_FOLDER = 2  # each can take as long as a full run
-
 
 def measure(lab: Lab) -> Iterator[Row]:
     medium, *_ = _run(lab.medium, 1)
-    folder = _run(lab.folder, _EDITS_IN_ONE_FOLDER)
+    folder = _run(lab.folder, lab.sizes.rounds)
     runs = (lab.large, lab.result_of(run_on_large), 15), (lab.folder, folder, None)
     for store, (full, *edits), limit in runs:
         yield Row(f"all rules, {store}", [full], "s", f"at {lab.medium}", [medium], limit)

@@ -4,7 +4,7 @@ import pytest
 from sqlmodel import select
 
 from recollate.store.suggestion_tables import State, Suggestion
-from recollate.suggest import caches, findings, ripples, scope_view
+from recollate.suggest import caches, findings, kept_views, ripples
 from recollate.suggest.findings import is_behind, look_at_everything_again, refresh
 from recollate.suggest.hindsight import verdicts
 from recollate.suggest.rule import Fault
@@ -65,7 +65,7 @@ def change_something(home, draw):
 @pytest.mark.parametrize(("seed", "few_files"), [(1, 0), (3, 500)])
 def test_after_any_edits_the_findings_are_those_of_a_full_run(home, monkeypatch, seed, few_files):
     monkeypatch.setattr(ripples, "_FEW_FILES", few_files)
-    monkeypatch.setattr(scope_view, "WORTH_KEEPING", few_files)
+    monkeypatch.setattr(kept_views, "WORTH_KEEPING", few_files)
     draw, rules = random.Random(seed), set()
     for count in (25, *draw.choices([1, 1, 2], k=10)):
         for _ in range(count):
@@ -81,20 +81,6 @@ def test_after_any_edits_the_findings_are_those_of_a_full_run(home, monkeypatch,
         assert found == pending(home)
         rules |= {each["rule"] for each in found.values()}
     assert {"conflict", "duplicate"} <= rules
-
-
-def test_a_run_builds_only_the_files_whose_rows_have_changed(home, monkeypatch):
-    monkeypatch.setattr(scope_view, "WORTH_KEEPING", 2)
-    seen = []
-    add_rule(monkeypatch, lambda scope: seen.extend(e.memory for e in scope.notes) or [])
-    home.indexed(*"abc")
-    refresh(home.workspace)
-    home.edit("b", text="Changed.\n")
-    refresh(home.workspace)
-
-    before, after = seen[:3], seen[3:]
-    assert [old is new for old, new in zip(before, after, strict=True)] == [True, False, True]
-    assert [each.revision for each in after] == [1, 2, 1]
 
 
 @pytest.fixture

@@ -13,21 +13,21 @@ def nearest(around, statements):
 
 def test_a_large_scope_follows_an_edit_without_being_searched_again():
     statements = twins(1_200)
-    before = neighbourhood_of("edited", statements)
+    before = neighbourhood_of(statements, kept := {})
     statements[0] = Statement("", "", "Tapirs graze beside okapis.")
     statements.append(Statement("", "", "Okapis graze near tapirs."))
     del statements[1]
 
-    after = neighbourhood_of("edited", statements)
+    after = neighbourhood_of(statements, kept)
 
     assert after is before
     assert nearest(after, statements) == [1_199, *(((n + 1) ^ 1) - 1 for n in range(1, 1_199)), 0]
 
 
 def test_a_large_scope_is_searched_again_once_much_has_changed():
-    before = neighbourhood_of("grown", twins(1_200))
+    before = neighbourhood_of(twins(1_200), kept := {})
 
-    after = neighbourhood_of("grown", statements := twins(1_400))
+    after = neighbourhood_of(statements := twins(1_400), kept)
 
     assert after is not before
     assert nearest(after, statements) == [n ^ 1 for n in range(1_400)]

@@ -9,12 +9,13 @@ from sqlmodel import Session, col, select
 
 from recollate.curate.workspace import Workspace
 from recollate.store.database import plain_rows
+from recollate.store.settings import COUNTERS
 from recollate.store.tables import Source
 
 _OURS = "IN (SELECT value FROM json_each(?))"
 _OF_ALL = (
     "SELECT * FROM person",
-    "SELECT * FROM setting WHERE name != 'generation'",
+    f"SELECT * FROM setting WHERE name NOT IN {COUNTERS}",
     "SELECT (SELECT count(*) FROM scope), (SELECT count(*) FROM alias)",
 )
 _OF_ITS_SCOPES = (

@@ -13,6 +13,7 @@ from recollate.files.remotes import named_remote
 from recollate.store.database import chunks
 from recollate.store.held_tables import HeldSave
 from recollate.store.kept_query import KeptQuery
+from recollate.store.settings import renew_rules_epoch
 from recollate.store.sight import sight_of
 from recollate.store.suggestion_tables import StaleScope
 from recollate.store.tables import (
@@ -33,6 +34,13 @@ _WIDEST_FIRST = col(Scope.kind).desc(), col(Scope.name).collate("NOCASE")
 _TEAM_WIDE = select(Scope).where(Scope.kind == ScopeKind.TEAM)
 _TEAM_WIDE_ID = KeptQuery(select(Scope.id).where(Scope.kind == ScopeKind.TEAM), past_sight=True)
 _SOURCES = select(Source).where(col(Source.id).in_(bindparam("ids"))).order_by(col(Source.id))
+_FIRST_OWNER = (
+    select(Person.id)
+    .where(Person.role == Role.OWNER, col(Person.removed).is_(None))
+    .order_by(col(Person.joined))
+    .limit(1)
+)
+_OF_PERSON = select(Scope).where(Scope.person_id == bindparam("person"))
 _MARKS = select(Scope.id, func.random())
 _MARK_ALL, _MARK_SOME = (
     insert(StaleScope).prefix_with("OR REPLACE").from_select(["scope_id", "mark"], rows)
@@ -46,19 +54,18 @@ def first_person_id(session: Session) -> str | None:
 
 def first_owner_id(session: Session) -> str:
     """The first person can be removed, or be given another role."""
-    owners = select(Person.id).where(Person.role == Role.OWNER, col(Person.removed).is_(None))
-    return session.exec(owners.order_by(col(Person.joined)).limit(1)).one()
+    return session.exec(_FIRST_OWNER).one()
 
 
 def user_scope(session: Session) -> Scope:
     """Of whoever is looking. On the server's own machine, that is the first owner."""
     sight = sight_of(session)
     person_id = sight.person_id if sight else first_owner_id(session)
-    return session.exec(select(Scope).where(Scope.person_id == person_id)).one()
+    return session.exec(_OF_PERSON, params={"person": person_id}).one()
 
 
 def team_scope(session: Session) -> Scope | None:
-    return session.exec(_TEAM_WIDE).first()
+    return session.exec(_TEAM_WIDE).first() if has_team(session) else None
 
 
 def has_team(session: Session) -> bool:
@@ -175,12 +182,19 @@ def mark_stale(session: Session, scope_ids: Collection[str]) -> None:
 
 
 def mark_edited(session: Session, scope_ids: Collection[str]) -> None:
-    """Only these, for a change that no other scope sees or that the rules find in the history."""
+    """Only these, for a change that no other scope sees."""
+    mark_touched(session, scope_ids)
+    renew_rules_epoch(session)
+
+
+def mark_touched(session: Session, scope_ids: Collection[str]) -> None:
+    """For a change that the rules find in the history."""
     _mark(session, _MARK_SOME, ids=list(scope_ids))
 
 
 def mark_all_stale(session: Session) -> None:
     _mark(session, _MARK_ALL)
+    renew_rules_epoch(session)
 
 
 def _mark(session: Session, statement: Insert, **values: object) -> None:

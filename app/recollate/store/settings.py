@@ -12,11 +12,14 @@ CREATED = "created"
 SALT = "salt"
 DISCOVERY_PROBLEMS = "discovery_problems"
 GENERATION = "generation"
+RULES_EPOCH = "rules_epoch"  # new whenever the rules have work that the history does not tell of
+COUNTERS = GENERATION, RULES_EPOCH  # many a write alters these, and no other setting
 _VALUE = KeptQuery(select(Setting.value).where(Setting.name == bindparam("name")), past_sight=True)
 _COUNT_UP = (
     "INSERT INTO setting (name, value) VALUES (?, 1) "
     "ON CONFLICT (name) DO UPDATE SET value = value + 1"
 )
+_DRAW = "INSERT OR REPLACE INTO setting (name, value) VALUES (?, random())"
 
 
 def get_setting(session: Session, name: str, default: Any = None) -> Any:
@@ -26,6 +29,10 @@ def get_setting(session: Session, name: str, default: Any = None) -> Any:
 
 def put_setting(session: Session, name: str, value: object) -> None:
     session.merge(Setting(name=name, value=value))
+
+
+def renew_rules_epoch(session: Session) -> None:
+    session.connection().exec_driver_sql(_DRAW, (RULES_EPOCH,))
 
 
 def generation(session: Session) -> int:

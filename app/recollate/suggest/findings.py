@@ -17,13 +17,14 @@ from recollate.errors import Refusal
 from recollate.logs import facts
 from recollate.store.history import Operation
 from recollate.store.ranking import DAY
-from recollate.store.scopes import mark_all_stale, mark_edited
+from recollate.store.scopes import mark_all_stale, mark_touched
 from recollate.store.settings import get_setting, put_setting
 from recollate.store.suggestion_tables import StaleScope, State, Suggestion
 from recollate.store.tables import Change, Scope
 from recollate.store.wiping.wipe import is_being_wiped
 from recollate.suggest.caches import versions
 from recollate.suggest.failures import note_failures
+from recollate.suggest.kept_views import view_for_a_run
 from recollate.suggest.registry import RULES
 from recollate.suggest.ripples import has_ripples, mark_ripples
 from recollate.suggest.rows import Row, rows_for
@@ -123,10 +124,8 @@ class _Run:
                 if mark or self.models is not None:  # else another process has seen to it
                     scope = session.get_one(Scope, scope_id)
                     looks.append(_Look(scope_id, mark.mark if mark else None))
-                    view = ScopeView(
-                        session, guard, scope, self.workspace, models=self.models, is_run=True
-                    )
-                    self._look(view, looks[-1])
+                    with view_for_a_run(self.workspace, session, guard, scope, self.models) as view:
+                        self._look(view, looks[-1])
                     versions.make_room()
         for parts in self._writes(looks):
             with self.workspace.writing() as session:
@@ -195,7 +194,7 @@ class _Run:
         if ids:
             store_rows(session, ids, look.rows, self._ran(look), self._started)
         if ids and now and now.mark != look.mark:
-            mark_edited(session, [look.scope_id])  # a later look may have missed these rows
+            mark_touched(session, [look.scope_id])  # a later look may have missed these rows
         if is_last:
             note_failures(session, look.scope_id, [r.name for r in self.rules], look.failures)
             if now and now.mark == look.mark and self.is_whole:

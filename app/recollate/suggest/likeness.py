@@ -3,6 +3,7 @@
 import math
 import re
 from array import array
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import MutableSequence, Sequence
 from itertools import chain
@@ -75,7 +76,8 @@ class Finder:
 
     def remove(self, place: int) -> None:
         for term in self.vectors[place]:
-            self._holders[term].remove(place)
+            holders = self._holders[term]
+            del holders[bisect_left(holders, place)]
             self._heaviest.pop(term, None)
         self.vectors[place] = {}
 

@@ -17,7 +17,7 @@ from recollate.store.tables import Memory
 from recollate.store.versions import versions_data
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Note:
     """A memory or an instruction file that can be read, and that holds no secret."""
 

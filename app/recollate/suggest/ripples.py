@@ -9,7 +9,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
-from sqlalchemy import String, cast, func, or_
+from sqlalchemy import String, bindparam, cast, func, or_
 from sqlmodel import Session, col, select
 
 from recollate.agents.dialect import Dialect
@@ -20,8 +20,9 @@ from recollate.files.document import Document
 from recollate.files.encoding import text_of
 from recollate.files.links import loose_key
 from recollate.files.paths import stem_of
+from recollate.store.kept_query import KeptQuery
 from recollate.store.memories import IS_MEMORY, PRESENT, WITHHELD
-from recollate.store.scopes import mark_all_stale, mark_edited, widest_scope
+from recollate.store.scopes import mark_all_stale, mark_touched, widest_scope
 from recollate.store.search import holding_words
 from recollate.store.search_words import plain_words
 from recollate.store.settings import get_setting, put_setting
@@ -48,6 +49,12 @@ _CANDIDATES = 16, 64, 256, 1_024  # of one search, in turn
 _QUERY_WORDS = 32
 # Each is below what any rule asks for.
 _LEAST_ODDS, _LEAST_SHARED, _LEAST_REPEATED = 0.25, 0.3, 0.5
+_NEWEST_TOUCHES = KeptQuery(
+    select(Touch)
+    .where(Touch.scope_id == bindparam("scope"), Touch.change_id > bindparam("since"))
+    .order_by(col(Touch.change_id).desc())
+    .limit(bindparam("limit"))
+)
 
 
 def has_ripples(session: Session) -> bool:
@@ -69,17 +76,14 @@ def mark_ripples(workspace: Workspace) -> None:
         if scope_ids is None:
             mark_all_stale(session)
         else:
-            mark_edited(session, scope_ids)
+            mark_touched(session, scope_ids)
         put_setting(session, _PASSED_ON, touches[0].change_id)
 
 
 def _touches(session: Session, limit: int) -> list[Touch]:
     """Newest first."""
-    query = select(Touch).where(
-        Touch.scope_id == widest_scope(session).id,
-        Touch.change_id > get_setting(session, _PASSED_ON, 0),
-    )
-    return list(session.exec(query.order_by(col(Touch.change_id).desc()).limit(limit)))
+    since, widest = get_setting(session, _PASSED_ON, 0), widest_scope(session).id
+    return _NEWEST_TOUCHES.copies(session, Touch, scope=widest, since=since, limit=limit)
 
 
 def _is_worth_a_search(session: Session) -> bool:

@@ -5,7 +5,7 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
-from typing import Any
+from typing import Any, NamedTuple
 
 from recollate.agents.registry import DIALECTS
 from recollate.files.lines import plain
@@ -17,6 +17,7 @@ from recollate.suggest.rule import Fault, Quote, Rule
 from recollate.suggest.scope_view import ScopeView
 
 Row = dict[str, Any]
+_Cited = tuple[tuple[str, str, int], ...]  # id, name and share of the blame; its own memory first
 
 _LONGEST_QUOTE = 1_200
 _MOST_QUOTES = 6
@@ -24,13 +25,27 @@ _MOST_QUOTES = 6
 _WHOLE, _SUMMARY, _NOTHING = 3.0, 2.0, 1.0
 
 
+class _Made(NamedTuple):
+    fault: Fault  # held, so that no other can get its id
+    row: Row
+    cited: _Cited
+
+
 def rows_for(scope: ScopeView, faults: Sequence[tuple[Rule, Fault]]) -> dict[str, Row]:
-    topics = _topics([fault for _, fault in faults])
-    rows = (_row(scope, rule, fault, topics[fault.memory.id]) for rule, fault in faults)
-    return {row["id"]: row for row in rows}
+    last = scope.lasting(_last_made)
+    made = [last.get(id(f)) or _Made(f, _row(scope, rule, f), _cited(f)) for rule, f in faults]
+    last.clear()
+    last.update((id(each.fault), each) for each in made)
+    topics = _topics(Counter(each.cited for each in made))
+    return {each.row["id"]: each.row | {"topic": topics[each.cited[0][0]]} for each in made}
 
 
-def _row(scope: ScopeView, rule: Rule, fault: Fault, topic: str) -> Row:
+def _last_made(_scope: ScopeView) -> dict[int, _Made]:
+    """By the id of each fault. A rule gives the very same one only while its files are the same."""
+    return {}
+
+
+def _row(scope: ScopeView, rule: Rule, fault: Fault) -> Row:
     identity = [rule.name, scope.scope.id, fault.memory.id, fault.evidence]
     return {
         "id": hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()[:12],
@@ -45,7 +60,6 @@ def _row(scope: ScopeView, rule: Rule, fault: Fault, topic: str) -> Row:
         "revisions": {memory.id: memory.revision for memory in _relied_on(scope, fault)},
         "is_doubtful": fault.is_doubtful,
         "weight": rule.gravity * _exposure(scope, fault.memory),
-        "topic": topic,
     }
 
 
@@ -55,7 +69,7 @@ def _relied_on(scope: ScopeView, fault: Fault) -> list[Memory]:
     for fix in fault.fixes:
         if fix.is_approvable and fix.remedy != Remedy.OWN:
             named = [fix.arguments.get("memory"), fix.arguments.get("survivor"), *fix.retired_ids]
-            files = scope.once(_files_by_id)
+            files = scope.lasting(_files_by_id)
             memories += (files[each] for each in named if each in files)
     # An index changes with every save beside it, and its fixes work from today's text.
     return [memory for memory in memories if not memory.is_index]
@@ -88,17 +102,21 @@ def _exposure(scope: ScopeView, memory: Memory) -> float:
     return _SUMMARY if is_listed and not is_name_only(memory) else _NOTHING
 
 
-def _topics(faults: Sequence[Fault]) -> dict[str, str]:
+def _cited(fault: Fault) -> _Cited:
+    quoted = [] if fault.is_doubtful else [quote.memory for quote in fault.quotes]
+    memories = {m.id: m for m in (fault.memory, *quoted) if m is fault.memory or not m.is_index}
+    return tuple((m.id, m.name, 2 if m.path == fault.paths[0] else 1) for m in memories.values())
+
+
+def _topics(faults: Counter[_Cited]) -> dict[str, str]:
     """By memory id. Faults that share a memory share a topic, named after the most at fault."""
-    cited: Counter[str] = Counter()
+    blame: Counter[str] = Counter()
     names: dict[str, str] = {}
     links = []
-    for fault in faults:
-        quoted = [] if fault.is_doubtful else [q.memory for q in fault.quotes]
-        for memory in {m.id: m for m in (fault.memory, *quoted)}.values():
-            if memory is fault.memory or not memory.is_index:
-                links.append((fault.memory.id, memory.id))
-                cited[memory.id] += 2 if memory.path == fault.paths[0] else 1
-                names[memory.id] = memory.name
-    most_cited_first = [memory_id for memory_id, _ in cited.most_common()]
-    return {each: names[topic[0]] for topic in clusters(most_cited_first, links) for each in topic}
+    for cited, count in faults.items():
+        for memory_id, name, share in cited:
+            links.append((cited[0][0], memory_id))
+            blame[memory_id] += share * count
+            names[memory_id] = name
+    most_blamed_first = [memory_id for memory_id, _ in blame.most_common()]
+    return {each: names[topic[0]] for topic in clusters(most_blamed_first, links) for each in topic}

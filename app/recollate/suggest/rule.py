@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
 from recollate.curate.writing.plan import Plan
 from recollate.curate.writing.step import Step
 from recollate.store.tables import Json, Memory
 from recollate.suggest.fixes import Fix
+from recollate.suggest.note import Note
 from recollate.suggest.scope_view import ScopeView
 
 
@@ -31,6 +33,23 @@ class Fault:
     evidence: Json = field(default_factory=dict)  # a rejection holds while this stays the same
     quotes: Sequence[Quote] = ()
     is_doubtful: bool = False  # then it is folded away, and not counted
+
+
+def by_outline(find: Callable[[ScopeView], Iterable[Fault]]) -> Callable[[ScopeView], list[Fault]]:
+    """For a rule that no edit in place bears on: see `Workings.lasting`."""
+    return lambda scope: scope.lasting(_listing(find))
+
+
+def note_by_note(
+    scope: ScopeView, notes: Sequence[Note], find: Callable[..., Iterable[Fault]], *more: object
+) -> list[Fault]:
+    """For a rule that judges each note by itself. The terms are those of `Workings.sifted`."""
+    return [fault for _, faults in scope.sifted(notes, _listing(find), *more) for fault in faults]
+
+
+@cache
+def _listing(find: Callable[..., Iterable[Fault]]) -> Callable[..., list[Fault]]:
+    return lambda *arguments: list(find(*arguments))
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,10 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar
+from operator import attrgetter
+from typing import Any
 
+from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
 from recollate.agents.dialect import INDEX_NAME, Dialect
@@ -20,16 +22,22 @@ from recollate.files.paths import fold
 from recollate.files.pointers import Index, Pointer
 from recollate.secrets.mask import mask
 from recollate.secrets.scan import Finding, scan
-from recollate.store.links import Resolver
-from recollate.store.memories import PRESENT, count_memories
+from recollate.store.kept_query import KeptQuery
+from recollate.store.memories import PRESENT
 from recollate.store.scopes import tracked_sources, widest_scope
-from recollate.store.tables import Link, Memory, Scope, SecondPath, Source
+from recollate.store.tables import Memory, Scope, SecondPath, Source
 from recollate.store.versions import version_data
 from recollate.suggest.caches import text_cache, versions
-from recollate.suggest.kept_files import WORTH_KEEPING, kept_files
 from recollate.suggest.note import Note
+from recollate.suggest.workings import Workings
 
-Result = TypeVar("Result")
+# What an edit in place leaves as it was.
+_OUTLINE = attrgetter(
+    *("scope_id", "source_id", "path", "real_path", "status", "withheld", "problem"),
+    *("name", "name_key", "stem_key", "kind", "pinned", "quiet"),
+)
+_FILES = select(Memory).where(Memory.scope_id == bindparam("scope"), PRESENT)
+_COPIES = KeptQuery(_FILES)
 
 
 @dataclass(frozen=True)
@@ -60,7 +68,7 @@ class SourceView:
         return next(own, None) if self.dialect.has_index else None
 
 
-class ScopeView:
+class ScopeView(Workings):
     def __init__(
         self,
         session: Session,
@@ -69,23 +77,27 @@ class ScopeView:
         workspace: Workspace,
         *,
         models: bool | None = None,
-        is_run: bool = False,  # of the rules, which see everything and change no memory
     ) -> None:
+        super().__init__()
         self.session = session
         self.scope = scope
         self.guard = guard
         self.workspace = workspace
         self.uses_models: bool = get_preference(session, USE_MODELS) if models is None else models
-        self._is_run = is_run
+        self.is_run = False  # of the rules, which see everything and change no memory
+        self.handed_down: dict[type, Any] = {}  # from a large scope's view to its next one
         self.pulse: Callable[[], None] = lambda: None  # call it in long work; it may raise to stop
-        self._worked_out: dict[Callable[[ScopeView], Any], Any] = {}
 
     @cached_property
     def files(self) -> dict[int, Memory]:
-        here = Memory.scope_id == self.scope.id, PRESENT
-        if self._is_run and count_memories(self.session, *here) > WORTH_KEEPING:
-            return kept_files(self.session, self.scope.id)
-        return {memory.key: memory for memory in self.session.exec(select(Memory).where(*here))}
+        if self.is_run:
+            found = _COPIES.copies(self.session, Memory, scope=self.scope.id)
+            return {memory.key: memory for memory in found}
+        return {m.key: m for m in self.session.exec(_FILES, params={"scope": self.scope.id})}
+
+    @cached_property
+    def all_files(self) -> list[Memory]:
+        return sorted(self.files.values(), key=lambda memory: memory.key)
 
     @cached_property
     def notes(self) -> list[Note]:
@@ -120,9 +132,8 @@ class ScopeView:
         # All the projects of one run share it.
         if ScopeView not in self.session.info:
             scope, models = widest_scope(self.session), self.uses_models
-            view = ScopeView(
-                self.session, self.guard, scope, self.workspace, models=models, is_run=self._is_run
-            )
+            view = ScopeView(self.session, self.guard, scope, self.workspace, models=models)
+            view.is_run = self.is_run
             self.session.info[ScopeView] = view
         shared: ScopeView = self.session.info[ScopeView]
         return shared
@@ -138,22 +149,50 @@ class ScopeView:
                         found.setdefault(keys[-1], (index_file, pointer))
         return found
 
-    def once(self, work_out: Callable[["ScopeView"], Result]) -> Result:
-        """For what several rules need."""
-        if work_out not in self._worked_out:
-            self._worked_out[work_out] = work_out(self)
-        result: Result = self._worked_out[work_out]
-        return result
+    def go_on_in(self, session: Session, guard: Guard, workspace: Workspace) -> None:
+        """For a later run."""
+        for view in filter(None, (self, vars(self).get("widest"))):
+            view.session, view.guard, view.workspace = session, guard, workspace
+            view._of_this_run.clear()
+
+    def follow(self, memories: Sequence[Memory]) -> bool:
+        """Takes in the rows of edited memories. False, and of no more use, if more has changed."""
+        places = self._places_in(self.notes)
+        if not all(memory.key in places for memory in memories):
+            return False
+        notes = [self.notes[places[memory.key]] for memory in memories]
+        if not all(map(self._is_edit_in_place, notes, memories)):
+            return False
+        edited = [(memory, note.dialect) for memory, note in zip(memories, notes, strict=True)]
+        documents = versions.of(self.session, edited)
+        for note, memory, document in zip(notes, memories, documents, strict=True):
+            # In place, so that every list that holds them stays right.
+            vars(note.memory).update({name: getattr(memory, name) for name in Memory.model_fields})
+            note.document = document
+        return self._pass_on(notes)
+
+    def _is_edit_in_place(self, note: Note, now: Memory) -> bool:
+        """In a repository, its text also decides whether a worktree's copy counts."""
+        is_in_a_tree = self.source(note.memory.source_id).boundary is not None
+        return not is_in_a_tree and _OUTLINE(note.memory) == _OUTLINE(now)
 
     def source(self, source_id: int) -> Source:
-        return self.session.get_one(Source, source_id)
+        return self._tracked.get(source_id) or self.session.get_one(Source, source_id)
+
+    @cached_property
+    def _tracked(self) -> dict[int, Source]:
+        return {source.id: source for source in tracked_sources(self.session, self.scope.id)}
+
+    def folders_at_hand(self) -> list[str]:
+        """Those of its sources that exist just now."""
+        return [source.path for source in self._tracked.values() if os.path.isdir(source.path)]
 
     @cached_property
     def sources(self) -> list[SourceView]:
         """Those that can be read: of the others we know too little to find fault."""
         views = {
             source.id: SourceView(source, DIALECTS[source.dialect], [], [], self._second_paths)
-            for source in tracked_sources(self.session, self.scope.id)
+            for source in self._tracked.values()
             if os.path.isdir(source.path)
         }
         for file in self.files.values():
@@ -164,16 +203,6 @@ class ScopeView:
             elif not file.problem:
                 view.indexes.append((file, self._index(file)))
         return list(views.values())
-
-    @cached_property
-    def wiki_links(self) -> list[tuple[Memory, str, Memory | None]]:
-        """Origin, target as written, and the memory that it leads to."""
-        query = select(Link.memory_key, Link.target).join(Memory)
-        query = query.where(Memory.scope_id == self.scope.id, PRESENT, col(Link.is_wiki))
-        links = [(self.files[key], target) for key, target in self.session.exec(query)]
-        views = filter(None, (self, self.widest)) if links else ()
-        resolver = Resolver(m for view in views for m in view.files.values() if not m.is_index)
-        return [(origin, target, resolver.resolve(origin, target)) for origin, target in links]
 
     @cached_property
     def widest_scope_id(self) -> str:

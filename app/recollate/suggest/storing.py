@@ -1,35 +1,49 @@
 """Bringing the stored suggestions in line with what was found, and keeping what people decided."""
 
+import json
 import time
 from collections.abc import Sequence
+from functools import partial
+from typing import Any
 
 from sqlmodel import Session, col, select
 
-from recollate.store.database import chunks, insert_rows
+from recollate.store.database import chunks, insert_rows, plain_rows
 from recollate.store.memories import PRESENT
 from recollate.store.reviews import weigh_again
 from recollate.store.settings import announce
 from recollate.store.suggestion_tables import State, Suggestion
 from recollate.store.tables import Memory
+from recollate.suggest.caches import text_cache
 from recollate.suggest.registry import RULES
 from recollate.suggest.rows import Row
 
 _OPEN = State.PENDING, State.SNOOZED
+_PLAIN = "id", "rule", "scope_id", "memory_key", "message", "is_doubtful", "weight", "topic"
+_JSON = "paths", "evidence", "quotes", "fixes", "revisions"
+_OF_SCOPE = (
+    f"SELECT state, change_id, {', '.join(_PLAIN + _JSON)} FROM suggestion WHERE scope_id = ?"
+)
 
 
 def differences(session: Session, scope_id: str, found: dict[str, Row], ran: set[str]) -> list[str]:
     """The ids for which `store_rows` may have work. It needs no write lock."""
     same, unsettled = set(), []
-    query = select(Suggestion).where(Suggestion.scope_id == scope_id)
-    for stored in session.connection().execute(query).mappings():
-        if row := found.get(stored["id"]):
-            state = stored["state"]
-            stays = state == State.PENDING or _stays_put_off(state, stored["change_id"])
-            if stays and all(stored[name] == value for name, value in row.items()):
-                same.add(stored["id"])
-        elif stored["state"] in _OPEN and (stored["rule"] in ran or _is_handed_in(stored["rule"])):
-            unsettled.append(stored["id"])
+    for stored in plain_rows(session, _OF_SCOPE, scope_id):
+        state, change_id, key, rule = stored[:4]
+        if row := found.get(key):
+            stays = state == State.PENDING or _stays_put_off(state, change_id)
+            if stays and _as_found(stored[2:]) == row:
+                same.add(key)
+        elif state in _OPEN and (rule in ran or _is_handed_in(rule)):
+            unsettled.append(key)
     return [key for key in found if key not in same] + unsettled
+
+
+@partial(text_cache, most=2_048)
+def _as_found(stored: tuple[Any, ...]) -> Row:
+    row = dict(zip((*_PLAIN, *_JSON), stored, strict=True))
+    return row | {name: json.loads(row[name]) for name in _JSON}
 
 
 def store_rows(

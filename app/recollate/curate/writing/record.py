@@ -16,7 +16,7 @@ from recollate.files.disk import digest
 from recollate.files.encoding import text_of
 from recollate.secrets.scan import scan
 from recollate.store.database import insert_rows, last_id
-from recollate.store.scopes import SourceCache, mark_edited, mark_stale
+from recollate.store.scopes import SourceCache, mark_stale, mark_touched
 from recollate.store.settings import announce
 from recollate.store.tables import Change, Memory, Touch, Version
 from recollate.store.versions import packed_after
@@ -115,7 +115,7 @@ class Recorder:
         if self._new_secrets:
             describe_again(self._session, self._guard, may_hold(self._session, self._new_secrets))
         self._new_secrets.clear()
-        mark_edited(self._session, {source.scope_id for source in self._sources.values()})
+        mark_touched(self._session, {source.scope_id for source in self._sources.values()})
         if self._left_scopes:  # the history files a move under the new scope only
             mark_stale(self._session, self._left_scopes)
             self._left_scopes.clear()

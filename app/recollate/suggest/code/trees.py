@@ -26,6 +26,11 @@ class Tree:
 
 def trees_of(scope: ScopeView) -> list[Tree]:
     """The main one first. A note that lies in a worktree speaks of that one."""
+    heads = ((head_of(checkout), notes) for checkout, notes in scope.lasting(_notes_by_checkout))
+    return [Tree(head, notes) for head, notes in heads if head]
+
+
+def _notes_by_checkout(scope: ScopeView) -> list[tuple[Checkout, list[Note]]]:
     path = scope.scope.path
     main = checkout_of(path) if path and os.path.isdir(path) else None
     if main is None or main.root != os.path.realpath(path or ""):
@@ -39,5 +44,4 @@ def trees_of(scope: ScopeView) -> list[Tree]:
     for note in (*scope.instructions, *scope.notes):
         if note.memory.source_id in checkouts and not note.is_log:
             notes.setdefault(checkouts[note.memory.source_id], []).append(note)
-    chosen = [checkout for checkout in notes if notes[checkout]][:_MOST_TREES]
-    return [Tree(head, notes[checkout]) for checkout in chosen if (head := head_of(checkout))]
+    return [(checkout, its) for checkout, its in notes.items() if its][:_MOST_TREES]

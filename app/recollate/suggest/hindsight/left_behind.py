@@ -52,8 +52,9 @@ class _Report:
     said: Passage
 
 
-def left_behind(notes: list[Note]) -> Iterator[Match]:
-    waiting = [n for n in notes if _tells_of_work(n) and open_matters(said_by(n))]
+def left_behind(notes: list[Note], telling: list[Note]) -> Iterator[Match]:
+    """Only the `telling` notes can leave a matter open."""
+    waiting = [n for n in telling if _tells_of_work(n) and open_matters(said_by(n))]
     if not waiting:
         return
     reports = sorted(filter(None, map(_last_report, notes)), key=lambda each: each.date)

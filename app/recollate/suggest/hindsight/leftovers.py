@@ -1,10 +1,12 @@
 """Old names that live on after a memory has recorded their end."""
 
 from collections import defaultdict
+from collections.abc import Set
 from dataclasses import dataclass
 
 from recollate.suggest.hindsight import cues
 from recollate.suggest.hindsight.changes import Change, How, changes, is_name
+from recollate.suggest.hindsight.holders import holders_of
 from recollate.suggest.hindsight.names import is_code_like, tokens, whole
 from recollate.suggest.hindsight.prose import Passage, blocks, date_in, is_later, last_written
 from recollate.suggest.hindsight.quoting import said_by
@@ -29,19 +31,13 @@ class Leftover:
 
 def leftovers(scope: ScopeView) -> list[Leftover]:
     recorded: dict[str, list[tuple[Note, Change]]] = defaultdict(list)
-    for note in scope.notes:
-        for change in changes(said_by(note)):
-            if _is_of_names(change):
-                recorded[change.old].append((note, change))
+    for note, its_changes in scope.sifted(scope.notes, _changes_of_names):
+        for change in its_changes:
+            recorded[change.old].append((note, change))
     if not recorded:
         return []
     new_names = {change.new for each in recorded.values() for _, change in each}
-    wanted = new_names | recorded.keys()
-    holders: dict[str, dict[Note, None]] = defaultdict(dict)
-    for note in scope.all_notes:
-        if not (note.is_log or note.dialect.read_only):
-            for name in tokens(said_by(note)) & wanted:
-                holders[name][note] = None
+    holders = holders_of(scope, scope.all_notes, _names_held, new_names | recorded.keys())
     found = []
     for old, records in recorded.items():
         witness, change = max(records, key=lambda pair: (pair[1].how == How.RENAMED, _date(*pair)))
@@ -57,6 +53,14 @@ def leftovers(scope: ScopeView) -> list[Leftover]:
             is_clear = len(earlier) * 2 > len(uses) and _is_clear(change, witness, earlier)
             found.append(Leftover(change, witness, earlier, is_clear))
     return found
+
+
+def _changes_of_names(_scope: ScopeView, note: Note) -> list[Change]:
+    return list(filter(_is_of_names, changes(said_by(note))))
+
+
+def _names_held(_scope: ScopeView, note: Note, wanted: Set[str]) -> Set[str]:
+    return set() if note.is_log or note.dialect.read_only else tokens(said_by(note)) & wanted
 
 
 def _is_of_names(change: Change) -> bool:

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import dataclass
 from itertools import islice, zip_longest
 
@@ -11,6 +11,7 @@ from recollate.suggest.hindsight import cues
 from recollate.suggest.hindsight.banner import author, author_of
 from recollate.suggest.hindsight.changes import changes
 from recollate.suggest.hindsight.corrections import Kind, corrections
+from recollate.suggest.hindsight.holders import holders_of
 from recollate.suggest.hindsight.left_behind import left_behind
 from recollate.suggest.hindsight.names import telling_words
 from recollate.suggest.hindsight.progress import (
@@ -40,6 +41,7 @@ _NOTICE = 300  # characters from a word such as "revised" to the link that it le
 _MOST_WITNESSES = 8  # of one subject
 _SAME_WORDS, _SAME_MEANING = 0.34, 0.6  # cosines of two sentences
 _FEWEST_QUOTED = 3  # telling words
+_SIGNS = mentions, standings, reversing, open_matters
 _NOT_ITS_MATTER = telling_words("project feedback reference status todo plan pending done")
 
 
@@ -55,32 +57,49 @@ class Overtaken:
 
 
 def overtaken(scope: ScopeView) -> Iterator[Overtaken]:
-    # Fills the caches a note at a time, so that each text is split into blocks only once.
-    is_any_open = False
-    for note in scope.notes:
-        text = said_by(note)
-        for read in (mentions, standings, changes, reversing):
-            read(text)
-        if open_matters(text):
-            is_any_open = True
-        if is_any_open:
-            finished(text)
-        corrections(note.document.body)
+    scope.lasting(_read_ahead)
     for sign in (_by_name, _by_subject, _by_summary, _by_age, _by_quotation, _by_reversal):
         yield from sign(scope)
 
 
-def _by_name(scope: ScopeView) -> Iterator[Overtaken]:
-    """One names the other, or an index says it of both."""
+def _read_ahead(scope: ScopeView) -> None:
+    """Fills the caches a note at a time, so that each text is split into blocks only once."""
+    is_any_open = False
+    for note in scope.notes:
+        text = said_by(note)
+        for read in (*_SIGNS, changes):
+            read(text)
+        if is_any_open := is_any_open or bool(open_matters(text)):
+            finished(text)
+        corrections(note.document.body)
+
+
+def _telling(scope: ScopeView) -> list[Note]:
+    """The notes from which any of these pairs can start."""
+    return [note for note, _ in scope.sifted(scope.notes, _has_a_sign)]
+
+
+def _has_a_sign(_scope: ScopeView, note: Note) -> bool:
+    if corrections(note.document.body) or (note.pointer and mentions(note.pointer.hook)):
+        return True
+    return any(read(said_by(note)) for read in _SIGNS)
+
+
+def _notes_by_name(scope: ScopeView) -> dict[str, list[Note]]:
     named: dict[str, list[Note]] = defaultdict(list)
     for note in scope.notes:
         for key in {note.memory.name_key, note.memory.stem_key}:
             named[key].append(note)
-    for note in scope.notes:
+    return named
+
+
+def _by_name(scope: ScopeView) -> Iterator[Overtaken]:
+    """One names the other, or an index says it of both."""
+    for note in scope.once(_telling):
         hook = note.pointer.hook if note.pointer else ""
         for text in (said_by(note), hook):
             for mention in mentions(text):
-                other = _meant(named.get(mention.key, []), note)
+                other = _meant(scope.lasting(_notes_by_name).get(mention.key, []), note)
                 if other is None or other.memory.stem_key == note.memory.stem_key:
                     continue
                 if mention.verdict != Verdict.SUCCESSOR:
@@ -98,7 +117,7 @@ def _by_name(scope: ScopeView) -> Iterator[Overtaken]:
 
 def _by_subject(scope: ScopeView) -> Iterator[Overtaken]:
     """One calls a piece of work open, and the other calls it done."""
-    said = [(note, each) for note in scope.notes for each in standings(said_by(note))]
+    said = [(note, each) for note in scope.once(_telling) for each in standings(said_by(note))]
     done: dict[str, dict[Note, Standing]] = defaultdict(dict)
     for note, each in said:
         if each.is_done:
@@ -117,7 +136,7 @@ def _by_subject(scope: ScopeView) -> Iterator[Overtaken]:
 
 def _by_summary(scope: ScopeView) -> Iterator[Overtaken]:
     """One leaves a matter open, and the other's summary calls it done."""
-    for each in settled_matters(scope.notes):
+    for each in settled_matters(scope.notes, scope.once(_telling)):
         if _may_overtake(each.newer, each.older):
             found = each.older, each.newer, Verdict.SETTLED, each.claim, each.news
             yield Overtaken(*found, each.is_clear)
@@ -125,7 +144,7 @@ def _by_summary(scope: ScopeView) -> Iterator[Overtaken]:
 
 def _by_age(scope: ScopeView) -> Iterator[Overtaken]:
     """One tells how work stood, and the other reports work from well after that."""
-    for each in left_behind(scope.notes):
+    for each in left_behind(scope.notes, scope.once(_telling)):
         if _may_overtake(each.newer, each.older):
             found = each.older, each.newer, Verdict.PASSED, each.claim, each.news
             yield Overtaken(*found, each.is_clear)
@@ -135,25 +154,26 @@ def _by_quotation(scope: ScopeView) -> Iterator[Overtaken]:
     """One quotes the other's words, and calls them wrong."""
     retractions = [
         (note, each, words_in(each.claim))
-        for note in scope.notes
+        for note in scope.once(_telling)
         for each in corrections(note.document.body)
         if each.claim and len(telling_words(each.claim)) >= _FEWEST_QUOTED
     ]
     if not retractions:
         return
     wanted = {word for _, _, words in retractions for word in words}
-    holders: dict[str, set[Note]] = defaultdict(set)
-    for note in scope.notes:
-        if not note.is_log:
-            for word in wanted.intersection(words_in(said_by(note))):
-                holders[word].add(note)
+    holders = holders_of(scope, scope.notes, _words_held, wanted)
     for newer, each, words in retractions:
-        suspects = set.intersection(*sorted((holders[word] for word in words), key=len))
+        rarest, *others = sorted((holders[word] for word in words), key=len)
+        suspects = (note for note in rarest if all(note in held for held in others))
         for older in sorted(suspects, key=lambda note: note.memory.path)[:_MOST_WITNESSES]:
             claim = stating(said_by(older), each.claim, whole=True)
             if claim and _may_overtake(newer, older):
                 news = each.passage.sentences[0]
                 yield Overtaken(older, newer, Verdict.CORRECTED, claim, news, is_clear=True)
+
+
+def _words_held(_scope: ScopeView, note: Note, wanted: Set[str]) -> Set[str]:
+    return set() if note.is_log else set(words_in(said_by(note))) & wanted
 
 
 def _by_reversal(scope: ScopeView) -> Iterator[Overtaken]:
@@ -163,7 +183,7 @@ def _by_reversal(scope: ScopeView) -> Iterator[Overtaken]:
     """
     found = [
         each
-        for each in reversals(scope.notes)
+        for each in reversals(scope, scope.once(_telling))
         if each.overlap >= _SAME_WORDS and _may_overtake(each.newer, each.older)
     ]
     judge = judge_of(scope) if found else None

@@ -3,16 +3,18 @@
 import heapq
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import dataclass
 from itertools import islice
 
 from recollate.suggest.caches import sparse_text_cache
 from recollate.suggest.hindsight import cues
+from recollate.suggest.hindsight.holders import holders_of
 from recollate.suggest.hindsight.names import code_names, telling_words, tokens
 from recollate.suggest.hindsight.prose import Passage, blocks, sentences_with
 from recollate.suggest.hindsight.quoting import said_by
 from recollate.suggest.note import Note
+from recollate.suggest.scope_view import ScopeView
 
 _REVERSES = cues.Cue("""
     no longer, anymore, reverses, reversal, is gone, are gone, is deleted, now comes, is now,
@@ -32,16 +34,13 @@ class Reversal:
     overlap: float
 
 
-def reversals(notes: list[Note]) -> Iterator[Reversal]:
-    said = [(note, *each) for note in notes for each in reversing(said_by(note))]
+def reversals(scope: ScopeView, telling: list[Note]) -> Iterator[Reversal]:
+    """Only the `telling` notes can hold such a sentence."""
+    said = [(note, *each) for note in telling for each in reversing(said_by(note))]
     if not said:
         return
     wanted = {name for _, _, names in said for name in names}
-    holders: dict[str, list[Note]] = defaultdict(list)
-    for note in notes:
-        if not note.is_log:
-            for name in tokens(said_by(note)) & wanted:
-                holders[name].append(note)
+    holders = holders_of(scope, scope.notes, _names_held, wanted)
     rare = {name for name, held in holders.items() if 1 < len(held) <= _MOST_HOLDERS}
     claims: dict[str, list[tuple[Note, Passage, set[str]]]] = defaultdict(list)
     for note in dict.fromkeys(note for name in sorted(rare) for note in holders[name]):
@@ -61,6 +60,10 @@ def reversals(notes: list[Note]) -> Iterator[Reversal]:
         }
         for older, claim in heapq.nlargest(_CLAIMS, near, key=near.__getitem__):
             yield Reversal(older, claim, newer, news, near[older, claim])
+
+
+def _names_held(_scope: ScopeView, note: Note, wanted: Set[str]) -> Set[str]:
+    return set() if note.is_log else tokens(said_by(note)) & wanted
 
 
 def _knows(sentence: Passage) -> bool:

@@ -27,8 +27,9 @@ class Match:
     is_clear: bool
 
 
-def settled_matters(notes: list[Note]) -> Iterator[Match]:
-    claims = [(n, each) for n in notes if not n.is_log for each in open_matters(said_by(n))]
+def settled_matters(notes: list[Note], telling: list[Note]) -> Iterator[Match]:
+    """Only the `telling` notes can leave a matter open."""
+    claims = [(n, each) for n in telling if not n.is_log for each in open_matters(said_by(n))]
     if not claims:
         return
     about = {note: _matter(f"{note.memory.name} {note.document.description}") for note in notes}

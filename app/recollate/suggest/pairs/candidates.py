@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
-from recollate.suggest.pairs.neighbourhood import Near, Neighbourhood
+from recollate.suggest.pairs.neighbourhood import CLOSE, CLOSE_IF_BRIEF, Near, Neighbourhood
 from recollate.suggest.pairs.statement import Statement
 
 if TYPE_CHECKING:
@@ -14,8 +14,6 @@ if TYPE_CHECKING:
 
 Places = tuple[int, int]  # the lower first
 
-_LEAST_COSINE = 0.1
-_LEAST_LONG_COSINE = 0.3  # long notes of one project share many words
 _LEAST_NEARNESS, _LEAST_LONG_NEARNESS = 0.5, 0.9  # the cosines of words and of meaning, added
 _BY_MEANING = 5
 # How far behind a note's nearest another may be. The models are slow, so they get fewer.
@@ -28,7 +26,7 @@ def candidates(
 ) -> dict[Places, bool]:
     """With each, whether neither note has a nearer neighbour."""
     if judge is None:
-        return dict(_close(statements, near, _LEAST_COSINE, _LEAST_LONG_COSINE, _BEHIND))
+        return dict(_close(statements, near, CLOSE_IF_BRIEF, CLOSE, _BEHIND))
     near = _with_meaning(statements, around, near, judge)
     least = _LEAST_NEARNESS, _LEAST_LONG_NEARNESS
     return dict(_close(statements, near, *least, _BEHIND_WITH_MODELS))

@@ -1,13 +1,14 @@
 """Sentences that are the same but for a "not", a number, a rival or two words changing places."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass
-from itertools import chain
+from itertools import combinations
+from operator import itemgetter
 
 from recollate.curate.vocabulary import PIVOTS, stem
 from recollate.suggest.caches import text_cache
-from recollate.suggest.pairs.entries import FEWEST_TERMS, Entry, entries_of
+from recollate.suggest.pairs.entries import FEWEST_TERMS, Entry, in_order
+from recollate.suggest.pairs.groups import Groups
 from recollate.suggest.pairs.lexicon import ADDITIVE, LABELS, RIVALS
 from recollate.suggest.pairs.statement import Sentence, Statement, is_number
 from recollate.suggest.scope_view import ScopeView
@@ -28,29 +29,43 @@ class Clash:
     theirs: Sentence
 
 
+_InFrame = tuple[tuple[int, int], list[Clash]]  # with where the frame first stands
+
+
 def clashes_in(scope: ScopeView) -> Iterator[Clash]:
     """At most one for two texts. Sentences meet by their frame, so no pairs are searched."""
-    holders: defaultdict[Frame, list[tuple[Entry, Sentence]]] = defaultdict(list)
-    framed = [(entry, _frames(entry.statement)) for entry in scope.once(entries_of)]
-    counts = Counter(chain.from_iterable(frames for _, frames in framed))
-    shared = {frame for frame, count in counts.items() if count > 1}
-    for entry, frames in framed:
-        if shared.isdisjoint(frames):
-            continue
-        for frame, sentence in frames.items():
-            if frame in shared:
-                holders[frame].append((entry, sentence))
+    found = scope.lasting(_by_frame).results()
     seen: set[tuple[Entry, Entry]] = set()
-    for held in holders.values():
-        versions = list({(s.terms, s.denied): (entry, s) for entry, s in held[::-1]}.values())
-        if len(versions) > _MOST_VERSIONS:
-            continue
-        versions.sort(key=lambda each: (not each[0].is_own, each[0].note.memory.path))
-        for at, (a, ours) in enumerate(versions):
-            for b, theirs in versions[at + 1 :]:
-                if a.is_own and (a, b) not in seen and _clash(ours, theirs):
-                    seen.add((a, b))
-                    yield Clash(a, b, ours, theirs)
+    for _, clashes in sorted(found, key=itemgetter(0)):
+        for clash in clashes:
+            if (clash.a, clash.b) not in seen:
+                seen.add((clash.a, clash.b))
+                yield clash
+
+
+def _by_frame(scope: ScopeView) -> Groups[_InFrame]:
+    return Groups(scope, lambda _, statement: _frames(statement), _clashes_among)
+
+
+def _clashes_among(frame: Frame, holders: Set[Entry]) -> _InFrame | None:
+    firsts: dict[object, tuple[Entry, Sentence]] = {}  # to hold each version
+    for entry in holders:
+        sentence = _frames(entry.statement)[frame]
+        version = sentence.terms, sentence.denied
+        if version not in firsts or entry.place < firsts[version][0].place:
+            firsts[version] = entry, sentence
+        if len(firsts) > _MOST_VERSIONS:
+            return None
+    versions = sorted(firsts.values(), key=lambda v: (not v[0].is_own, v[0].note.memory.path))
+    clashes = [
+        Clash(a, b, ours, theirs)
+        for (a, ours), (b, theirs) in combinations(versions, 2)
+        if a.is_own and _clash(ours, theirs)
+    ]
+    if not clashes:
+        return None
+    [first, *_] = in_order(entry for entry, _ in versions)
+    return (first.place, list(_frames(first.statement)).index(frame)), clashes
 
 
 def clash_between(a: Statement, b: Statement) -> tuple[Sentence, Sentence] | None:

@@ -1,11 +1,10 @@
 """Telling by words alone that two texts are one, or cannot be."""
 
-from collections import defaultdict
-
 from recollate.curate.vocabulary import PLAIN
 from recollate.suggest.caches import text_cache
 from recollate.suggest.pairs.clashes import clash_between
-from recollate.suggest.pairs.entries import FEWEST_TERMS, Entry, entries_of
+from recollate.suggest.pairs.entries import FEWEST_TERMS, Entry, in_order
+from recollate.suggest.pairs.groups import Groups
 from recollate.suggest.pairs.lexicon import CHANGE, CIRCUMSTANCES, RIVALS, terms_of
 from recollate.suggest.pairs.signals import differ_in
 from recollate.suggest.pairs.statement import Sentence, Statement, Terms, is_number
@@ -77,11 +76,16 @@ def cannot_be_one(a: Statement, b: Statement) -> bool:
 
 def series_in(scope: ScopeView) -> list[list[Entry]]:
     """Notes written to one pattern, such as one for each run. They do not contradict each other."""
-    patterns: defaultdict[int, list[Entry]] = defaultdict(list)
-    for entry in scope.once(entries_of):
-        if entry.is_own and entry.is_one_fact and entry.statement.is_read_whole:
-            patterns[entry.statement.pattern].append(entry)
-    return [members for members in patterns.values() if len(members) >= _SERIES]
+    return sorted(scope.lasting(_by_pattern).results(), key=lambda members: members[0].place)
+
+
+def _by_pattern(scope: ScopeView) -> Groups[list[Entry]]:
+    def pattern_of(entry: Entry, said: Statement) -> list[int]:
+        return [said.pattern] if entry.is_own and entry.is_one_fact and said.is_read_whole else []
+
+    return Groups(
+        scope, pattern_of, lambda _, held: in_order(held) if len(held) >= _SERIES else None
+    )
 
 
 def is_telling(term: str) -> bool:

@@ -1,12 +1,14 @@
 """The notes of a scope that are compared, with plain copies gathered."""
 
 import os
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from recollate.suggest.caches import text_cache
 from recollate.suggest.note import Note
 from recollate.suggest.pairs.statement import Statement
 from recollate.suggest.scope_view import ScopeView
+from recollate.suggest.workings import Follower
 
 FEWEST_TERMS = 2
 
@@ -16,6 +18,7 @@ class Entry:
     """One text, and the notes that hold it."""
 
     statement: Statement
+    place: int  # among its scope's
     notes: list[Note] = field(default_factory=list)
     is_own: bool = False  # else it is only user-wide, and this is a project
 
@@ -28,16 +31,51 @@ class Entry:
         return not self.note.dialect.holds_many_facts
 
 
-def entries_of(scope: ScopeView) -> list[Entry]:
+class Entries(Follower):
     """The scope's own first. A log's entries are history, so logs are left out."""
-    entries: dict[object, Entry] = {}
-    for view in filter(None, (scope, scope.widest)):
-        for note in view.once(distinct_notes):
-            statement = statement_of(note)
-            if statement.term_count >= FEWEST_TERMS:
-                key = note if note.dialect.holds_many_facts else statement.wording
-                entries.setdefault(key, Entry(statement, [], view is scope)).notes.append(note)
-    return list(entries.values())
+
+    def __init__(self, scope: ScopeView) -> None:
+        self._by_key: dict[object, Entry] = {}
+        self._of_note: dict[Note, Entry | None] = {}
+        for view in filter(None, (scope, scope.widest)):
+            for note in view.lasting(distinct_notes):
+                self._of_note[note] = self._enter(note, is_own=view is scope)
+        self.all = list(self._by_key.values())
+        self.of_several = [entry for entry in self.all if len(entry.notes) > 1]
+        self.reworded: list[tuple[Entry, Statement]] = []  # by the last edits, with what each said
+
+    def _enter(self, note: Note, *, is_own: bool) -> Entry | None:
+        if (statement := statement_of(note)).term_count < FEWEST_TERMS:
+            return None
+        fresh = Entry(statement, len(self._by_key), [], is_own)
+        entry = self._by_key.setdefault(_key(note, statement), fresh)
+        entry.notes.append(note)
+        return entry
+
+    def follow(self, scope: ScopeView, edited: Sequence[Note]) -> bool:
+        """Unless a note joins or leaves others, or comes to say too little."""
+        self.reworded = []
+        for note in filter(self._of_note.__contains__, edited):
+            entry, new = self._of_note[note], statement_of(note)
+            if entry and entry.statement == new and len(entry.notes) == 1:
+                continue
+            if entry is None or len(entry.notes) > 1 or new.term_count < FEWEST_TERMS:
+                return False
+            del self._by_key[_key(note, entry.statement)]
+            if self._by_key.setdefault(_key(note, new), entry) is not entry:
+                return False
+            self.reworded.append((entry, entry.statement))
+            entry.statement = new
+        return True
+
+
+def _key(note: Note, statement: Statement) -> object:
+    return note if note.dialect.holds_many_facts else statement.wording
+
+
+def in_order(entries: Iterable[Entry]) -> list[Entry]:
+    """Each once."""
+    return sorted(set(entries), key=lambda entry: entry.place)
 
 
 def distinct_notes(scope: ScopeView) -> list[Note]:

@@ -7,18 +7,25 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from recollate.suggest.models.use import judge_of
+from recollate.suggest.note import Note
 from recollate.suggest.pairs.candidates import Places, candidates
 from recollate.suggest.pairs.copies import cannot_be_one, is_near_copy, series_in
-from recollate.suggest.pairs.entries import Entry, entries_of
-from recollate.suggest.pairs.neighbourhood import Near, Neighbourhood, neighbourhood_of
+from recollate.suggest.pairs.entries import Entries, Entry, in_order
+from recollate.suggest.pairs.neighbourhood import (
+    CLOSE,
+    LARGE,
+    Near,
+    Neighbourhood,
+    neighbourhood_of,
+)
 from recollate.suggest.pairs.odds import Odds, odds_of
 from recollate.suggest.pairs.statement import Statement
 from recollate.suggest.scope_view import ScopeView
+from recollate.suggest.workings import Follower
 
 if TYPE_CHECKING:
     from recollate.suggest.models.judge import Judge
 
-_LEAST_COPY_COSINE = 0.3
 _SURE, _SURE_MEANING = 0.95, 0.65
 _FEWEST_WEIGHED = 3  # terms
 
@@ -47,13 +54,48 @@ class Related:
 
 
 def related_in(scope: ScopeView) -> list[Related]:
-    judge = judge_of(scope)
-    series = {entry for members in scope.once(series_in) for entry in members}
-    entries = [each for each in scope.once(entries_of) if each.is_one_fact and each not in series]
-    if len(entries) < 2 or not entries[0].is_own:
+    judge, compared = judge_of(scope), scope.lasting(_Compared)
+    if compared.around is None:
         return []
-    around = neighbourhood_of(scope.scope.id, [entry.statement for entry in entries])
-    return related_among(entries, around, judge)
+    # By meaning, any two can be near.
+    entries = list(compared.entries.values()) if judge else compared.with_a_near_one()
+    return related_among(entries, compared.around, judge)
+
+
+class _Compared(Follower):
+    """The entries that are weighed two by two, and their neighbourhood."""
+
+    def __init__(self, scope: ScopeView) -> None:
+        self._series = _in_series(scope)
+        every = scope.lasting(Entries).all
+        self.entries = {e.statement: e for e in every if e.is_one_fact and e not in self._series}
+        self.around: Neighbourhood | None = None
+        if len(self.entries) > 1 and next(iter(self.entries.values())).is_own:
+            self.around = neighbourhood_of(list(self.entries), scope.handed_down)
+
+    def with_a_near_one(self) -> list[Entry]:
+        """And their neighbours. No pair comes of any other."""
+        assert self.around is not None
+        return in_order(self.entries[each] for each in self.around.close_ones())
+
+    def follow(self, scope: ScopeView, edited: Sequence[Note]) -> bool:
+        if _in_series(scope) != self._series:
+            return False
+        reworded = scope.lasting(Entries).reworded
+        changed = [(entry, said) for entry, said in reworded if self.entries.get(said) is entry]
+        for _, said in changed:
+            del self.entries[said]
+        self.entries |= {entry.statement: entry for entry, _ in changed}
+        if self.around is None or not changed:
+            return True
+        if len(self.entries) <= LARGE:
+            self.around = Neighbourhood([e.statement for e in in_order(self.entries.values())])
+            return True
+        return self.around.replace([said for _, said in changed], [e.statement for e, _ in changed])
+
+
+def _in_series(scope: ScopeView) -> set[Entry]:
+    return {entry for members in series_in(scope) for entry in members}
 
 
 def related_among(
@@ -95,5 +137,5 @@ def _copies(statements: Sequence[Statement], by_words: Near) -> set[Places]:
         (min(at, other), max(at, other))
         for at, near in enumerate(by_words)
         for other, value in near
-        if value >= _LEAST_COPY_COSINE and is_near_copy(statements[at], statements[other])
+        if value >= CLOSE and is_near_copy(statements[at], statements[other])
     }

@@ -10,27 +10,26 @@ from recollate.files.lines import line_end
 from recollate.files.strict_yaml import mend_yaml, yaml_fault
 from recollate.store.tables import Json
 from recollate.suggest.fixes import own
-from recollate.suggest.rule import Fault, Rule
+from recollate.suggest.note import Note
+from recollate.suggest.rule import Fault, Rule, note_by_note
 from recollate.suggest.scope_view import ScopeView
 
 _OPEN_BLOCK = re.compile(r"\s*+---[ \t]*+\r?\n(?:[ \t]*+[\w.-]++:.*+\n)++")
 
 
-def find(scope: ScopeView) -> Iterator[Fault]:
-    for view in scope.sources:
-        if not view.dialect.parses_yaml:
-            continue
-        for memory in view.memories:
-            if memory.withheld or not (memory.yaml_fault or memory.note):
-                continue
-            document = scope.document(memory)
-            if cause := memory.yaml_fault or _clause(document.note):
-                yield Fault(
-                    memory,
-                    [memory.path],
-                    f"{view.dialect.reader} misreads “{memory.name}”: {cause}.",
-                    [own("Mend the frontmatter")] if _mended(document) else [],
-                )
+def find(scope: ScopeView) -> list[Fault]:
+    return note_by_note(scope, scope.all_notes, _faults_of)
+
+
+def _faults_of(_scope: ScopeView, note: Note) -> Iterator[Fault]:
+    memory, document = note.memory, note.document
+    if note.dialect.parses_yaml and (cause := memory.yaml_fault or _clause(document.note)):
+        yield Fault(
+            memory,
+            [memory.path],
+            f"{note.dialect.reader} misreads “{memory.name}”: {cause}.",
+            [own("Mend the frontmatter")] if _mended(document) else [],
+        )
 
 
 def mend(_plan: Plan, step: Step, _evidence: Json) -> None:

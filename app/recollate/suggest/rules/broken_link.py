@@ -1,10 +1,11 @@
 """A `[[link]]` that leads to no memory."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from difflib import get_close_matches
-from functools import partial
+from functools import cached_property, partial
+from itertools import groupby, islice
+from operator import itemgetter
 
 from recollate.curate.writing.plan import Plan
 from recollate.curate.writing.step import Step
@@ -17,49 +18,47 @@ from recollate.suggest.caches import text_cache
 from recollate.suggest.fixes import own
 from recollate.suggest.rule import Fault, Quote, Rule
 from recollate.suggest.scope_view import ScopeView
+from recollate.suggest.wiki_links import WikiLinks
 
 _LEAST_LIKENESS = 0.88
 _AROUND = 160
 # With loose links in so many memories, their writer links to skills and to notes yet to be written.
 _HABIT = 3
 _PROJECT_DOCUMENT = re.compile(r"[A-Z][A-Z_]++\.md")  # such as CLAUDE.md, which a reader finds
+_NUMBER = re.compile(r"\d+")
 _MOST_COMPARISONS = 200_000
 _MOST_OF_ONE_FILE = 100  # the next show once these are mended
 
 
 def find(scope: ScopeView) -> Iterator[Fault]:
-    readable = {view.source.id for view in scope.sources}
-    broken = [
-        (origin, target)
-        for origin, target, leads_to in scope.wiki_links
-        if leads_to is None and not origin.withheld and origin.source_id in readable
-    ]
-    if not broken:
+    if not (broken := scope.sifted(scope.all_files, _broken_in)):
         return
-    shown = [m for m in scope.files.values() if not (m.is_index or m.withheld)]
-    names = {key: memory for memory in shown for key in (memory.name_key, memory.stem_key)}
-    keys = frozenset(names)
-    may_guess = len(broken) * len(names) <= _MOST_COMPARISONS
-    read = {note.memory.key: note.document for note in scope.all_notes}
-    quotes: dict[int, dict[str, list[Quote]]] = {}
-    is_habit = len({origin.key for origin, _ in broken}) >= _HABIT
-    reported: Counter[int] = Counter()
-    for origin, target in broken:
-        reported[origin.key] += 1
-        if reported[origin.key] > _MOST_OF_ONE_FILE:
-            continue
-        if origin.key not in quotes:
-            quotes[origin.key] = _quotes(origin, read.get(origin.key) or scope.document(origin))
-        meant = _likely_meant(target, names, keys, origin) if may_guess else None
-        yield Fault(
-            origin,
-            [origin.path],
-            f"“{origin.name}” links to [[{target}]], but no memory has that name.",
-            [own(f"Link to {meant}" if meant else "Make it plain text")],
-            {"target": target, "instead": meant},
-            quotes[origin.key].get(target, []),
-            is_doubtful=not meant and (is_habit or bool(_PROJECT_DOCUMENT.fullmatch(target))),
-        )
+    names = scope.lasting(_Names)
+    may_guess = sum(len(links) for _, links in broken) * names.count <= _MOST_COMPARISONS
+    is_habit = len(broken) >= _HABIT
+    for origin, links in broken:
+        for target, quotes in islice(links.items(), _MOST_OF_ONE_FILE):
+            meant = names.likely_meant(target, origin) if may_guess else None
+            yield Fault(
+                origin,
+                [origin.path],
+                f"“{origin.name}” links to [[{target}]], but no memory has that name.",
+                [own(f"Link to {meant}" if meant else "Make it plain text")],
+                {"target": target, "instead": meant},
+                quotes,
+                is_doubtful=not meant and (is_habit or bool(_PROJECT_DOCUMENT.fullmatch(target))),
+            )
+
+
+def _broken_in(scope: ScopeView, origin: Memory) -> dict[str, list[Quote]]:
+    """By target."""
+    targets = [target for target, leads_to in scope.lasting(WikiLinks).of(origin) if not leads_to]
+    if not targets or origin.withheld:
+        return {}
+    if all(view.source.id != origin.source_id for view in scope.sources):
+        return {}
+    quotes = _quotes(origin, scope.document(origin))
+    return {target: quotes.get(target, []) for target in targets}
 
 
 def _quotes(origin: Memory, document: Document) -> dict[str, list[Quote]]:
@@ -88,15 +87,28 @@ def mend(_plan: Plan, step: Step, evidence: Json) -> None:
     step.document = document.with_text(replace_spans(text, edits))
 
 
-def _likely_meant(
-    target: str, names: dict[str, Memory], keys: frozenset[str], origin: Memory
-) -> str | None:
-    """A misspelling, but never `phase-2` for `phase-3`."""
-    key = loose_key(target)
-    for match in _alike(key, keys):
-        if names[match] is not origin and re.findall(r"\d+", match) == re.findall(r"\d+", key):
-            return stem_of(names[match].path)
-    return None
+class _Names:
+    def __init__(self, scope: ScopeView) -> None:
+        shown = (m for m in scope.all_files if not (m.is_index or m.withheld))
+        self._memories = {key: m for m in shown for key in (m.name_key, m.stem_key)}
+        self.count = len(self._memories)
+
+    def likely_meant(self, target: str, origin: Memory) -> str | None:
+        """A misspelling, but never `phase-2` for `phase-3`."""
+        key = loose_key(target)
+        alike = _alike(key, self._by_numbers.get(_numbers_in(key), frozenset()))
+        others = (each for each in map(self._memories.get, alike) if each and each is not origin)
+        return next((stem_of(each.path) for each in others), None)
+
+    @cached_property
+    def _by_numbers(self) -> dict[tuple[str, ...], frozenset[str]]:
+        ordered = sorted((_numbers_in(key), key) for key in self._memories)
+        groups = groupby(ordered, itemgetter(0))
+        return {numbers: frozenset(key for _, key in group) for numbers, group in groups}
+
+
+def _numbers_in(key: str) -> tuple[str, ...]:
+    return tuple(_NUMBER.findall(key))
 
 
 @partial(text_cache, most=32)

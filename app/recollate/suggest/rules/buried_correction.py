@@ -15,7 +15,7 @@ from recollate.suggest.hindsight.prose import Passage, is_later, passage
 from recollate.suggest.hindsight.quoted_claims import stating
 from recollate.suggest.hindsight.quoting import nearest_sentence, quote
 from recollate.suggest.note import Note
-from recollate.suggest.rule import Fault, Rule
+from recollate.suggest.rule import Fault, Rule, note_by_note
 from recollate.suggest.scope_view import ScopeView
 
 _MOST_WEIGHED = 20
@@ -27,11 +27,14 @@ _WHAT_IS_ABOVE = re.compile(r"\b([Tt]he(?: [a-z]+)?|[Ee]verything) above(?= (?:i
 _EARLIER = cues.Cue("earlier, previous, original, initial, my")
 
 
-def find(scope: ScopeView) -> Iterator[Fault]:
-    for note in scope.notes:
-        if not note.is_log and (buried := _buried(note)):
-            clear = [each for each in buried if _is_clear(note, each)]
-            yield _fault(note, (clear or buried)[-_MOST_LIFTED:], is_doubtful=not clear)
+def find(scope: ScopeView) -> list[Fault]:
+    return note_by_note(scope, scope.notes, _faults_of)
+
+
+def _faults_of(_scope: ScopeView, note: Note) -> Iterator[Fault]:
+    if not note.is_log and (buried := _buried(note)):
+        clear = [each for each in buried if _is_clear(note, each)]
+        yield _fault(note, (clear or buried)[-_MOST_LIFTED:], is_doubtful=not clear)
 
 
 def _buried(note: Note) -> list[Correction]:

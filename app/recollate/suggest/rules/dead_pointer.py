@@ -10,10 +10,11 @@ from recollate.files.paths import fold, resolve_link
 from recollate.files.pointers import Pointer
 from recollate.store.tables import Json
 from recollate.suggest.fixes import own
-from recollate.suggest.rule import Fault, Quote, Rule
+from recollate.suggest.rule import Fault, Quote, Rule, by_outline
 from recollate.suggest.scope_view import ScopeView
 
 
+@by_outline
 def find(scope: ScopeView) -> Iterator[Fault]:
     for view in scope.sources:
         for index_file, index in view.indexes:

@@ -7,7 +7,7 @@ from recollate.suggest import fixes
 from recollate.suggest.clusters import clusters
 from recollate.suggest.note import Note
 from recollate.suggest.pairs.copies import is_of_another, is_retold, series_in, weighty
-from recollate.suggest.pairs.entries import entries_of, statement_of
+from recollate.suggest.pairs.entries import Entries, in_order, statement_of
 from recollate.suggest.pairs.reach import can_replace, reaches_readers_of
 from recollate.suggest.pairs.related import Related, related_in
 from recollate.suggest.rule import Fault, Quote, Rule
@@ -24,7 +24,8 @@ _MOST_ADDED = 40  # sentences
 
 def find(scope: ScopeView) -> Iterator[Fault]:
     related = scope.once(related_in)
-    entries = [entry for entry in scope.once(entries_of) if entry.is_one_fact]
+    paired = (entry for pair in related for entry in (pair.a, pair.b))
+    entries = in_order((*scope.lasting(Entries).of_several, *paired))
     sure = clusters(entries, ((p.a, p.b) for p in related if _is_sure(p)))
     for cluster in sure:
         if len(notes := [note for entry in cluster for note in entry.notes]) > 1:

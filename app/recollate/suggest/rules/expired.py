@@ -15,7 +15,7 @@ from recollate.suggest.caches import PerText, sparse_text_cache
 from recollate.suggest.note import Note
 from recollate.suggest.originals import originals
 from recollate.suggest.phrases import Phrase, quote_of
-from recollate.suggest.rule import Fault, Rule
+from recollate.suggest.rule import Fault, Rule, note_by_note
 from recollate.suggest.scope_view import ScopeView
 
 _SHORT_NOTE = 1_200  # characters: such a note is about one thing
@@ -32,31 +32,33 @@ class _Lapse:
     is_sure: bool
 
 
-def find(scope: ScopeView) -> Iterator[Fault]:
-    today = _date(time.time())
-    for note in scope.once(originals):
-        if note.is_log or not (claims := _claims_in(note)):
-            continue
-        text = note.told
-        own_date = _own_date(note, text, today)
-        lapses, running = [], set()
-        for claim in claims:
-            phrase = Phrase(text, claim.start, claim.end)
-            stamps = [d for d in full_dates(f"{phrase.heading} {phrase.around}") if d <= today]
-            written = max(stamps, default=own_date)
-            until = claim.until
-            last = (
-                until.seen_from(written)
-                if isinstance(until, NamedDay)
-                else written + timedelta(days=until - 1)
-            )
-            if last >= today:
-                running.add(phrase.sentence)
-            elif not _is_vouched_for(scope, note, phrase, last):
-                lapses.append(_lapse(note, claim, phrase, written, last))
-        # One that was put off names both days.
-        if lapses := [each for each in lapses if each.phrase.sentence not in running]:
-            yield _fault(note, [e for e in lapses if e.is_sure] or lapses, is_over=not running)
+def find(scope: ScopeView) -> list[Fault]:
+    return note_by_note(scope, scope.lasting(originals), _faults_of, _date(time.time()))
+
+
+def _faults_of(scope: ScopeView, note: Note, today: date) -> Iterator[Fault]:
+    if note.is_log or not (claims := _claims_in(note)):
+        return
+    text = note.told
+    own_date = _own_date(note, text, today)
+    lapses, running = [], set()
+    for claim in claims:
+        phrase = Phrase(text, claim.start, claim.end)
+        stamps = [d for d in full_dates(f"{phrase.heading} {phrase.around}") if d <= today]
+        written = max(stamps, default=own_date)
+        until = claim.until
+        last = (
+            until.seen_from(written)
+            if isinstance(until, NamedDay)
+            else written + timedelta(days=until - 1)
+        )
+        if last >= today:
+            running.add(phrase.sentence)
+        elif not _is_vouched_for(scope, note, phrase, last):
+            lapses.append(_lapse(note, claim, phrase, written, last))
+    # One that was put off names both days.
+    if lapses := [each for each in lapses if each.phrase.sentence not in running]:
+        yield _fault(note, [e for e in lapses if e.is_sure] or lapses, is_over=not running)
 
 
 def _own_date(note: Note, text: str, today: date) -> date:

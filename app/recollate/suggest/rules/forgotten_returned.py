@@ -35,8 +35,9 @@ def find(scope: ScopeView) -> Iterator[Fault]:
     if not scope.files:
         return
     reported = set()
-    latest = max(memory.changed for memory in scope.files.values())
-    for touch, change in _forgettings(scope, before=latest):
+    forgettings = scope.lasting(_forgettings)
+    latest = max(memory.changed for memory in scope.files.values()) if forgettings else 0
+    for touch, change in (each for each in forgettings if each[1].time < latest):
         data = version_data(scope.session, touch.after_version)
         old = Document(scope.guard.masked_text_of(data), "")
         for memory in _candidates(scope, touch, change, old):
@@ -63,6 +64,8 @@ def mend(plan: Plan, step: Step, evidence: Json) -> None:
 def _kept_by_codex(scope: ScopeView) -> Iterator[Fault]:
     """A passage that its summary still holds, though it was written anew after the last note."""
     dialects = {view.source.id: view.dialect for view in scope.sources}
+    if codex.NOTES not in dialects.values():
+        return
     files = [m for m in scope.files.values() if not (m.problem or m.withheld)]
     notes = [memory for memory in files if dialects.get(memory.source_id) is codex.NOTES]
     notes.sort(key=lambda note: note.changed)
@@ -80,7 +83,7 @@ def _kept_by_codex(scope: ScopeView) -> Iterator[Fault]:
                 yield Fault(summary, [summary.path], message, fixes, {"note": note.id}, quotes)
 
 
-def _forgettings(scope: ScopeView, before: float) -> list[tuple[Touch, Change]]:
+def _forgettings(scope: ScopeView) -> list[tuple[Touch, Change]]:
     """By a person, who has not taken it back. What is user-wide loads in every project."""
     was, became = (col(state)["status"].as_string() for state in (Touch.before, Touch.after))
     query = select(Touch, Change).join(Change).where(col(Change.person_id).is_not(None))
@@ -92,7 +95,7 @@ def _forgettings(scope: ScopeView, before: float) -> list[tuple[Touch, Change]]:
     return [
         (touch, change)
         for touch, change in reversed(last.values())
-        if touch.after["status"] == Status.FORGOTTEN and change.time < before
+        if touch.after["status"] == Status.FORGOTTEN
     ]
 
 

@@ -12,13 +12,14 @@ from recollate.files.pointers import LIST_ITEM, Index
 from recollate.files.prose import prose_only
 from recollate.store.tables import Json
 from recollate.suggest.fixes import own
-from recollate.suggest.rule import Fault, Rule
+from recollate.suggest.rule import Fault, Rule, by_outline
 from recollate.suggest.scope_view import ScopeView
 
 _HOOK_LENGTHS = (200, 150, 120, 100, 80, 60, 45, 30)
 _HOPELESS_LINES = 2_000
 
 
+@by_outline
 def find(scope: ScopeView) -> Iterator[Fault]:
     for view in scope.sources:
         if view.own_index is None:

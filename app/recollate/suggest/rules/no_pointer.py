@@ -9,16 +9,30 @@ from recollate.curate.indexes import as_written, index_to_write, line_for, paths
 from recollate.curate.writing.plan import Plan
 from recollate.curate.writing.step import Step
 from recollate.files.pointers import Index
-from recollate.store.tables import Json
+from recollate.store.tables import Json, Memory, Source
 from recollate.suggest.fixes import own
 from recollate.suggest.rule import Fault, Rule
 from recollate.suggest.scope_view import ScopeView
+from recollate.suggest.wiki_links import WikiLinks
 
 _FILE_NAME = re.compile(r"(?<![\w.-])[\w.-]{1,255}\.md\b")
 _RETIRED = re.compile(r"\W*+(?:SUPERSEDED|OBSOLETE|DEPRECATED|ARCHIVED|[Ss]uperseded by)\b")
 
 
 def find(scope: ScopeView) -> Iterator[Fault]:
+    for source, memory in scope.lasting(_unlisted):
+        yield Fault(
+            memory,
+            [os.path.join(source.path, INDEX_NAME), memory.path],
+            f"“{memory.name}” has no pointer in {INDEX_NAME}, so the next session "
+            "will not know that it exists.",
+            [own("Add a pointer")],
+            is_doubtful=bool(_RETIRED.match(memory.description)),
+        )
+
+
+def _unlisted(scope: ScopeView) -> list[tuple[Source, Memory]]:
+    found = []
     for view in scope.sources:
         dialect, (index_file, index) = view.dialect, view.own_index or (None, None)
         if index is None and (dialect.generates_index or not dialect.needs_index):
@@ -26,19 +40,13 @@ def find(scope: ScopeView) -> Iterator[Fault]:
         if dialect.renews_index_at_start(view.source.path):
             continue
         words = _named_in(index, dialect) if index is not None else {dialect.legacy_index or ""}
-        known = {to.key for origin, _, to in scope.wiki_links if to and origin is index_file}
+        links = scope.lasting(WikiLinks).of(index_file) if index_file else []
+        known = {to.key for _, to in links if to}
         known.update(*(view.keys_pointed_to(each) for _, each in view.indexes))
         for memory in (each for each in view.memories if each.key not in known):
-            is_named = os.path.basename(memory.path) in words
-            if not (is_named or memory.withheld or memory.problem):
-                yield Fault(
-                    memory,
-                    [os.path.join(view.source.path, INDEX_NAME), memory.path],
-                    f"“{memory.name}” has no pointer in {INDEX_NAME}, so the next session "
-                    "will not know that it exists.",
-                    [own("Add a pointer")],
-                    is_doubtful=bool(_RETIRED.match(memory.description)),
-                )
+            if not (os.path.basename(memory.path) in words or memory.withheld or memory.problem):
+                found.append((view.source, memory))
+    return found
 
 
 def _named_in(index: Index, dialect: Dialect) -> set[str]:

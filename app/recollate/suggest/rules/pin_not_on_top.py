@@ -9,10 +9,11 @@ from recollate.curate.writing.step import Step
 from recollate.files.pointer_order import is_at_top
 from recollate.store.tables import Json
 from recollate.suggest.fixes import own
-from recollate.suggest.rule import Fault, Rule
+from recollate.suggest.rule import Fault, Rule, by_outline
 from recollate.suggest.scope_view import ScopeView
 
 
+@by_outline
 def find(scope: ScopeView) -> Iterator[Fault]:
     for view in scope.sources:
         pins = [memory for memory in view.memories if memory.pinned]

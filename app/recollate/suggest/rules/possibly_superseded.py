@@ -16,8 +16,8 @@ from recollate.suggest.scope_view import ScopeView
 
 
 def find(scope: ScopeView) -> Iterator[Fault]:
-    for memory in scope.files.values():
-        for reason in memory.reasons:
+    for memory, reasons in scope.sifted(scope.all_files, _reasons):
+        for reason in reasons:
             if reason["doubt"] != Doubt.SUPERSEDES or memory.withheld:
                 continue
             query = select(Memory).where(Memory.id == reason["newer"], PRESENT)
@@ -40,6 +40,10 @@ def find(scope: ScopeView) -> Iterator[Fault]:
                 evidence,
                 [_quote(scope, memory, "Older"), _quote(scope, newer, "Newer")],
             )
+
+
+def _reasons(_scope: ScopeView, memory: Memory) -> list[Json]:
+    return memory.reasons
 
 
 def _quote(scope: ScopeView, memory: Memory, label: str) -> Quote:

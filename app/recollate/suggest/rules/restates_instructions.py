@@ -11,7 +11,7 @@ from recollate.suggest.pairs.entries import FEWEST_TERMS, distinct_notes, statem
 from recollate.suggest.pairs.lexicon import terms_of
 from recollate.suggest.pairs.reach import always_loads, loads_with
 from recollate.suggest.pairs.statement import Sentence, Terms, sentences_in
-from recollate.suggest.rule import Fault, Quote, Rule
+from recollate.suggest.rule import Fault, Quote, Rule, note_by_note
 from recollate.suggest.scope_view import ScopeView
 
 _CITING = terms_of(
@@ -24,18 +24,25 @@ _MOST_QUOTED = 3
 Line = tuple[Note, Sentence]
 
 
-def find(scope: ScopeView) -> Iterator[Fault]:
+def find(scope: ScopeView) -> list[Fault]:
+    if not scope.lasting(_lines_by_term):
+        return []
+    return note_by_note(scope, scope.lasting(distinct_notes), _faults_of)
+
+
+def _faults_of(scope: ScopeView, note: Note) -> Iterator[Fault]:
+    if note.can_retire and (lines := _repeated(note, scope.lasting(_lines_by_term))):
+        yield _fault(scope, note, lines)
+
+
+def _lines_by_term(scope: ScopeView) -> dict[str, list[Line]]:
     holders: defaultdict[str, list[Line]] = defaultdict(list)
     for view in filter(None, (scope, scope.widest)):
         for file in filter(always_loads, view.instructions):
             for sentence in _sentences(file.document.body):
                 for term in weighty(sentence):
                     holders[term].append((file, sentence))
-    if not holders:
-        return
-    for note in scope.once(distinct_notes):
-        if note.can_retire and (lines := _repeated(note, holders)):
-            yield _fault(scope, note, lines)
+    return holders
 
 
 @text_cache

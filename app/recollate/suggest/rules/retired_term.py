@@ -16,7 +16,7 @@ from recollate.suggest.note import Note
 from recollate.suggest.originals import originals
 from recollate.suggest.phrases import Phrase, quote_of
 from recollate.suggest.remedies import replace_mentions
-from recollate.suggest.rule import Fault, Quote, Rule
+from recollate.suggest.rule import Fault, Quote, Rule, note_by_note
 from recollate.suggest.scope_view import ScopeView
 
 _KATAKANA, _HANGUL = r"[\u30a1-\u30fa\u30fc]", r"[\uac00-\ud7af]"
@@ -33,16 +33,19 @@ _MOST_READ = 200  # uses of one term in one text
 _MOST_QUOTED = 3
 
 
-def find(scope: ScopeView) -> Iterator[Fault]:
+def find(scope: ScopeView) -> list[Fault]:
     if not (written := get_preference(scope.session, RETIRED_TERMS)):
+        return []
+    return note_by_note(scope, scope.lasting(originals), _faults_of, written)
+
+
+def _faults_of(_scope: ScopeView, note: Note, written: str) -> Iterator[Fault]:
+    if note.is_log:
         return
-    for note in scope.once(originals):
-        if note.is_log:
-            continue
-        hook = note.pointer.hook if note.pointer else ""
-        for term in dict.fromkeys([*_terms_in_note(note, written), *_terms_in(hook, written)]):
-            if fault := _fault(note, term, hook):
-                yield fault
+    hook = note.pointer.hook if note.pointer else ""
+    for term in dict.fromkeys([*_terms_in_note(note, written), *_terms_in(hook, written)]):
+        if fault := _fault(note, term, hook):
+            yield fault
 
 
 def mend(plan: Plan, step: Step, evidence: Json) -> None:

@@ -30,7 +30,7 @@ from recollate.suggest.hindsight.quoted_claims import states
 from recollate.suggest.hindsight.quoting import quote
 from recollate.suggest.hindsight.stages import last_stages, stages_in
 from recollate.suggest.note import Note
-from recollate.suggest.rule import Fault, Quote, Rule
+from recollate.suggest.rule import Fault, Quote, Rule, note_by_note
 from recollate.suggest.scope_view import ScopeView
 
 _LONGEST = 200
@@ -57,24 +57,26 @@ class Retraction:
     is_settled: bool = False
 
 
-def find(scope: ScopeView) -> Iterator[Fault]:
-    listed_as_open = _listed_as_open(scope)
-    for note in scope.notes:
-        description, hook = note.document.description, note.pointer.hook if note.pointer else ""
-        heading = listed_as_open.get(note.memory.path, "")
-        if heading and cues.DONE.search(hook):
-            heading = ""
-        in_description = _retraction(note.document.body, description) if description else None
-        in_hook = None
-        if hook and (heading or hook != description):
-            in_hook = _against_description(note, hook) or _retraction(
-                note.document.body, heading + hook
-            )
-        if in_description and (in_description.is_clear or not in_hook):
-            yield _fault(note, in_description, Quote(note.memory, description, None, "Its summary"))
-        elif in_hook and note.index and note.pointer:
-            pointer = Quote(note.index, heading + hook, note.pointer.first + 1, "Its pointer")
-            yield _fault(note, in_hook, pointer)
+def find(scope: ScopeView) -> list[Fault]:
+    return note_by_note(scope, scope.notes, _faults_of)
+
+
+def _faults_of(scope: ScopeView, note: Note) -> Iterator[Fault]:
+    description, hook = note.document.description, note.pointer.hook if note.pointer else ""
+    heading = scope.lasting(_listed_as_open).get(note.memory.path, "")
+    if heading and cues.DONE.search(hook):
+        heading = ""
+    in_description = _retraction(note.document.body, description) if description else None
+    in_hook = None
+    if hook and (heading or hook != description):
+        in_hook = _against_description(note, hook) or _retraction(
+            note.document.body, heading + hook
+        )
+    if in_description and (in_description.is_clear or not in_hook):
+        yield _fault(note, in_description, Quote(note.memory, description, None, "Its summary"))
+    elif in_hook and note.index and note.pointer:
+        pointer = Quote(note.index, heading + hook, note.pointer.first + 1, "Its pointer")
+        yield _fault(note, in_hook, pointer)
 
 
 def _listed_as_open(scope: ScopeView) -> dict[str, str]:

@@ -57,7 +57,7 @@ class Lag:
 
 
 def find(scope: ScopeView) -> Iterator[Fault]:
-    entries = [entry for note in scope.notes if note.is_log for entry in entries_of(note)]
+    entries = [entry for note in scope.lasting(_logs) for entry in entries_of(note)]
     if not entries:
         return
     notes = [note for note in scope.notes if not note.is_log]
@@ -77,6 +77,10 @@ def find(scope: ScopeView) -> Iterator[Fault]:
         best.setdefault((lag.line.note, lag.name), lag)
     yield from map(_fault, best.values())
     yield from _old_names(scope, {note for note, _ in best})
+
+
+def _logs(scope: ScopeView) -> list[Note]:
+    return [note for note in scope.notes if note.is_log]
 
 
 def _is_current_state(note: Note) -> bool:

@@ -11,7 +11,7 @@ from recollate.suggest import fixes
 from recollate.suggest.ageing.vouching import checks_in
 from recollate.suggest.note import Note
 from recollate.suggest.originals import originals
-from recollate.suggest.rule import Fault, Quote, Rule
+from recollate.suggest.rule import Fault, Quote, Rule, note_by_note
 from recollate.suggest.scope_view import ScopeView
 
 _COUNTED_DAYS = 30  # before no reads mean anything
@@ -25,42 +25,44 @@ _OF_NOW = re.compile(
 )
 
 
-def find(scope: ScopeView) -> Iterator[Fault]:
-    long_ago = time.time() - LONG_DAYS * DAY
-    for note in scope.once(originals):
-        memory = note.memory
-        since = max(memory.updated, memory.confirmed or 0)
-        if max(since, memory.last_used or 0) > long_ago or not _tells_of_now(note):
-            continue
-        checks = scope.once(checks_in)
-        unchecked = (
-            line
-            for line in lines_of(note.document)
-            if line.is_claim and checks.get((memory.key, line.digest), 0) <= long_ago
-        )
-        if (first := next(unchecked, None)) is None:
-            continue
-        is_counted = note.dialect.counts_uses
-        is_unread = is_counted and memory.changed < time.time() - _COUNTED_DAYS * DAY
-        is_by_file_time = since == memory.updated and _has_only_file_time(note)
-        dated = " (by the file's time)" if is_by_file_time else ""
-        reads = "Its reads are not measured."
-        if is_counted:
-            last = f"since {day(memory.last_used)}" if memory.last_used else "through the tools"
-            reads = f"No agent has read it {last}."
-        offered = [fixes.confirm(memory)]
-        if is_counted or note.pointer is not None:
-            offered.append(fixes.quiet(memory))
-        yield Fault(
-            memory,
-            [memory.path],
-            f"“{memory.name}” tells how things stand, but has been neither changed nor confirmed "
-            f"since {day(since)}{dated}. {reads}",
-            [*offered, fixes.open_editor(memory, first.number)],
-            {"text": memory.digest, "confirmed": memory.confirmed},
-            [Quote(memory, first.text, first.number)],
-            is_doubtful=not (is_unread and tells_of_today(memory)) or is_by_file_time,
-        )
+def find(scope: ScopeView) -> list[Fault]:
+    return note_by_note(scope, scope.lasting(originals), _faults_of)
+
+
+def _faults_of(scope: ScopeView, note: Note) -> Iterator[Fault]:
+    memory, long_ago = note.memory, time.time() - LONG_DAYS * DAY
+    since = max(memory.updated, memory.confirmed or 0)
+    if max(since, memory.last_used or 0) > long_ago or not _tells_of_now(note):
+        return
+    checks = scope.once(checks_in)
+    unchecked = (
+        line
+        for line in lines_of(note.document)
+        if line.is_claim and checks.get((memory.key, line.digest), 0) <= long_ago
+    )
+    if (first := next(unchecked, None)) is None:
+        return
+    is_counted = note.dialect.counts_uses
+    is_unread = is_counted and memory.changed < time.time() - _COUNTED_DAYS * DAY
+    is_by_file_time = since == memory.updated and _has_only_file_time(note)
+    dated = " (by the file's time)" if is_by_file_time else ""
+    reads = "Its reads are not measured."
+    if is_counted:
+        last = f"since {day(memory.last_used)}" if memory.last_used else "through the tools"
+        reads = f"No agent has read it {last}."
+    offered = [fixes.confirm(memory)]
+    if is_counted or note.pointer is not None:
+        offered.append(fixes.quiet(memory))
+    yield Fault(
+        memory,
+        [memory.path],
+        f"“{memory.name}” tells how things stand, but has been neither changed nor confirmed "
+        f"since {day(since)}{dated}. {reads}",
+        [*offered, fixes.open_editor(memory, first.number)],
+        {"text": memory.digest, "confirmed": memory.confirmed},
+        [Quote(memory, first.text, first.number)],
+        is_doubtful=not (is_unread and tells_of_today(memory)) or is_by_file_time,
+    )
 
 
 def _tells_of_now(note: Note) -> bool:
