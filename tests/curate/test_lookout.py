@@ -24,7 +24,7 @@ def arrive(home):
 @pytest.fixture(params=[1, 200], ids=["with the bell", "without"])
 def call(home, monkeypatch, request):
     """An agent's next call, once it has made enough for nothing to be looked up again."""
-    monkeypatch.setattr(lookout, "_MANY_FILES", request.param)
+    monkeypatch.setattr(lookout, "MANY_FILES", request.param)
     folder = home.remember("a", "b")
     write(folder / "deep" / "c.md", note("c"))
     (folder / "d.md").symlink_to(write(home.path / "dotfiles" / "d.md", note("d")))

@@ -5,13 +5,18 @@ The kernel queues the event before the write returns, so the answer is never lat
 
 import ctypes
 import os
+import struct
 import sys
 import threading
 import weakref
 from collections.abc import Iterable
 from contextlib import suppress
 
-_MODIFY, _ATTRIB, _CLOSE_WRITE = 0x2, 0x4, 0x8
+# Modify, attributes, close after writing, moved from and to, create, delete, and the folder's own.
+_EVENTS = 0x2 | 0x4 | 0x8 | 0x40 | 0x80 | 0x100 | 0x200 | 0x400 | 0x800
+_OF_A_FOLDER = 0x40000000
+_HEAD = struct.Struct("iIII")  # watch, kind, cookie, and the length of the name
+_MOST_NAMES = 200
 # ext, XFS, Btrfs, F2FS, ZFS, tmpfs, overlay. On a network or a VM's share, others write unheard.
 _LOCAL = (0xEF53, 0x58465342, 0x9123683E, 0xF2F52010, 0x2FC12FC1, 0x01021994, 0x794C7630)
 
@@ -20,6 +25,7 @@ class Bell:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._rings = 0
+        self._names: dict[int, set[bytes]] = {}  # by watch, for as long as they are all known
         self._descriptor = -1
         if sys.platform == "linux":
             self._libc = ctypes.CDLL(None)
@@ -29,15 +35,43 @@ class Bell:
 
     def rings(self, folders: Iterable[str]) -> int | None:
         """Rises with any write in a folder that was ever given. None where there is no telling."""
-        if self._descriptor < 0 or not all(map(self._listen, map(os.fsencode, folders))):
+        if self._descriptor < 0 or None in map(self._watch, folders):
             return None
         with self._lock:
-            with suppress(BlockingIOError):
-                while os.read(self._descriptor, 1 << 16):
-                    self._rings += 1
+            self._hear()
             return self._rings
 
-    def _listen(self, folder: bytes) -> bool:
-        statfs, events = (ctypes.c_ulong * 64)(), _MODIFY | _ATTRIB | _CLOSE_WRITE
-        is_local = self._libc.statfs(folder, statfs) == 0 and statfs[0] in _LOCAL
-        return is_local and self._libc.inotify_add_watch(self._descriptor, folder, events) >= 0
+    def written_in(self, folder: str) -> set[str] | None:
+        """The files that came, went or changed since it was last asked. None if that is unknown."""
+        if self._descriptor < 0 or (watch := self._watch(folder)) is None:
+            return None
+        with self._lock:
+            self._hear()
+            names, self._names[watch] = self._names.get(watch), set()
+        return None if names is None else set(map(os.fsdecode, names))
+
+    def _watch(self, folder: str) -> int | None:
+        """Its number, which is another once another folder lies at that path."""
+        statfs, path = (ctypes.c_ulong * 64)(), os.fsencode(folder)
+        if self._libc.statfs(path, statfs) != 0 or statfs[0] not in _LOCAL:
+            return None
+        watch: int = self._libc.inotify_add_watch(self._descriptor, path, _EVENTS)
+        return watch if watch >= 0 else None
+
+    def _hear(self) -> None:
+        with suppress(BlockingIOError):
+            while events := os.read(self._descriptor, 1 << 16):
+                self._rings += 1
+                self._note_names(events)
+
+    def _note_names(self, events: bytes) -> None:
+        end = 0
+        while self._names and end < len(events):
+            watch, kind, _, length = _HEAD.unpack_from(events, end)
+            end += _HEAD.size + length
+            if watch < 0:  # the queue ran over
+                self._names.clear()
+            elif (names := self._names.get(watch)) is not None:
+                names.add(events[end - length : end].rstrip(b"\0"))
+                if kind & _OF_A_FOLDER or not length or len(names) > _MOST_NAMES:
+                    del self._names[watch]

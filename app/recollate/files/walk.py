@@ -30,6 +30,7 @@ class Listing:
     folders: list[str] = field(default_factory=list)  # real paths, for watching
     unreadable: dict[str, str] = field(default_factory=dict)  # path to cause
     exists: bool = True
+    has_hard_links: bool = False  # among the unchanged
     # What else the listing rests on: signatures of folders and of paths that led to no file,
     # and what its patterns matched.
     marks: dict[str, str] = field(default_factory=dict)
@@ -107,6 +108,14 @@ def look_at(path: str, boundary: str | None, real_path: str | None = None) -> Fo
     return Found(path, real_path, signature(status), status.st_mtime)
 
 
+def has_other_names(path: str) -> bool:
+    """A write through a hard link rings in that link's folder."""
+    try:
+        return os.stat(path).st_nlink > 1
+    except OSError:
+        return True
+
+
 def _changed(
     listing: Listing, folder: str, entries: list[os.DirEntry[str]], known: Mapping[str, str]
 ) -> list[os.DirEntry[str]]:
@@ -122,6 +131,8 @@ def _changed(
                     status = entry.stat() if opened is None else os.stat(entry.name, dir_fd=opened)
                     if still_has(earlier, status):
                         listing.unchanged[path] = earlier
+                        if status.st_nlink > 1:
+                            listing.has_hard_links = True
                         continue
             except OSError:
                 pass

@@ -1,6 +1,5 @@
 """Catching up the same few sources before every call of an agent, mostly with no query."""
 
-import os
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,11 +10,11 @@ from recollate.curate.workspace import Workspace
 from recollate.files.bell import Bell
 from recollate.files.disk import is_unchanged, signature_at
 from recollate.files.patterns import matching
-from recollate.files.walk import Listing
+from recollate.files.walk import Listing, has_other_names
 from recollate.store.tables import Source
 
-_TRUSTED_SECONDS = 30
-_MANY_FILES = 200  # fewer are not worth one of the user's few inotify instances
+TRUSTED_SECONDS = 30
+MANY_FILES = 200  # fewer are not worth one of the user's few inotify instances
 
 
 @dataclass
@@ -48,7 +47,7 @@ class Lookout:
             is_current = are_current(self._workspace, session, list(behind.values()), listings)
         if not is_current:
             catch_up_sources(self._workspace, behind.keys())
-        kept = {k: seen for k, seen in self._seen.items() if now - seen.time < _TRUSTED_SECONDS}
+        kept = {k: seen for k, seen in self._seen.items() if now - seen.time < TRUSTED_SECONDS}
         self._seen = kept | {k: _seen(behind[k], listing, now) for k, listing in listings.items()}
 
     @cached_property
@@ -57,22 +56,22 @@ class Lookout:
 
     def _is_as_seen(self, source: Source) -> bool:
         seen = self._seen.get(source.id)
-        if seen is None or time.monotonic() - seen.time > _TRUSTED_SECONDS:
+        if seen is None or time.monotonic() - seen.time > TRUSTED_SECONDS:
             return False
-        if seen.source is not source and _bounds(seen.source) != _bounds(source):
+        if seen.source is not source and bounds_of(seen.source) != bounds_of(source):
             return False
         if not _hold(seen.others):
             return False
         patterns = source.patterns
         if patterns and seen.named != matching(source.path, patterns, source.boundary):
             return False
-        if len(seen.files) < _MANY_FILES:
+        if len(seen.files) < MANY_FILES:
             return _hold(seen.files)
         rings = self._bell.rings(seen.folders)
         if rings is None or rings != seen.rings:
             if not _hold(seen.files):
                 return False
-            if rings is not None and not any(map(_has_other_names, seen.files)):
+            if rings is not None and not any(map(has_other_names, seen.files)):
                 seen.rings = rings
         return True
 
@@ -87,18 +86,10 @@ def _seen(source: Source, listing: Listing, now: float) -> _Seen:
     return seen
 
 
-def _bounds(source: Source) -> tuple[object, ...]:
+def bounds_of(source: Source) -> tuple[object, ...]:
     where = source.path, source.real_path, source.boundary
     return *where, source.dialect, source.patterns, source.baseline
 
 
 def _hold(signatures: dict[str, str]) -> bool:
     return all(is_unchanged(each, signature_at(path)) for path, each in signatures.items())
-
-
-def _has_other_names(path: str) -> bool:
-    """A write through a hard link rings in that link's folder."""
-    try:
-        return os.stat(path).st_nlink > 1
-    except OSError:
-        return True

@@ -110,11 +110,11 @@ def lacks_only_signatures(session: Session, result: Survey) -> bool:
     if result.vanished or result.vanished_second_paths or result.problems:
         return False
     return len(result.suspects) <= MOST_UNSIGNED and all(
-        _is_as_recorded(session, *suspect) for suspect in result.suspects
+        is_as_recorded(session, *suspect) for suspect in result.suspects
     )
 
 
-def _is_as_recorded(session: Session, source_id: int, found: Found) -> bool:
+def is_as_recorded(session: Session, source_id: int, found: Found) -> bool:
     is_settled = is_unchanged(found.signature, found.signature)
     digest_at = _digest_at if is_settled else _digest_at.__wrapped__
     try:

@@ -9,7 +9,7 @@ from sqlmodel import Session, select
 from recollate import limits
 from recollate.agents.dialect import INDEX_NAME, Dialect
 from recollate.agents.registry import DIALECTS
-from recollate.curate.catching_up.catch_up import are_current
+from recollate.curate.catching_up.sentry import are_as_recorded
 from recollate.curate.workspace import Workspace
 from recollate.curate.writing.step import Step
 from recollate.errors import Conflict, Invalid, TooLarge, Unavailable
@@ -58,7 +58,7 @@ class Plan:
         self._caught_up = caught_up
         self._sources = SourceCache(session)
         self._indexes: dict[int, Step] = {}  # by source
-        self._taken: dict[str, set[str]] = {}  # by folder: the paths in it, folded
+        self._taken: dict[str, set[str]] = {}  # by folder: the names in it, folded
 
     def subjects(self, memory_ids: Sequence[str]) -> list[Step]:
         if not memory_ids:
@@ -100,7 +100,7 @@ class Plan:
         unseen = {source.id: source for source in sources if source.id not in self._caught_up}
         if unseen:
             with seeing_everything(self.session):
-                if not are_current(self._workspace, self.session, list(unseen.values())):
+                if not are_as_recorded(self._workspace, self.session, list(unseen.values())):
                     raise BehindTheDisk(*unseen)
             self._caught_up = self._caught_up | unseen.keys()
 
@@ -127,14 +127,15 @@ class Plan:
     def free_path(self, folder: str, stem: str, *, own: str | None = None) -> str:
         """A path that no file has in any letter case, and that no stale pointer leads to."""
         if folder not in self._taken:
-            self._taken[folder] = _folded_paths_in(folder)
+            self._taken[folder] = _folded_names_in(folder)
         taken = self._taken[folder]
         for number in range(1, len(taken) + 1_000):
-            path = os.path.join(folder, f"{stem}.md" if number == 1 else f"{stem}-{number}.md")
+            name = f"{stem}.md" if number == 1 else f"{stem}-{number}.md"
+            path = os.path.join(folder, name)
             if own and fold(path) == fold(own):
                 return own
-            if fold(path) not in taken and not self._is_spoken_for(path):
-                taken.add(fold(path))
+            if fold(name) not in taken and not self._is_spoken_for(path):
+                taken.add(fold(name))
                 return path
         raise Conflict(f"Too many files are called {stem}. Choose another name.")
 
@@ -164,10 +165,9 @@ class Plan:
             raise BehindTheDisk(source.id)
 
 
-def _folded_paths_in(folder: str) -> set[str]:
+def _folded_names_in(folder: str) -> set[str]:
     try:
-        start = os.path.join(folder, "")
-        return {fold(start + name) for name in os.listdir(folder)}
+        return set(fold("/".join(os.listdir(folder))).split("/"))  # thousands at one go
     except OSError:
         return set()
 

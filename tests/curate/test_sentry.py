@@ -1,0 +1,81 @@
+"""In a large folder a save looks only at the files that rang, and still misses nothing."""
+
+import os
+import shutil
+import sys
+
+import pytest
+
+from recollate.curate.catching_up import sentry
+from recollate.curate.fields import NameTaken
+from recollate.curate.new import create
+from recollate.files import bell
+from recollate.files.document import Fields
+from tests.home import note, write
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Only Linux has the bell.")
+
+
+def save(home, name):
+    return home.do(create, home.scope().id, Fields(name, "A note", None, "Text.\n"))
+
+
+@pytest.fixture
+def folder(home, monkeypatch):
+    monkeypatch.setattr(sentry, "MANY_FILES", 1)
+    folder = home.indexed("a", "b")
+    save(home, "first")
+    return folder
+
+
+def test_our_own_saves_have_no_folder_walked(home, folder, monkeypatch):
+    monkeypatch.setattr(sentry, "are_current", None)
+    save(home, "second")
+    home.edit("a", text="Changed.\n")
+    save(home, "third")
+    assert home.names() == ["a", "b", "first", "second", "third"]
+
+
+def in_a_new_folder(folder, text):
+    shutil.copytree(folder.rename(folder.with_name("old")), folder)
+    write(folder / "a.md", text)
+
+
+def among_too_many(folder, text):
+    for number in range(bell._MOST_NAMES + 1):
+        write(folder / f"{number}.tmp", "").unlink()
+    write(folder / "a.md", text)
+
+
+@pytest.mark.parametrize(
+    "take",
+    [
+        lambda folder, text: write(folder / "a.md", text),
+        lambda folder, text: write(folder / "NEW.MD", text),
+        lambda folder, text: write(folder / "deep" / "new.md", text),
+        lambda folder, text: write(folder.parent / "x", text).rename(folder / "new.md"),
+        lambda folder, text: (folder / "new.md").symlink_to(write(folder.parent / "x", text)),
+        lambda folder, text: os.link(write(folder.parent / "x", text), folder / "new.md"),
+        in_a_new_folder,
+        among_too_many,
+    ],
+)
+def test_a_name_that_was_just_taken_outside_is_refused(home, folder, take):
+    take(folder, note("wanted"))
+    with pytest.raises(NameTaken):
+        save(home, "wanted")
+
+
+def test_a_name_that_was_just_freed_outside_can_be_had(home, folder):
+    (folder / "a.md").unlink()
+    assert save(home, "a").memory.name == "a"
+
+
+@pytest.mark.parametrize("link", [os.link, os.symlink])
+def test_a_file_that_can_change_unheard_is_looked_at_each_time(home, folder, link):
+    link(twin := write(home.path / "twin.md", note("twin")), folder / "twin.md")
+    for name in ("second", "third"):
+        save(home, name)
+    write(twin, note("wanted"))
+    with pytest.raises(NameTaken):
+        save(home, "wanted")
