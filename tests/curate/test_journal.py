@@ -8,6 +8,7 @@ from pathlib import Path
 from unittest.mock import Mock
 
 import pytest
+from sqlmodel import select
 
 from recollate.curate.catching_up.watcher import Watcher
 from recollate.curate.forget import forget
@@ -17,6 +18,7 @@ from recollate.errors import Unavailable
 from recollate.files import atomic, disk, patience
 from recollate.files.atomic import FileMovedOn, Write
 from recollate.files.faults import HalfDone
+from recollate.store.tables import Intent
 from tests.home import append, read, wait_until, write
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs leases")
@@ -130,3 +132,15 @@ def test_a_write_that_cannot_be_undone_is_not_passed_over_in_silence(
         with pytest.raises(HalfDone, match=f"a.md: {cause}"):
             journal.roll_back(session)
     assert note.read_bytes() == b"New"
+
+
+def test_an_index_that_only_grew_is_stored_once_and_still_undone(home):
+    index = home.indexed("a") / "MEMORY.md"
+    before = index.read_bytes()
+    with home.workspace.locked(), home.workspace.reading() as session:
+        journal.carry_out(session, [Write(str(index), before, before + b"More.\n")])
+        session.rollback()
+        assert session.exec(select(Intent.after)).all() == [b"More.\n"]
+    assert index.read_bytes() != before
+    with home.workspace.locked():
+        assert index.read_bytes() == before

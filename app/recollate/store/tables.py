@@ -318,6 +318,7 @@ class Intent(SQLModel, table=True):
     mode: int | None
     is_link: bool
     temporary_name: str
+    shared: int | None = None  # so many bytes at the start of `after` are `before`'s, and left out
 
 
 class FalseAlarm(SQLModel, table=True):

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Container, Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from sqlalchemy import delete
@@ -48,7 +49,7 @@ def carry_out(session: Session, writes: Sequence[Write]) -> None:
     require_room(Path(session.connection().engine.url.database or "").parent, size)
     folders = _missing_folders(writes)
     intents = [*(Write(folder, None, None) for folder in folders), *writes]
-    insert_rows(session, Intent, [{"position": at, **vars(w)} for at, w in enumerate(intents)])
+    insert_rows(session, Intent, [_as_stored(at, w) for at, w in enumerate(intents)])
     session.commit()
     for folder in folders:
         atomic.make_folder(folder)
@@ -67,7 +68,7 @@ def roll_back(session: Session) -> None:
     session.rollback()
     intents = session.exec(select(Intent).order_by(col(Intent.position).desc())).all()
     unfinished, not_made = session.info.pop(_UNFINISHED, ()), session.info.pop(_NOT_MADE, ())
-    writes = (Write(**intent.model_dump(exclude={"position"})) for intent in intents)
+    writes = map(_as_meant, intents)
     failures = _undo_all((w for w in writes if w.temporary_name not in not_made), unfinished)
     for _, error in failures:
         if error.errno in NO_ROOM:  # that will pass, so the intents stay
@@ -77,6 +78,21 @@ def roll_back(session: Session) -> None:
         session.commit()
     if failures:
         raise HalfDone(*failures[0])
+
+
+def _as_stored(position: int, write: Write) -> dict[str, object]:
+    """A long index mostly grows at its end, and is then not stored twice."""
+    row = {"position": position, **vars(write), "shared": None}
+    if write.before and write.after and write.after.startswith(write.before):
+        row |= {"shared": len(write.before), "after": write.after[len(write.before) :]}
+    return row
+
+
+def _as_meant(intent: Intent) -> Write:
+    write = Write(**intent.model_dump(exclude={"position", "shared"}))
+    if intent.shared and write.before and write.after is not None:
+        return replace(write, after=write.before[: intent.shared] + write.after)
+    return write
 
 
 def _undo_all(writes: Iterable[Write], unfinished: Container[str]) -> list[tuple[str, OSError]]:
