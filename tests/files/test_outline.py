@@ -47,3 +47,15 @@ def test_of_a_long_index_only_the_new_line_is_read(monkeypatch):
     longer = index.inserted(5, "- [new](new.md)")
     assert longer.outline.folded_apart_from(index.outline) == {"/m/n4.md", "/m/new.md"}
     assert read == ["- [new](new.md)\n"]
+
+
+@repeatable
+@given(texts, texts, texts)
+def test_an_outline_that_builds_on_another_is_that_of_its_own_text(head, one, other):
+    built = outline.Outline(head + one, "/m", outline.Outline(head + other, "/m"))
+    fresh = outline.Outline(head + one, "/m")
+    assert (built.targets, built.by_line, built.paths) == (
+        fresh.targets,
+        fresh.by_line,
+        fresh.paths,
+    )

@@ -9,7 +9,10 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from recollate.secrets import scan as scanning
 from recollate.secrets.mask import mask, redact
 from recollate.secrets.scan import Finding, combine, find_values, is_distinctive, scan
 from tests.home import TOKEN
@@ -328,3 +331,21 @@ def test_a_token_is_found_wherever_it_comes_into_a_long_text_that_was_clean():
     for at in (0, *range(680, 690), 1500):
         text = "".join([*lines[:at], f"{TOKEN}\n", *lines[at:]])
         assert [(text[f.start : f.end], f.line) for f in scan(text)] == [(TOKEN, at + 1)]
+
+
+AROUND_A_SEAM = [
+    *("- [A](a.md) — ", "* [key](b.md) ", "- [", "\n", "\n", "\r\n", "\\\n", "\\\r\n", " ", "  "),
+    *("password: ", "password", "The token is", "value: ", "API key:", "mysql ", " -p", "```"),
+    *("| Password |\n|---|\n", "| ", f"{BEGIN}\n", "-----END ", "Fix the ", "https://a:", "@host"),
+    *(PASSWORD, GITHUB, noise(64), noise(40, HEX)),
+]
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=500)
+@given(st.lists(st.lists(st.sampled_from(AROUND_A_SEAM), max_size=5).map("".join), max_size=4))
+def test_a_text_that_is_scanned_in_pieces_gives_what_the_whole_does(lines):
+    text = "\n- [".join(lines)
+    whole = scanning._scan(text)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(scanning, "_PIECE", 0)
+        assert scanning._scan(text) == whole

@@ -3,6 +3,7 @@
 import codecs
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from recollate.errors import Invalid
 
@@ -13,6 +14,7 @@ _BOMS = (
     (codecs.BOM_UTF16_LE, "utf-16-le"),
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
+_LONG = 100_000  # bytes
 _TITLES = {"cp1252": "Windows-1252"}
 # In Windows-1252 a word's last letter and the mark after it, as in CAFÉ”, can be valid UTF-8.
 _SURELY_UTF8 = (
@@ -60,6 +62,10 @@ class Encoding:
 
 def decode(data: bytes) -> tuple[str, Encoding]:
     """Bytes that are not valid become lone surrogates, which `Encoding.encode` turns back."""
+    return _decode_long(data) if len(data) > _LONG else _decode(data)
+
+
+def _decode(data: bytes) -> tuple[str, Encoding]:
     encoding = _declared(data)
     try:
         text = data[len(encoding.bom) :].decode(encoding.name)
@@ -73,6 +79,10 @@ def decode(data: bytes) -> tuple[str, Encoding]:
     if "\0" in text:
         raise NotText("It holds NUL bytes, so it is not a text file.")
     return text, encoding
+
+
+# A save reads a long index many times: as it was reviewed, as it is, and as it will be.
+_decode_long = lru_cache(maxsize=3)(_decode)
 
 
 def _declared(data: bytes) -> Encoding:

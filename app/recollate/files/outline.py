@@ -1,7 +1,7 @@
 """Which lines of an index file link to which files."""
 
 from collections.abc import Collection
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import accumulate, compress, count
 from operator import ne
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from recollate.files.paths import fold, resolve_link
 from recollate.files.prose import prose_only
 
 _WORTH_KEEPING = 30_000  # characters of a text
-_LONGEST_KEPT_LINE = 1_000
+_MOST_KEPT = 3
 
 
 class Target(NamedTuple):
@@ -22,14 +22,26 @@ class Target(NamedTuple):
 
 
 class Outline:
-    def __init__(self, text: str, folder: str, *, keeps_lines: bool = False) -> None:
+    def __init__(self, text: str, folder: str, like: "Outline | None" = None) -> None:
+        """`like` is of another text in that folder. What the two share is not read again."""
+        self.text, self.folder = text, folder
         self.lines, prose = split_lines(text), prose_only(text)
         self._prose = self.lines if prose is text else split_lines(prose)
         self.by_line: dict[int, tuple[Target, ...]] = {}
-        for number, line in enumerate(self._prose):
-            is_kept = keeps_lines and len(line) < _LONGEST_KEPT_LINE
-            targets = _recent_targets_on(line, folder) if is_kept else _targets_on(line, folder)
-            if targets:
+        if like is None:
+            self._read(range(len(self._prose)))
+        elif self._prose[: len(like._prose)] == like._prose:
+            self.by_line |= like.by_line
+            self._read(added := range(len(like._prose), len(self._prose)))
+            self.paths = like.paths.union(t.path for n in added for t in self.by_line.get(n, ()))
+        else:
+            self._read(range(len(self._prose)), like)
+
+    def _read(self, numbers: range, like: "Outline | None" = None) -> None:
+        known = {like._prose[n]: targets for n, targets in like.by_line.items()} if like else {}
+        for number in numbers:
+            line = self._prose[number]
+            if targets := known.get(line) or _targets_on(line, self.folder):
                 self.by_line[number] = targets
 
     @cached_property
@@ -70,23 +82,23 @@ class Outline:
         }
 
 
-def outline_of(text: str, folder: str) -> Outline:
-    return _recent_outline(text, folder) if len(text) > _WORTH_KEEPING else Outline(text, folder)
-
-
 # A save reads a long index as it was reviewed, as it is and as it will be, each several times.
-@lru_cache(maxsize=3)
-def _recent_outline(text: str, folder: str) -> Outline:
-    return Outline(text, folder, keeps_lines=True)
+_recent: list[Outline] = []
+
+
+def outline_of(text: str, folder: str) -> Outline:
+    if len(text) <= _WORTH_KEEPING:
+        return Outline(text, folder)
+    beside = [each for each in _recent if each.folder == folder]
+    same = next((each for each in beside if each.text == text), None)
+    outline = same or Outline(text, folder, beside[-1] if beside else None)
+    _recent[:] = [*(each for each in _recent if each is not outline), outline][-_MOST_KEPT:]
+    return outline
 
 
 def _targets_on(line: str, folder: str) -> tuple[Target, ...]:
     resolved = ((link, resolve_link(folder, link.target)) for link in file_links_in_prose(line))
     return tuple(Target(link, path, fold(path)) for link, path in resolved)
-
-
-# An index of thousands mostly changes by one line.
-_recent_targets_on = lru_cache(maxsize=32_768)(_targets_on)
 
 
 def _same_from_start(ours: list[str], theirs: list[str]) -> int:

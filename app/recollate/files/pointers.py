@@ -114,7 +114,9 @@ class Index:
         return self._edited([((offset, offset), end + text if unended else text + end)])
 
     def appended(self, text: str) -> "Index":
-        if (number := unclosed_fence(self.lines)) is not None:  # below it, a link is no pointer
+        has_fences = "```" in self.text or "~~~" in self.text
+        if has_fences and (number := unclosed_fence(self.lines)) is not None:
+            # Below it, a link is no pointer.
             return self.inserted(number, text)
         number = len(self.lines)
         while number and not self.lines[number - 1].strip():

@@ -1,8 +1,10 @@
 """Find the secrets in a text."""
 
 import hashlib
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import lru_cache
 from typing import TypeVar
 
 from recollate.secrets.finding import Finding, Span, combine, locate
@@ -23,13 +25,25 @@ _HEAD_LENGTH = 16
 _WORTH_REMEMBERING = 500  # characters
 _MOST_REMEMBERED = 4096
 _PIECE = 32_768  # characters
-# A save checks, describes and shows the same text. Only digests are kept, and no words.
+_LONG = 500_000
+_LINE_END = re.compile(r"\n")  # no token spans one
+# No secret or its label reaches into a list item that starts with a link, but a command's may.
+_BEFORE_A_POINTER = re.compile(r"\n(?<!\\\n)(?<!\\\r\n)(?=[-*] \[)")
+# A save checks, describes and shows the same text. Only its digest is kept.
 _found_clean: set[tuple[object, bytes]] = set()
 
 
 def scan(text: str) -> list[Finding]:
     """Every secret in the text, sorted and not overlapping, with repeats of distinctive ones."""
+    if len(text) > _LONG:
+        return list(_scan_long(text))
     return _scan(text) if len(text) < _WORTH_REMEMBERING else _unless_clean(_scan, text)
+
+
+@lru_cache(maxsize=2)
+def _scan_long(text: str) -> list[Finding]:
+    """Even its digest would take milliseconds."""
+    return _scan(text)
 
 
 def _unless_clean(find: Callable[[str], Iterable[Found]], text: str) -> list[Found]:
@@ -43,36 +57,47 @@ def _unless_clean(find: Callable[[str], Iterable[Found]], text: str) -> list[Fou
     return found
 
 
-def _tokens(text: str) -> Iterator[Span]:
-    """No token spans two lines, so a text that grows is searched only where it is new."""
-    if len(text) <= _PIECE:
-        yield from find_tokens(text)
-        return
+def _scan(text: str) -> list[Finding]:
+    spans = (
+        _spans(text) if len(text) <= _PIECE else list(_piecewise(_spans, text, _BEFORE_A_POINTER))
+    )
+    if not spans:
+        return []
+    kinds = {text[start:end]: kind for start, end, kind in reversed(spans)}
+    distinctive = {value: kind for value, kind in kinds.items() if is_distinctive(value)}
+    return combine(locate(text, spans), find_values(text, distinctive))
+
+
+def _piecewise(
+    find: Callable[[str], Iterable[Span]], text: str, seam: re.Pattern[str]
+) -> Iterator[Span]:
+    """So that a text that grows is searched only where it is new."""
     start = 0
     while start < len(text):
-        stop = text.find("\n", start + _PIECE) + 1 or len(text)
-        for span in _unless_clean(find_tokens, text[start:stop]):
+        stop = found.end() if (found := seam.search(text, start + _PIECE)) else len(text)
+        for span in _unless_clean(find, text[start:stop]):
             yield Span(start + span.start, start + span.end, span.kind)
         start = stop
 
 
-def _scan(text: str) -> list[Finding]:
+def _tokens(text: str) -> Iterable[Span]:
+    return (
+        find_tokens(text) if len(text) <= 2 * _PIECE else _piecewise(find_tokens, text, _LINE_END)
+    )
+
+
+def _spans(text: str) -> list[Span]:
     spaced = text.replace("\xa0", " ")  # word processors and web pages put no-break spaces
     # U+0130 is the one character that grows when lowered, which would shift the offsets.
     lowered = spaced.replace("İ", "i").lower()
     # Of two detectors that report the same span, the earlier one names it.
-    spans = [
+    return [
         *find_private_keys(spaced),
         *_tokens(spaced),
         *find_logins(spaced, lowered),
         *find_labelled(spaced, lowered),
         *find_in_tables(spaced, lowered),
     ]
-    if not spans:
-        return []
-    kinds = {text[start:end]: kind for start, end, kind in reversed(spans)}
-    distinctive = {value: kind for value, kind in kinds.items() if is_distinctive(value)}
-    return combine(locate(text, spans), find_values(text, distinctive))
 
 
 def find_values(text: str, kinds: Mapping[str, str]) -> list[Finding]:

@@ -5,8 +5,8 @@ import sys
 from contextlib import suppress
 
 _SWITCH_SECONDS = 0.0005
-_M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8
-_LARGE_BYTES = 256 * 1024
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
+_LARGE_BYTES, _SPARE_BYTES = 4 * 2**20, 24 * 2**20
 
 
 def prepare_for_threads() -> None:
@@ -17,5 +17,7 @@ def prepare_for_threads() -> None:
             set_option = ctypes.CDLL(None).mallopt
             # Else threads get heaps of their own, each of which grows to the largest job.
             set_option(_M_ARENA_MAX, 1)
-            # Else one large block teaches glibc to keep all that is freed.
+            # Left to itself, glibc learns from one large block to keep all that is freed. With
+            # much less, every copy of a long index would be fetched from the kernel page by page.
             set_option(_M_MMAP_THRESHOLD, _LARGE_BYTES)
+            set_option(_M_TRIM_THRESHOLD, _SPARE_BYTES)

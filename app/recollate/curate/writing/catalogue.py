@@ -17,10 +17,8 @@ from recollate.store.scopes import mark_stale
 from recollate.store.tables import Link, PointerTarget, Source
 from recollate.store.versions import version_data
 
-# No search lists an index file, and this one's terms would all be stored anew for each pointer.
-_LONGEST_SEARCHED_INDEX = 100_000  # characters
 _LONG_TEXT = 50_000  # characters; the old terms of such a one take much room
-_POINTERS = "SELECT path FROM pointertarget WHERE memory_key = ?"
+_POINTERS = "SELECT group_concat(path, char(0)) FROM pointertarget WHERE memory_key = ?"
 
 
 class Catalogue:
@@ -42,9 +40,7 @@ class Catalogue:
         pointers: list[dict[str, Any]] = []
         for key, (entry, author) in self._entries.items():
             name, description, kind = (entry.columns[c] for c in ("name", "description", "type"))
-            is_left_out = entry.pointer_paths and len(entry.body) > _LONGEST_SEARCHED_INDEX
-            body = "" if is_left_out else entry.body
-            texts.append(search.SearchText(key, name, description, kind, author, body))
+            texts.append(search.SearchText(key, name, description, kind, author, entry.body))
             links += (
                 {"memory_key": key, "target": to, "is_wiki": is_wiki, "target_key": loose_key(to)}
                 for to, is_wiki in entry.links
@@ -64,15 +60,16 @@ class Catalogue:
     def _keep_pointers(self) -> dict[int, set[str]]:
         """Deletes those that are gone. An index of thousands mostly changes by one."""
         connection, key = self._session.connection(), col(PointerTarget.memory_key)
-        kept = {
-            index: {path for (path,) in plain_rows(self._session, _POINTERS, index)}
-            for index in self._replaced
-        }
+        kept = {index: self._stored_pointers(index) for index in self._replaced}
         for index, paths in kept.items():
             for gone in chunks(paths - self._entries[index][0].pointer_paths):
                 is_gone = col(PointerTarget.path).in_(gone)
                 connection.execute(delete(PointerTarget).where(key == index, is_gone))
         return kept
+
+    def _stored_pointers(self, index_key: int) -> set[str]:
+        [(joined,)] = plain_rows(self._session, _POINTERS, index_key)
+        return set(joined.split("\0")) if joined else set()
 
 
 def may_hold(session: Session, values: Collection[str]) -> set[int]:

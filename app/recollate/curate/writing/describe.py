@@ -22,13 +22,15 @@ from recollate.store.tables import Source
 
 _SECRET_NAME = "It is withheld because its file's name looks secret. Rename the file."
 _SECRET_BYTES = "It is withheld because its bytes hold what looks secret. Save it as UTF-8 text."
+# No search lists an index file, and this one's terms would all be stored anew for each pointer.
+_LONGEST_SEARCHED_INDEX = 100_000  # characters
 _DATE_KEYS = ("modified", "updated", "last_updated", "updated_at", "date", "created")
 
 
 @dataclass(frozen=True)
 class Description:
     columns: dict[str, Any]  # of `Memory`
-    body: str
+    body: str  # as far as it is searched
     links: set[tuple[str, bool]]  # target, and whether it is a [[link]]
     pointer_paths: set[str]
     scanned: list[Finding] = field(repr=False)  # false alarms included
@@ -80,7 +82,8 @@ def describe(
         pointer_paths = set(paths if is_plain else map(plain, paths))
     else:
         links |= {(plain(link.target), False) for link in file_links(shown)}
-    return Description(columns, document.body, links, pointer_paths, scanned)
+    is_left_out = pointer_paths and len(shown) > _LONGEST_SEARCHED_INDEX
+    return Description(columns, "" if is_left_out else document.body, links, pointer_paths, scanned)
 
 
 def _relative(path: str, source: Source) -> str:

@@ -1,7 +1,7 @@
 """What an agent never sees, because it stops reading above it."""
 
 import os
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Set
 from itertools import takewhile
 
 from sqlmodel import col, select
@@ -41,8 +41,19 @@ def past_cut(index: Index, cut: Cut | None) -> Collection[str]:
 def _lost(index: Index | None, cut: Cut | None) -> frozenset[str]:
     if index is None or cut is None:
         return frozenset()
+    return index.outline.paths - _above(index, cut)
+
+
+def _newly_lost(index: Index, cut: Cut, earlier: Index | None, then: Cut | None) -> Set[str]:
+    if earlier is None or then is None:
+        return _lost(index, cut)
+    paths = index.outline.paths
+    return (paths - earlier.outline.paths | paths & _above(earlier, then)) - _above(index, cut)
+
+
+def _above(index: Index, cut: Cut) -> set[str]:
     above = takewhile(lambda line: line[0] < cut.line, index.outline.by_line.items())
-    return index.outline.paths - {target.path for _, on_line in above for target in on_line}
+    return {target.path for _, on_line in above for target in on_line}
 
 
 def cut_warnings(plan: Plan, machine: Machine) -> list[str]:
@@ -68,10 +79,10 @@ def _warning(dialect: Dialect, earlier: Index | None, index: Index) -> str | Non
     if cut is None:
         return None
     earlier_cut = dialect.cut(earlier.text) if earlier else None
-    if lost := _lost(index, cut) - _lost(earlier, earlier_cut):
-        first = next(
-            t.path for on_line in index.outline.by_line.values() for t in on_line if t.path in lost
-        )
+    if lost := _newly_lost(index, cut, earlier, earlier_cut):
+        on_lines = index.outline.by_line.values()
+        paths = (t.path for on_line in on_lines for t in on_line) if len(lost) > 1 else lost
+        first = next(path for path in paths if path in lost)
         others = f" and {len(lost) - 1} more" if len(lost) > 1 else ""
         what = f"The pointer to {os.path.basename(first)}{others}"
     elif _other_lines(index, cut) - _other_lines(earlier, earlier_cut):

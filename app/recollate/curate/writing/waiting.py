@@ -49,7 +49,12 @@ def note_changes(session: Session, entries: list[Entry]) -> None:
             row.last_change, row.mark_now, row.weight = change.id, mark_of(step.after), None
     parsed = Indexes(session)
     # A change that leaves its file with nothing to review brings no pointer and no owner.
-    sources = {each.step.after.source_id for each in entries if each.step.key in rows}
+    # Nor does a person's new memory, though its index may be waiting.
+    sources = {
+        each.step.after.source_id
+        for each in entries
+        if each.step.key in rows and not _is_a_persons_new_memory(each.change)
+    }
     if sources:
         rows |= fold_pointers(session, parsed, sources)
     session.flush()
@@ -57,6 +62,10 @@ def note_changes(session: Session, entries: list[Entry]) -> None:
         is_back = row in session and row.mark_before == row.mark_now
         if is_back and not parsed.has_pointer_changed(row):
             session.delete(row)  # as after a switch to another branch and back
+
+
+def _is_a_persons_new_memory(change: Change) -> bool:
+    return change.operation == Operation.CREATE and change.person_id is not None
 
 
 def mark_of(snapshot: Snapshot | None) -> str:
