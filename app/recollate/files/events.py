@@ -10,7 +10,7 @@ import watchfiles
 
 from recollate.files.paths import is_storable
 
-TICK_SECONDS = 0.2
+_TICK_MILLISECONDS = 600
 _QUIET_MILLISECONDS = 80  # so that a write in a few pieces is one change
 _LONGEST_BURST_MILLISECONDS = 600
 _OVERDUE_SECONDS = 5.0
@@ -70,7 +70,7 @@ def changes_in(folders: Iterable[str], stop: threading.Event) -> Generator[set[s
             stop_event=alarm,
             step=_QUIET_MILLISECONDS,
             debounce=_LONGEST_BURST_MILLISECONDS,
-            rust_timeout=int(TICK_SECONDS * 1000),
+            rust_timeout=_TICK_MILLISECONDS,
             yield_on_timeout=True,
             debug=False,  # else a variable makes it print every path
             ignore_permission_denied=False,

@@ -1,9 +1,13 @@
 """Running the console: the socket and uvicorn."""
 
+import asyncio
 import errno
+import gc
 import logging
 import socket
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from types import FrameType
 
 import uvicorn
@@ -42,6 +46,8 @@ def run(
     """
     require_distinct_prefix(public)
     prepare_for_threads()
+    gc.collect()
+    gc.freeze()  # or a page would now and then wait for a walk through all that was imported
     proxies = trusted_proxies()
     listener = _listen(host, DEFAULT_PORT if port is None and public else port)
     local = f"http://{_in_url(host)}:{listener.getsockname()[1]}"
@@ -76,12 +82,21 @@ class _Server(uvicorn.Server):
         super().__init__(config)
         self._hosting = hosting
         self._on_ready = on_ready
+        self._signalled = asyncio.Event()
+        self._wake: Callable[[], object] = lambda: None
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
         if self.started:
             self._hosting.start()
             self._on_ready()
+
+    async def main_loop(self) -> None:
+        """uvicorn's own wakes ten times a second, to see whether a signal has come."""
+        self._wake = partial(asyncio.get_running_loop().call_soon_threadsafe, self._signalled.set)
+        while not await self.on_tick(0):
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._signalled.wait(), 1)  # the Date header's precision
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         await super().shutdown(sockets)
@@ -90,6 +105,8 @@ class _Server(uvicorn.Server):
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         self._hosting.end_streams()  # which uvicorn would wait for
         super().handle_exit(sig, frame)
+        with suppress(RuntimeError):  # its loop has ended
+            self._wake()
 
 
 def _in_url(host: str) -> str:

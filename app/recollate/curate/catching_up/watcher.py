@@ -22,7 +22,7 @@ from recollate.curate.catching_up.survey import (
 from recollate.curate.workspace import Workspace
 from recollate.curate.writing import journal
 from recollate.errors import Mended, Refusal
-from recollate.files.events import TICK_SECONDS, NoEvents, changes_in, watchable
+from recollate.files.events import NoEvents, changes_in, watchable
 from recollate.files.paths import RealPaths
 from recollate.store.checkpoints import newest_change_id
 from recollate.store.scopes import tracked_sources
@@ -34,6 +34,7 @@ log = logging.getLogger(__name__)
 # The least pause between two looks at everything, and the pause for each second that one took.
 _SAFETY_NET = (3.0, 500)
 _POLLING = (0.3, 10)
+_POLLING_TICK_SECONDS = 0.2
 _RETRY_SECONDS = 2
 _ASK_AGAIN_SECONDS = 60  # for events, after a refusal
 _DEAF = "file events do not arrive here, as on a network drive"
@@ -152,7 +153,7 @@ class Watcher:
                     "File events are not available, so folders are polled: `recollate doctor`"
                 )
             self._refusal, until = str(cause), time.monotonic() + _ASK_AGAIN_SECONDS
-            while not self._stop.wait(TICK_SECONDS) and time.monotonic() < until:
+            while not self._stop.wait(_POLLING_TICK_SECONDS) and time.monotonic() < until:
                 yield set()
 
     def _handle(self, paths: set[str]) -> bool:
