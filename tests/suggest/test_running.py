@@ -111,7 +111,10 @@ def test_a_long_rule_holds_up_no_save_no_purge_and_no_stop(home, monkeypatch):
     assert home.operations("a") == ["purge"] and stored(home) == ([], [])
 
 
-def test_a_large_workspace_is_checked_in_another_process_which_ends_with_the_console(home):
+def test_a_large_workspace_is_checked_in_another_process_which_ends_with_the_console(
+    home, monkeypatch
+):
+    monkeypatch.setattr("recollate.suggest.background.MOST_IN_A_THREAD", 300)
     folder = home.remember(*(f"note-{number}" for number in range(301)))
     home.catch_up()
     with checking(home) as checker:

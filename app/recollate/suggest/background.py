@@ -9,6 +9,7 @@ from recollate.curate.workspace import Workspace
 from recollate.errors import Refusal
 from recollate.store.memories import PRESENT, count_memories
 from recollate.suggest.findings import is_behind, refresh
+from recollate.suggest.turns import give_way, take_turns
 from recollate.suggest.worker import Worker
 
 log = logging.getLogger(__name__)
@@ -16,7 +17,8 @@ log = logging.getLogger(__name__)
 _LOOK_SECONDS = 600  # with no change, only a new day brings work
 _RETRY_SECONDS = 30
 _WORTH_SHOWING_SECONDS = 0.7
-MOST_IN_A_THREAD = 300  # files; at 1,000, rules in a thread make the pages three times slower
+# Files. What the rules keep of more outweighs a process of their own, which can also give it back.
+MOST_IN_A_THREAD = 1_500
 
 
 class _Stopped(BaseException):
@@ -49,6 +51,7 @@ class Checker:
         self._woken.set()
 
     def _run(self) -> None:
+        take_turns()
         while not self._stopping.is_set():
             if not self._woken.wait(_RETRY_SECONDS if self.problem else _LOOK_SECONDS):
                 self._dismiss_worker()  # its memory is better given back
@@ -97,5 +100,7 @@ class Checker:
     def _report(self, done: int, total: int) -> None:
         if self._stopping.is_set():
             raise _Stopped
+        if self._worker is None:
+            give_way()
         if time.monotonic() - self._started > _WORTH_SHOWING_SECONDS:
             self.progress = 100 * (done - 1) // total

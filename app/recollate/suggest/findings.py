@@ -31,6 +31,7 @@ from recollate.suggest.rows import Row, rows_for
 from recollate.suggest.rule import Fault, Rule
 from recollate.suggest.scope_view import ScopeView
 from recollate.suggest.storing import differences, store_rows
+from recollate.suggest.turns import takes_turns
 
 log = logging.getLogger(__name__)
 
@@ -91,7 +92,13 @@ def refresh(
 
 @contextmanager
 def _collecting_seldom() -> Iterator[None]:
-    """The rules make millions of objects that stay, and Python would keep searching them."""
+    """The rules make millions of objects that stay, and Python would keep searching them.
+
+    Not so in the console, where the garbage of its requests would pile up meanwhile.
+    """
+    if takes_turns():
+        yield
+        return
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         yield

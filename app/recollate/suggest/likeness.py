@@ -5,7 +5,7 @@ import re
 from array import array
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import MutableSequence, Sequence
+from collections.abc import Iterable, MutableSequence, Sequence
 from itertools import chain
 from operator import itemgetter
 
@@ -54,7 +54,7 @@ class Rarity:
 class Finder:
     """Less `effort` looks at fewer terms and holders, which will do for close likenesses."""
 
-    def __init__(self, all_vectors: Sequence[Vector], effort: float = 1) -> None:
+    def __init__(self, all_vectors: Iterable[Vector], effort: float = 1) -> None:
         self.vectors: list[Vector] = []
         self._most_terms = round(effort * _TERMS_ASKED)
         self._most_holders = round(effort * _HOLDERS_KEPT)

@@ -15,6 +15,7 @@ from recollate.store.database import chunks
 from recollate.store.reasons import is_log
 from recollate.store.tables import Memory
 from recollate.store.versions import versions_data
+from recollate.suggest.turns import in_turns
 
 
 @dataclass(eq=False)
@@ -62,6 +63,6 @@ def read_notes(session: Session, memories: Sequence[tuple[Memory, Dialect]]) -> 
     """Unmasked, so give no withheld one."""
     for some in chunks(memories):
         data = versions_data(session, [memory.version_id for memory, _ in some])
-        for memory, dialect in some:
+        for memory, dialect in in_turns(some):
             text = text_of(data.get(memory.version_id))
             yield Note(memory, dialect, Document(text, stem_of(memory.path)))

@@ -1,4 +1,4 @@
-"""The rules in a process of their own. In a thread, a long run would hold up every page.
+"""The rules in a process of their own. It takes the other core, and its memory can be given back.
 
 It reads a line for each run, and answers with lines of JSON. It ends when its input does.
 """

@@ -7,6 +7,7 @@ from typing import Any, Self, TypeVar
 
 from recollate.store.tables import Memory
 from recollate.suggest.note import Note
+from recollate.suggest.turns import in_turns
 
 Result = TypeVar("Result")
 Item = TypeVar("Item", Note, Memory)
@@ -56,7 +57,7 @@ class Workings:
         """
         sieve = self._sieves.get(test)
         if sieve is None or sieve.more != more:
-            results = ((at, test(self, item, *more)) for at, item in enumerate(items))
+            results = ((at, test(self, item, *more)) for at, item in enumerate(in_turns(items)))
             found = {at: result for at, result in results if result}
             sieve = self._sieves[test] = _Sieve(items, self._places_in(items), more, found)
         return [(items[at], sieve.found[at]) for at in sorted(sieve.found)]

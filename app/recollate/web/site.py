@@ -4,10 +4,11 @@ from urllib.parse import quote
 
 from fastapi import Request
 from fastapi.concurrency import run_in_threadpool
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from recollate.curate.workspace_folders import DEFAULT, is_name
 from recollate.errors import Invalid, NotFound, Refusal, Unavailable
+from recollate.suggest.turns import begin_request
 from recollate.team.tokens import visitor_for_token
 from recollate.web.address import current_prefix, current_root
 from recollate.web.gate import Gate
@@ -26,6 +27,19 @@ def require_distinct_prefix(public: PublicUrl | None) -> None:
             f"The public address's path cannot start with /{first}, which is one of the console's "
             "own. Choose another, such as /recollate."
         )
+
+
+async def _ahead_of_the_rules(app: ASGIApp, scope: Scope, receive: Receive, send: Send) -> None:
+    async def send_and_end(message: Message) -> None:
+        await send(message)
+        if message["type"] == "http.response.body":  # a stream stays open, with little to do
+            end()
+
+    end = begin_request()
+    try:
+        await app(scope, receive, send_and_end)
+    finally:
+        end()
 
 
 class Site:
@@ -48,7 +62,7 @@ class Site:
         except Refusal as refusal:
             current_root.set(self._prefix)
             app = Gate(refuse(Request(scope), refusal), self._hosting.serving.hosts, self._public)
-        await app(scope, receive, send)
+        await _ahead_of_the_rules(app, scope, receive, send)
 
     def _split(self, path: str) -> tuple[str, str]:
         """The workspace's name, and the path within it. A proxy may have taken the prefix off."""

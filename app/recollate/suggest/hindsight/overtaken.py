@@ -36,6 +36,7 @@ from recollate.suggest.hindsight.verdicts import Verdict, mentions, names_in
 from recollate.suggest.models.use import judge_of
 from recollate.suggest.note import Note
 from recollate.suggest.scope_view import ScopeView
+from recollate.suggest.turns import in_turns
 
 _NOTICE = 300  # characters from a word such as "revised" to the link that it leads to
 _MOST_WITNESSES = 8  # of one subject
@@ -65,7 +66,7 @@ def overtaken(scope: ScopeView) -> Iterator[Overtaken]:
 def _read_ahead(scope: ScopeView) -> None:
     """Fills the caches a note at a time, so that each text is split into blocks only once."""
     is_any_open = False
-    for note in scope.notes:
+    for note in in_turns(scope.notes):
         text = said_by(note)
         for read in (*_SIGNS, changes):
             read(text)

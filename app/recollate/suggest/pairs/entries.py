@@ -8,6 +8,7 @@ from recollate.suggest.caches import text_cache
 from recollate.suggest.note import Note
 from recollate.suggest.pairs.statement import Statement
 from recollate.suggest.scope_view import ScopeView
+from recollate.suggest.turns import in_turns
 from recollate.suggest.workings import Follower
 
 FEWEST_TERMS = 2
@@ -38,7 +39,7 @@ class Entries(Follower):
         self._by_key: dict[object, Entry] = {}
         self._of_note: dict[Note, Entry | None] = {}
         for view in filter(None, (scope, scope.widest)):
-            for note in view.lasting(distinct_notes):
+            for note in in_turns(view.lasting(distinct_notes)):
                 self._of_note[note] = self._enter(note, is_own=view is scope)
         self.all = list(self._by_key.values())
         self.of_several = [entry for entry in self.all if len(entry.notes) > 1]

@@ -7,6 +7,7 @@ from recollate.suggest.note import Note
 from recollate.suggest.pairs.entries import Entries, Entry
 from recollate.suggest.pairs.statement import Statement
 from recollate.suggest.scope_view import ScopeView
+from recollate.suggest.turns import in_turns
 from recollate.suggest.workings import Follower
 
 Result = TypeVar("Result")
@@ -22,7 +23,7 @@ class Groups(Follower, Generic[Result]):
         self._single: dict[int, Entry] = {}
         self._shared: dict[int, set[Entry]] = {}
         self._results: dict[int, Result] = {}
-        for entry in self._entries.all:
+        for entry in in_turns(self._entries.all):
             self._add(entry)
         self._judge_again(self._shared)
 

@@ -7,6 +7,7 @@ from typing import Any
 from recollate.suggest.likeness import Finder, Rarity, cosine
 from recollate.suggest.pairs.ideas import ideas_of
 from recollate.suggest.pairs.statement import Statement, forget_words
+from recollate.suggest.turns import in_turns
 
 Near = list[list[tuple[int, float]]]  # for each text, places and cosines, the nearest first
 
@@ -21,18 +22,18 @@ _TERMS_READ = 400
 class Neighbourhood:
     def __init__(self, statements: Sequence[Statement]) -> None:
         distinct = list(dict.fromkeys(statements))
-        texts = list(map(_terms, distinct))
+        texts = list(map(_terms, in_turns(distinct)))
         if len(texts) > _MANY:
             forget_words()  # all are read by now, and the vectors can use the room
         self._rarity = Rarity(texts)
-        vectors = [self._rarity.vector(texts.pop()) for _ in distinct][::-1]  # and theirs
-        self._finder = Finder(vectors, _EFFORT_IF_LARGE if len(distinct) > LARGE else 1)
+        vectors = [self._rarity.vector(texts.pop()) for _ in in_turns(distinct)][::-1]  # and theirs
+        self._finder = Finder(in_turns(vectors), _EFFORT_IF_LARGE if len(distinct) > LARGE else 1)
         self._places = {statement: place for place, statement in enumerate(distinct)}
         self._statements = dict(enumerate(distinct))
         self._near: dict[int, list[tuple[int, float]]] = {}
         self._near_to: dict[int, list[int]] = {}  # the same, the other way round
         self._close: set[int] = set()
-        for place in self._statements:
+        for place in in_turns(self._statements):
             self._set_near(place, self._finder.nearest(place, _NEIGHBOURS))
         self._changes_left = _MOST_CHANGED * len(distinct)
 

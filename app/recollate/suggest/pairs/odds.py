@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, Any
 from recollate.suggest.caches import text_cache
 from recollate.suggest.pairs.signals import Pair, Signals, model_signals, word_signals
 from recollate.suggest.pairs.statement import Statement
+from recollate.suggest.turns import in_turns
 
 if TYPE_CHECKING:
     from recollate.suggest.models.judge import Judge
@@ -40,7 +41,7 @@ class Odds:
 
 def odds_of(pairs: Sequence[Pair], judge: Judge | None) -> list[Odds]:
     if judge is None:
-        return [_by_words(*pair) for pair in pairs]
+        return [_by_words(*pair) for pair in in_turns(pairs)]
     return [
         _weigh("models", word_signals(*pair) | signals, state)
         for pair, (signals, state) in zip(pairs, model_signals(pairs, judge), strict=True)
