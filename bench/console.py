@@ -10,7 +10,7 @@ from http.client import HTTPConnection
 from typing import Any, NamedTuple
 from urllib.parse import urlencode, urlsplit
 
-from bench.processes import RECOLLATE, is_at_rest
+from bench.processes import is_at_rest
 from bench.rows import require
 from bench.store import Store
 
@@ -103,7 +103,7 @@ class Console:
 
 @contextmanager
 def serving(store: Store, *, settled: bool = True) -> Iterator[Console]:
-    command = [RECOLLATE, "serve", "--no-browser", "--port", "0", "--json"]
+    command = [store.command, "serve", "--no-browser", "--port", "0", "--json"]
     with (
         (store.root / "console.log").open("wb") as log,
         subprocess.Popen(

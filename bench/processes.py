@@ -31,8 +31,10 @@ def environment(home: Path, **more: str) -> dict[str, str]:
     return {"PATH": os.environ["PATH"], "LANG": "C.UTF-8", "HOME": str(home), **more}
 
 
-def program(name: str, *arguments: str | Path) -> list[str | Path]:
-    return [sys.executable, "-P", Path(__file__).parent / "programs" / f"{name}.py", *arguments]
+def program(
+    name: str, *arguments: str | Path, python: str | Path = sys.executable
+) -> list[str | Path]:
+    return [python, "-P", Path(__file__).parent / "programs" / f"{name}.py", *arguments]
 
 
 def timed(command: Command, variables: Mapping[str, str], given: str = "") -> Ended:

@@ -32,6 +32,7 @@ class Store:
     root: Path
     count: int
     per_project: int
+    command: str = RECOLLATE  # or that of another installation
 
     def __str__(self) -> str:
         is_one_folder = self.per_project >= self.count
@@ -66,7 +67,7 @@ class Store:
         return sorted((p for p in self.folder.glob("*/memory/*.md") if p.name != INDEX), key=str)
 
     def run(self, *arguments: str, given: str = "") -> Ended:
-        return timed([RECOLLATE, *arguments], self.variables, given)
+        return timed([self.command, *arguments], self.variables, given)
 
     def ask(self, query: str, *values: object) -> list[Any]:
         """Straight from the database, since a command would first do whatever was left undone."""

@@ -5,7 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import median
 
@@ -15,7 +15,7 @@ from bench.filler import Writer, add_projects, memory_folder
 from bench.lab import Lab
 from bench.measures.pages import PAGES, open_page
 from bench.peer import OFFLINE, Peer
-from bench.processes import RECOLLATE, Peak, environment, is_at_rest, program
+from bench.processes import Peak, environment, is_at_rest, program
 from bench.queries import Queries
 from bench.rows import Row, require
 from bench.store import Store
@@ -37,7 +37,8 @@ def measure_size(lab: Lab) -> Iterator[Row]:
 
 
 def measure_first_index(lab: Lab) -> Iterator[Row]:
-    peer, store = Peer(lab), lab.small.indexed()
+    peer = Peer(lab)
+    store = replace(lab.small.indexed(), command=_command_in(peer.install_ours()))
     theirs = [peer.index_anew().seconds]
     ours = [store.index_anew().seconds for _ in lab.rounds(15)]
     yield Row(f"first index, {store}", ours, "s", str(peer), theirs, 50, as_speed_up=True)
@@ -46,10 +47,11 @@ def measure_first_index(lab: Lab) -> Iterator[Row]:
 def measure_tools(lab: Lab) -> Iterator[Row]:
     peer = Peer(lab)
     peer.reset()
-    store, writer = _in_one_project(lab, peer), Writer(seed=10)
+    installed = peer.install_ours()
+    store, writer = _in_one_project(lab, peer, installed), Writer(seed=10)
     queries = Queries(store.files())
     ours = _Side(
-        lambda: started([*OFFLINE, RECOLLATE, "mcp"], store.variables, store.project),
+        lambda: started([*OFFLINE, store.command, "mcp"], store.variables, store.project),
         _our_search,
         _our_save,
         store.data,
@@ -58,7 +60,7 @@ def measure_tools(lab: Lab) -> Iterator[Row]:
     theirs = _Side(
         lambda: started(command, peer.variables, peer.home), _its_search, _its_save, peer.notes
     )
-    floor = _floor(lab)
+    floor = _floor(lab, installed)
 
     def words() -> list[str]:
         return [text for _, text in queries.draw(lab.sizes.samples // 2, ("rare", "common"))]
@@ -66,7 +68,7 @@ def measure_tools(lab: Lab) -> Iterator[Row]:
     for side in (ours, theirs, floor):
         side.session(words()[:1], writer)  # not counted: it fills the file cache
     figures: dict[tuple[_Side, str], list[float]] = defaultdict(list)
-    for _ in lab.rounds(50):
+    for _ in lab.rounds(240):
         drawn = words()
         for side in (ours, theirs, floor):
             for name, value in side.session(drawn, writer).items():
@@ -114,10 +116,16 @@ class _Side:
         wait_until(are_written, f"A saved note is not under {self.saves_under}.", 30)
 
 
-def _floor(lab: Lab) -> _Side:
+def _command_in(installed: Path) -> str:
+    """Ours, on the peer's Python. Two builds of Python can differ by a third in speed."""
+    return str(installed / "bin" / "recollate")
+
+
+def _floor(lab: Lab, installed: Path) -> _Side:
     folder = lab.scratch("bare-mcp")
+    command = [*OFFLINE, *program("bare_mcp", folder, python=installed / "bin" / "python")]
     return _Side(
-        lambda: started([*OFFLINE, *program("bare_mcp", folder)], environment(folder), folder),
+        lambda: started(command, environment(folder), folder),
         lambda agent, word: agent.call("memory_search", query=word, limit=10).seconds,
         _our_save,
         folder,
@@ -148,9 +156,10 @@ def _its_save(agent: Agent, name: str, body: str) -> float:
     return agent.call("write_note", title=name, content=body, directory="saved").seconds
 
 
-def _in_one_project(lab: Lab, peer: Peer) -> Store:
+def _in_one_project(lab: Lab, peer: Peer, installed: Path) -> Store:
     """Our tools search only the session's project, and the peer's search all the files."""
-    store = Store(lab.scratch("one-project"), lab.small.count, lab.small.count)
+    count = lab.small.count
+    store = Store(lab.scratch("one-project"), count, count, _command_in(installed))
     folder = memory_folder(store.home, add_projects(store.home, 1)[0])
     folder.mkdir(parents=True)
     for note in sorted(peer.notes.rglob("*.md")):

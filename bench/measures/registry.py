@@ -23,10 +23,10 @@ from bench.rows import Row
 MEASURES: dict[str, Callable[[Lab], Iterator[Row]]] = {
     "peer-index": against_peer.measure_first_index,
     "peer-size": against_peer.measure_size,
-    "index": first_index.measure,
     "log": long_log.measure,
     "rules": rules.measure,
     "growth": growth.measure,
+    "index": first_index.measure,
     "peer-tools": against_peer.measure_tools,
     "command": commands.measure_command,
     "hook": commands.measure_hook,
@@ -38,7 +38,7 @@ MEASURES: dict[str, Callable[[Lab], Iterator[Row]]] = {
     "outside-edit": outside_edit.measure,
     "checkout": checkout.measure,
 }
-# A whole run starts these long jobs at once, in a second process. Only measures that keep to one
-# core, on both their sides, are taken beside them.
-AHEAD = {"index": first_index.index_large, "rules": rules.run_on_large}
-ON_ONE_CORE = ("peer-index", "peer-size", "index", "log", "rules", "growth")
+# A whole run starts this long job at once, in a second process. Only measures that keep to one
+# core, on both their sides, are taken beside it.
+AHEAD = {"rules": rules.run_on_large}
+ON_ONE_CORE = ("peer-index", "peer-size", "log", "rules", "growth")
