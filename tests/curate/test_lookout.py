@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from recollate.curate.catching_up import discovery, lookout
+from recollate.curate.catching_up import discovery, lookout, sentry
 from recollate.curate.preferences import AGENTS_ENABLED
 from recollate.curate.workspace import Workspace
 from recollate.recall.caller import Reception, SwitchedOff
@@ -24,7 +24,8 @@ def arrive(home):
 @pytest.fixture(params=[1, 200], ids=["with the bell", "without"])
 def call(home, monkeypatch, request):
     """An agent's next call, once it has made enough for nothing to be looked up again."""
-    monkeypatch.setattr(lookout, "MANY_FILES", request.param)
+    for module in (lookout, sentry):
+        monkeypatch.setattr(module, "MANY_FILES", request.param)
     folder = home.remember("a", "b")
     write(folder / "deep" / "c.md", note("c"))
     (folder / "d.md").symlink_to(write(home.path / "dotfiles" / "d.md", note("d")))

@@ -6,12 +6,13 @@ import sys
 
 import pytest
 
-from recollate.curate.catching_up import sentry
+from recollate.curate.catching_up import lookout, sentry
 from recollate.curate.fields import NameTaken
 from recollate.curate.new import create
 from recollate.files import bell
 from recollate.files.document import Fields
 from tests.home import note, write
+from tests.statements import statements_made
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Only Linux has the bell.")
 
@@ -79,3 +80,18 @@ def test_a_file_that_can_change_unheard_is_looked_at_each_time(home, folder, lin
     write(twin, note("wanted"))
     with pytest.raises(NameTaken):
         save(home, "wanted")
+
+
+def test_an_agents_calls_walk_nothing_after_a_save_and_see_an_outside_edit(
+    home, folder, monkeypatch
+):
+    watch, sources = lookout.Lookout(home.workspace), [home.sources()[folder]]
+    with monkeypatch.context() as patch:
+        patch.setattr(sentry, "are_current", None)
+        watch.catch_up(sources)
+        with statements_made() as queries:
+            watch.catch_up(sources)
+    assert queries == []
+    write(folder / "a.md", note("a", body="Zebra\n"))
+    watch.catch_up(sources)
+    assert home.search("zebra") == ["a"]

@@ -5,16 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from recollate.curate.catching_up.catch_up import are_current, catch_up_sources
+from recollate.curate.catching_up.catch_up import catch_up_sources
+from recollate.curate.catching_up.sentry import MANY_FILES, TRUSTED_SECONDS, bounds_of, sentry_of
 from recollate.curate.workspace import Workspace
 from recollate.files.bell import Bell
 from recollate.files.disk import is_unchanged, signature_at
 from recollate.files.patterns import matching
 from recollate.files.walk import Listing, has_other_names
 from recollate.store.tables import Source
-
-TRUSTED_SECONDS = 30
-MANY_FILES = 200  # fewer are not worth one of the user's few inotify instances
 
 
 @dataclass
@@ -33,6 +31,7 @@ class _Seen:
 class Lookout:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace.whole
+        self._sentry = sentry_of(workspace)
         self._seen: dict[int, _Seen] = {}
         self._replacements = workspace.file.replacements
 
@@ -44,10 +43,13 @@ class Lookout:
             return
         now, listings = time.monotonic(), dict[int, Listing]()
         with self._workspace.reading() as session:
-            is_current = are_current(self._workspace, session, list(behind.values()), listings)
+            is_current = self._sentry.are_current(
+                self._workspace, session, [*behind.values()], listings
+            )
         if not is_current:
             catch_up_sources(self._workspace, behind.keys())
         kept = {k: seen for k, seen in self._seen.items() if now - seen.time < TRUSTED_SECONDS}
+        kept = {key: seen for key, seen in kept.items() if key not in behind}
         self._seen = kept | {k: _seen(behind[k], listing, now) for k, listing in listings.items()}
 
     @cached_property
@@ -55,6 +57,8 @@ class Lookout:
         return Bell()
 
     def _is_as_seen(self, source: Source) -> bool:
+        if self._sentry.is_quiet(self._workspace, source):
+            return True
         seen = self._seen.get(source.id)
         if seen is None or time.monotonic() - seen.time > TRUSTED_SECONDS:
             return False
@@ -84,11 +88,6 @@ def _seen(source: Source, listing: Listing, now: float) -> _Seen:
         is_plain = source.patterns is None and not found.is_link
         (seen.files if is_plain else seen.others)[path] = found.signature
     return seen
-
-
-def bounds_of(source: Source) -> tuple[object, ...]:
-    where = source.path, source.real_path, source.boundary
-    return *where, source.dialect, source.patterns, source.baseline
 
 
 def _hold(signatures: dict[str, str]) -> bool:

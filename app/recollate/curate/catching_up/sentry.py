@@ -1,9 +1,10 @@
-"""Telling a plan that its sources are as recorded. In a large folder, by the files that rang."""
+"""Whether sources are as recorded. In a large folder, told by the few files that rang."""
 
 import os
 import threading
 import time
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
@@ -11,7 +12,6 @@ from sqlmodel import Session
 
 from recollate.agents.registry import DIALECTS
 from recollate.curate.catching_up.catch_up import are_current
-from recollate.curate.catching_up.lookout import MANY_FILES, TRUSTED_SECONDS, bounds_of
 from recollate.curate.catching_up.survey import is_as_recorded
 from recollate.curate.workspace import Workspace
 from recollate.files.bell import Bell
@@ -20,50 +20,106 @@ from recollate.files.walk import Listing, has_other_names, look_at
 from recollate.store.database import plain_rows
 from recollate.store.tables import Source
 
+TRUSTED_SECONDS = 30  # after a look at every file
+MANY_FILES = 30  # fewer are not worth one of the user's few inotify instances
 _OF_SOURCE = "SELECT 1 FROM memory WHERE source_id = ? AND status = 'normal'"
-_HAS_MORE_THAN = f"{_OF_SOURCE} LIMIT 1 OFFSET ?"
-_HAS_PATH = f"{_OF_SOURCE} AND path = ?"
-_sentries: WeakKeyDictionary[object, "_Sentry"] = WeakKeyDictionary()  # by database
+_PAST_SO_MANY = f"{_OF_SOURCE} LIMIT 1 OFFSET ?"
+_AT_PATH = f"{_OF_SOURCE} AND path = ?"
 
 
-def are_as_recorded(workspace: Workspace, session: Session, sources: Sequence[Source]) -> bool:
-    if len(sources) != 1 or not _is_large_and_plain(session, sources[0]):
-        return are_current(workspace, session, sources)
-    sentry = _sentries.setdefault(workspace.file, _Sentry())
-    return sentry.is_current(workspace, session, sources[0])
+@dataclass
+class _Look:
+    time: float
+    grounds: object
+    rung: set[str] = field(default_factory=set)  # the names since, that are not yet checked
 
 
-def _is_large_and_plain(session: Session, source: Source) -> bool:
-    is_plain = source.patterns is None and DIALECTS[source.dialect].stub is None
-    return is_plain and bool(plain_rows(session, _HAS_MORE_THAN, source.id, MANY_FILES))
+class Sentry:
+    """One for each database that a process has open: see `sentry_of`."""
 
-
-class _Sentry:
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._looks: dict[int, tuple[float, object]] = {}  # by source: when, and on what grounds
+        self._looks: dict[int, _Look] = {}  # by source
+
+    def is_quiet(self, workspace: Workspace, source: Source) -> bool:
+        """Whether it is known, with no query, to be as recorded."""
+        if source.id not in self._looks:
+            return False
+        with self._lock:
+            look = self._trusted_look(workspace, source)
+            return look is not None and not look.rung
+
+    def are_current(
+        self,
+        workspace: Workspace,
+        session: Session,
+        sources: Sequence[Source],
+        listings: dict[int, Listing] | None = None,
+    ) -> bool:
+        """`listings` is given those of the sources that had to be walked and cannot be heard."""
+        small, verdicts = [], []
+        for source in sources:
+            if not _has_many_files(session, source):
+                small.append(source)
+                continue
+            with self._lock:
+                verdicts.append(self._is_current(workspace, session, source, listings))
+        return (not small or are_current(workspace, session, small, listings)) and all(verdicts)
+
+    def _is_current(
+        self,
+        workspace: Workspace,
+        session: Session,
+        source: Source,
+        listings: dict[int, Listing] | None,
+    ) -> bool:
+        look = self._trusted_look(workspace, source)  # which starts to listen, too
+        if look and all(_is_known(session, source, name) for name in look.rung):
+            look.rung.clear()
+            return True
+        self._looks.pop(source.id, None)
+        look, walked = _Look(time.monotonic(), _grounds(workspace, source)), dict[int, Listing]()
+        is_current = are_current(workspace, session, [source], walked)
+        can_hear = self._bell.rings([source.path]) is not None
+        if is_current and can_hear and walked and _rings_for_all(walked[source.id], source):
+            self._looks[source.id] = look
+        elif listings is not None:
+            listings |= walked
+        return is_current
+
+    def _trusted_look(self, workspace: Workspace, source: Source) -> _Look | None:
+        names, look = self._bell.written_in(source.path), self._looks.get(source.id)
+        is_recent = look and time.monotonic() - look.time < TRUSTED_SECONDS
+        if not (look and is_recent) or names is None or look.grounds != _grounds(workspace, source):
+            self._looks.pop(source.id, None)
+            return None
+        look.rung |= names
+        return look
 
     @cached_property
     def _bell(self) -> Bell:
         return Bell()
 
-    def is_current(self, workspace: Workspace, session: Session, source: Source) -> bool:
-        with self._lock:
-            now, real = time.monotonic(), os.path.realpath(source.path)
-            grounds = bounds_of(source), real, source.problem, workspace.file.replacements
-            # Taken out, so that a fault halfway cannot leave the names unseen and the look trusted.
-            looked, then = self._looks.pop(source.id, (now, None))
-            names = self._bell.written_in(real)
-            is_trusted = then == grounds and now - looked < TRUSTED_SECONDS and names is not None
-            if is_trusted and all(_is_known(session, source, name) for name in names or ()):
-                self._looks[source.id] = looked, grounds
-                return True
-            listings: dict[int, Listing] = {}
-            if not are_current(workspace, session, [source], listings):
-                return False
-            if source.id in listings and _rings_for_all(listings[source.id], source):
-                self._looks[source.id] = now, grounds
-            return True
+
+_sentries: WeakKeyDictionary[object, Sentry] = WeakKeyDictionary()
+
+
+def sentry_of(workspace: Workspace) -> Sentry:
+    return _sentries.get(workspace.file) or _sentries.setdefault(workspace.file, Sentry())
+
+
+def bounds_of(source: Source) -> tuple[object, ...]:
+    where = source.path, source.real_path, source.boundary
+    return *where, source.dialect, source.patterns, source.baseline
+
+
+def _grounds(workspace: Workspace, source: Source) -> object:
+    return bounds_of(source), source.problem, workspace.file.replacements
+
+
+def _has_many_files(session: Session, source: Source) -> bool:
+    is_plain = source.patterns is None and DIALECTS[source.dialect].stub is None
+    return is_plain and bool(plain_rows(session, _PAST_SO_MANY, source.id, MANY_FILES))
 
 
 def _rings_for_all(listing: Listing, source: Source) -> bool:
@@ -77,5 +133,5 @@ def _is_known(session: Session, source: Source, name: str) -> bool:
     if not is_storable(path) or os.path.islink(path):
         return False
     if (found := look_at(path, source.boundary)) is None:
-        return not plain_rows(session, _HAS_PATH, source.id, path)
+        return not plain_rows(session, _AT_PATH, source.id, path)
     return not has_other_names(path) and is_as_recorded(session, source.id, found)

@@ -9,7 +9,7 @@ from sqlmodel import Session, select
 from recollate import limits
 from recollate.agents.dialect import INDEX_NAME, Dialect
 from recollate.agents.registry import DIALECTS
-from recollate.curate.catching_up.sentry import are_as_recorded
+from recollate.curate.catching_up.sentry import sentry_of
 from recollate.curate.workspace import Workspace
 from recollate.curate.writing.step import Step
 from recollate.errors import Conflict, Invalid, TooLarge, Unavailable
@@ -99,8 +99,9 @@ class Plan:
         """For a plan that depends on all of a source's files, not just on those it changes."""
         unseen = {source.id: source for source in sources if source.id not in self._caught_up}
         if unseen:
+            sentry = sentry_of(self._workspace)
             with seeing_everything(self.session):
-                if not are_as_recorded(self._workspace, self.session, list(unseen.values())):
+                if not sentry.are_current(self._workspace, self.session, list(unseen.values())):
                     raise BehindTheDisk(*unseen)
             self._caught_up = self._caught_up | unseen.keys()
 
