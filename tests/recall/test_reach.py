@@ -148,3 +148,18 @@ def test_projects_without_git_stay_apart_inside_a_folder_that_is_one_too(home):
     Agent(home, folder=work / "a" / "src").save("pricing")
     assert listed(Agent(home, folder=work / "a").index()) == ["pricing"]
     assert listed(Agent(home, folder=work / "b").index()) == []
+
+
+def test_a_hit_is_scanned_again_unless_todays_scan_recorded_it(home, agent, monkeypatch):
+    with monkeypatch.context() as older:
+        older.setattr("recollate.store.scanned.scan_edition", lambda: "older")
+        older.setattr("recollate.curate.writing.describe.scan", lambda _: [])
+        write(home.auto_memory() / "old.md", note("old", body=f"Zebra {TOKEN}\n"))
+        home.catch_up()
+    assert not home.memory("old").withheld
+    for _ in range(2):
+        answer = agent.search("zebra")
+        assert "> Zebra" in answer and TOKEN not in answer
+        write(home.auto_memory() / "new.md", note("new", body="斑马 and a gnu\n"))
+    monkeypatch.setattr("recollate.curate.reading.masked_document", None)
+    assert "> 斑马 and a gnu" in agent.search("gnu")

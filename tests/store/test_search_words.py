@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from recollate.errors import TooLarge
-from recollate.store.search_words import indexable, parse_words
+from recollate.store.search_words import as_written, indexable, parse_words
 
 TEXT = """Run pre-commit in src/app; don't use C++ AND "open files. 这个项目很大, 배포는 금지.
 🧪tests🧪 cost 5₽ -> cafe\u0301 ・・"""
@@ -66,3 +66,9 @@ def test_a_search_past_the_limit_is_refused():
 @given(st.lists(st.sampled_from([*'a项é "*^:()-+{}_\\🧪', "NEAR", "OR", "NOT"])).map("".join))
 def test_any_query_finds_a_text_that_is_the_query(query):
     assert finds(query, query)
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=200)
+@given(st.text("a 项目🧪\n—"))
+def test_a_text_can_be_had_back_from_the_index(text):
+    assert as_written(indexable(text)) == text

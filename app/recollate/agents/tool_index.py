@@ -25,6 +25,8 @@ _LONGEST_FINDING = 240
 
 def word(text: str) -> str:
     """A name, type or author: bare if it is one plain word, else in quotes."""
+    if text.isascii() and len(text) <= limits.DESCRIPTION_CHARACTERS and _BARE_WORD.fullmatch(text):
+        return text
     quoted = _quoted(text)
     return quoted[1:-1] if _BARE_WORD.fullmatch(quoted[1:-1]) else quoted
 

@@ -1,6 +1,7 @@
 """A memory's text and pointer, as they may be shown."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from sqlmodel import Session
@@ -16,8 +17,9 @@ from recollate.files.paths import stem_of
 from recollate.files.pointers import Index
 from recollate.store import history, memories
 from recollate.store.links import indexes_pointing_to
+from recollate.store.scanned import scanned_bodies
 from recollate.store.tables import Memory, Source
-from recollate.store.versions import version_data
+from recollate.store.versions import fetch_ahead, version_data
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,15 @@ class ShownPointer:
 def masked_document(session: Session, guard: Guard, memory: Memory) -> Document:
     data = version_data(session, memory.version_id)
     return Document(guard.masked_text_of(data), stem_of(memory.path))
+
+
+def masked_bodies(session: Session, guard: Guard, memories: Sequence[Memory]) -> list[str]:
+    """For snippets and comparisons: an accent may be spelled otherwise than in the file."""
+    bodies = scanned_bodies(session, memories)
+    if rest := [memory for memory in memories if memory.key not in bodies]:
+        fetch_ahead(session, (memory.version_id for memory in rest))
+        bodies |= {memory.key: masked_document(session, guard, memory).body for memory in rest}
+    return [bodies[memory.key] for memory in memories]
 
 
 def open_document(session: Session, guard: Guard, memory: Memory) -> Document:

@@ -11,16 +11,15 @@ from sqlmodel import col, select
 from recollate.agents.tool_index import word
 from recollate.curate.claims import Claim, claims_in, claims_of, overlap, rough_gist, wording
 from recollate.curate.instructions import instruction_texts
+from recollate.curate.reading import masked_bodies
 from recollate.errors import Refusal
 from recollate.files.document import Document
-from recollate.files.encoding import text_of
 from recollate.recall.quoting import listed_names
 from recollate.recall.reach import PRESENT_OR_RETIRED, Reach
 from recollate.recall.uses import just_read
 from recollate.store.search import holding_words
 from recollate.store.search_words import has_cjk, plain_words
 from recollate.store.tables import Memory, Scope, Status
-from recollate.store.versions import fetch_ahead, version_data
 
 _CANDIDATES = 12
 _QUERY_WORDS = 24
@@ -80,9 +79,8 @@ class Offer:
         if self._just_read:
             recent = col(Memory.key).in_(self._just_read)
             found += session.exec(select(Memory).where(*in_reach, recent))
-        others = {m.key: m for m in found if not (self.own and m.key == self.own.key)}
-        fetch_ahead(session, (memory.version_id for memory in others.values()))
-        return [_Neighbour(memory, self._body_of(memory)) for memory in others.values()]
+        others = [*{m.key: m for m in found if not (self.own and m.key == self.own.key)}.values()]
+        return list(map(_Neighbour, others, masked_bodies(session, self.reach.guard, others)))
 
     def refuse_repeat(self, scope: Scope) -> None:
         """A memory does not make a copy in a wider scope needless: the others there lack it."""
@@ -155,10 +153,6 @@ class Offer:
         """Numbered steps in another order are other steps."""
         remaining = iter(said)
         return all(c in remaining for c in new) if self._is_numbered else set(new) <= set(said)
-
-    def _body_of(self, memory: Memory) -> str:
-        """It is compared and never shown, and none that is withheld is in reach."""
-        return Document(text_of(version_data(self.reach.session, memory.version_id)), "").body
 
     def _repeats(self, originals: Sequence[Memory]) -> AddsNothing:
         lines = [

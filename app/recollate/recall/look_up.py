@@ -7,7 +7,7 @@ from sqlmodel import select
 
 from recollate.agents.tool_index import date_of, day, rest_of_line, word
 from recollate.curate.preferences import MOST_BUDGET
-from recollate.curate.reading import masked_document
+from recollate.curate.reading import masked_bodies, masked_document
 from recollate.curate.workspace import Workspace
 from recollate.errors import Invalid
 from recollate.files.lines import bare_lines
@@ -21,9 +21,8 @@ from recollate.standing import Standing
 from recollate.store.memories import IS_RETIRED, PRESENT, MemoryFilter
 from recollate.store.reasons import status_of
 from recollate.store.search import search_memories
-from recollate.store.snippet import Highlighter
+from recollate.store.snippet import Highlighter, opening
 from recollate.store.tables import Memory, Status
-from recollate.store.versions import fetch_ahead
 
 _MOST_HITS = 50
 _LONGEST_SUCCESSION = 20
@@ -54,12 +53,11 @@ def search(workspace: Workspace, caller: Caller, query: str, limit: int) -> str:
         lines = ["No memory holds all the words. These hold some:"] * (hits.matched == "some")
         highlighter = Highlighter(hits.words)
         shown = hits.memories[:limit]
-        fetch_ahead(reach.session, (memory.version_id for memory in shown))
-        for entry in reach.entries(shown):
+        bodies = masked_bodies(reach.session, reach.guard, shown)
+        for entry, body in zip(reach.entries(shown), bodies, strict=True):
             lines.append(entry.described)
-            body = masked_document(reach.session, reach.guard, entry.memory).body
-            if snippet := highlighter.snippet(body) or highlighter.opening(body):
-                lines.append(f"  {QUOTE}{rest_of_line(''.join(piece.text for piece in snippet))}")
+            if snippet := highlighter.stretch(body) or opening(body):
+                lines.append(f"  {QUOTE}{rest_of_line(snippet)}")
     return "\n".join(
         lines + ["There are more. Add words, or raise the limit."] * (len(hits.memories) > limit)
     )

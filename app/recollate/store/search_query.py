@@ -116,7 +116,8 @@ def _ranked(query: Any, fit: Any, wanted: MemoryFilter, order: Order | None) -> 
     best = _BY_NAME, fit * ranking.weight_now(), ranking.FRESH_SINCE, col(Memory.key)
     rank = ordering(wanted.shelf, order) if order else [each.desc() for each in best]
     query = query.add_columns(_BY_NAME, fit, *ranking.standing()).order_by(*rank)
-    return KeptQuery(query.limit(bindparam("limit")).offset(bindparam("offset")))
+    # A newer SQLite prepares a query anew at each run if its limit is a bare parameter.
+    return KeptQuery(query.limit(bindparam("limit") + 0).offset(bindparam("offset")))
 
 
 def _contenders(conditions: list[Any]) -> tuple[Any, Any]:
@@ -127,7 +128,7 @@ def _contenders(conditions: list[Any]) -> tuple[Any, Any]:
     """
     found = select(INDEX.c.rowid, _FIT.label("fit")).where(_MATCHES).cte()
     best = select(found.c.rowid, found.c.fit).order_by(found.c.fit.desc())
-    first = best.limit(bindparam("weighed")).subquery()
+    first = best.limit(bindparam("weighed") + 0).subquery()
     score = first.c.fit * ranking.weight_now()
     scores = _with_memories(*conditions, matches=first).with_only_columns(score)
     bar = scores.order_by(score.desc()).limit(1).offset(bindparam("last_place")).correlate(None)

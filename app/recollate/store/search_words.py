@@ -27,6 +27,11 @@ def indexable(text: str) -> str:
     return re.sub(_SET_APART, r" \1 ", unicodedata.normalize("NFC", text))
 
 
+def as_written(indexed: str) -> str:
+    """Without the spaces that `indexable` put in."""
+    return indexed if indexed.isascii() else re.sub(f" {_SET_APART} ", r"\1", indexed)
+
+
 @dataclass(frozen=True)
 class Word:
     text: str
@@ -59,10 +64,12 @@ class Word:
         if self.literal:
             return re.escape(self.text.strip(_AROUND_A_WORD) or self.text)
         tokens = self.tokens
-        start = "" if has_cjk(tokens[0][0]) else f"(?<!{letter})"
+        # After the first letter, to which the engine can then skip.
+        start = "" if has_cjk(tokens[0][0]) else f"(?<!{letter}.)"
         is_open = self.is_prefix or has_cjk(tokens[-1][0])
         end = "" if is_open else f"(?!{letter})"
-        return start + r"(?:[^\w\0]|_){0,8}".join(map(re.escape, tokens)) + end
+        first, rest = tokens[0][0], [tokens[0][1:], *tokens[1:]]
+        return first + start + r"(?:[^\w\0]|_){0,8}".join(map(re.escape, rest)) + end
 
 
 def has_cjk(text: str) -> bool:

@@ -9,6 +9,7 @@ from recollate.store.search_words import Word, has_cjk, without_cjk
 
 _BEFORE, _LENGTH = 30, 170
 _MOST_WORDS = 20
+_SPACE = re.compile(r"\s")
 
 
 class Highlighter:
@@ -26,6 +27,15 @@ class Highlighter:
             return iter(())
         return self._pattern.finditer(text if self._among_cjk else without_cjk(text))
 
+    def _first_place(self, text: str) -> int | None:
+        """A plain word mostly stands where it is first found, which saves compiling a pattern."""
+        if len(self._words) == 1 and (word := self._words[0]).is_prefix and word.text.isalnum():
+            at = text.lower().find(word.text.lower())
+            if at >= 0 and text[:at].isascii() and not text[at - 1 : at].isalnum():
+                return at
+        match = next(self._matches(text), None)
+        return match.start() if match else None
+
     def pieces(self, text: str) -> list[Piece]:
         pieces, done = [], 0
         for match in self._matches(text):
@@ -34,20 +44,22 @@ class Highlighter:
         return [*pieces, Piece(text[done:], False)]
 
     def snippet(self, body: str) -> list[Piece]:
-        """The stretch around the first match. Empty when there is none."""
-        match = next(self._matches(body), None)
-        if match is None:
-            return []
-        start = max(0, match.start() - _BEFORE)
-        if start and (gap := re.search(r"\s", body[start : match.start()])):
-            start += gap.end()
-        stretch = " ".join(body[start : start + _LENGTH].split())
-        opening = "…" if start > 0 else ""
-        closing = "…" if start + _LENGTH < len(body) else ""
-        return self.pieces(opening + stretch + closing)
+        return self.pieces(stretch) if (stretch := self.stretch(body)) else []
 
-    def opening(self, body: str) -> list[Piece]:
-        """For a hit whose words all stand elsewhere than in its body."""
-        stretch = " ".join(body[:_LENGTH].split())
-        closing = "…" if len(body) > _LENGTH else ""
-        return [Piece(stretch + closing, False)] if stretch else []
+    def stretch(self, body: str) -> str:
+        """Around the first match. Empty when there is none."""
+        if (first := self._first_place(body)) is None:
+            return ""
+        start = max(0, first - _BEFORE)
+        if start and (gap := _SPACE.search(body, start, first)):
+            start = gap.end()
+        stretch = " ".join(body[start : start + _LENGTH].split())
+        before = "…" if start > 0 else ""
+        after = "…" if start + _LENGTH < len(body) else ""
+        return before + stretch + after
+
+
+def opening(body: str) -> str:
+    """For a hit whose words all stand elsewhere than in its body."""
+    stretch = " ".join(body[:_LENGTH].split())
+    return f"{stretch}…" if stretch and len(body) > _LENGTH else stretch

@@ -11,8 +11,9 @@ from recollate.curate.writing.describe import Description, describe
 from recollate.files.links import loose_key
 from recollate.files.paths import fold
 from recollate.store import search
-from recollate.store.database import chunks, insert_rows, plain_rows
+from recollate.store.database import chunks, insert_rows, last_id, plain_rows
 from recollate.store.memories import by_keys
+from recollate.store.scanned import note_scan
 from recollate.store.scopes import mark_stale
 from recollate.store.tables import Link, PointerTarget, Source
 from recollate.store.versions import version_data
@@ -26,6 +27,7 @@ class Catalogue:
         self._session = session
         self._entries: dict[int, tuple[Description, str]] = {}
         self._replaced: list[int] = []
+        self._last_earlier_version = last_id(session, "version")
 
     def put(self, key: int, description: Description, author: str, *, is_new: bool) -> None:
         self._entries[key] = description, author
@@ -49,6 +51,7 @@ class Catalogue:
                 {"memory_key": key, "path": path, "folded": fold(path)}
                 for path in entry.pointer_paths - kept.get(key, set())
             )
+        note_scan(self._session, self._last_earlier_version)
         search.index_texts(self._session, texts)
         if any(len(text.body) > _LONG_TEXT and text.key in kept for text in texts):
             search.merge_what_is_due(self._session)
