@@ -149,3 +149,20 @@ def test_among_many_with_its_common_words_a_repeat_and_a_likeness_are_found(home
     write(home.auto_memory() / "zebra.md", note("zebra", "", ours))
     assert listed(agent.save("again", ours)) == ["zebra"]
     assert listed(agent.save("more", f"{ours} Nightly too."))[0] == "zebra"
+
+
+def test_a_forgotten_fact_of_common_words_is_found_beside_new_rare_ones(home, agent):
+    fact = "Deploy the staging server from the release branch every Friday."
+    write(home.auto_memory() / "fact.md", note("fact", "Staging deploys", fact))
+    later = [f"gone{number}" for number in range(12)]
+    home.remember(*later)
+    rare = "Zebra ledgers settle through Oslo vault."
+    write(home.auto_memory("blog") / "zebra.md", note("zebra", body=rare))
+    for number in range(55):
+        text = f"Friday {number}: every branch, server, release. From staging the deploy deploys."
+        write(home.auto_memory("blog") / f"n{number}.md", note(f"n{number}", body=text))
+    home.catch_up()
+    for names in (["fact"], later):
+        home.do(forget, home.ids(*names))
+    with pytest.raises(WasForgotten):
+        agent.save("again", f"{fact} {rare}", "Staging deploys")

@@ -17,7 +17,7 @@ from recollate.files.document import Document
 from recollate.recall.quoting import listed_names
 from recollate.recall.reach import PRESENT_OR_RETIRED, Reach
 from recollate.recall.uses import just_read
-from recollate.store.search import holding_words
+from recollate.store.search import holding_most_words
 from recollate.store.search_words import has_cjk, plain_words
 from recollate.store.tables import Memory, Scope, Status
 
@@ -137,7 +137,7 @@ class Offer:
 
     def _candidates(self, conditions: Sequence[object]) -> list[Memory]:
         words = telling_words(self._said, _QUERY_WORDS)
-        return holding_words(self.reach.session, words, conditions, _CANDIDATES)
+        return holding_most_words(self.reach.session, words, conditions, _CANDIDATES)
 
     def _pasted_listing(self) -> list[Memory]:
         """The memories listed, when the body is only an answer of the index or of a search."""

@@ -105,19 +105,34 @@ def holding_words(
     *,
     many_fit: bool = False,
 ) -> list[Memory]:
-    """Candidates for a likeness: the best with all of `words`, then the best with a rare one."""
-    phrases = [phrase for word in words if (phrase := Word(word, is_prefix=False).phrase)]
-    if not phrases:
-        return []
+    """Candidates for a likeness: the best with all of `words`, then the best with any."""
+    phrases = _phrases(words)
+    expressions = [" AND ".join(phrases), " OR ".join(phrases)] if phrases else []
+    return _best_for(session, expressions, _best_holders(tuple(conditions), limit, many_fit))
+
+
+def holding_most_words(
+    session: Session, words: Sequence[str], conditions: Sequence[Any], limit: int
+) -> list[Memory]:
+    """As `holding_words`, but only for texts that are like the whole, and so hold its rare words.
+
+    A common word adds little to a score, and many texts to weigh.
+    """
     common = max(last_id(session, "memory") // _ONE_IN, _FEW_HOLDERS)
-    holders = dict(plain_rows(session, _HOLDERS, common, json.dumps(phrases)))
-    # A common word adds little to a score, and many texts to weigh.
+    holders = dict(plain_rows(session, _HOLDERS, common, json.dumps(_phrases(words))))
     rare = {phrase: count for phrase, count in holders.items() if 0 < count < common}
-    has_enough = len(rare) >= max(_FEWEST_RARE, len(phrases) // 4)
-    few_match = has_enough and sum(rare.values()) <= _FEW_MATCHES
-    query = _best_holders(tuple(conditions), limit, many_fit or few_match)
-    expressions = [" AND ".join(phrases)] if all(holders.values()) else []
-    expressions.append(" OR ".join(rare if has_enough else phrases))
+    if len(rare) < max(_FEWEST_RARE, len(holders) // 4):
+        return holding_words(session, words, conditions, limit)
+    expressions = [" AND ".join(holders)] if all(holders.values()) else []
+    query = _best_holders(tuple(conditions), limit, sum(rare.values()) <= _FEW_MATCHES)
+    return _best_for(session, [*expressions, " OR ".join(rare)], query)
+
+
+def _phrases(words: Sequence[str]) -> list[str]:
+    return [phrase for word in words if (phrase := Word(word, is_prefix=False).phrase)]
+
+
+def _best_for(session: Session, expressions: Sequence[str], query: KeptQuery) -> list[Memory]:
     keys = (key for each in expressions for key in query.values(session, expression=each))
     return copies_of(session, dict.fromkeys(keys))
 
