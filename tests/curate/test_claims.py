@@ -110,3 +110,7 @@ PIECES = [
 @given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join))
 def test_the_rough_gist_of_a_text_holds_that_of_its_claims(text):
     assert rough_gist("\n\n".join(claim.text for claim in claims_in(text))) <= rough_gist(text)
+
+
+def test_emphasis_around_a_contraction_does_not_tell_two_texts_apart():
+    assert is_repeat("It _doesn't_ work, and __cannot__.", "It does not work, and can not.")

@@ -39,7 +39,7 @@ _LEAD_IN = re.compile(
     r"|(?:per|from|according to) \S+\.md\W*)",
     re.IGNORECASE,
 )
-_CONTRACTION = re.compile(r"[nN](?i:'t|(?<=\bcann)ot)\b")
+_CONTRACTION = re.compile(r"[nN](?i:'t|(?<=(?<![^\W_])cann)ot)(?![^\W_])")
 _OPENERS, _CLOSERS = "*_\"'“”‘([{「『", "*_\"'“”)]},.;:!?」』、"
 _UNSPOKEN = frozenset(("", "a", "an", "the", "please", "-", "--", "---", "–", "—", "|", "\ufe0f"))
 _PART = re.compile(r"[^\W_]+|(?<![\w-])-(?:\d+|[A-Za-z]\b)|!(?==)|[<>=+#≠≤≥%$✅❌✓✗]")
@@ -130,7 +130,8 @@ def rough_gist(text: str) -> set[str]:
     """Read in one go, many times faster. That of any of its claims is within it."""
     if has_cjk(text):
         return gist_of(claims_in(text))
-    text = _EMPHASIS.sub("", unicodedata.normalize("NFKC", text)).casefold().replace("’", "'")
+    text = unicodedata.normalize("NFKC", text).replace("**", "").replace("`", "")
+    text = text.casefold().replace("’", "'")
     if "n't" in text or "cannot" in text:
         text = _CONTRACTION.sub(" not", text)
     words = text.translate(_ASCII_GAPS).split() if text.isascii() else _RUN.findall(text)
