@@ -16,6 +16,7 @@ log = logging.getLogger(__name__)
 
 _LOOK_SECONDS = 600  # with no change, only a new day brings work
 _RETRY_SECONDS = 30
+_BRIEF_REST_SECONDS = 1
 _WORTH_SHOWING_SECONDS = 0.7
 # Files. What the rules keep of more outweighs a process of their own, which can also give it back.
 MOST_IN_A_THREAD = 1_500
@@ -56,11 +57,11 @@ class Checker:
             if not self._woken.wait(_RETRY_SECONDS if self.problem else _LOOK_SECONDS):
                 self._dismiss_worker()  # its memory is better given back
             self._woken.clear()
-            self._started = time.monotonic()
+            self._started, is_still_behind = time.monotonic(), True
             try:
                 if self._has_work():
                     self._refresh()
-                if self._has_work():  # for it changed meanwhile
+                if is_still_behind := self._has_work():  # for it changed meanwhile
                     self._woken.set()
                 self.problem = None
             except _Stopped:
@@ -71,7 +72,8 @@ class Checker:
                 self.problem = f"The rules cannot run: {error}"
             self.progress = None
             # Under constant writes, the rules get at most half of the time.
-            self._stopping.wait(min(time.monotonic() - self._started, _RETRY_SECONDS))
+            longest = _RETRY_SECONDS if is_still_behind else _BRIEF_REST_SECONDS
+            self._stopping.wait(min(time.monotonic() - self._started, longest))
 
     def _refresh(self) -> None:
         if self._worker and not self._worker.is_alive:
