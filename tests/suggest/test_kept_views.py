@@ -154,3 +154,12 @@ def test_a_kept_neighbourhood_finds_a_copy_that_an_edit_makes_and_unmakes(home, 
     assert home.suggestions(rules=["duplicate"])
     home.edit("b", text="Tapirs graze beside okapis.")
     assert not home.suggestions(rules=["duplicate"]) and not built
+
+
+def test_a_pointer_to_a_projects_document_follows_the_disk(home):
+    append(home.remember("alpha") / "MEMORY.md", "- [Plan](docs/plan.md) — the plan\n")
+    home.catch_up()
+    assert home.suggestions(rules=["dead-pointer"])
+    write(home.project() / "docs" / "plan.md", "The plan.\n")
+    home.edit("alpha", text="Quite other words.\n")
+    assert not home.suggestions(rules=["dead-pointer"])

@@ -182,13 +182,13 @@ def mark_stale(session: Session, scope_ids: Collection[str]) -> None:
 
 
 def mark_edited(session: Session, scope_ids: Collection[str]) -> None:
-    """Only these, for a change that no other scope sees."""
+    """Only these, for a change that no other scope sees. They are read anew, whole."""
     mark_touched(session, scope_ids)
     renew_rules_epoch(session)
 
 
 def mark_touched(session: Session, scope_ids: Collection[str]) -> None:
-    """For a change that the rules find in the history."""
+    """For a change that the rules find in the history, so they can go on from their last run."""
     _mark(session, _MARK_SOME, ids=list(scope_ids))
 
 

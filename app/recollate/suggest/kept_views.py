@@ -61,9 +61,8 @@ def view_for_a_run(
     workspace: Workspace, session: Session, guard: Guard, scope: Scope, models: bool | None
 ) -> Iterator[ScopeView]:
     """It is taken out while in use, so no two runs share one, and a stopped run leaves none."""
-    view, started = ScopeView(session, guard, scope, workspace, models=models), time.time()
-    view.is_run = True
-    shelf = _shelf(scope.id)
+    view = ScopeView(session, guard, scope, workspace, models=models, is_run=True)
+    shelf, started = _shelf(scope.id), time.time()
     if kept := shelf.pop("view", None):
         if _has_followed(kept, view):
             view = kept.view
@@ -82,7 +81,7 @@ def _shelf(scope_id: str) -> dict[str, _Kept]:
 
 def _grounds(view: ScopeView) -> list[object]:
     rows = (plain_rows(view.session, q, view.scope.id, view.widest_scope_id) for q in _AROUND)
-    return [get_setting(view.session, RULES_EPOCH), view.folders_at_hand(), *rows]
+    return [get_setting(view.session, RULES_EPOCH), view.on_disk(), *rows]
 
 
 def _has_followed(kept: _Kept, today: ScopeView) -> bool:

@@ -18,6 +18,7 @@ from recollate.curate.reading import masked_document
 from recollate.curate.workspace import Workspace
 from recollate.files.document import Document
 from recollate.files.encoding import text_of
+from recollate.files.git import checkout_of
 from recollate.files.paths import fold
 from recollate.files.pointers import Index, Pointer
 from recollate.secrets.mask import mask
@@ -77,6 +78,7 @@ class ScopeView(Workings):
         workspace: Workspace,
         *,
         models: bool | None = None,
+        is_run: bool = False,  # of the rules, which see everything and change no memory
     ) -> None:
         super().__init__()
         self.session = session
@@ -84,13 +86,13 @@ class ScopeView(Workings):
         self.guard = guard
         self.workspace = workspace
         self.uses_models: bool = get_preference(session, USE_MODELS) if models is None else models
-        self.is_run = False  # of the rules, which see everything and change no memory
+        self._is_run = is_run
         self.handed_down: dict[type, Any] = {}  # from a large scope's view to its next one
         self.pulse: Callable[[], None] = lambda: None  # call it in long work; it may raise to stop
 
     @cached_property
     def files(self) -> dict[int, Memory]:
-        if self.is_run:
+        if self._is_run:
             found = _COPIES.copies(self.session, Memory, scope=self.scope.id)
             return {memory.key: memory for memory in found}
         return {m.key: m for m in self.session.exec(_FILES, params={"scope": self.scope.id})}
@@ -132,8 +134,9 @@ class ScopeView(Workings):
         # All the projects of one run share it.
         if ScopeView not in self.session.info:
             scope, models = widest_scope(self.session), self.uses_models
-            view = ScopeView(self.session, self.guard, scope, self.workspace, models=models)
-            view.is_run = self.is_run
+            view = ScopeView(
+                self.session, self.guard, scope, self.workspace, models=models, is_run=self._is_run
+            )
             self.session.info[ScopeView] = view
         shared: ScopeView = self.session.info[ScopeView]
         return shared
@@ -183,9 +186,12 @@ class ScopeView(Workings):
     def _tracked(self) -> dict[int, Source]:
         return {source.id: source for source in tracked_sources(self.session, self.scope.id)}
 
-    def folders_at_hand(self) -> list[str]:
-        """Those of its sources that exist just now."""
-        return [source.path for source in self._tracked.values() if os.path.isdir(source.path)]
+    def on_disk(self) -> list[object]:
+        """What it goes by besides the database, as that is just now."""
+        there = [source for source in self._tracked.values() if os.path.isdir(source.path)]
+        trees = filter(None, (self.scope.path, *(source.boundary for source in there)))
+        renewals = [(s.path, DIALECTS[s.dialect].renews_index_at_start(s.path)) for s in there]
+        return [*renewals, *map(checkout_of, trees)]
 
     @cached_property
     def sources(self) -> list[SourceView]:

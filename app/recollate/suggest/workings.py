@@ -60,6 +60,7 @@ class Workings:
             results = ((at, test(self, item, *more)) for at, item in enumerate(in_turns(items)))
             found = {at: result for at, result in results if result}
             sieve = self._sieves[test] = _Sieve(items, self._places_in(items), more, found)
+        assert sieve.items is items
         return [(items[at], sieve.found[at]) for at in sorted(sieve.found)]
 
     def _pass_on(self, edited: Sequence[Note]) -> bool:

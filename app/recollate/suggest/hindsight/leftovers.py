@@ -37,7 +37,7 @@ def leftovers(scope: ScopeView) -> list[Leftover]:
     if not recorded:
         return []
     new_names = {change.new for each in recorded.values() for _, change in each}
-    holders = holders_of(scope, scope.all_notes, _names_held, new_names | recorded.keys())
+    holders = holders_of(scope, scope.all_notes, _names_in_use, new_names | recorded.keys())
     found = []
     for old, records in recorded.items():
         witness, change = max(records, key=lambda pair: (pair[1].how == How.RENAMED, _date(*pair)))
@@ -59,7 +59,7 @@ def _changes_of_names(_scope: ScopeView, note: Note) -> list[Change]:
     return list(filter(_is_of_names, changes(said_by(note))))
 
 
-def _names_held(_scope: ScopeView, note: Note, wanted: Set[str]) -> Set[str]:
+def _names_in_use(_scope: ScopeView, note: Note, wanted: Set[str]) -> Set[str]:
     return set() if note.is_log or note.dialect.read_only else tokens(said_by(note)) & wanted
 
 

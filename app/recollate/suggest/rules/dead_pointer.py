@@ -10,12 +10,20 @@ from recollate.files.paths import fold, resolve_link
 from recollate.files.pointers import Pointer
 from recollate.store.tables import Json
 from recollate.suggest.fixes import own
-from recollate.suggest.rule import Fault, Quote, Rule, by_outline
+from recollate.suggest.rule import Fault, Quote, Rule
 from recollate.suggest.scope_view import ScopeView
 
 
-@by_outline
 def find(scope: ScopeView) -> Iterator[Fault]:
+    """The disk is asked in every run: a project's documents come and go with no word to us."""
+    for fault, places in scope.lasting(_to_no_memory):
+        if not any(map(_exists, places)):
+            yield fault
+
+
+def _to_no_memory(scope: ScopeView) -> list[tuple[Fault, list[str]]]:
+    """What each such pointer would be faulted for, and where else its file may lie."""
+    found = []
     for view in scope.sources:
         for index_file, index in view.indexes:
             targets = zip(index.outline.folded, index.pointers, strict=True)
@@ -25,13 +33,11 @@ def find(scope: ScopeView) -> Iterator[Fault]:
             pointed = set(index.outline.folded)
             strays = {m.stem_key: m for m in view.memories if fold(m.path) not in pointed}
             for path, pointer in pointers.items():
-                if _leads_somewhere(pointer, scope.scope.path):
-                    continue
                 stray = strays.get(loose_key(os.path.basename(path)))
                 label = "Remove the pointer"
                 if stray:
                     label = f"Point it to {os.path.relpath(stray.path, index.folder)}"
-                yield Fault(
+                fault = Fault(
                     index_file,
                     [index_file.path],
                     f"The pointer “{pointer.title}” on line {pointer.first + 1} leads to "
@@ -40,6 +46,8 @@ def find(scope: ScopeView) -> Iterator[Fault]:
                     {"path": path, "instead": stray and stray.path},
                     [Quote(index_file, index.lines[pointer.first], pointer.first + 1)],
                 )
+                found.append((fault, _places_of(pointer, scope.scope.path)))
+    return found
 
 
 def mend(_plan: Plan, step: Step, evidence: Json) -> None:
@@ -50,10 +58,18 @@ def mend(_plan: Plan, step: Step, evidence: Json) -> None:
         step.index = index.retargeted({path}, instead) if is_wanted else index.without({path})
 
 
-def _leads_somewhere(pointer: Pointer, project: str | None) -> bool:
+def _places_of(pointer: Pointer, project: str | None) -> list[str]:
     """Agents also point to a project's documents, by their path in the project."""
     in_project = [resolve_link(project, pointer.link.target)] if project else []
-    return any(map(os.path.exists, [pointer.path, *in_project]))
+    return [pointer.path, *in_project]
+
+
+def _exists(path: str) -> bool:
+    """Twice as fast as `os.path.exists` where it does not."""
+    try:
+        return os.access(path, os.F_OK)
+    except ValueError:
+        return False
 
 
 RULE = Rule("dead-pointer", "Dead pointer", 2, find, mend)
