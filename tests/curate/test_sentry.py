@@ -1,4 +1,4 @@
-"""In a large folder a save looks only at the files that rang, and still misses nothing."""
+"""In a large folder a save looks only at the files that rang."""
 
 import os
 import shutil
@@ -95,3 +95,16 @@ def test_an_agents_calls_walk_nothing_after_a_save_and_see_an_outside_edit(
     write(folder / "a.md", note("a", body="Zebra\n"))
     watch.catch_up(sources)
     assert home.search("zebra") == ["a"]
+
+
+def test_a_folder_that_was_swapped_away_and_back_is_looked_at_again(home, folder):
+    ours, other, aside = folder.parent, home.path / "other", home.path / "aside"
+    write(shutil.copytree(ours, other) / "memory" / "a.md", note("renamed"))
+    ours.rename(aside)
+    other.rename(ours)
+    for name in ("second", "third"):
+        save(home, name)
+    ours.rename(other)
+    aside.rename(ours)
+    lookout.Lookout(home.workspace).catch_up([home.sources()[folder]])
+    assert home.names() == ["a", "b", "first"]

@@ -12,8 +12,9 @@ import weakref
 from collections.abc import Iterable
 from contextlib import suppress
 
-# Modify, attributes, close after writing, moved from and to, create, delete, and the folder's own.
-_EVENTS = 0x2 | 0x4 | 0x8 | 0x40 | 0x80 | 0x100 | 0x200 | 0x400 | 0x800
+_MODIFY, _ATTRIB, _CLOSE_WRITE, _MOVE = 0x2, 0x4, 0x8, 0xC0
+_CREATE, _DELETE, _DELETE_SELF, _MOVE_SELF = 0x100, 0x200, 0x400, 0x800
+_EVENTS = _MODIFY | _ATTRIB | _CLOSE_WRITE | _MOVE | _CREATE | _DELETE | _DELETE_SELF | _MOVE_SELF
 _OF_A_FOLDER = 0x40000000
 _HEAD = struct.Struct("iIII")  # watch, kind, cookie, and the length of the name
 _MOST_NAMES = 200

@@ -1,15 +1,15 @@
 """Catching up the same few sources before every call of an agent, mostly with no query."""
 
+import os
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from itertools import starmap
 
 from recollate.curate.catching_up.catch_up import catch_up_sources
 from recollate.curate.catching_up.sentry import MANY_FILES, TRUSTED_SECONDS, bounds_of, sentry_of
 from recollate.curate.workspace import Workspace
-from recollate.files.bell import Bell
-from recollate.files.disk import is_unchanged, signature_at
+from recollate.files.disk import still_has
 from recollate.files.patterns import matching
 from recollate.files.walk import Listing, has_other_names
 from recollate.store.tables import Source
@@ -52,10 +52,6 @@ class Lookout:
         kept = {key: seen for key, seen in kept.items() if key not in behind}
         self._seen = kept | {k: _seen(behind[k], listing, now) for k, listing in listings.items()}
 
-    @cached_property
-    def _bell(self) -> Bell:
-        return Bell()
-
     def _is_as_seen(self, source: Source) -> bool:
         if self._sentry.is_quiet(self._workspace, source):
             return True
@@ -71,7 +67,7 @@ class Lookout:
             return False
         if len(seen.files) < MANY_FILES:
             return _hold(seen.files)
-        rings = self._bell.rings(seen.folders)
+        rings = self._sentry.bell.rings(seen.folders)
         if rings is None or rings != seen.rings:
             if not _hold(seen.files):
                 return False
@@ -91,4 +87,11 @@ def _seen(source: Source, listing: Listing, now: float) -> _Seen:
 
 
 def _hold(signatures: dict[str, str]) -> bool:
-    return all(is_unchanged(each, signature_at(path)) for path, each in signatures.items())
+    return all(starmap(_holds, signatures.items()))
+
+
+def _holds(path: str, earlier: str) -> bool:
+    try:
+        return still_has(earlier, os.stat(path))
+    except (OSError, ValueError):
+        return not earlier

@@ -1,4 +1,8 @@
-"""Whether sources are as recorded. In a large folder, told by the few files that rang."""
+"""Whether sources are as recorded. In a large folder, told by the few files that rang.
+
+A hard link that is made elsewhere rings no bell, and nor does a write through it. That is seen at
+the next look at every file.
+"""
 
 import os
 import threading
@@ -15,13 +19,14 @@ from recollate.curate.catching_up.catch_up import are_current
 from recollate.curate.catching_up.survey import is_as_recorded
 from recollate.curate.workspace import Workspace
 from recollate.files.bell import Bell
+from recollate.files.disk import inode_of, signature_at
 from recollate.files.paths import is_storable
 from recollate.files.walk import Listing, has_other_names, look_at
 from recollate.store.database import plain_rows
 from recollate.store.tables import Source
 
 TRUSTED_SECONDS = 30  # after a look at every file
-MANY_FILES = 30  # fewer are not worth one of the user's few inotify instances
+MANY_FILES = 200  # fewer are not worth one of the user's few inotify instances
 _OF_SOURCE = "SELECT 1 FROM memory WHERE source_id = ? AND status = 'normal'"
 _PAST_SO_MANY = f"{_OF_SOURCE} LIMIT 1 OFFSET ?"
 _AT_PATH = f"{_OF_SOURCE} AND path = ?"
@@ -80,7 +85,7 @@ class Sentry:
         self._looks.pop(source.id, None)
         look, walked = _Look(time.monotonic(), _grounds(workspace, source)), dict[int, Listing]()
         is_current = are_current(workspace, session, [source], walked)
-        can_hear = self._bell.rings([source.path]) is not None
+        can_hear = self.bell.rings([source.path]) is not None
         if is_current and can_hear and walked and _rings_for_all(walked[source.id], source):
             self._looks[source.id] = look
         elif listings is not None:
@@ -88,7 +93,7 @@ class Sentry:
         return is_current
 
     def _trusted_look(self, workspace: Workspace, source: Source) -> _Look | None:
-        names, look = self._bell.written_in(source.path), self._looks.get(source.id)
+        names, look = self.bell.written_in(source.path), self._looks.get(source.id)
         is_recent = look and time.monotonic() - look.time < TRUSTED_SECONDS
         if not (look and is_recent) or names is None or look.grounds != _grounds(workspace, source):
             self._looks.pop(source.id, None)
@@ -97,7 +102,7 @@ class Sentry:
         return look
 
     @cached_property
-    def _bell(self) -> Bell:
+    def bell(self) -> Bell:
         return Bell()
 
 
@@ -114,7 +119,8 @@ def bounds_of(source: Source) -> tuple[object, ...]:
 
 
 def _grounds(workspace: Workspace, source: Source) -> object:
-    return bounds_of(source), source.problem, workspace.file.replacements
+    folder = inode_of(signature_at(source.path))  # a watch stays with the folder that it began on
+    return bounds_of(source), folder, source.problem, workspace.file.replacements
 
 
 def _has_many_files(session: Session, source: Source) -> bool:
