@@ -29,13 +29,14 @@ def main() -> int:
         root = options.keep or stack.enter_context(tempfile.TemporaryDirectory(prefix="bench-"))
         lab = Lab(Path(root).resolve(), sizes, options.peer_python)
         chosen = [n for n in MEASURES if n in (options.only or MEASURES) and n not in options.skip]
-        if not (options.only or options.in_turn):
-            second = stack.enter_context(ProcessPoolExecutor(1))
-            jobs = [job for name, job in AHEAD.items() if name in chosen]
-            lab = replace(lab, ahead={job: second.submit(job, lab) for job in jobs})
+        may_overlap = not (options.only or options.in_turn)
+        jobs = [job for name, job in AHEAD.items() if name in chosen and may_overlap]
         for name in chosen:
             if name not in ON_ONE_CORE:
                 wait(lab.ahead.values())
+            elif jobs and not lab.ahead:
+                second = stack.enter_context(ProcessPoolExecutor(1))
+                lab = replace(lab, ahead={job: second.submit(job, lab) for job in jobs})
             rows = take(lab, name)
             verdicts.update(row.verdict for row in rows if row.verdict)
             if options.write:

@@ -30,7 +30,7 @@ def measure(lab: Lab) -> Iterator[Row]:
         for work, ours in _p95s(lab, store).items():
             yield Row(f"{work} p95, {size}", ours, "s", f"at {lab.small}", small[work], 2)
     work = f"the least that a new memory adds, {lab.folder}"
-    note = "a stat of each file; its index read, hashed, synced and versioned"
+    note = "its index read, hashed, synced and versioned"
     floor = [_floor_of_new(lab, lab.folder) for _ in lab.rounds(2)]
     against = f"the whole save at {lab.small}"
     yield Row(work, floor, "s", against, small["saving a new memory"], note=note)
@@ -69,7 +69,7 @@ def _p95s(lab: Lab, store: Store) -> dict[str, list[float]]:
             visits = [visit() for _ in samples]
             for work in visits[0]:
                 p95s[work].append(p95([times[work] for times in visits]))
-        for _ in lab.rounds(6):
+        for _ in lab.rounds(20):
             saves = [save_new(browser, writer, store.project.name) for _ in samples]
             require(saves[0][1].is_relative_to(store.folder), "It was saved apart from the rest.")
             p95s["saving a new memory"].append(p95([seconds for seconds, _ in saves]))
@@ -77,14 +77,12 @@ def _p95s(lab: Lab, store: Store) -> dict[str, list[float]]:
 
 
 def _floor_of_new(lab: Lab, store: Store) -> float:
-    """With no parsing, scan or database. Any file may have taken the name since the last look."""
+    """With no parsing, scan or database."""
     folder, copy = memory_folder(store.home, store.project), lab.scratch("floor") / INDEX
     started = time.perf_counter()
-    with os.scandir(folder) as entries:
-        looked_at = len([entry.stat() for entry in entries])
     before = (folder / INDEX).read_bytes()
     after = before + b"- [New](new.md)\n"
-    require(digest(before) != digest(after) and looked_at > store.count, "Files were left out.")
+    require(digest(before) != digest(after), "The index was left as it was.")
     with copy.open("wb") as file:
         file.write(after)
         file.flush()

@@ -21,12 +21,12 @@ from bench.measures import (
 from bench.rows import Row
 
 MEASURES: dict[str, Callable[[Lab], Iterator[Row]]] = {
+    "index": first_index.measure,
     "peer-index": against_peer.measure_first_index,
     "peer-size": against_peer.measure_size,
     "log": long_log.measure,
     "rules": rules.measure,
     "growth": growth.measure,
-    "index": first_index.measure,
     "peer-tools": against_peer.measure_tools,
     "command": commands.measure_command,
     "hook": commands.measure_hook,
@@ -38,7 +38,7 @@ MEASURES: dict[str, Callable[[Lab], Iterator[Row]]] = {
     "outside-edit": outside_edit.measure,
     "checkout": checkout.measure,
 }
-# A whole run starts this long job at once, in a second process. Only measures that keep to one
-# core, on both their sides, are taken beside it.
+# A whole run does this long job in a second process. Only measures that keep to one core, on both
+# their sides, are taken beside it.
 AHEAD = {"rules": rules.run_on_large}
 ON_ONE_CORE = ("peer-index", "peer-size", "log", "rules", "growth")

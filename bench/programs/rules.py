@@ -1,7 +1,7 @@
 """rules.py [FILE...]: runs the suggestion rules where they are due.
 
 With files, it times a run over everything, and then one after an edit to each, as the console's
-worker would make them. It prints those seconds as JSON.
+worker would make them. One that is not there is made. It prints those seconds as JSON.
 """
 
 import json
@@ -12,6 +12,7 @@ from pathlib import Path
 
 from sqlmodel import select
 
+from recollate.agents.dialect import INDEX_NAME
 from recollate.curate.catching_up.catch_up import catch_up, catch_up_sources
 from recollate.curate.workspace import Workspace
 from recollate.store.suggestion_tables import Suggestion
@@ -34,9 +35,12 @@ def after_edit(workspace: Workspace, path: Path) -> float:
     """The edit adds a link that leads nowhere, which the rules must then find."""
     target = f"nowhere-{time.time_ns()}"
     with workspace.reading() as session:
-        memory = session.exec(select(Memory).where(Memory.path == str(path))).one()
+        memory = session.exec(
+            select(Memory).where(Memory.path == str(path.with_name(INDEX_NAME)))
+        ).one()
         source_id, in_scope = memory.source_id, Suggestion.scope_id == memory.scope_id
-    path.write_bytes(path.read_bytes() + f"\nSee [[{target}]].\n".encode())
+    with path.open("a", encoding="utf-8") as file:
+        file.write(f"\nSee [[{target}]].\n")
     catch_up_sources(workspace, [source_id])
     seconds = run_rules(workspace)
     with workspace.reading() as session:
