@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from recollate.agents.agent import (
     Agent,
@@ -41,7 +42,7 @@ class ClaudeMemory(LimitedIndex):
 
     def cut(self, index_text: str) -> Cut | None:
         head = index_text[:_TELLING_HEAD]
-        if head != index_text and "<!--" not in head and (early := super().cut(head)):
+        if head != index_text and "<!--" not in head and (early := _cut_of_head(self, head)):
             return early
         return super().cut(index_text)
 
@@ -64,6 +65,9 @@ class ClaudeMemory(LimitedIndex):
         lines[filled[0]] = (lines[filled[0]][0], lines[filled[0]][1].lstrip())
         lines[filled[-1]] = (lines[filled[-1]][0], lines[filled[-1]][1].rstrip())
         return lines[filled[0] : filled[-1] + 1]
+
+
+_cut_of_head = lru_cache(maxsize=4)(LimitedIndex.cut)  # a save at the end leaves it as it was
 
 
 class AddedFolder(ClaudeMemory):

@@ -11,7 +11,7 @@ from recollate.files.links import Link, file_links, quote_target, replace_spans
 from recollate.files.outline import Outline, outline_of
 from recollate.files.paths import relative_link
 from recollate.files.phrases import Span
-from recollate.files.prose import prose_only, unclosed_fence
+from recollate.files.prose import holds_any, prose_only, unclosed_fence
 
 LIST_ITEM = re.compile(r"[ \t>]*+(?:[-*+•]|\d{1,9}[.)])[ \t]")
 _EMPHASIS_END = re.compile(r"[*_]{0,3}")
@@ -108,13 +108,13 @@ class Index:
         """With `text` as new lines above line `number`, counted from 0."""
         end = line_end(self.text)
         text = end.join(line.rstrip("\r\n") for line in split_lines(text))
-        offset = self._offsets[number]
+        offset = len(self.text) if number == len(self.lines) else self._offsets[number]
         text = self._closing_no_comment(offset, text)
         unended = offset == len(self.text) and self.text and self.text[-1] not in "\r\n"
         return self._edited([((offset, offset), end + text if unended else text + end)])
 
     def appended(self, text: str) -> "Index":
-        has_fences = "```" in self.text or "~~~" in self.text
+        has_fences = holds_any(self.text, "```", "~~~")
         if has_fences and (number := unclosed_fence(self.lines)) is not None:
             # Below it, a link is no pointer.
             return self.inserted(number, text)

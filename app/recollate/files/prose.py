@@ -13,9 +13,14 @@ _COMMENT = re.compile(r"(?<![^\r\n])[ \t]*+<!--(?s:.*?)(?:-->|\Z)|<!--[^\r\n]*?(
 FILLER = "\0"  # no text that is read holds it
 
 
+def holds_any(text: str, *marks: str) -> bool:
+    """In a long text, one character is found many times faster than several."""
+    return any(mark[0] in text and mark in text for mark in marks)
+
+
 def prose_only(text: str) -> str:
     """`text` at its own length, with fences, code spans and comments blanked by FILLER."""
-    if "`" not in text and "~~~" not in text and "<!--" not in text:
+    if not holds_any(text, "`", "~~~", "<!--"):
         return text
     lines, fence = [], ""
     for line in split_lines(text):

@@ -29,7 +29,7 @@ _LONG = 500_000
 _LINE_END = re.compile(r"\n")  # no token spans one
 # No secret or its label reaches into a list item that starts with a link, but a command's may.
 _BEFORE_A_POINTER = re.compile(r"\n(?<!\\\n)(?<!\\\r\n)(?=[-*] \[)")
-# A save checks, describes and shows the same text. Only its digest is kept.
+# A save checks, describes and shows the same text. Here only its digest is kept.
 _found_clean: set[tuple[object, bytes]] = set()
 
 
@@ -42,7 +42,7 @@ def scan(text: str) -> list[Finding]:
 
 @lru_cache(maxsize=2)
 def _scan_long(text: str) -> list[Finding]:
-    """Even its digest would take milliseconds."""
+    """Kept whole, since even its digest would take milliseconds."""
     return _scan(text)
 
 

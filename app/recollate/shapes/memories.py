@@ -8,7 +8,6 @@ from collections.abc import Callable, Sequence
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, Field
-from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
 from recollate.curate.guard import Guard
@@ -18,16 +17,16 @@ from recollate.curate.workspace import Workspace
 from recollate.curate.writing.commit import Outcome
 from recollate.shapes.times import Time, iso_time
 from recollate.store import memories, tables, tallies
-from recollate.store.database import chunks
+from recollate.store.kept_query import KeptQuery, listed
 from recollate.store.memories import MemoryFilter
 from recollate.store.ranking import explanation
 from recollate.store.reasons import status_of
 from recollate.store.search import search_memories
 
-_PLACES = (
+_PLACES = KeptQuery(
     select(tables.Source.id, tables.Source.label, tables.Scope.name)
     .join(tables.Scope)
-    .where(col(tables.Source.id).in_(bindparam("sources")))
+    .where(col(tables.Source.id).in_(listed("sources")))
 )
 
 ChangeId = Annotated[int | None, Field(description="Null when there was nothing to change.")]
@@ -133,11 +132,8 @@ class SearchResult(MemoryList):
 
 
 def _memories(session: Session, rows: Sequence[tables.Memory]) -> list[Memory]:
-    place_of = {
-        source_id: {"source": label, "scope": scope}
-        for some in chunks({row.source_id for row in rows})
-        for source_id, label, scope in session.exec(_PLACES, params={"sources": some})
-    }
+    places = _PLACES.rows(session, sources={row.source_id for row in rows})
+    place_of = {source_id: {"source": label, "scope": scope} for source_id, label, scope in places}
     mask = note_mask(session)
     return [
         Memory.model_validate(vars(row) | place_of[row.source_id] | _derived(row, mask))

@@ -5,6 +5,7 @@ import os
 import sqlite3
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing
+from functools import cache
 from itertools import chain, islice
 from operator import itemgetter
 from pathlib import Path
@@ -220,14 +221,12 @@ def insert_rows(session: Session, table: type[SQLModel], rows: Sequence[Mapping[
     """Many times faster than building model objects."""
     if not rows:
         return
-    columns = SQLModel.metadata.tables[str(table.__tablename__)].columns
-    given = [column for column in columns if column.name in rows[0]]
-    if any(column.default is not None for column in columns if column.name not in rows[0]):
+    if (layout := _layout(str(table.__tablename__), tuple(rows[0]))) is None:
         session.connection().execute(insert(table), rows)
         return
     # SQLAlchemy would take longer over each value than SQLite does.
-    values = (_as_stored(c.type, map(itemgetter(c.name), rows)) for c in given)
-    names, marks = ", ".join(f'"{c.name}"' for c in given), ", ".join("?" * len(given))
+    values = (_as_stored(kind, map(itemgetter(name), rows)) for name, kind in layout)
+    names, marks = ", ".join(f'"{name}"' for name, _ in layout), ", ".join("?" * len(layout))
     tuples = zip(*values, strict=True)
     # Many rows a statement, since for each statement SQLite sets aside every page that it alters.
     while some := list(islice(tuples, _ROWS_A_STATEMENT)):
@@ -236,10 +235,20 @@ def insert_rows(session: Session, table: type[SQLModel], rows: Sequence[Mapping[
         session.connection().exec_driver_sql(statement, tuple(chain.from_iterable(some)))
 
 
+@cache
+def _layout(table: str, given: tuple[str, ...]) -> list[tuple[str, object]] | None:
+    """Each given column, with its type if that is JSON. None if another has a default."""
+    columns = SQLModel.metadata.tables[table].columns
+    if any(column.default is not None for column in columns if column.name not in given):
+        return None
+    kinds = ((column.name, column.type) for column in columns if column.name in given)
+    return [(name, kind if isinstance(kind, JSON | StateColumn) else None) for name, kind in kinds]
+
+
 def _as_stored(kind: object, values: Iterator[Any]) -> Iterator[Any]:
     if isinstance(kind, StateColumn):
         return map(_as_json, map(without_usual, values))
-    return map(_as_json, values) if isinstance(kind, JSON) else values
+    return values if kind is None else map(_as_json, values)
 
 
 def _as_json(value: object) -> str:

@@ -5,14 +5,17 @@ Triggers keep the table, whichever process writes. They are in migration 0003.
 
 from collections.abc import Sequence
 
-from sqlalchemy import func
+from sqlalchemy import bindparam, func
 from sqlmodel import Session, col, select
 
+from recollate.store.kept_query import KeptQuery
 from recollate.store.memories import MemoryFilter
 from recollate.store.tables import Source, Status, Tally
 
 _TOTAL = func.coalesce(func.sum(Tally.memories), 0)
 _WITHHELD = select(_TOTAL).where(Tally.withheld, Tally.status == Status.NORMAL)
+_WITHHELD_IN_ALL = KeptQuery(_WITHHELD)
+_WITHHELD_IN_SCOPE = KeptQuery(_WITHHELD.where(Tally.scope_id == bindparam("scope")))
 
 
 def count_listed(session: Session, wanted: MemoryFilter) -> int:
@@ -20,8 +23,8 @@ def count_listed(session: Session, wanted: MemoryFilter) -> int:
 
 
 def count_withheld(session: Session, scope_id: str | None = None) -> int:
-    query = _WITHHELD.where(Tally.scope_id == scope_id) if scope_id else _WITHHELD
-    return session.exec(query).one()
+    query = _WITHHELD_IN_SCOPE if scope_id else _WITHHELD_IN_ALL
+    return int(query.values(session, scope=scope_id)[0])
 
 
 def counts_by_scope(session: Session) -> dict[str, int]:

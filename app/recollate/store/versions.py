@@ -33,7 +33,7 @@ _OPTIONS: Mapping[int, int] = {
 }
 _COLUMNS = col(Version.id), col(Version.base_id), col(Version.depth), col(Version.packed)
 _WORTH_KEEPING = 100_000  # bytes
-_MOST_KEPT = 4
+_MOST_KEPT = 6
 # A save reads a long index several times. The key is all that it was unpacked from.
 _recent: dict[tuple[bytes, ...], bytes] = {}
 _AHEAD = "versions_fetched_ahead"
@@ -96,7 +96,10 @@ def packed_after(session: Session, previous_id: int | None, data: bytes) -> dict
         return _packed(None, 0, data)
     depth = rows[-1].depth + 1
     rows = [row for row in rows if row.depth <= _base_depth(depth)]
-    return _packed(_Link(rows[-1].id, rows[-1].depth, _unpacked(rows)), depth, data)
+    columns = _packed(_Link(rows[-1].id, rows[-1].depth, _unpacked(rows)), depth, data)
+    if columns["base_id"]:  # the next save starts from it
+        _keep((*(row.packed for row in rows), columns["packed"]), data)
+    return columns
 
 
 def version_data(session: Session, version_id: int | None) -> bytes | None:
@@ -141,12 +144,16 @@ def _unpacked(rows: list[Any]) -> bytes:
     data = known[key[:done]] if done else zlib.decompress(key[0])
     for packed in key[done or 1 :]:
         data = zstd.decompress(packed, zstd_dict=_prefix(data))
+    _keep(key, data)
+    return data
+
+
+def _keep(key: tuple[bytes, ...], data: bytes) -> None:
     if len(data) > _WORTH_KEEPING:
         _recent.pop(key, None)
         _recent[key] = data
         for oldest in list(_recent)[:-_MOST_KEPT]:
             _recent.pop(oldest, None)
-    return data
 
 
 def version_sizes(session: Session, ids: Collection[int | None]) -> dict[int | None, int]:

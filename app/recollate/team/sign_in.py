@@ -4,12 +4,13 @@ import time
 from collections.abc import Sequence
 from enum import StrEnum
 
-from sqlalchemy import delete
+from sqlalchemy import bindparam, delete
 from sqlmodel import Session, col, select
 
 from recollate import logs
 from recollate.curate.workspace import Workspace
 from recollate.errors import NotFound
+from recollate.store.kept_query import KeptQuery
 from recollate.store.settings import announce
 from recollate.store.tables import Person, Role, SignIn
 from recollate.team.digests import digest_of, new_secret
@@ -20,6 +21,8 @@ LINK_SECONDS = 10 * 60
 COOKIE_SECONDS = 90 * 24 * 3600
 TEAM_COOKIE_SECONDS = 30 * 24 * 3600
 _CLOCK_SLACK_SECONDS = 60
+_BY_DIGEST = KeptQuery(select(SignIn).where(SignIn.digest == bindparam("digest")))
+_PERSON = KeptQuery(select(Person).where(Person.id == bindparam("id")))
 
 
 class Kind(StrEnum):
@@ -48,9 +51,10 @@ def trade_link_code(workspace: Workspace, code: str, device: str = "") -> str | 
 
 def visitor_for_cookie(workspace: Workspace, cookie: str) -> Visitor | None:
     with workspace.reading() as session:
-        if (sign_in := find(session, Kind.COOKIE, cookie)) is None:
+        found = _BY_DIGEST.copies(session, SignIn, digest=digest_of(cookie))
+        if (sign_in := _if_valid(found[0] if found else None, Kind.COOKIE)) is None:
             return None
-        person = session.get_one(Person, sign_in.person_id)
+        [person] = _PERSON.copies(session, Person, id=sign_in.person_id)
     if person.removed is not None:
         return None
     if person.has_account:
@@ -117,7 +121,10 @@ def issue(session: Session, kind: Kind, person_id: str, seconds: int, device: st
 
 
 def find(session: Session, kind: Kind, secret: str) -> SignIn | None:
-    sign_in = session.get(SignIn, digest_of(secret))
+    return _if_valid(session.get(SignIn, digest_of(secret)), kind)
+
+
+def _if_valid(sign_in: SignIn | None, kind: Kind) -> SignIn | None:
     if sign_in is None or sign_in.kind != kind or sign_in.expires <= (now := time.time()):
         return None
     # A link would last longer by as much as the clock was set back.
