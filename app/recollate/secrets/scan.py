@@ -1,7 +1,6 @@
 """Find the secrets in a text."""
 
 import hashlib
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
@@ -26,9 +25,6 @@ _WORTH_REMEMBERING = 500  # characters
 _MOST_REMEMBERED = 4096
 _PIECE = 32_768  # characters
 _LONG = 500_000
-_LINE_END = re.compile(r"\n")  # no token spans one
-# No secret or its label reaches into a list item that starts with a link, but a command's may.
-_BEFORE_A_POINTER = re.compile(r"\n(?<!\\\n)(?<!\\\r\n)(?=[-*] \[)")
 # A save checks, describes and shows the same text. Here only its digest is kept.
 _found_clean: set[tuple[object, bytes]] = set()
 
@@ -59,7 +55,7 @@ def _unless_clean(find: Callable[[str], Iterable[Found]], text: str) -> list[Fou
 
 def _scan(text: str) -> list[Finding]:
     spans = (
-        _spans(text) if len(text) <= _PIECE else list(_piecewise(_spans, text, _BEFORE_A_POINTER))
+        _spans(text) if len(text) <= _PIECE else list(_piecewise(_spans, text, _before_a_pointer))
     )
     if not spans:
         return []
@@ -69,20 +65,34 @@ def _scan(text: str) -> list[Finding]:
 
 
 def _piecewise(
-    find: Callable[[str], Iterable[Span]], text: str, seam: re.Pattern[str]
+    find: Callable[[str], Iterable[Span]], text: str, seam: Callable[[str, int], int]
 ) -> Iterator[Span]:
     """So that a text that grows is searched only where it is new."""
     start = 0
     while start < len(text):
-        stop = found.end() if (found := seam.search(text, start + _PIECE)) else len(text)
+        stop = seam(text, start + _PIECE) or len(text)
         for span in _unless_clean(find, text[start:stop]):
             yield Span(start + span.start, start + span.end, span.kind)
         start = stop
 
 
+def _after_a_line(text: str, start: int) -> int:
+    """No token spans two. 0 where there is no such place."""
+    return text.find("\n", start) + 1
+
+
+def _before_a_pointer(text: str, start: int) -> int:
+    """No secret or its label reaches into a line that starts so, unless a command goes on."""
+    while (start := text.find("\n- [", start) + 1) and text.endswith(("\\\n", "\\\r\n"), 0, start):
+        pass
+    return start
+
+
 def _tokens(text: str) -> Iterable[Span]:
     return (
-        find_tokens(text) if len(text) <= 2 * _PIECE else _piecewise(find_tokens, text, _LINE_END)
+        find_tokens(text)
+        if len(text) <= 2 * _PIECE
+        else _piecewise(find_tokens, text, _after_a_line)
     )
 
 
