@@ -89,11 +89,9 @@ def _before_a_pointer(text: str, start: int) -> int:
 
 
 def _tokens(text: str) -> Iterable[Span]:
-    return (
-        find_tokens(text)
-        if len(text) <= 2 * _PIECE
-        else _piecewise(find_tokens, text, _after_a_line)
-    )
+    if len(text) <= 2 * _PIECE:
+        return find_tokens(text)
+    return _piecewise(find_tokens, text, _after_a_line)
 
 
 def _spans(text: str) -> list[Span]:
