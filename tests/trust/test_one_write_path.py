@@ -40,6 +40,7 @@ ALTERING = {
     "service/launchd": "our own service's log",
     "suggest/worker": "the null device",
     "cli/terminal": "the null device",
+    "mcp/wire": "standard output",
     "demo/build": "a made-up HOME",
     "demo/home": "a made-up HOME",
 }
