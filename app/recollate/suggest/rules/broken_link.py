@@ -16,6 +16,7 @@ from recollate.files.paths import stem_of
 from recollate.store.tables import Json, Memory
 from recollate.suggest.caches import text_cache
 from recollate.suggest.fixes import own
+from recollate.suggest.note import Note
 from recollate.suggest.rule import Fault, Quote, Rule
 from recollate.suggest.scope_view import ScopeView
 from recollate.suggest.wiki_links import WikiLinks
@@ -57,8 +58,13 @@ def _broken_in(scope: ScopeView, origin: Memory) -> dict[str, list[Quote]]:
         return {}
     if all(view.source.id != origin.source_id for view in scope.sources):
         return {}
-    quotes = _quotes(origin, scope.document(origin))
+    note = scope.lasting(_notes_by_key).get(origin.key)
+    quotes = _quotes(origin, note.document if note else scope.document(origin))
     return {target: quotes.get(target, []) for target in targets}
+
+
+def _notes_by_key(scope: ScopeView) -> dict[int, Note]:
+    return {note.memory.key: note for note in scope.all_notes}
 
 
 def _quotes(origin: Memory, document: Document) -> dict[str, list[Quote]]:
