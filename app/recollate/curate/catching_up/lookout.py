@@ -48,8 +48,11 @@ class Lookout:
             )
         if not is_current:
             catch_up_sources(self._workspace, behind.keys())
-        kept = {k: seen for k, seen in self._seen.items() if now - seen.time < TRUSTED_SECONDS}
-        kept = {key: seen for key, seen in kept.items() if key not in behind}
+        kept = {
+            key: seen
+            for key, seen in self._seen.items()
+            if key not in behind and now - seen.time < TRUSTED_SECONDS
+        }
         self._seen = kept | {k: _seen(behind[k], listing, now) for k, listing in listings.items()}
 
     def _is_as_seen(self, source: Source) -> bool:

@@ -16,7 +16,7 @@ from sqlmodel import Session
 
 from recollate.agents.registry import DIALECTS
 from recollate.curate.catching_up.catch_up import are_current
-from recollate.curate.catching_up.survey import is_as_recorded
+from recollate.curate.catching_up.survey import is_as_recorded, keys_at
 from recollate.curate.workspace import Workspace
 from recollate.files.bell import Bell
 from recollate.files.disk import inode_of, signature_at
@@ -27,9 +27,7 @@ from recollate.store.tables import Source
 
 TRUSTED_SECONDS = 30  # after a look at every file
 MANY_FILES = 200  # fewer are not worth one of the user's few inotify instances
-_OF_SOURCE = "SELECT 1 FROM memory WHERE source_id = ? AND status = 'normal'"
-_PAST_SO_MANY = f"{_OF_SOURCE} LIMIT 1 OFFSET ?"
-_AT_PATH = f"{_OF_SOURCE} AND path = ?"
+_PAST_SO_MANY = "SELECT 1 FROM memory WHERE source_id = ? AND status = 'normal' LIMIT 1 OFFSET ?"
 
 
 @dataclass
@@ -139,5 +137,5 @@ def _is_known(session: Session, source: Source, name: str) -> bool:
     if not is_storable(path) or os.path.islink(path):
         return False
     if (found := look_at(path, source.boundary)) is None:
-        return not plain_rows(session, _AT_PATH, source.id, path)
+        return not keys_at(session, source.id, path)
     return not has_other_names(path) and is_as_recorded(session, source.id, found)

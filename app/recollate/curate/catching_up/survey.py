@@ -68,7 +68,7 @@ def survey_of(
         _compare(result, source, listing, recorded, second_paths[source.id], doubles)
         gone = filter(listing.vouches_for, _unlisted(listing, recorded))
         for path in gone:
-            for (key,) in plain_rows(session, _KEY, path, source.id):
+            for key in keys_at(session, source.id, path):
                 result.vanished[key] = path, source.id
         if listings is not None:
             listings[source.id] = listing
@@ -103,6 +103,11 @@ def _compare(
     problem = _problem(listing, holds_files=bool(recorded))
     if problem != source.problem or source.baseline is not None:
         result.problems[source.id] = problem
+
+
+def keys_at(session: Session, source_id: int, path: str) -> list[int]:
+    """Of what is recorded as lying there."""
+    return [key for (key,) in plain_rows(session, _KEY, path, source_id)]
 
 
 def lacks_only_signatures(session: Session, result: Survey) -> bool:
