@@ -94,9 +94,9 @@ def _remove(session: Session, keys: Collection[int], *tables: type[Link | Pointe
 
 def describe_again(session: Session, guard: Guard, keys: Iterable[int]) -> None:
     """For files whose text is the same, when what counts as a secret has changed."""
-    catalogue = Catalogue(session)
     if not (memories := by_keys(session, list(keys)).values()):
         return
+    catalogue = Catalogue(session)
     for memory in memories:
         data = version_data(session, memory.version_id)
         source = session.get_one(Source, memory.source_id)

@@ -34,13 +34,11 @@ class PastTheCut(Conflict):
 
 def past_cut(index: Index, cut: Cut | None) -> Collection[str]:
     """In order, the paths of the files that have no pointer above the cut."""
-    lost = _lost(index, cut)
+    lost = _lost(index, cut) if cut else ()
     return dict.fromkeys(path for _, path in index.targets if path in lost) if lost else ()
 
 
-def _lost(index: Index | None, cut: Cut | None) -> frozenset[str]:
-    if index is None or cut is None:
-        return frozenset()
+def _lost(index: Index, cut: Cut) -> frozenset[str]:
     return index.outline.paths - _above(index, cut)
 
 
