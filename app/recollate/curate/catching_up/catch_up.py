@@ -29,11 +29,15 @@ from recollate.store.scopes import sources_by_ids
 from recollate.store.settings import announce
 from recollate.store.tables import Change, SecondPath, Source
 
-Progress = Callable[[int, int], None]  # files done, and their total
+Progress = Callable[[int, int], None]  # files done, and their total. It may run under the lock
 
-# The lock is let go between batches, so that a save never waits for a long first index.
+# Whoever waits gets the lock between two batches, so that no save waits for a long first index.
 _BATCH_FILES = 800
 _BATCH_SECONDS = 0.5
+# A commit writes every page of an index that was touched, which in a large database is one for
+# each row. So commits get rarer as a pass goes on; what an interruption drops is read again.
+_SHARE_AT_STAKE = 0.25  # of the time so far
+_MOST_SECONDS_AT_STAKE = 10
 # Some editors move a file away and then write it anew.
 _EDITOR_GAP_SECONDS = 0.15
 _LONGEST_WAIT_SECONDS = 10  # for a checkout to end
@@ -98,14 +102,7 @@ def take_in(workspace: Workspace, result: Survey, progress: Progress | None = No
         bursts = bursts_in(session, result, newest or 0)
     this_pass = Pass(time.time(), newest or 0, set(result.vanished), bursts, patience)
     waiting = _in_order(result.suspects, this_pass)
-    done = 0
-    while done < len(waiting):
-        if progress:
-            progress(done, len(waiting))
-        batch = waiting[done : done + _BATCH_FILES]
-        with workspace.writing() as session, with_room(session):
-            intake = Intake(session, workspace.guard(session), this_pass)
-            done += intake.take(batch, time.monotonic() + _BATCH_SECONDS)
+    _take_all(workspace, this_pass, waiting, progress or (lambda *_: None))
     gone = sorted(this_pass.vanished)
     for start in range(0, len(gone), _BATCH_FILES):
         with workspace.writing() as session:
@@ -114,7 +111,26 @@ def take_in(workspace: Workspace, result: Survey, progress: Progress | None = No
     if result.vanished_second_paths or result.problems:
         _finish(workspace, result)
     if progress and waiting:
-        progress(done, done)
+        progress(len(waiting), len(waiting))
+
+
+def _take_all(
+    workspace: Workspace, this_pass: Pass, waiting: Sequence[tuple[int, Found]], progress: Progress
+) -> None:
+    done, started = 0, time.monotonic()
+    while done < len(waiting):
+        progress(done, len(waiting))
+        at_stake = min((time.monotonic() - started) * _SHARE_AT_STAKE, _MOST_SECONDS_AT_STAKE)
+        with workspace.writing() as session, with_room(session):
+            guard, commit_by = workspace.guard(session), time.monotonic() + at_stake
+            while True:
+                batch = waiting[done : done + _BATCH_FILES]
+                intake = Intake(session, guard, this_pass)
+                done += intake.take(batch, time.monotonic() + _BATCH_SECONDS)
+                is_due = time.monotonic() + _BATCH_SECONDS > commit_by
+                if is_due or done == len(waiting) or workspace.file.is_wanted:
+                    break
+                progress(done, len(waiting))
 
 
 def _in_order(suspects: list[tuple[int, Found]], this_pass: Pass) -> list[tuple[int, Found]]:

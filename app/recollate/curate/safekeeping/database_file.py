@@ -81,6 +81,11 @@ class DatabaseFile:
                 self._identity = now
                 self.replacements += 1
 
+    @property
+    def is_wanted(self) -> bool:
+        """Whether another writer waits for the write lock."""
+        return self._lock.is_wanted
+
     @contextmanager
     def held(self, *, wait: bool = True) -> Iterator[bool]:
         """The write lock. Yields whether this thread took it just now."""

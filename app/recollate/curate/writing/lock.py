@@ -29,6 +29,14 @@ class WriteLock:
         """This thread's."""
         return self._lock.is_locked
 
+    @property
+    def is_wanted(self) -> bool:
+        """Whether a thread or a process waits for it. For the one that holds it."""
+        if self._polling.locked() or not take(self._next_in_line, 0):
+            return True
+        self._next_in_line.release()
+        return False
+
     @contextmanager
     def held(self, *, wait: bool = True) -> Iterator[bool]:
         """Yields whether this thread took the lock just now, rather than had it already."""
