@@ -144,3 +144,34 @@ def test_an_index_that_only_grew_is_stored_once_and_still_undone(home):
     assert index.read_bytes() != before
     with home.workspace.locked():
         assert index.read_bytes() == before
+
+
+LONG = "Some words that point nowhere.\n" * 1_000
+
+
+@pytest.mark.parametrize("rewrite", [lambda old: old + b"More.\n", lambda old: b"# Top\n" + old])
+@pytest.mark.parametrize("is_recorded", [True, False])
+def test_a_long_text_is_copied_only_if_the_history_lacks_it(home, rewrite, is_recorded):
+    append(index := home.remember("a") / "MEMORY.md", LONG)
+    home.catch_up()
+    if not is_recorded:
+        append(index, "Later.\n")
+    before, versions = index.read_bytes(), {str(index): home.memory(str(index)).version_id}
+    with home.workspace.locked(), home.workspace.reading() as session:
+        journal.carry_out(session, [Write(str(index), before, rewrite(before))], versions)
+        session.rollback()
+        assert session.exec(select(Intent.before)).all() == [None if is_recorded else before]
+    assert index.read_bytes() == rewrite(before)
+    with home.workspace.locked():
+        assert index.read_bytes() == before
+
+
+def test_a_file_whose_earlier_version_is_lost_is_left_as_it_is(home):
+    path = home.indexed("a") / "a.md"
+    data = path.read_bytes()
+    with home.workspace.writing() as session:
+        lost = {"before_version": 999, "is_link": False, "temporary_name": ".t.tmp"}
+        session.add(Intent(position=0, path=str(path), after=data, **lost))
+    with home.workspace.locked(), home.workspace.reading() as session:
+        assert not journal.is_open(session)
+    assert path.read_bytes() == data

@@ -308,7 +308,7 @@ class PointerTarget(SQLModel, table=True):
 class Intent(SQLModel, table=True):
     """One write of the plan under way. Rows that outlive their process mean a crash.
 
-    A row with neither `before` nor `after` is a folder to be made.
+    A row with no text before or after is a folder to be made.
     """
 
     position: int = Field(primary_key=True)
@@ -319,6 +319,7 @@ class Intent(SQLModel, table=True):
     is_link: bool
     temporary_name: str
     shared: int | None = None  # so many bytes at the start of `after` are `before`'s, and left out
+    before_version: int | None = None  # it holds `before`, which is then left out
 
 
 class FalseAlarm(SQLModel, table=True):

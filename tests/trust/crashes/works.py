@@ -53,6 +53,13 @@ def save_in_new_folder(home):
     return lambda: home.do(create, home.scope("blog").id, Fields("z", "About z", None, "New.\n"))
 
 
+def save_beside_a_long_index(home):
+    """Whose intent names a version, and holds no copy."""
+    append(_shop(home) / "MEMORY.md", "Some words that point nowhere.\n" * 1_000)
+    home.catch_up()
+    return lambda: home.do(create, home.scope().id, Fields("z", "About z", None, "New.\n"))
+
+
 def bulk_move(home):
     home.remember("d", project="blog")
     _shop(home)
@@ -172,7 +179,7 @@ def first_start(home):
 
 _TABLES = "setting person scope alias source memory version change touch"
 KINDS = {
-    "saves": (save, save_as, save_in_new_folder),
+    "saves": (save, save_as, save_in_new_folder, save_beside_a_long_index),
     "bulk changes": (bulk_move, bulk_forget),
     "corrections": (correction,),
     "restores": (restore_of_checkpoint, restore_of_backup, restore_after_damage),

@@ -124,8 +124,9 @@ def _commit(plan: Plan, author: Author, machine: Machine) -> Outcome:
     change_id = None
     if steps := _checked_steps(plan, author, machine):
         writes = writes_for(plan, steps)
+        versions = {s.memory.real_path: s.memory.version_id for s in steps if s.memory}
         try:
-            journal.carry_out(session, writes)
+            journal.carry_out(session, writes, versions)
             with seeing_everything(session):
                 change_id = _record(plan, steps, author)
             _store_the_rest(plan, change_id)

@@ -1,7 +1,7 @@
 """Writing several files as one: the intent is stored first, and undone unless seen through."""
 
 import os
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -19,10 +19,12 @@ from recollate.files.undo import undo
 from recollate.store.database import insert_rows
 from recollate.store.kept_query import KeptQuery
 from recollate.store.tables import Intent
+from recollate.store.versions import version_data
 
 # In a session's `info`: the temporary names of writes.
 _UNFINISHED = "writes_unfinished"
 _NOT_MADE = "writes_not_made"
+_LONGEST_COPIED = 16_000  # bytes
 _ANY_INTENT = KeptQuery(select(Intent.position).limit(1))
 
 
@@ -38,10 +40,13 @@ def recover(session: Session) -> None:
     end_trial(session)
 
 
-def carry_out(session: Session, writes: Sequence[Write]) -> None:
+def carry_out(
+    session: Session, writes: Sequence[Write], versions: Mapping[str, int | None] | None = None
+) -> None:
     """Leaves the session in a transaction whose commit makes the writes final.
 
     Until then `roll_back` undoes them, in this process or the next to take the lock.
+    `versions` has, by real path, the version that a file is recorded with.
     """
     if not writes:
         return
@@ -49,7 +54,10 @@ def carry_out(session: Session, writes: Sequence[Write]) -> None:
     require_room(Path(session.connection().engine.url.database or "").parent, size)
     folders = _missing_folders(writes)
     intents = [*(Write(folder, None, None) for folder in folders), *writes]
-    insert_rows(session, Intent, [_as_stored(at, w) for at, w in enumerate(intents)])
+    rows = [
+        _as_stored(session, at, w, (versions or {}).get(w.path)) for at, w in enumerate(intents)
+    ]
+    insert_rows(session, Intent, rows)
     session.commit()
     for folder in folders:
         atomic.make_folder(folder)
@@ -68,7 +76,7 @@ def roll_back(session: Session) -> None:
     session.rollback()
     intents = session.exec(select(Intent).order_by(col(Intent.position).desc())).all()
     unfinished, not_made = session.info.pop(_UNFINISHED, ()), session.info.pop(_NOT_MADE, ())
-    writes = map(_as_meant, intents)
+    writes = filter(None, (_as_meant(session, intent) for intent in intents))
     failures = _undo_all((w for w in writes if w.temporary_name not in not_made), unfinished)
     for _, error in failures:
         if error.errno in NO_ROOM:  # that will pass, so the intents stay
@@ -80,16 +88,26 @@ def roll_back(session: Session) -> None:
         raise HalfDone(*failures[0])
 
 
-def _as_stored(position: int, write: Write) -> dict[str, object]:
-    """A long index mostly grows at its end, and is then not stored twice."""
-    row = {"position": position, **vars(write), "shared": None}
+def _as_stored(
+    session: Session, position: int, write: Write, version_id: int | None
+) -> dict[str, object]:
+    """A long index is in the history, and mostly grows at its end. Then only that end is stored."""
+    row = {"position": position, **vars(write), "shared": None, "before_version": None}
+    is_long = len(write.before or b"") > _LONGEST_COPIED
+    if is_long and version_data(session, version_id) == write.before:
+        row |= {"before": None, "before_version": version_id}
     if write.before and write.after and write.after.startswith(write.before):
         row |= {"shared": len(write.before), "after": write.after[len(write.before) :]}
     return row
 
 
-def _as_meant(intent: Intent) -> Write:
-    write = Write(**intent.model_dump(exclude={"position", "shared"}))
+def _as_meant(session: Session, intent: Intent) -> Write | None:
+    """None if its version is lost. The file must then stay as it is."""
+    write = Write(**intent.model_dump(exclude={"position", "shared", "before_version"}))
+    if intent.before_version is not None:
+        if (before := version_data(session, intent.before_version)) is None:
+            return None
+        write = replace(write, before=before)
     if intent.shared and write.before and write.after is not None:
         return replace(write, after=write.before[: intent.shared] + write.after)
     return write
