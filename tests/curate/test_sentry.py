@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+from unittest.mock import Mock
 
 import pytest
 
@@ -108,3 +109,37 @@ def test_a_folder_that_was_swapped_away_and_back_is_looked_at_again(home, folder
     aside.rename(ours)
     lookout.Lookout(home.workspace).catch_up([home.sources()[folder]])
     assert home.names() == ["a", "b", "first"]
+
+
+def test_a_free_file_name_is_found_without_listing_the_folder(home, folder, monkeypatch):
+    monkeypatch.setattr(os, "listdir", Mock(side_effect=AssertionError))
+    assert save(home, "second").memory.path == str(folder / "second.md")
+
+
+@pytest.mark.parametrize("is_listed_since", [False, True])
+@pytest.mark.parametrize(
+    "take",
+    [
+        lambda folder: write(folder / "WANTED.MD", note("other")),
+        lambda folder: write(folder / "Wanted.md", b"\0"),
+        lambda folder: (folder / "Wanted.md").mkdir(),
+        lambda folder: (folder / "Wanted.md").symlink_to("nowhere"),
+    ],
+    ids=["another case", "no text", "a folder", "a dead link"],
+)
+def test_a_file_name_that_was_taken_outside_is_passed_over(home, folder, take, is_listed_since):
+    take(folder)
+    if is_listed_since:
+        save(home, "second"), save(home, "third")
+    assert save(home, "wanted").memory.path == str(folder / "wanted-2.md")
+
+
+def test_a_file_name_that_another_process_has_recorded_is_passed_over(home, folder):
+    write(folder / "WANTED.MD", note("other"))
+    home.catch_up()
+    assert save(home, "wanted").memory.path == str(folder / "wanted-2.md")
+
+
+def test_a_file_name_that_came_and_went_is_free(home, folder):
+    write(folder / "wanted.md", "").unlink()
+    assert save(home, "wanted").memory.path == str(folder / "wanted.md")

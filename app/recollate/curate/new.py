@@ -60,7 +60,7 @@ def add_memory(plan: Plan, source: Source, fields: Fields) -> Step:
     if fields.name is None:
         raise Invalid("A memory needs a name.")
     require_free_name(plan, source, fields.name)
-    path = plan.free_path(folder_for_new(source), stem_for(fields.name))
+    path = plan.free_path(folder_for_new(source), stem_for(fields.name), source=source)
     step = plan.create(source, path, DIALECTS[source.dialect].compose(fields))
     step.is_subject = step.is_authored = True
     if index := index_to_write(plan, source):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from recollate import limits
 from recollate.files.disk import cause_of, signature, signature_at, still_has
-from recollate.files.paths import is_storable, is_within
+from recollate.files.paths import fold, is_storable, is_within
 
 SKIPPED_FOLDERS = frozenset((".git", "node_modules", "__pycache__"))
 
@@ -106,6 +106,14 @@ def look_at(path: str, boundary: str | None, real_path: str | None = None) -> Fo
     except OSError as error:
         return Found(path, path, "error", 0, f"It cannot be read: {cause_of(error)}.")
     return Found(path, real_path, signature(status), status.st_mtime)
+
+
+def folded_names_in(folder: str) -> set[str] | None:
+    """Of all that lies in it. None if it cannot be listed."""
+    try:
+        return set(fold("/".join(os.listdir(folder))).split("/"))  # thousands at one go
+    except OSError:
+        return None
 
 
 def has_other_names(path: str) -> bool:

@@ -20,8 +20,8 @@ from recollate.curate.catching_up.survey import is_as_recorded, keys_at
 from recollate.curate.workspace import Workspace
 from recollate.files.bell import Bell
 from recollate.files.disk import inode_of, signature_at
-from recollate.files.paths import is_storable
-from recollate.files.walk import Listing, has_other_names, look_at
+from recollate.files.paths import fold, is_storable
+from recollate.files.walk import Listing, folded_names_in, has_other_names, look_at
 from recollate.store.database import plain_rows
 from recollate.store.tables import Source
 
@@ -35,6 +35,7 @@ class _Look:
     time: float
     grounds: object
     rung: set[str] = field(default_factory=set)  # the names since, that are not yet checked
+    names: set[str] | None = None  # folded: all that lay there, and all that rang since
 
 
 class Sentry:
@@ -51,6 +52,17 @@ class Sentry:
         with self._lock:
             look = self._trusted_look(workspace, source)
             return look is not None and not look.rung
+
+    def surely_lacks(self, workspace: Workspace, source: Source, path: str) -> bool:
+        """Whether it is known that nothing lies there, in any letter case."""
+        folder, name = os.path.split(path)
+        with self._lock:
+            is_heard = folder == source.path and source.id in self._looks
+            if (look := self._trusted_look(workspace, source) if is_heard else None) is None:
+                return False
+            if look.names is None:
+                look.names = folded_names_in(folder)
+            return look.names is not None and fold(name) not in look.names
 
     def are_current(
         self,
@@ -97,6 +109,8 @@ class Sentry:
             self._looks.pop(source.id, None)
             return None
         look.rung |= names
+        if look.names is not None:
+            look.names.update(map(fold, names))
         return look
 
     @cached_property

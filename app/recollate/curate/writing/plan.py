@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
+from itertools import count
 
 from sqlalchemy import bindparam
 from sqlmodel import Session, select
@@ -15,7 +16,7 @@ from recollate.curate.writing.step import Step
 from recollate.errors import Conflict, Invalid, TooLarge, Unavailable
 from recollate.files.disk import Unreadable, read_file
 from recollate.files.paths import fold
-from recollate.files.walk import look_at
+from recollate.files.walk import folded_names_in, look_at
 from recollate.store import history, memories
 from recollate.store.history import Operation, Snapshot
 from recollate.store.kept_query import KeptQuery
@@ -23,6 +24,7 @@ from recollate.store.scopes import SourceCache
 from recollate.store.sight import seeing_everything
 from recollate.store.tables import RETIRED, Memory, PointerTarget, Source, Status
 
+_MOST_CLAIMS = 1_000  # on one name, by memories and pointers that have no file
 _CLAIMANTS = (
     KeptQuery(select(Memory.key).where(Memory.path == bindparam("path"))),
     KeptQuery(select(PointerTarget.memory_key).where(PointerTarget.folded == bindparam("folded"))),
@@ -58,7 +60,8 @@ class Plan:
         self._caught_up = caught_up
         self._sources = SourceCache(session)
         self._indexes: dict[int, Step] = {}  # by source
-        self._taken: dict[str, set[str]] = {}  # by folder: the names in it, folded
+        self._listed: dict[str, set[str]] = {}  # by folder: the names in it, folded
+        self._given: set[str] = set()  # the free paths that it has handed out, folded
 
     def subjects(self, memory_ids: Sequence[str]) -> list[Step]:
         if not memory_ids:
@@ -125,20 +128,33 @@ class Plan:
             self.need_whole(source)
         return self.step(memory) if memory and not memory.problem else None
 
-    def free_path(self, folder: str, stem: str, *, own: str | None = None) -> str:
-        """A path that no file has in any letter case, and that no stale pointer leads to."""
-        if folder not in self._taken:
-            self._taken[folder] = _folded_names_in(folder)
-        taken = self._taken[folder]
-        for number in range(1, len(taken) + 1_000):
-            name = f"{stem}.md" if number == 1 else f"{stem}-{number}.md"
-            path = os.path.join(folder, name)
+    def free_path(
+        self, folder: str, stem: str, *, own: str | None = None, source: Source | None = None
+    ) -> str:
+        """A path that no file has in any letter case, and that no stale pointer leads to.
+
+        With its `source`, a large folder mostly need not be listed.
+        """
+        for number in count(1):
+            path = os.path.join(folder, f"{stem}.md" if number == 1 else f"{stem}-{number}.md")
             if own and fold(path) == fold(own):
                 return own
-            if fold(name) not in taken and not self._is_spoken_for(path):
-                taken.add(fold(name))
+            if not (self._is_taken(path, source) or self._is_spoken_for(path)):
+                self._given.add(fold(path))
                 return path
+            if number > len(self._listed.get(folder, ())) + len(self._given) + _MOST_CLAIMS:
+                break
         raise Conflict(f"Too many files are called {stem}. Choose another name.")
+
+    def _is_taken(self, path: str, source: Source | None) -> bool:
+        if fold(path) in self._given:
+            return True
+        if source and sentry_of(self._workspace).surely_lacks(self._workspace, source, path):
+            return False
+        folder, name = os.path.split(path)
+        if folder not in self._listed:
+            self._listed[folder] = folded_names_in(folder) or set()
+        return fold(name) in self._listed[folder]
 
     def _is_spoken_for(self, path: str) -> bool:
         """A forgotten memory keeps its path, or it could not be brought back."""
@@ -164,13 +180,6 @@ class Plan:
             raise Unavailable(f"{memory.path} cannot be changed. {source.problem}")
         if data != recorded.data or found is None or found.real_path != memory.real_path:
             raise BehindTheDisk(source.id)
-
-
-def _folded_names_in(folder: str) -> set[str]:
-    try:
-        return set(fold("/".join(os.listdir(folder))).split("/"))  # thousands at one go
-    except OSError:
-        return set()
 
 
 def require_present(steps: Iterable[Step]) -> None:
