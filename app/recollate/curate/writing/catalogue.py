@@ -1,6 +1,6 @@
 """The rows that follow from a file's text: search terms, links and pointers."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Set
 from typing import Any
 
 from sqlalchemy import delete
@@ -8,10 +8,10 @@ from sqlmodel import Session, col
 
 from recollate.curate.guard import Guard
 from recollate.curate.writing.describe import Description, describe
+from recollate.curate.writing.pointer_rows import store_paths, stored_paths
 from recollate.files.links import loose_key
-from recollate.files.paths import fold
 from recollate.store import search
-from recollate.store.database import chunks, insert_rows, last_id, plain_rows
+from recollate.store.database import chunks, insert_rows, last_id
 from recollate.store.memories import by_keys
 from recollate.store.scanned import note_scan
 from recollate.store.scopes import mark_stale
@@ -19,27 +19,33 @@ from recollate.store.tables import Link, PointerTarget, Source
 from recollate.store.versions import version_data
 
 _LONG_TEXT = 50_000  # characters; the old terms of such a one take much room
-_POINTERS = "SELECT group_concat(path, char(0)) FROM pointertarget WHERE memory_key = ?"
 
 
 class Catalogue:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._entries: dict[int, tuple[Description, str]] = {}
-        self._replaced: list[int] = []
+        self._replaced: dict[int, Set[str] | None] = {}  # with its stored pointers, if known
         self._last_earlier_version = last_id(session, "version")
 
-    def put(self, key: int, description: Description, author: str, *, is_new: bool) -> None:
+    def put(
+        self,
+        key: int,
+        description: Description,
+        author: str,
+        *,
+        is_new: bool,
+        pointed_to: Set[str] | None = None,
+    ) -> None:
+        """`pointed_to` saves reading the pointers that are stored for it."""
         self._entries[key] = description, author
         if not is_new:
-            self._replaced.append(key)
+            self._replaced.setdefault(key, pointed_to)
 
     def flush(self) -> None:
         _remove(self._session, self._replaced, Link)
-        kept = self._keep_pointers()
         texts: list[search.SearchText] = []
         links: list[dict[str, Any]] = []
-        pointers: list[dict[str, Any]] = []
         for key, (entry, author) in self._entries.items():
             name, description, kind = (entry.columns[c] for c in ("name", "description", "type"))
             texts.append(search.SearchText(key, name, description, kind, author, entry.body))
@@ -47,32 +53,18 @@ class Catalogue:
                 {"memory_key": key, "target": to, "is_wiki": is_wiki, "target_key": loose_key(to)}
                 for to, is_wiki in entry.links
             )
-            pointers += (
-                {"memory_key": key, "path": path, "folded": fold(path)}
-                for path in entry.pointer_paths - kept.get(key, set())
-            )
         note_scan(self._session, self._last_earlier_version)
         search.index_texts(self._session, texts)
-        if any(len(text.body) > _LONG_TEXT and text.key in kept for text in texts):
+        if any(len(text.body) > _LONG_TEXT and text.key in self._replaced for text in texts):
             search.merge_what_is_due(self._session)
         insert_rows(self._session, Link, links)
-        insert_rows(self._session, PointerTarget, pointers)
+        store_paths(
+            self._session,
+            {key: entry.pointer_paths for key, (entry, _) in self._entries.items()},
+            {key: had or stored_paths(self._session, key) for key, had in self._replaced.items()},
+        )
         self._entries.clear()
         self._replaced.clear()
-
-    def _keep_pointers(self) -> dict[int, set[str]]:
-        """Deletes those that are gone. An index of thousands mostly changes by one."""
-        connection, key = self._session.connection(), col(PointerTarget.memory_key)
-        kept = {index: self._stored_pointers(index) for index in self._replaced}
-        for index, paths in kept.items():
-            for gone in chunks(paths - self._entries[index][0].pointer_paths):
-                is_gone = col(PointerTarget.path).in_(gone)
-                connection.execute(delete(PointerTarget).where(key == index, is_gone))
-        return kept
-
-    def _stored_pointers(self, index_key: int) -> set[str]:
-        [(joined,)] = plain_rows(self._session, _POINTERS, index_key)
-        return set(joined.split("\0")) if joined else set()
 
 
 def may_hold(session: Session, values: Collection[str]) -> set[int]:

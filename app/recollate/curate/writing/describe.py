@@ -2,6 +2,7 @@
 
 import os
 import unicodedata
+from collections.abc import Set
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -32,7 +33,7 @@ class Description:
     columns: dict[str, Any]  # of `Memory`
     body: str  # as far as it is searched
     links: set[tuple[str, bool]]  # target, and whether it is a [[link]]
-    pointer_paths: set[str]
+    pointer_paths: Set[str]
     scanned: list[Finding] = field(repr=False)  # false alarms included
 
 
@@ -75,11 +76,11 @@ def describe(
     }
     shown = plain(document.text)
     links = {(link.target, True) for link in (wiki_links(shown) if dialect.has_links else ())}
-    pointer_paths = set()
+    pointer_paths: Set[str] = frozenset()
     if is_index:
         paths = Index(shown, os.path.dirname(path)).outline.paths
         is_plain = plain(together := "".join(paths)) == together  # thousands at one go
-        pointer_paths = set(paths if is_plain else map(plain, paths))
+        pointer_paths = paths if is_plain else frozenset(map(plain, paths))
     else:
         links |= {(plain(link.target), False) for link in file_links(shown)}
     is_left_out = pointer_paths and len(shown) > _LONGEST_SEARCHED_INDEX

@@ -10,6 +10,7 @@ from recollate.curate.guard import Guard
 from recollate.curate.known_secrets import distinctive_values
 from recollate.curate.writing.catalogue import Catalogue, describe_again, may_hold
 from recollate.curate.writing.describe import Description, describe
+from recollate.curate.writing.pointer_rows import in_mind, keep_in_mind
 from recollate.curate.writing.step import Step
 from recollate.curate.writing.waiting import Entry, note_changes
 from recollate.files.disk import digest
@@ -77,13 +78,17 @@ class Recorder:
         if is_rewritten:
             now = (vars(memory) if memory else {}) | columns
             columns |= self._new_version(step, description, [now["updated"], now["updated_from"]])
+        pointed_to = in_mind(memory) if memory else None
         if memory is None:
             fixed = {"key": step.key, "id": step.new_id, "is_index": step.is_index}
             self._rows[Memory].append(_UNRANKED | columns | fixed | {"born": columns["updated"]})
         else:
             memory.sqlmodel_update(columns)
+            keep_in_mind(memory, description.pointer_paths)
         text_author = columns.get("author") or (memory.author if memory else "")
-        self._catalogue.put(step.key, description, text_author, is_new=memory is None)
+        self._catalogue.put(
+            step.key, description, text_author, is_new=memory is None, pointed_to=pointed_to
+        )
         self._rows[Touch].append(
             {
                 "change_id": change.id,
