@@ -150,8 +150,8 @@ def test_a_migration_that_cuts_rows_off_is_undone(home, monkeypatch):
 
 
 def test_an_sqlite_that_is_too_old_is_named(home, monkeypatch):
-    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 31, 1))
-    with pytest.raises(Unavailable, match=r"too old.*3\.32 or later"):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 32, 3))
+    with pytest.raises(Unavailable, match=r"too old.*3\.33 or later"):
         Workspace()
 
 

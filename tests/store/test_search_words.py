@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from recollate.errors import TooLarge
 from recollate.store.search_words import as_written, indexable, parse_words
+from recollate.store.snippet import Highlighter
 
 TEXT = """Run pre-commit in src/app; don't use C++ AND "open files. 这个项目很大, 배포는 금지.
 🧪tests🧪 cost 5₽ -> cafe\u0301 ・・"""
@@ -72,3 +73,11 @@ def test_any_query_finds_a_text_that_is_the_query(query):
 @given(st.text("a 项目🧪\n—"))
 def test_a_text_can_be_had_back_from_the_index(text):
     assert as_written(indexable(text)) == text
+
+
+@settings(derandomize=True, max_examples=500)
+@given(st.text("aAb _-éİ项1", max_size=12), st.sampled_from(["a", "ab", "aa", "é", "1", "项"]))
+def test_a_snippet_starts_from_the_first_mark(text, query):
+    highlighter = Highlighter(parse_words(query))
+    before, *rest = highlighter.pieces(text)
+    assert highlighter._first_place(text) == (len(before.text) if rest else None)

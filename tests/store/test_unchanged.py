@@ -1,5 +1,10 @@
-from recollate.store.settings import get_setting, put_setting
+import pytest
+from sqlalchemy.exc import IntegrityError, PendingRollbackError
+
+from recollate.store.database import plain_rows
+from recollate.store.settings import SALT, get_setting, put_setting
 from recollate.store.sight import Sight, give_sight, seeing_everything
+from recollate.store.tables import Setting
 from recollate.store.unchanged import kept_until_a_write
 
 
@@ -44,3 +49,17 @@ def test_what_was_read_while_seeing_everything_is_not_given_to_a_narrower_sight(
         with seeing_everything(session):
             assert kept_until_a_write(session, "key", lambda: "all") == "all"
         assert kept_until_a_write(session, "key", lambda: "some") == "some"
+
+
+def test_a_direct_query_after_a_commit_or_a_failed_flush_keeps_to_the_session(home):
+    with home.workspace.reading() as session:
+        assert colour(session) is None
+        session.commit()
+        plain_rows(session, "INSERT INTO setting VALUES ('colour', '1')")
+        session.rollback()
+        assert colour(session) is None
+        session.add(Setting(name=SALT, value="twice"))
+        with pytest.raises(IntegrityError):
+            session.flush()
+        with pytest.raises(PendingRollbackError):
+            plain_rows(session, "SELECT 1")

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
-from functools import cache
+from functools import lru_cache
 
 from recollate.files.disk import stands_for_a_file
 from recollate.files.paths import is_within, relative_link
@@ -17,23 +17,18 @@ def matching(folder: str, patterns: Iterable[str], boundary: str | None = None) 
 
     No folder is searched that a link places outside `boundary`.
     """
-    names_in = cache(_names_in)
+    names_in = _Names()
     found: dict[str, None] = {}
-    for pattern in patterns:
-        parts = pattern.replace(os.sep, "/").split("/")
-        fixed = next((at for at, part in enumerate(parts) if _WILD & set(part)), len(parts))
-        if not (os.path.isabs(pattern) or fixed == 0 or parts[0] in (".", "..")) and (
-            parts[0] not in names_in(folder)
-        ):
+    for first_name, fixed, rest in map(_split, patterns):
+        if first_name is not None and first_name not in names_in[folder]:
             continue
-        top = os.path.normpath(os.path.join(folder, "/".join(parts[:fixed])))
-        rest = "/".join(parts[fixed:]).replace("[", "[[]")
+        top = os.path.normpath(os.path.join(folder, fixed))
         if not rest:
             paths = [top]
         elif boundary and not is_within(os.path.realpath(top), boundary):
             paths = []
-        elif len(parts) == fixed + 1:
-            paths = [os.path.join(top, name) for name in names_in(top) if fnmatchcase(name, rest)]
+        elif "/" not in rest:
+            paths = [os.path.join(top, name) for name in names_in[top] if fnmatchcase(name, rest)]
         else:
             files = walk(top, boundary, dot_files=True).files
             paths = [path for path in files if matches_glob(relative_link(top, path), rest)]
@@ -52,8 +47,22 @@ def matches_glob(path: str, pattern: str) -> bool:
     return len(names) in reached
 
 
-def _names_in(folder: str) -> frozenset[str]:
-    try:
-        return frozenset(os.listdir(folder))
-    except (OSError, ValueError):
-        return frozenset()
+@lru_cache(maxsize=1024)
+def _split(pattern: str) -> tuple[str | None, str, str]:
+    """The name that the folder must hold, if any; the part before any wildcard; and the rest."""
+    parts = pattern.replace(os.sep, "/").split("/")
+    fixed = next((at for at, part in enumerate(parts) if _WILD & set(part)), len(parts))
+    needs_none = os.path.isabs(pattern) or fixed == 0 or parts[0] in (".", "..")
+    rest = "/".join(parts[fixed:]).replace("[", "[[]")
+    return None if needs_none else parts[0], "/".join(parts[:fixed]), rest
+
+
+class _Names(dict[str, frozenset[str]]):
+    """By folder, each listed at first use."""
+
+    def __missing__(self, folder: str) -> frozenset[str]:
+        try:
+            self[folder] = frozenset(os.listdir(folder))
+        except (OSError, ValueError):
+            self[folder] = frozenset()
+        return self[folder]

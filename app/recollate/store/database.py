@@ -3,6 +3,7 @@
 import json
 import os
 import sqlite3
+import weakref
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing
 from functools import cache
@@ -32,7 +33,7 @@ from recollate.store.state_column import StateColumn, without_usual
 
 FORMAT = "0006"  # the newest migration; Alembic is slow to load, so it is asked only on a mismatch
 MIGRATIONS = Path(__file__).with_name("migrations")
-_OLDEST_SQLITE = (3, 32)  # the first that binds over 999 values
+_OLDEST_SQLITE = (3, 33)  # the first with UPDATE FROM, which a migration uses
 _BUSY_SECONDS = 60
 _PRAGMAS = (
     *("synchronous=FULL", "secure_delete=ON", "foreign_keys=ON"),
@@ -44,6 +45,7 @@ _KEPT_CONNECTIONS = 10  # any beyond these reads the schema anew for one use
 _ROWS_A_STATEMENT = 100
 MOST_IN_A_QUERY = 10_000  # values; SQLite binds at most 32,766
 CHANGES_AT_BEGIN = "changes_at_begin"
+_LINE = "line"
 _encode = json.JSONEncoder(separators=(",", ":")).encode
 
 Value = TypeVar("Value")
@@ -142,6 +144,16 @@ def driver_of(connection: Connection) -> sqlite3.Connection:
     driver: sqlite3.Connection | None = connection.connection.driver_connection
     assert driver is not None
     return driver
+
+
+def line_of(session: Session) -> tuple[sqlite3.Connection, dict[Any, Any]]:
+    """The driver of its transaction, and what is kept with that. SQLAlchemy is slow to tell."""
+    transaction, kept = session.get_transaction(), session.info.get(_LINE)
+    if not (kept and transaction and kept[0]() is transaction and transaction.is_active):
+        connection = session.connection()
+        line = driver_of(connection), connection.info
+        kept = session.info[_LINE] = weakref.ref(session.get_transaction()), line
+    return kept[1]
 
 
 def stored_format(engine: Engine) -> str | None:
@@ -257,7 +269,7 @@ def _as_json(value: object) -> str:
 
 def plain_rows(session: Session, query: str, *values: object) -> list[Any]:
     """For a query that is asked thousands of times. It passes by SQLAlchemy, and so any sight."""
-    driver = driver_of(session.connection())
+    driver, _ = line_of(session)
     try:
         return list(driver.execute(query, values))
     except sqlite3.DatabaseError as error:

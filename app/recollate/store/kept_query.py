@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
-from sqlalchemy import bindparam, column, func, select
+from sqlalchemy import JSON, bindparam, column, func, select
 from sqlalchemy.dialects import sqlite
 from sqlalchemy.orm.attributes import manager_of_class
 from sqlmodel import Session, SQLModel
@@ -78,13 +78,19 @@ class KeptQuery:
         for name in stored.keys() & compiled.binds.keys() - unset.keys():
             if write := compiled.binds[name].type.dialect_impl(_DIALECT).bind_processor(_DIALECT):
                 stored[name] = write(stored[name])
-        types = (each.type.dialect_impl(_DIALECT) for each in self._statement.selected_columns)
-        readers = enumerate(each.result_processor(_DIALECT, None) for each in types)
+        readers = enumerate(_reader(each.type) for each in self._statement.selected_columns)
         return _Compiled(
             expanded.statement,
             [(name, stored[name]) for name in expanded.positiontup],
             [(at, read) for at, read in readers if read],
         )
+
+
+def _reader(kind: Any) -> Callable[[Any], Any] | None:
+    read: Callable[[Any], Any] | None = kind.dialect_impl(_DIALECT).result_processor(_DIALECT, None)
+    if read is None or not isinstance(kind, JSON):
+        return read
+    return lambda stored: None if stored == "null" else [] if stored == "[]" else read(stored)
 
 
 def listed(name: str) -> Any:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from functools import partial
 
 from sqlmodel import Session
 
@@ -10,6 +11,7 @@ from recollate.store.database import plain_rows
 from recollate.store.search_words import as_written
 from recollate.store.settings import get_setting, put_setting
 from recollate.store.tables import Memory
+from recollate.store.unchanged import kept_until_a_write
 
 _SCANNED = "scanned"  # the scan's edition, and the last version that was recorded before it came
 _BODIES = "SELECT rowid, body FROM search WHERE rowid IN (SELECT value FROM json_each(?))"
@@ -23,7 +25,8 @@ def note_scan(session: Session, last_earlier_version: int) -> None:
 
 def scanned_bodies(session: Session, memories: Sequence[Memory]) -> dict[int, str]:
     """By key, the masked bodies that the search index can give. Others must be read and masked."""
-    edition, last_earlier = get_setting(session, _SCANNED, [None, 0])
+    read = partial(get_setting, session, _SCANNED, [None, 0])
+    edition, last_earlier = kept_until_a_write(session, _SCANNED, read)
     if edition != scan_edition():
         return {}
     keys = [each.key for each in memories if (each.version_id or 0) > last_earlier]

@@ -28,11 +28,14 @@ class Highlighter:
         return self._pattern.finditer(text if self._among_cjk else without_cjk(text))
 
     def _first_place(self, text: str) -> int | None:
-        """A plain word mostly stands where it is first found, which saves compiling a pattern."""
+        """A plain word is mostly found without a pattern, which takes long to compile."""
         if len(self._words) == 1 and (word := self._words[0]).is_prefix and word.text.isalnum():
-            at = text.lower().find(word.text.lower())
-            if at >= 0 and text[:at].isascii() and not text[at - 1 : at].isalnum():
-                return at
+            lowered, wanted = text.lower(), word.text.lower()
+            at = lowered.find(wanted)
+            while at > 0 and lowered[at - 1].isalnum():
+                at = lowered.find(wanted, at + 1)
+            if wanted.isascii() and (text if at < 0 else text[:at]).isascii():
+                return None if at < 0 else at
         match = next(self._matches(text), None)
         return match.start() if match else None
 

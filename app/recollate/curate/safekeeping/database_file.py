@@ -73,6 +73,9 @@ class DatabaseFile:
 
     def follow(self) -> None:
         """Let go of a file that is no longer the database."""
+        with suppress(OSError):  # which is named below
+            if self._identity and self._identify() == self._identity:
+                return
         with self.tending():
             if self._identify() is None:
                 self.mend(thorough=False)
