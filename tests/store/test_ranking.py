@@ -1,4 +1,3 @@
-import random
 import time
 
 import pytest
@@ -8,10 +7,9 @@ from recollate.curate.move import move
 from recollate.curate.pin import pin
 from recollate.curate.rate import rate
 from recollate.standing import Verdict
-from recollate.store.ranking import DAY, explanation, weight, weight_now
+from recollate.store.ranking import explanation, weight, weight_now
 from recollate.store.tables import Memory
 from tests.agent import Agent, listed
-from tests.home import note, write
 
 
 def weight_of(home, name):
@@ -84,25 +82,3 @@ def test_a_word_of_length_does_not_put_an_old_fact_above_a_newer_one(home):
     assert listed(agent.search("queue", limit=1)) == ["second"]
     agent.read("first")
     assert listed(agent.search("queue")) == ["first", "second"]
-
-
-def test_skipping_weak_matches_changes_no_result(home):
-    """Without a limit, every match is weighed."""
-    rng, folder = random.Random(1), home.auto_memory()
-    for number in range(260):
-        words = ["cache"] * rng.randint(1, 9) + ["queue"] * rng.randint(0, 40)
-        write(folder / f"m{number}.md", note(f"m{number}", body=" ".join(words)))
-    write(folder / "cache.md", note("other", body="cache " + "queue " * 200))
-    home.catch_up()
-    with home.workspace.writing() as session:
-        for memory in session.exec(select(Memory)):
-            memory.born -= rng.choices((0, 900, 999), (1, 1, 9))[0] * DAY
-            memory.pinned = rng.random() < 0.02
-            memory.confirmed = time.time() if rng.random() < 0.02 else None
-            memory.liked, memory.disliked = rng.choices((0, 9), (30, 1), k=2)
-            memory.status = rng.choices(("normal", "forgotten"), (9, 1))[0]
-    for words in ("cache", "cache queue", "que", "cache nowhere"):
-        everything = home.search(words)
-        assert len(everything) > 200
-        assert home.search(words, limit=5) == everything[:5]
-        assert home.search(words, limit=5, offset=20) == everything[20:25]

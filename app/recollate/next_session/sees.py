@@ -14,7 +14,6 @@ from recollate.errors import Invalid
 from recollate.files.paths import is_markdown, is_within
 from recollate.next_session.foresee import THROUGH_TOOLS, Foresight, foresee
 from recollate.recall.reach import Reach
-from recollate.store.memories import PRESENT, MemoryFilter
 from recollate.store.search import search_memories
 
 _EMPHASIS = re.compile(r"[*_`~]|^[ \t]*+>", re.MULTILINE)
@@ -66,9 +65,7 @@ def _copies(
             if wanted in _folded(text) and wanted in _folded(guard.masked(text)):
                 yield skipped.fate, skipped.path, skipped.cause
         if foresight.caller:
-            in_reach = MemoryFilter(
-                also=(*Reach(session, guard, foresight.caller).conditions, PRESENT)
-            )
+            in_reach = Reach(session, guard, foresight.caller).searched
             for memory in search_memories(session, phrase, in_reach, limit=_MOST_HITS).memories:
                 if wanted in _folded(masked_document(session, guard, memory).text):
                     yield Fate.ON_DEMAND, memory.path, THROUGH_TOOLS

@@ -18,7 +18,7 @@ from recollate.recall.quoting import QUOTE, TEXT_HEADING
 from recollate.recall.reach import Reach
 from recollate.recall.uses import count_use
 from recollate.standing import Standing
-from recollate.store.memories import IS_RETIRED, PRESENT, MemoryFilter
+from recollate.store.memories import IS_RETIRED, PRESENT
 from recollate.store.reasons import status_of
 from recollate.store.search import search_memories
 from recollate.store.snippet import Highlighter, opening
@@ -46,8 +46,7 @@ def search(workspace: Workspace, caller: Caller, query: str, limit: int) -> str:
         raise Invalid("Give some words to search for, and a limit of at least 1.")
     limit = min(limit, _MOST_HITS)
     with reaching(workspace, caller) as reach:
-        wanted = MemoryFilter(also=(*reach.conditions, PRESENT))
-        hits = search_memories(reach.session, query, wanted, limit=limit + 1)
+        hits = search_memories(reach.session, query, reach.searched, limit=limit + 1)
         if not hits.memories:
             return "No memory matches. Try fewer or other words, or see memory_index."
         lines = ["No memory holds all the words. These hold some:"] * (hits.matched == "some")

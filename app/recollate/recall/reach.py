@@ -21,7 +21,7 @@ from recollate.recall.caller import Caller
 from recollate.recall.findings import findings_on
 from recollate.store.database import only_a_filter
 from recollate.store.kept_query import KeptQuery, listed
-from recollate.store.memories import IS_MEMORY, IS_RETIRED, PRESENT, WITHHELD, by_keys
+from recollate.store.memories import IS_MEMORY, IS_RETIRED, PRESENT, WITHHELD, MemoryFilter, by_keys
 from recollate.store.scopes import TEAM, USER
 from recollate.store.tables import RETIRED, Memory, Scope, Source, Status
 from recollate.store.unchanged import kept_until_a_write
@@ -55,6 +55,10 @@ class Reach:
         caller = self.caller
         whose = caller.kind, *caller.scope_ids, self._trees
         return kept_until_a_write(self.session, whose, self._read_conditions)
+
+    @property
+    def searched(self) -> MemoryFilter:
+        return MemoryFilter(also=(*self.conditions, PRESENT), within=tuple(self.caller.scope_ids))
 
     @cached_property
     def _trees(self) -> tuple[str | None, str | None]:

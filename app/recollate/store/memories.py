@@ -50,6 +50,7 @@ class MemoryFilter:
     source_label: str | None = None
     status: Standing | None = None
     also: tuple[Any, ...] = ()  # further conditions
+    within: tuple[str, ...] = ()  # scopes, if it is held to several
 
     def conditions(self, table: _Table = Memory) -> list[Any]:
         conditions: list[Any] = [IS_MEMORY, *self.also] if table is Memory else []
@@ -66,6 +67,8 @@ class MemoryFilter:
             conditions.append(col(table.pinned).is_(True))
         if self.scope_id is not None:
             conditions.append(table.scope_id == self.scope_id)
+        if self.within:
+            conditions.append(col(table.scope_id).in_(self.within))
         if self.type is not None:
             conditions.append(table.type == self.type)
         if self.source_label is not None:

@@ -81,7 +81,7 @@ class Hit(NamedTuple):
     """A row of the search's statement, so that only the memories that are shown are loaded."""
 
     key: int
-    by_name: int
+    tier: int  # by its name, or among many by its description
     match: float
     fresh_since: float
     confidence: float
@@ -102,7 +102,7 @@ def newer_first(hits: list[Hit]) -> list[Hit]:
 
 def _overtakes(ours: Hit, above: Hit) -> bool:
     return (
-        ours.by_name == above.by_name
+        ours.tier == above.tier
         and ours.match >= _EQUAL_MATCH * above.match
         and ours.fresh_since > above.fresh_since
         and ours.confidence >= above.confidence

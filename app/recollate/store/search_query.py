@@ -1,7 +1,8 @@
 """The statement that ranks a search. Building one takes longer than most take to run."""
 
-from dataclasses import dataclass
-from functools import lru_cache, reduce
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from functools import lru_cache, partial, reduce
 from operator import add
 from typing import Any, Literal
 
@@ -17,17 +18,19 @@ from sqlalchemy import (
     literal_column,
     or_,
     table,
-    text,
     union_all,
 )
 from sqlmodel import Session, col, select
 
 from recollate.files.links import loose_key
-from recollate.store import ranking
+from recollate.store import ranking, tallies
+from recollate.store.contenders import IS_WORTH_IT, contenders, unindexed, values_for, with_memories
+from recollate.store.database import last_id, plain_rows
 from recollate.store.kept_query import KeptQuery
 from recollate.store.memories import MemoryFilter, Order, ordering
 from recollate.store.search_words import Word
-from recollate.store.tables import IS_LIFTED, Memory
+from recollate.store.tables import Memory
+from recollate.store.unchanged import kept_until_a_write
 
 HEAD = ("name", "description", "type", "author")
 INDEX = table("search", *map(column, ("rowid", *HEAD, "body")))
@@ -36,12 +39,24 @@ _WEIGHTS = (10.0, 4.0, 1.0, 0.5, 1.0)
 _FIT = -func.bm25(ITSELF, *_WEIGHTS)  # it is negative, and the lower the better
 _MATCHES = ITSELF.match(bindparam("expression"))
 _IS_NAMED = or_(col(Memory.name_key) == bindparam("key"), col(Memory.stem_key) == bindparam("key"))
-_BY_NAME = case(
-    (col(Memory.name).collate("NOCASE") == bindparam("query"), 2), (_IS_NAMED, 1), else_=0
+_IS_SPELLED_SO = col(Memory.name).collate("NOCASE") == bindparam("query")
+_TITLED = INDEX.alias("titled")
+# Those that hold all the words in their name or description.
+_TITLED_KEYS = select(_TITLED.c.rowid).where(
+    literal_column("titled.search").match(bindparam("titled"))
 )
-# These two decide only how much work is saved, never what is found.
-_WEIGHED_FOR_A_PLACE = 4
-_YOUNGEST = 200
+_NAMED_KEYS = select(Memory.key).where(_IS_NAMED).correlate(None)
+MANY_MATCHES = 2_000
+_PAST_SO_MANY = "SELECT 1 FROM search WHERE search MATCH ? LIMIT 1 OFFSET ?"
+_SMALL_SHARE = 0.5  # of all memories. This decides only how much work is saved
+
+
+class _Titled(Enum):
+    """Where those stand that hold the words in their name or description."""
+
+    AMONG_THE_REST = auto()
+    FIRST = auto()
+    ALONE = auto()  # as they are, if they fill the page
 
 
 @dataclass(frozen=True)
@@ -58,29 +73,57 @@ class Search:
     ) -> list[ranking.Hit]:
         phrases = [word.phrase for word in self.words if word.phrase]
         literals = [self._holds(word.literal) for word in self.words if word.literal]
-        if not literals:
-            ranked = _by_phrases(self.wanted, self.order, has_limit=bool(limit))
-        else:
-            query = _with_memories(*self.wanted.conditions())
-            fit: Any = literal(1.0)
-            if need == "some":
-                fit = reduce(add, (cast(self._holds_word(word), Integer) for word in self.words))
-                query = query.where(fit > 0)
-            elif phrases:
-                query, fit = query.where(*literals, _MATCHES), _FIT
-            else:
-                query = query.where(*literals)
-            ranked = _ranked(query, fit, self.wanted, self.order)
+        joined = (" AND " if need == "all" else " OR ").join(phrases)
         values = {
-            "expression": self._expression((" AND " if need == "all" else " OR ").join(phrases)),
+            "expression": self._expression(joined),
+            "titled": f"{{name description}} : ({joined})",
             "query": self.query,
             "key": loose_key(self.query),
             "limit": -1 if limit is None else limit,
             "offset": offset,
-            "last_place": offset + (limit or 0) - 1,
-            "weighed": min(offset + (limit or 0), 2**31) * _WEIGHED_FOR_A_PLACE,
+            **values_for(offset + (limit or 0)),
         }
-        return list(map(ranking.Hit._make, ranked.rows(self.session, **values)))
+
+        def hits_of(ranked: KeptQuery) -> list[ranking.Hit]:
+            return list(map(ranking.Hit._make, ranked.rows(self.session, **values)))
+
+        if literals:
+            return hits_of(self._by_literals(need, literals, has_phrases=bool(phrases)))
+        scope_ids, count, total = self._searched()
+        small_scopes = scope_ids if count < _SMALL_SHARE * total else ()
+        statement = partial(_by_phrases, self.wanted, self.order, small_scopes, bool(limit))
+        is_by_rank = need == "all" and self.bodies and self.order is None
+        if not (is_by_rank and count > MANY_MATCHES and self._has_many(joined)):
+            return hits_of(statement(_Titled.AMONG_THE_REST))
+        if limit and len(hits := hits_of(statement(_Titled.ALONE))) == limit:
+            return hits
+        return hits_of(statement(_Titled.FIRST))
+
+    def _by_literals(self, need: str, literals: list[Any], *, has_phrases: bool) -> KeptQuery:
+        query = with_memories(*self.wanted.conditions(), matches=INDEX)
+        fit: Any = literal(1.0)
+        if need == "some":
+            fit = reduce(add, (cast(self._holds_word(word), Integer) for word in self.words))
+            query = query.where(fit > 0)
+        elif has_phrases:
+            query, fit = query.where(*literals, _MATCHES), _FIT
+        else:
+            query = query.where(*literals)
+        return _ranked(query, fit, self.wanted, self.order, _Titled.AMONG_THE_REST)
+
+    def _searched(self) -> tuple[tuple[str, ...], int, int]:
+        """The scopes that it keeps to, if any; how many memories it covers; and all there are."""
+        session, wanted = self.session, self.wanted
+        scope_ids = wanted.within if wanted.scope_id is None else (wanted.scope_id,)
+
+        def count() -> tuple[int, int]:
+            total = last_id(session, "memory")
+            return tallies.count_in_scopes(session, scope_ids) if scope_ids else total, total
+
+        return scope_ids, *kept_until_a_write(session, (Search, scope_ids), count)
+
+    def _has_many(self, expression: str) -> bool:
+        return bool(plain_rows(self.session, _PAST_SO_MANY, expression, MANY_MATCHES))
 
     def _expression(self, phrases: str) -> str:
         return f"({phrases})" if self.bodies else f"- body : ({phrases})"
@@ -98,47 +141,40 @@ class Search:
         return or_(*(INDEX.c[name].contains(literal, autoescape=True) for name in names))
 
 
-def _with_memories(*conditions: Any, matches: Any = INDEX) -> Any:
-    """The `+ 0` keeps SQLite from walking memories and asking the index once for each."""
-    query = select(Memory.key).select_from(matches)
-    return query.join(Memory, col(Memory.key) == matches.c.rowid + 0).where(*conditions)
-
-
 @lru_cache(maxsize=128)
-def _by_phrases(wanted: MemoryFilter, order: Order | None, *, has_limit: bool) -> KeptQuery:
-    if has_limit and order is None and wanted == MemoryFilter():
-        return _ranked(*_contenders(wanted.conditions()), wanted, order)
-    # Under a filter, most matches are dropped before their fit is worked out.
-    return _ranked(_with_memories(*wanted.conditions(), _MATCHES), _FIT, wanted, order)
+def _by_phrases(
+    wanted: MemoryFilter,
+    order: Order | None,
+    small_scopes: tuple[str, ...],
+    has_limit: bool,
+    titled: _Titled,
+) -> KeptQuery:
+    # A list of keys is made once, so that no other match is scored or read.
+    matching, key = [_MATCHES], unindexed(INDEX.c.rowid)
+    if small_scopes:
+        in_scopes = select(Memory.key).where(col(Memory.scope_id).in_(small_scopes))
+        matching.append(key.in_(in_scopes.correlate(None)))
+    if titled is _Titled.ALONE:
+        matching.append(key.in_(union_all(_TITLED_KEYS, _NAMED_KEYS)))
+    takes_most = replace(wanted, scope_id=None, within=(), also=()) == MemoryFilter()
+    if has_limit and order is None and takes_most and IS_WORTH_IT:
+        matches = select(INDEX.c.rowid, _FIT.label("fit")).where(*matching)
+        preferred = [_NAMED_KEYS, _TITLED_KEYS] if titled is _Titled.FIRST else [_NAMED_KEYS]
+        query, fit = contenders(matches, wanted.conditions(), preferred)
+    else:  # under another filter, most matches are dropped before their fit is worked out
+        query, fit = with_memories(*wanted.conditions(), matches=INDEX).where(*matching), _FIT
+    return _ranked(query, fit, wanted, order, titled)
 
 
-def _ranked(query: Any, fit: Any, wanted: MemoryFilter, order: Order | None) -> KeptQuery:
-    best = _BY_NAME, fit * ranking.weight_now(), ranking.FRESH_SINCE, col(Memory.key)
+def _ranked(
+    query: Any, fit: Any, wanted: MemoryFilter, order: Order | None, titled: _Titled
+) -> KeptQuery:
+    tiers = [(_IS_SPELLED_SO, 3), (_IS_NAMED, 2)]
+    if titled is _Titled.FIRST:
+        tiers.append((unindexed(col(Memory.key)).in_(_TITLED_KEYS), 1))
+    tier = case(*tiers, else_=0)
+    best = tier, fit * ranking.weight_now(), ranking.FRESH_SINCE, col(Memory.key)
     rank = ordering(wanted.shelf, order) if order else [each.desc() for each in best]
-    query = query.add_columns(_BY_NAME, fit, *ranking.standing()).order_by(*rank)
+    query = query.add_columns(tier, fit, *ranking.standing()).order_by(*rank)
     # A newer SQLite prepares a query anew at each run if its limit is a bare parameter.
     return KeptQuery(query.limit(bindparam("limit") + 0).offset(bindparam("offset")))
-
-
-def _contenders(conditions: list[Any]) -> tuple[Any, Any]:
-    """The matches that can win one of the places asked for, and how well each one fits.
-
-    The best fits are weighed first, which sets a bar. A match that would stay below it even at
-    the most that it can weigh is dropped, without its memory being read.
-    """
-    found = select(INDEX.c.rowid, _FIT.label("fit")).where(_MATCHES).cte()
-    best = select(found.c.rowid, found.c.fit).order_by(found.c.fit.desc())
-    first = best.limit(bindparam("weighed") + 0).subquery()
-    score = first.c.fit * ranking.weight_now()
-    scores = _with_memories(*conditions, matches=first).with_only_columns(score)
-    bar = scores.order_by(score.desc()).limit(1).offset(bindparam("last_place")).correlate(None)
-    births = select(Memory.born).order_by(col(Memory.born).desc()).correlate(None)
-    old = func.coalesce(births.limit(1).offset(_YOUNGEST).scalar_subquery(), 0)
-    # A hair lower, so that rounding drops no match that lies right on the bar.
-    least_fit = select(0.999999 * bar.scalar_subquery() / ranking.most_weight(old))
-    exceptions = (_IS_NAMED, text(f"({IS_LIFTED})"), Memory.born > old)
-    excepted = union_all(*(select(Memory.key).where(each).correlate(None) for each in exceptions))
-    may_win = or_(
-        found.c.fit >= func.coalesce(least_fit.scalar_subquery(), 0), found.c.rowid.in_(excepted)
-    )
-    return _with_memories(may_win, *conditions, matches=found), found.c.fit

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from sqlalchemy import bindparam, func
 from sqlmodel import Session, col, select
 
-from recollate.store.kept_query import KeptQuery
+from recollate.store.kept_query import KeptQuery, listed
 from recollate.store.memories import MemoryFilter
 from recollate.store.tables import Source, Status, Tally
 
@@ -16,6 +16,12 @@ _TOTAL = func.coalesce(func.sum(Tally.memories), 0)
 _WITHHELD = select(_TOTAL).where(Tally.withheld, Tally.status == Status.NORMAL)
 _WITHHELD_IN_ALL = KeptQuery(_WITHHELD)
 _WITHHELD_IN_SCOPE = KeptQuery(_WITHHELD.where(Tally.scope_id == bindparam("scope")))
+_IN_SCOPES = KeptQuery(select(_TOTAL).where(col(Tally.scope_id).in_(listed("scopes"))))
+
+
+def count_in_scopes(session: Session, scope_ids: Sequence[str]) -> int:
+    """Whatever their status."""
+    return int(_IN_SCOPES.values(session, scopes=scope_ids)[0])
 
 
 def count_listed(session: Session, wanted: MemoryFilter) -> int:
