@@ -18,7 +18,7 @@ from recollate.curate.status import set_status
 from recollate.standing import Standing
 from tests import console as server
 from tests.agent import Agent, listed, switch_on
-from tests.home import TOKEN
+from tests.home import TOKEN, note, write
 from tests.model import deploy_notes, patch_draft
 
 CODEX = Implementation(name="codex-mcp-client", version="1")
@@ -217,3 +217,23 @@ def test_an_agent_tidies_up_by_the_prompt(home, console, door):
     )
     assert (len(home.suggestions(rules=["tidy-up"])), home.memory("old").uses) == (1, 0)
     assert home.files() == before
+
+
+def test_a_search_that_must_wait_for_the_lock_holds_up_no_other_request(home):
+    async def session():
+        async with over_stdio(home) as client:
+            call = tools_of(client)
+            for _ in range(3):  # by now nothing has to be looked up
+                assert "No memory" in await call("search", query="zebra")
+            with home.workspace.locked():
+                write(folder / "a.md", note("a", body="A zebra.\n"))
+                search = asyncio.create_task(call("search", query="zebra"))
+                async with asyncio.timeout(60):
+                    while not home.workspace.file.is_wanted:
+                        await asyncio.sleep(0.01)
+                    assert (await client.list_prompts()).prompts and not search.done()
+            return await search
+
+    folder = home.indexed("a")
+    switch_on(home)
+    assert listed(asyncio.run(session())) == ["a"]

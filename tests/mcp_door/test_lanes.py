@@ -1,9 +1,11 @@
 import asyncio
 import threading
 
+import pytest
 from mcp import Client
 
 from recollate.errors import Unavailable
+from recollate.mcp.lanes import Lanes, MustWait, hurried, is_hurried
 from recollate.mcp.server import build_server
 
 
@@ -31,3 +33,16 @@ def test_waiting_writes_take_two_threads_and_leave_searches_theirs():
     meanwhile, answers = asyncio.run(crowd())
     assert meanwhile == ["memory_forget", "memory_forget", "memory_search"]
     assert all("Went through." in answer.content[0].text for answer in answers)
+
+
+@pytest.mark.parametrize("must_wait", [False, True])
+def test_a_hurried_tool_goes_to_a_thread_only_if_it_must_wait(must_wait):
+    def tool():
+        if must_wait and is_hurried.get():
+            raise MustWait
+        return threading.current_thread().name
+
+    async def call():
+        return await hurried(Lanes().reads, tool)()
+
+    assert (asyncio.run(call()) != threading.current_thread().name) == must_wait

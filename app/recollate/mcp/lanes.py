@@ -5,9 +5,18 @@ and pages would find no thread free.
 """
 
 from collections.abc import Awaitable, Callable
+from contextvars import ContextVar
 from functools import partial, wraps
 
 from anyio import CapacityLimiter, to_thread
+
+Tool = Callable[..., Awaitable[str]]
+
+is_hurried = ContextVar("is_hurried", default=False)  # the tool runs in the event loop itself
+
+
+class MustWait(Exception):
+    """A hurried tool has met something that may take long. It is run anew in its lane."""
 
 
 class Lanes:
@@ -16,9 +25,27 @@ class Lanes:
         self.writes = CapacityLimiter(2)  # one writes while the next is made ready
 
 
-def in_lane(lane: CapacityLimiter, tool: Callable[..., str]) -> Callable[..., Awaitable[str]]:
+def in_lane(lane: CapacityLimiter, tool: Callable[..., str]) -> Tool:
     @wraps(tool)
     async def in_its_turn(**arguments: object) -> str:
         return await to_thread.run_sync(partial(tool, **arguments), limiter=lane)
 
     return in_its_turn
+
+
+def hurried(lane: CapacityLimiter, tool: Callable[..., str]) -> Tool:
+    """For a short one that changes nothing. The way to a thread and back adds a tenth."""
+    in_its_turn = in_lane(lane, tool)
+
+    @wraps(tool)
+    async def at_once(**arguments: object) -> str:
+        before = is_hurried.set(True)
+        try:
+            return tool(**arguments)
+        except MustWait:
+            pass
+        finally:
+            is_hurried.reset(before)
+        return await in_its_turn(**arguments)
+
+    return at_once

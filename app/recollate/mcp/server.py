@@ -18,7 +18,7 @@ from recollate.curate.guard import SecretFound
 from recollate.curate.workspace import Workspace
 from recollate.errors import Refusal
 from recollate.files.faults import as_refusal
-from recollate.mcp.lanes import Lanes, in_lane
+from recollate.mcp.lanes import Lanes, hurried, in_lane
 from recollate.mcp.protocol import ToolServer
 from recollate.recall import look_up
 from recollate.recall.caller import Caller
@@ -50,7 +50,10 @@ class Edit(BaseModel):
     new: str
 
 
-def build_server(identify: Identify, kind: type[ToolServer] = ToolServer) -> ToolServer:
+def build_server(
+    identify: Identify, kind: type[ToolServer] = ToolServer, *, may_hurry: bool = False
+) -> ToolServer:
+    """With `may_hurry`, `identify` has to heed `lanes.is_hurried`."""
     # With no log level, the SDK leaves logging alone. At INFO it logs refusals, names and all.
     server = kind(
         "recollate",
@@ -60,12 +63,17 @@ def build_server(identify: Identify, kind: type[ToolServer] = ToolServer) -> Too
         subscriptions=False,  # the tools never change, so no client need keep a stream open
     )
 
+    # The SDK would make a span of every message, which nobody here collects.
+    server.middleware[:] = [m for m in server.middleware if "Telemetry" not in type(m).__name__]
     lanes = Lanes()
 
-    def tool(annotations: ToolAnnotations) -> Callable[[Callable[..., str]], Any]:
+    def tool(
+        annotations: ToolAnnotations, *, is_short: bool = False
+    ) -> Callable[[Callable[..., str]], Any]:
         register = server.tool(annotations=annotations, structured_output=False)
         lane = lanes.reads if annotations.read_only_hint else lanes.writes
-        return lambda function: register(in_lane(lane, function))
+        run = hurried if is_short and may_hurry else in_lane
+        return lambda function: register(run(lane, function))
 
     @contextmanager
     def calling(context: Context) -> Iterator[tuple[Workspace, Caller]]:
@@ -90,7 +98,7 @@ def build_server(identify: Identify, kind: type[ToolServer] = ToolServer) -> Too
         with calling(context) as (workspace, caller):
             return caller.lag + look_up.index(workspace, caller, budget)
 
-    @tool(_READS)
+    @tool(_READS, is_short=True)
     def memory_search(context: Context, query: str, limit: int = 10) -> str:
         """Find memories by a few keywords."""
         with calling(context) as (workspace, caller):

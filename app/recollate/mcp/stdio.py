@@ -4,6 +4,7 @@ from mcp.server.mcpserver import Context
 
 from recollate.curate.safekeeping.upkeep import Upkeep, back_up_soon
 from recollate.curate.workspace import Workspace
+from recollate.mcp.lanes import MustWait, is_hurried
 from recollate.mcp.protocol import client_name
 from recollate.mcp.server import build_server
 from recollate.recall.caller import Caller, Reception
@@ -13,13 +14,15 @@ def run_on_stdio(workspace: Workspace, kind: str | None, folder: str) -> None:
     reception = Reception(workspace)
 
     def identify(context: Context) -> tuple[Workspace, Caller]:
-        caller = reception.in_folder(client_name(context) or kind or "", kind, folder)
+        meet = reception.at_hand if is_hurried.get() else reception.in_folder
+        if (caller := meet(client_name(context) or kind or "", kind, folder)) is None:
+            raise MustWait
         return reception.local_view(), caller
 
     upkeep = Upkeep(workspace.file)
     upkeep.start()
     try:
-        build_server(identify).serve_stdio(kind)
+        build_server(identify, may_hurry=True).serve_stdio(kind)
     finally:
         upkeep.stop()
     back_up_soon(workspace.file)  # for an agent whose sessions are all short

@@ -51,16 +51,17 @@ class Writer:
         os.dup2(2, 1)
 
     async def write(self, text: str) -> None:
-        data = text.encode()
-        if len(data) <= select.PIPE_BUF and select.select([], [self._file], [], 0)[1]:
-            self._send(data)  # which cannot block
-        else:
+        data = memoryview(text.encode())
+        while data and select.select([], [self._file], [], 0)[1]:
+            self._send(data[: select.PIPE_BUF])  # so much cannot block
+            data = data[select.PIPE_BUF :]
+        if data:
             await anyio.to_thread.run_sync(self._send, data)
 
     async def flush(self) -> None:
         """Each write has done it."""
 
-    def _send(self, data: bytes) -> None:
+    def _send(self, data: memoryview) -> None:
         self._file.write(data)
         self._file.flush()
 

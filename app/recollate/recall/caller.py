@@ -113,6 +113,11 @@ class Reception:
             lambda caller: bool(caller.project and caller.project.path == here.tree_root),
         )
 
+    def at_hand(self, name: str, kind: str | None, folder: str) -> Caller | None:
+        """As `in_folder`, but None if anything would have to be looked up anew or recorded."""
+        found = self._still_known((name, kind, Project.at(folder)))
+        return found[0] if found and self._lookout.are_as_seen(found[1].sources) else None
+
     def _in_folder(self, name: str, kind: str | None, here: Project) -> Caller:
         caller, folder = self._admit(self._operator(), name, kind), here.folder
         if _is_no_project(self.workspace, folder):
@@ -216,14 +221,19 @@ class Reception:
         if any(os.path.isdir(os.path.join(root, os.path.relpath(*place))) for place in places):
             add_folder(self.workspace, root, FolderKind.PROJECT)
 
-    def _caught_up(
-        self, key: Hashable, identify: Callable[[], Caller], lasts: Callable[[Caller], bool]
-    ) -> Caller:
+    def _still_known(self, key: Hashable) -> tuple[Caller, Acquaintance] | None:
         self.workspace.file.follow()
         if (replacements := self.workspace.file.replacements) != self._replacements:
             self._known, self._discovered, self._replacements = {}, {}, replacements
-        caller, known = self._known.get(key, (None, None))
-        if not (caller and known and known.still_holds()):
+        found = self._known.get(key)
+        return found if found and found[1].still_holds() else None
+
+    def _caught_up(
+        self, key: Hashable, identify: Callable[[], Caller], lasts: Callable[[Caller], bool]
+    ) -> Caller:
+        if found := self._still_known(key):
+            caller, known = found
+        else:
             self._known.pop(key, None)
             mark, caller = self.workspace.commit_mark(), identify()
             self._discover(caller.project)

@@ -35,6 +35,11 @@ class Lookout:
         self._seen: dict[int, _Seen] = {}
         self._replacements = workspace.file.replacements
 
+    def are_as_seen(self, sources: Sequence[Source]) -> bool:
+        """Whether `catch_up` would have nothing to do."""
+        is_same_database = self._workspace.file.replacements == self._replacements
+        return is_same_database and all(map(self._is_as_seen, sources))
+
     def catch_up(self, sources: Sequence[Source]) -> None:
         if (replacements := self._workspace.file.replacements) != self._replacements:
             self._seen, self._replacements = {}, replacements
