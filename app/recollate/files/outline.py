@@ -11,7 +11,7 @@ from recollate.files.links import Link, file_links_in_prose
 from recollate.files.paths import fold, resolve_link
 from recollate.files.prose import prose_only
 
-_WORTH_KEEPING = 30_000  # characters of a text
+_WORTH_KEEPING, _LONG = 1_000, 30_000  # characters of a text
 _MOST_KEPT = 3
 
 
@@ -82,17 +82,20 @@ class Outline:
         }
 
 
-# A save reads a long index as it was reviewed, as it is and as it will be, each several times.
-_recent: list[Outline] = []
+# A save reads an index as it was reviewed, as it is and as it will be, each several times.
+# Long ones are kept apart, so that no short one takes their place.
+_recent_short: list[Outline] = []
+_recent_long: list[Outline] = []
 
 
 def outline_of(text: str, folder: str) -> Outline:
     if len(text) <= _WORTH_KEEPING:
         return Outline(text, folder)
-    beside = [each for each in _recent if each.folder == folder]
+    recent = _recent_long if len(text) > _LONG else _recent_short
+    beside = [each for each in recent if each.folder == folder]
     same = next((each for each in beside if each.text == text), None)
     outline = same or Outline(text, folder, beside[-1] if beside else None)
-    _recent[:] = [*(each for each in _recent if each is not outline), outline][-_MOST_KEPT:]
+    recent[:] = [*(each for each in recent if each is not outline), outline][-_MOST_KEPT:]
     return outline
 
 

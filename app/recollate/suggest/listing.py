@@ -106,7 +106,7 @@ def count_up_to(session: Session, most: int) -> int:
 def flagged_among(session: Session, keys: Sequence[int]) -> set[int]:
     """Which of these memories have a sure suggestion pending."""
     query = select(Suggestion.memory_key).where(col(Suggestion.memory_key).in_(keys))
-    return set(session.exec(query.where(*SURE_AND_PENDING.conditions())))
+    return set(session.exec(query.where(only_a_filter(*SURE_AND_PENDING.conditions()))))
 
 
 def fixes_of(suggestion: Suggestion) -> list[Fix]:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from sqlalchemy import func
 from sqlmodel import Session, col, select
@@ -64,9 +65,7 @@ def change_views(
 ) -> list[ChangeView]:
     """`only` leaves out the other memories of a bulk change."""
     ids = [change.id for change in changes]
-    counting = select(Touch.change_id, func.count(), func.count().filter(col(Touch.is_subject)))
-    counting = counting.where(col(Touch.change_id).in_(ids)).group_by(col(Touch.change_id))
-    counts = {change_id: (files, subjects) for change_id, files, subjects in session.exec(counting)}
+    counts = _counts(session, changes)
     reverts = dict(
         session.exec(select(Change.reverts, Change.id).where(col(Change.reverts).in_(ids))).all()
     )
@@ -87,6 +86,26 @@ def change_views(
         )
         for change in changes
     ]
+
+
+def _counts(session: Session, changes: Sequence[Change]) -> dict[int, tuple[int, int]]:
+    """By change, its files and how many of them are subjects."""
+    change_id = col(Touch.change_id)
+
+    def counting(ids: set[int], subjects: Any) -> Any:
+        query = select(change_id, func.count(), subjects).where(change_id.in_(ids))
+        return query.group_by(change_id)
+
+    # All that a first index found are subjects, so none of its many rows has to be read.
+    found = {change.id for change in changes if change.operation == Operation.FOUND}
+    others = {change.id for change in changes} - found
+    queries = (
+        counting(found, func.count()),
+        counting(others, func.count().filter(col(Touch.is_subject))),
+    )
+    return {
+        id_: (files, subjects) for each in queries for id_, files, subjects in session.exec(each)
+    }
 
 
 def _files_to_show(
