@@ -24,7 +24,7 @@ def measure(lab: Lab) -> Iterator[Row]:
     require(shutil.which("rg"), "It needs ripgrep: install it, so that rg is on PATH.")
     for store in lab.shapes:
         queries = Queries(store.checked().files())
-        ours, theirs, floor, by_kind = [], [], [], defaultdict(list)
+        ours, theirs, bare, by_kind = [], [], [], defaultdict(list)
         with serving(store) as console, console.browser() as browser:
             _search(browser, "token")
             _ripgrep(store, "token")
@@ -33,12 +33,12 @@ def measure(lab: Lab) -> Iterator[Row]:
                 times = [_search(browser, text) for _, text in drawn]
                 ours.append(p95(times))
                 theirs.append(median(_ripgrep(store, text) for _, text in drawn[:_RIPGREP_RUNS]))
-                floor.append(p95(_bare_searches(store, [text for _, text in drawn])))
+                bare.append(p95(_bare_searches(store, [text for _, text in drawn])))
                 for (kind, _text), seconds in zip(drawn, times, strict=True):
                     by_kind[kind].append(seconds)
         note = ", ".join(f"{kind} {figure(1000 * p95(by_kind[kind]))}" for kind in KINDS) + " ms"
         yield Row(f"search p95, {store}", ours, "s", "ripgrep's p50", theirs, 0.2, note=note)
-        yield Row(f"search p95, {store}, over its floor", ours, "s", "FTS5's ranking alone", floor)
+        yield Row(f"search p95, {store}, beside FTS5", ours, "s", "BM25 of every match", bare)
 
 
 def _search(browser: Client, text: str) -> float:

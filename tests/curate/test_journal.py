@@ -4,6 +4,7 @@ import errno
 import os
 import sys
 import threading
+from contextlib import closing
 from pathlib import Path
 from unittest.mock import Mock
 
@@ -12,12 +13,14 @@ from sqlmodel import select
 
 from recollate.curate.catching_up.watcher import Watcher
 from recollate.curate.forget import forget
+from recollate.curate.move import move
 from recollate.curate.workspace import Workspace
-from recollate.curate.writing import journal
+from recollate.curate.writing import commit, journal
 from recollate.errors import Unavailable
 from recollate.files import atomic, disk, patience
 from recollate.files.atomic import FileMovedOn, Write
 from recollate.files.faults import HalfDone
+from recollate.store.database import connect
 from recollate.store.tables import Intent
 from tests.home import append, read, wait_until, write
 
@@ -175,3 +178,18 @@ def test_a_file_whose_earlier_version_is_lost_is_left_as_it_is(home):
     with home.workspace.locked(), home.workspace.reading() as session:
         assert not journal.is_open(session)
     assert path.read_bytes() == data
+
+
+def test_a_long_memory_is_put_back_even_if_its_history_is_lost(home, monkeypatch):
+    home.remember("x", project="blog")
+    append(path := home.remember("a") / "a.md", LONG)
+    home.catch_up()
+    data, version_id = path.read_bytes(), home.memory("a").version_id
+    with monkeypatch.context() as killed, pytest.raises(KeyboardInterrupt):
+        killed.setattr(commit, "_record", Mock(side_effect=KeyboardInterrupt))
+        killed.setattr(journal, "roll_back", lambda session: session.rollback())
+        home.do(move, home.ids("a"), home.scope("blog").id)
+    with closing(connect(home.workspace.file.path)) as database:
+        database.execute("DELETE FROM version WHERE id = ?", [version_id])
+    with home.workspace.locked():
+        assert path.read_bytes() == data

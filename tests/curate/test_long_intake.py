@@ -99,3 +99,10 @@ def test_what_an_interrupted_commit_held_is_taken_in_next_time(home, monkeypatch
     home.catch_up()
     assert home.names() == ["a", "b", "c", "d"]
     assert home.operations("c") == ["found"]
+
+
+def test_progress_is_told_without_the_lock_since_a_terminal_can_stall(home):
+    home.remember("a", "b", "c", "d")
+    lock, held = home.workspace.file._lock, []
+    catching_up.catch_up(home.workspace, lambda *_: held.append(lock.is_mine))
+    assert held and not any(held)

@@ -8,7 +8,7 @@ from recollate.curate.preferences import AGENTS_ENABLED
 from recollate.curate.workspace import Workspace
 from recollate.recall.caller import Reception, SwitchedOff
 from recollate.store.settings import put_setting
-from tests.home import append, note, write
+from tests.home import append, note, wait_until, write
 from tests.statements import statements_made
 
 
@@ -126,3 +126,16 @@ def test_a_start_notices_a_new_project(home):
     switch(home.workspace, True)
     home.remember("zebra")
     assert (arrive(home).project.name, home.search("zebra")) == ("shop", ["zebra"])
+
+
+def test_a_caller_is_at_hand_only_while_nothing_has_to_be_recorded_or_mended(home):
+    folder = home.indexed("a")
+    switch(home.workspace, True)
+    reception, client = Reception(home.workspace), ("codex", None, str(home.path / "code/shop"))
+    assert reception.at_hand(*client) is None
+    wait_until(lambda: reception.in_folder(*client) == reception.at_hand(*client))
+    write(folder / "b.md", note("b"))
+    assert reception.at_hand(*client) is None and home.names() == ["a"]
+    wait_until(lambda: reception.in_folder(*client) == reception.at_hand(*client))
+    home.workspace.file.path.unlink()
+    assert reception.at_hand(*client) is None and not home.workspace.file.path.exists()

@@ -74,3 +74,19 @@ def test_one_that_was_masked_meanwhile_goes_with_its_line(home, index):
     write(index, clean)
     home.catch_up()
     assert stored(home) == ["a", "b", "c"]
+
+
+@pytest.mark.parametrize("link", ["~/z.md", "%7E/z.md", "~%2Fz.md"])
+def test_one_that_another_home_resolved_goes_with_its_line(home, index, monkeypatch, link):
+    clean = read(index)
+    append(index, f"- [Z]({link})\n")
+    home.catch_up()
+    with monkeypatch.context() as another:
+        another.setenv("HOME", str(home.path / "other"))
+        another.setattr(pointer_rows, "_recent", {})
+        for text in (read(index) + "More.\n", read(index)):
+            write(index, text)
+            home.catch_up()
+    write(index, clean)
+    home.catch_up()
+    assert stored(home) == ["a", "b", "c"]

@@ -143,3 +143,11 @@ def test_a_file_name_that_another_process_has_recorded_is_passed_over(home, fold
 def test_a_file_name_that_came_and_went_is_free(home, folder):
     write(folder / "wanted.md", "").unlink()
     assert save(home, "wanted").memory.path == str(folder / "wanted.md")
+
+
+def test_asking_whether_it_is_quiet_waits_for_no_walk(home, folder):
+    watch, source = sentry.sentry_of(home.workspace), home.sources()[folder]
+    lookout.Lookout(home.workspace).catch_up([source])
+    assert watch.is_quiet(home.workspace, source)
+    with watch._lock:
+        assert not watch.is_quiet(home.workspace, source)

@@ -50,6 +50,17 @@ def test_other_projects_matches_do_not_make_a_small_ones_many(home, monkeypatch)
     assert home.search("cache")[:2] == ["named", "titled"]
 
 
+@pytest.mark.parametrize("fillers", [0, 5])
+@pytest.mark.usefixtures("three")
+def test_hidden_matches_are_not_counted(home, monkeypatch, fillers):
+    monkeypatch.setattr(search_query, "MANY_MATCHES", 3)
+    home.remember(*(f"filler{number}" for number in range(fillers)))
+    write(home.auto_memory("blog") / "other.md", note("other", body="cache"))
+    home.catch_up()
+    only_shop = Sight(home.workspace.owner_id, project_ids=(home.scope().id,))
+    assert found(home.workspace.seen_with(only_shop), "cache") == ["named", "loud", "titled"]
+
+
 @pytest.fixture
 def filters(home):
     rng = random.Random(1)

@@ -34,11 +34,11 @@ def in_lane(lane: CapacityLimiter, tool: Callable[..., str]) -> Tool:
 
 
 def hurried(lane: CapacityLimiter, tool: Callable[..., str]) -> Tool:
-    """For a short one that changes nothing. The way to a thread and back adds a tenth."""
+    """For one that only reads, and is mostly short. The way to a thread and back adds a tenth."""
     in_its_turn = in_lane(lane, tool)
 
     @wraps(tool)
-    async def at_once(**arguments: object) -> str:
+    async def in_a_hurry(**arguments: object) -> str:
         before = is_hurried.set(True)
         try:
             return tool(**arguments)
@@ -48,4 +48,4 @@ def hurried(lane: CapacityLimiter, tool: Callable[..., str]) -> Tool:
             is_hurried.reset(before)
         return await in_its_turn(**arguments)
 
-    return at_once
+    return in_a_hurry

@@ -18,7 +18,7 @@ from recollate.curate.guard import SecretFound
 from recollate.curate.workspace import Workspace
 from recollate.errors import Refusal
 from recollate.files.faults import as_refusal
-from recollate.mcp.lanes import Lanes, hurried, in_lane
+from recollate.mcp.lanes import Lanes, MustWait, hurried, in_lane, is_hurried
 from recollate.mcp.protocol import ToolServer
 from recollate.recall import look_up
 from recollate.recall.caller import Caller
@@ -68,11 +68,11 @@ def build_server(
     lanes = Lanes()
 
     def tool(
-        annotations: ToolAnnotations, *, is_short: bool = False
+        annotations: ToolAnnotations, *, hurries: bool = False
     ) -> Callable[[Callable[..., str]], Any]:
         register = server.tool(annotations=annotations, structured_output=False)
         lane = lanes.reads if annotations.read_only_hint else lanes.writes
-        run = hurried if is_short and may_hurry else in_lane
+        run = hurried if hurries and may_hurry else in_lane
         return lambda function: register(run(lane, function))
 
     @contextmanager
@@ -98,10 +98,12 @@ def build_server(
         with calling(context) as (workspace, caller):
             return caller.lag + look_up.index(workspace, caller, budget)
 
-    @tool(_READS, is_short=True)
+    @tool(_READS, hurries=True)
     def memory_search(context: Context, query: str, limit: int = 10) -> str:
         """Find memories by a few keywords."""
         with calling(context) as (workspace, caller):
+            if is_hurried.get() and look_up.reads_every_text(query):
+                raise MustWait
             return caller.lag + look_up.search(workspace, caller, query, limit)
 
     @tool(_READS)

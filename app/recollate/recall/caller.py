@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Hashable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from sqlmodel import Session, select
 
@@ -83,6 +84,14 @@ class Caller:
         return list(dict.fromkeys([scope.id, (self.team_wide or self.user_wide).id]))
 
 
+class _Local(NamedTuple):
+    """What a client on this machine is known by."""
+
+    name: str
+    kind: str | None
+    here: Project
+
+
 class Reception:
     """Turns what a client says of itself into a Caller whose memory is current."""
 
@@ -107,7 +116,7 @@ class Reception:
         """For a process that the agent started. A project that is new to us is added."""
         here = Project.at(folder)
         return self._caught_up(
-            (name, kind, here),
+            _Local(name, kind, here),
             lambda: self._in_folder(name, kind, here),
             # Anywhere else, what lies on disk can change the answer.
             lambda caller: bool(caller.project and caller.project.path == here.tree_root),
@@ -115,7 +124,9 @@ class Reception:
 
     def at_hand(self, name: str, kind: str | None, folder: str) -> Caller | None:
         """As `in_folder`, but None if anything would have to be looked up anew or recorded."""
-        found = self._still_known((name, kind, Project.at(folder)))
+        if not self.workspace.file.is_in_place:
+            return None
+        found = self._still_known(_Local(name, kind, Project.at(folder)))
         return found[0] if found and self._lookout.are_as_seen(found[1].sources) else None
 
     def _in_folder(self, name: str, kind: str | None, here: Project) -> Caller:

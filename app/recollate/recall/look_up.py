@@ -21,6 +21,7 @@ from recollate.standing import Standing
 from recollate.store.memories import IS_RETIRED, PRESENT
 from recollate.store.reasons import status_of
 from recollate.store.search import search_memories
+from recollate.store.search_words import parse_words
 from recollate.store.snippet import Highlighter, opening
 from recollate.store.tables import Memory, Status
 
@@ -39,6 +40,11 @@ def index(workspace: Workspace, caller: Caller, budget: int | None) -> str:
         raise Invalid("The budget is a number of bytes. Leave it out for the usual one.")
     with reaching(workspace, caller) as reach:
         return build_index(reach, budget and min(budget, MOST_BUDGET)).text
+
+
+def reads_every_text(query: str) -> bool:
+    """Whether a search may have to, as for `->`, which the index does not hold."""
+    return any(word.literal for word in parse_words(query))
 
 
 def search(workspace: Workspace, caller: Caller, query: str, limit: int) -> str:

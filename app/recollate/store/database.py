@@ -45,7 +45,7 @@ _KEPT_CONNECTIONS = 10  # any beyond these reads the schema anew for one use
 _ROWS_A_STATEMENT = 100
 MOST_IN_A_QUERY = 10_000  # values; SQLite binds at most 32,766
 CHANGES_AT_BEGIN = "changes_at_begin"
-_LINE = "line"
+_DRIVER = "driver_and_info"
 _encode = json.JSONEncoder(separators=(",", ":")).encode
 
 Value = TypeVar("Value")
@@ -146,13 +146,13 @@ def driver_of(connection: Connection) -> sqlite3.Connection:
     return driver
 
 
-def line_of(session: Session) -> tuple[sqlite3.Connection, dict[Any, Any]]:
+def driver_and_info(session: Session) -> tuple[sqlite3.Connection, dict[Any, Any]]:
     """The driver of its transaction, and what is kept with that. SQLAlchemy is slow to tell."""
-    transaction, kept = session.get_transaction(), session.info.get(_LINE)
+    transaction, kept = session.get_transaction(), session.info.get(_DRIVER)
     if not (kept and transaction and kept[0]() is transaction and transaction.is_active):
         connection = session.connection()
-        line = driver_of(connection), connection.info
-        kept = session.info[_LINE] = weakref.ref(session.get_transaction()), line
+        both = driver_of(connection), connection.info
+        kept = session.info[_DRIVER] = weakref.ref(session.get_transaction()), both
     return kept[1]
 
 
@@ -269,7 +269,7 @@ def _as_json(value: object) -> str:
 
 def plain_rows(session: Session, query: str, *values: object) -> list[Any]:
     """For a query that is asked thousands of times. It passes by SQLAlchemy, and so any sight."""
-    driver, _ = line_of(session)
+    driver, _ = driver_and_info(session)
     try:
         return list(driver.execute(query, values))
     except sqlite3.DatabaseError as error:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from functools import lru_cache, partial, reduce
+from functools import cache, lru_cache, partial, reduce
 from operator import add
 from typing import Any, Literal
 
@@ -18,6 +18,7 @@ from sqlalchemy import (
     literal_column,
     or_,
     table,
+    true,
     union_all,
 )
 from sqlmodel import Session, col, select
@@ -25,10 +26,11 @@ from sqlmodel import Session, col, select
 from recollate.files.links import loose_key
 from recollate.store import ranking, tallies
 from recollate.store.contenders import IS_WORTH_IT, contenders, unindexed, values_for, with_memories
-from recollate.store.database import last_id, plain_rows
+from recollate.store.database import last_id
 from recollate.store.kept_query import KeptQuery
 from recollate.store.memories import MemoryFilter, Order, ordering
 from recollate.store.search_words import Word
+from recollate.store.sight import is_narrowed
 from recollate.store.tables import Memory
 from recollate.store.unchanged import kept_until_a_write
 
@@ -47,7 +49,6 @@ _TITLED_KEYS = select(_TITLED.c.rowid).where(
 )
 _NAMED_KEYS = select(Memory.key).where(_IS_NAMED).correlate(None)
 MANY_MATCHES = 2_000
-_PAST_SO_MANY = "SELECT 1 FROM search WHERE search MATCH ? LIMIT 1 OFFSET ?"
 _SMALL_SHARE = 0.5  # of all memories. This decides only how much work is saved
 
 
@@ -112,18 +113,18 @@ class Search:
         return _ranked(query, fit, self.wanted, self.order, _Titled.AMONG_THE_REST)
 
     def _searched(self) -> tuple[tuple[str, ...], int, int]:
-        """The scopes that it keeps to, if any; how many memories it covers; and all there are."""
+        """The scopes that it keeps to, if any; how many memories it covers; and the highest key."""
         session, wanted = self.session, self.wanted
         scope_ids = wanted.within if wanted.scope_id is None else (wanted.scope_id,)
 
         def count() -> tuple[int, int]:
-            total = last_id(session, "memory")
-            return tallies.count_in_scopes(session, scope_ids) if scope_ids else total, total
+            return tallies.count_in_scopes(session, scope_ids), last_id(session, "memory")
 
         return scope_ids, *kept_until_a_write(session, (Search, scope_ids), count)
 
     def _has_many(self, expression: str) -> bool:
-        return bool(plain_rows(self.session, _PAST_SO_MANY, expression, MANY_MATCHES))
+        query = _past_so_many(in_sight=is_narrowed(self.session))
+        return bool(query.rows(self.session, expression=expression, many=MANY_MATCHES))
 
     def _expression(self, phrases: str) -> str:
         return f"({phrases})" if self.bodies else f"- body : ({phrases})"
@@ -141,6 +142,13 @@ class Search:
         return or_(*(INDEX.c[name].contains(literal, autoescape=True) for name in names))
 
 
+@cache
+def _past_so_many(*, in_sight: bool) -> KeptQuery:
+    """Only a memory's row tells whether it is hidden, and reading those takes time."""
+    query = with_memories(true(), matches=INDEX) if in_sight else select(INDEX.c.rowid)
+    return KeptQuery(query.where(_MATCHES).limit(1).offset(bindparam("many")))
+
+
 @lru_cache(maxsize=128)
 def _by_phrases(
     wanted: MemoryFilter,
@@ -156,8 +164,8 @@ def _by_phrases(
         matching.append(key.in_(in_scopes.correlate(None)))
     if titled is _Titled.ALONE:
         matching.append(key.in_(union_all(_TITLED_KEYS, _NAMED_KEYS)))
-    takes_most = replace(wanted, scope_id=None, within=(), also=()) == MemoryFilter()
-    if has_limit and order is None and takes_most and IS_WORTH_IT:
+    drops_few = replace(wanted, scope_id=None, within=(), also=()) == MemoryFilter()
+    if has_limit and order is None and drops_few and IS_WORTH_IT:
         matches = select(INDEX.c.rowid, _FIT.label("fit")).where(*matching)
         preferred = [_NAMED_KEYS, _TITLED_KEYS] if titled is _Titled.FIRST else [_NAMED_KEYS]
         query, fit = contenders(matches, wanted.conditions(), preferred)

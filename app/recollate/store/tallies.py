@@ -16,12 +16,13 @@ _TOTAL = func.coalesce(func.sum(Tally.memories), 0)
 _WITHHELD = select(_TOTAL).where(Tally.withheld, Tally.status == Status.NORMAL)
 _WITHHELD_IN_ALL = KeptQuery(_WITHHELD)
 _WITHHELD_IN_SCOPE = KeptQuery(_WITHHELD.where(Tally.scope_id == bindparam("scope")))
+_IN_ALL = KeptQuery(select(_TOTAL))
 _IN_SCOPES = KeptQuery(select(_TOTAL).where(col(Tally.scope_id).in_(listed("scopes"))))
 
 
 def count_in_scopes(session: Session, scope_ids: Sequence[str]) -> int:
-    """Whatever their status."""
-    return int(_IN_SCOPES.values(session, scopes=scope_ids)[0])
+    """Whatever their status. With no scope, all that are in sight."""
+    return int((_IN_SCOPES if scope_ids else _IN_ALL).values(session, scopes=scope_ids)[0])
 
 
 def count_listed(session: Session, wanted: MemoryFilter) -> int:

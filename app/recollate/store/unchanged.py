@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from sqlmodel import Session
 
-from recollate.store.database import CHANGES_AT_BEGIN, line_of, plain_rows
+from recollate.store.database import CHANGES_AT_BEGIN, driver_and_info, plain_rows
 from recollate.store.sight import sees_everything, sight_of
 
 Value = TypeVar("Value")
@@ -17,7 +17,7 @@ def kept_until_a_write(session: Session, key: Hashable, read: Callable[[], Value
     """`read` may depend only on the database, the sight and `key`. Do not alter what it gives."""
     if session.autoflush:
         session.flush()
-    driver, info = line_of(session)
+    driver, info = driver_and_info(session)
     # The first counts others' commits, as of this transaction; the second, this connection's rows.
     state = plain_rows(session, "PRAGMA data_version")[0][0], driver.total_changes
     if state[1] != info[CHANGES_AT_BEGIN]:

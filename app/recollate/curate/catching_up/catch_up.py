@@ -29,7 +29,7 @@ from recollate.store.scopes import sources_by_ids
 from recollate.store.settings import announce
 from recollate.store.tables import Change, SecondPath, Source
 
-Progress = Callable[[int, int], None]  # files done, and their total. It may run under the lock
+Progress = Callable[[int, int], None]  # files done, and their total
 
 # Whoever waits gets the lock between two batches, so that no save waits for a long first index.
 _BATCH_FILES = 800
@@ -37,7 +37,7 @@ _BATCH_SECONDS = 0.5
 # A commit writes every page of an index that was touched, which in a large database is one for
 # each row. So commits get rarer as a pass goes on; what an interruption drops is read again.
 _SHARE_AT_STAKE = 0.25  # of the time so far
-_MOST_SECONDS_AT_STAKE = 10
+_MOST_SECONDS_AT_STAKE = 3  # progress is told, and a stop heeded, only between commits
 # Some editors move a file away and then write it anew.
 _EDITOR_GAP_SECONDS = 0.15
 _LONGEST_WAIT_SECONDS = 10  # for a checkout to end
@@ -130,7 +130,6 @@ def _take_all(
                 is_due = time.monotonic() + _BATCH_SECONDS > commit_by
                 if is_due or done == len(waiting) or workspace.file.is_wanted:
                     break
-                progress(done, len(waiting))
 
 
 def _in_order(suspects: list[tuple[int, Found]], this_pass: Pass) -> list[tuple[int, Found]]:

@@ -27,6 +27,7 @@ from recollate.store.tables import Source
 
 TRUSTED_SECONDS = 30  # after a look at every file
 MANY_FILES = 200  # fewer are not worth one of the user's few inotify instances
+_MOMENT_SECONDS = 0.01
 _PAST_SO_MANY = "SELECT 1 FROM memory WHERE source_id = ? AND status = 'normal' LIMIT 1 OFFSET ?"
 
 
@@ -46,12 +47,14 @@ class Sentry:
         self._looks: dict[int, _Look] = {}  # by source
 
     def is_quiet(self, workspace: Workspace, source: Source) -> bool:
-        """Whether it is known, with no query, to be as recorded."""
-        if source.id not in self._looks:
+        """Whether it is known, with no query and no wait for a walk, to be as recorded."""
+        if source.id not in self._looks or not self._lock.acquire(timeout=_MOMENT_SECONDS):
             return False
-        with self._lock:
+        try:
             look = self._trusted_look(workspace, source)
             return look is not None and not look.rung
+        finally:
+            self._lock.release()
 
     def surely_lacks(self, workspace: Workspace, source: Source, path: str) -> bool:
         """Whether it is known that nothing lies there, in any letter case."""

@@ -71,11 +71,18 @@ class DatabaseFile:
         self.commits.close()
         self.engine.dispose()
 
+    @property
+    def is_in_place(self) -> bool:
+        """Whether the file that is open is surely still the database."""
+        try:
+            return self._identity is not None and self._identify() == self._identity
+        except OSError:
+            return False
+
     def follow(self) -> None:
         """Let go of a file that is no longer the database."""
-        with suppress(OSError):  # which is named below
-            if self._identity and self._identify() == self._identity:
-                return
+        if self.is_in_place:
+            return
         with self.tending():
             if self._identify() is None:
                 self.mend(thorough=False)

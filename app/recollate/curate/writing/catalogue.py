@@ -61,7 +61,10 @@ class Catalogue:
         store_paths(
             self._session,
             {key: entry.pointer_paths for key, (entry, _) in self._entries.items()},
-            {key: had or stored_paths(self._session, key) for key, had in self._replaced.items()},
+            {
+                key: stored_paths(self._session, key) if had is None else had
+                for key, had in self._replaced.items()
+            },
         )
         self._entries.clear()
         self._replaced.clear()

@@ -124,7 +124,8 @@ def _commit(plan: Plan, author: Author, machine: Machine) -> Outcome:
     change_id = None
     if steps := _checked_steps(plan, author, machine):
         writes = writes_for(plan, steps)
-        versions = {s.memory.real_path: s.memory.version_id for s in steps if s.memory}
+        indexes = (step.memory for step in steps if step.memory and step.is_index)
+        versions = {index.real_path: index.version_id for index in indexes}
         try:
             journal.carry_out(session, writes, versions)
             with seeing_everything(session):

@@ -46,7 +46,8 @@ def carry_out(
     """Leaves the session in a transaction whose commit makes the writes final.
 
     Until then `roll_back` undoes them, in this process or the next to take the lock.
-    `versions` has, by real path, the version that a file is recorded with.
+    `versions` has, by real path, the version that an index is recorded with. A memory's text is
+    always copied, so that putting it back rests on nothing else.
     """
     if not writes:
         return
@@ -94,7 +95,7 @@ def _as_stored(
     """A long index is in the history, and mostly grows at its end. Then only that end is stored."""
     row = {"position": position, **vars(write), "shared": None, "before_version": None}
     is_long = len(write.before or b"") > _LONGEST_COPIED
-    if is_long and version_data(session, version_id) == write.before:
+    if is_long and write.after is not None and version_data(session, version_id) == write.before:
         row |= {"before": None, "before_version": version_id}
     if write.before and write.after and write.after.startswith(write.before):
         row |= {"shared": len(write.before), "after": write.after[len(write.before) :]}

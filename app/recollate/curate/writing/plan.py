@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
-from itertools import count
 
 from sqlalchemy import bindparam
 from sqlmodel import Session, select
@@ -135,15 +134,15 @@ class Plan:
 
         With its `source`, a large folder mostly need not be listed.
         """
-        for number in count(1):
+        number = 0
+        while number < len(self._listed.get(folder, ())) + len(self._given) + _MOST_CLAIMS:
+            number += 1
             path = os.path.join(folder, f"{stem}.md" if number == 1 else f"{stem}-{number}.md")
             if own and fold(path) == fold(own):
                 return own
             if not (self._is_taken(path, source) or self._is_spoken_for(path)):
                 self._given.add(fold(path))
                 return path
-            if number > len(self._listed.get(folder, ())) + len(self._given) + _MOST_CLAIMS:
-                break
         raise Conflict(f"Too many files are called {stem}. Choose another name.")
 
     def _is_taken(self, path: str, source: Source | None) -> bool:

@@ -5,20 +5,23 @@ from collections.abc import Mapping, Set
 from sqlalchemy import delete
 from sqlmodel import Session, col
 
+from recollate.files.encoding import text_of
 from recollate.files.paths import fold
+from recollate.files.prose import holds_any
 from recollate.store.database import chunks, insert_rows, plain_rows
 from recollate.store.tables import Memory, PointerTarget
 
 _STORED = "SELECT group_concat(path, char(0)) FROM pointertarget WHERE memory_key = ?"
 _WORTH_KEEPING = 500  # pointers
 _MOST_KEPT = 3
+_HOME = "~/", "~\\", "~%", "%7E", "%7e"  # as a link may spell it
 # By file and text, so it holds whoever recorded that, and whether or not we committed.
 _recent: dict[tuple[str, str, str | None], Set[str]] = {}
 
 
-def keep_in_mind(index: Memory, paths: Set[str]) -> None:
-    """For an index that is recorded as pointing to these. What is masked can change by itself."""
-    if len(paths) > _WORTH_KEEPING and not index.withheld:
+def keep_in_mind(index: Memory, data: bytes | None, paths: Set[str]) -> None:
+    """Only where they follow from the text alone: not from what is masked, nor from HOME."""
+    if len(paths) > _WORTH_KEEPING and not (index.withheld or holds_any(text_of(data), *_HOME)):
         _recent[index.id, index.path, index.digest] = paths
         for oldest in list(_recent)[:-_MOST_KEPT]:
             _recent.pop(oldest, None)
@@ -39,12 +42,11 @@ def store_paths(
     """Both are by memory key."""
     rows = []
     for key, paths in wanted.items():
-        added = paths - stored.get(key, set())
+        had = stored.get(key, frozenset())
+        added = paths - had
         rows += [{"memory_key": key, "path": path, "folded": fold(path)} for path in added]
-        if had := stored.get(key):
-            is_all_there = len(paths) - len(added) == len(had)
-            # The added too: a process with another HOME may have stored them for the same text.
-            for gone in chunks(added if is_all_there else added | (had - paths)):
-                is_gone = col(PointerTarget.memory_key) == key, col(PointerTarget.path).in_(gone)
-                session.connection().execute(delete(PointerTarget).where(*is_gone))
+        has_lost_some = len(paths) - len(added) < len(had)
+        for gone in chunks(had - paths if has_lost_some else ()):
+            is_gone = col(PointerTarget.memory_key) == key, col(PointerTarget.path).in_(gone)
+            session.connection().execute(delete(PointerTarget).where(*is_gone))
     insert_rows(session, PointerTarget, rows)

@@ -84,7 +84,7 @@ class Recorder:
             self._rows[Memory].append(_UNRANKED | columns | fixed | {"born": columns["updated"]})
         else:
             memory.sqlmodel_update(columns)
-            keep_in_mind(memory, description.pointer_paths)
+            keep_in_mind(memory, after.data, description.pointer_paths)
         text_author = columns.get("author") or (memory.author if memory else "")
         self._catalogue.put(
             step.key, description, text_author, is_new=memory is None, pointed_to=pointed_to
