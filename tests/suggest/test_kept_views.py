@@ -1,6 +1,7 @@
 """In a large scope, the run after an edit goes on from the last one."""
 
 import random
+import time
 from contextlib import contextmanager
 
 import pytest
@@ -11,6 +12,7 @@ from recollate.curate.preferences import RETIRED_TERMS, set_preference
 from recollate.curate.purging.purge import purge
 from recollate.curate.rate import rate
 from recollate.standing import Verdict
+from recollate.store.database import plain_rows
 from recollate.suggest import kept_views
 from recollate.suggest.findings import look_at_everything_again, refresh
 from recollate.suggest.pairs import neighbourhood, related
@@ -163,3 +165,40 @@ def test_a_pointer_to_a_projects_document_follows_the_disk(home):
     write(home.project() / "docs" / "plan.md", "The plan.\n")
     home.edit("alpha", text="Quite other words.\n")
     assert not home.suggestions(rules=["dead-pointer"])
+
+
+@pytest.mark.parametrize("place", ["folder", "project", "behind a link"])
+def test_a_pointer_to_a_document_dies_and_lives_with_it(home, place):
+    folder = home.remember("a")
+    append(folder / "MEMORY.md", "- [Plan](.plan.md) — the plan\n")
+    document = (folder if place == "folder" else home.project()) / ".plan.md"
+    if place == "behind a link":
+        document.symlink_to(document := home.path / "elsewhere.md")
+
+    def is_dead():
+        time.sleep(0.06)  # until then, signatures prove nothing
+        append(folder / "a.md", "More.\n")
+        home.catch_up()
+        return "dead-pointer" in {each.rule for each in home.suggestions()}
+
+    assert is_dead() and is_dead()
+    write(document, "The plan.\n")
+    assert not is_dead()
+    document.unlink()
+    assert is_dead()
+
+
+def test_a_suggestion_that_another_process_altered_is_put_right(home):
+    folder = home.remember("a")
+    append(folder / "MEMORY.md", "- [Gone](gone.md) — moved\n")
+
+    def message_after_an_edit():
+        append(folder / "a.md", "More.\n")
+        home.catch_up()
+        return [each.message for each in home.suggestions()]
+
+    found = message_after_an_edit()
+    assert len(found) == 1 and message_after_an_edit() == found
+    with home.workspace.writing() as session:
+        plain_rows(session, "UPDATE suggestion SET message = 'Another'")
+    assert message_after_an_edit() == found

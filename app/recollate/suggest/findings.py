@@ -9,22 +9,22 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import partial
 
-from sqlalchemy import delete, func
+from sqlalchemy import delete
 from sqlmodel import Session, col, select
 
 from recollate.curate.workspace import Workspace
 from recollate.errors import Refusal
 from recollate.logs import facts
-from recollate.store.history import Operation
+from recollate.store.database import last_id
 from recollate.store.ranking import DAY
 from recollate.store.scopes import mark_all_stale, mark_touched
 from recollate.store.settings import get_setting, put_setting
 from recollate.store.suggestion_tables import StaleScope, State, Suggestion
-from recollate.store.tables import Change, Scope
+from recollate.store.tables import Scope
 from recollate.store.wiping.wipe import is_being_wiped
 from recollate.suggest.caches import versions
 from recollate.suggest.failures import note_failures
-from recollate.suggest.kept_views import view_for_a_run
+from recollate.suggest.kept_views import view_for_a_run, was_purged_since
 from recollate.suggest.registry import RULES
 from recollate.suggest.ripples import has_ripples, mark_ripples
 from recollate.suggest.rows import Row, rows_for
@@ -124,7 +124,7 @@ class _Run:
         with self.workspace.reading() as session:
             if is_being_wiped(session, self.workspace.engine):
                 raise _Purged
-            self._last_change = session.exec(select(func.max(Change.id))).one() or 0
+            self._last_change = last_id(session, "change")
             guard = self.workspace.guard(session)
             while self.waiting and not (looks and self._has_taken_long()):
                 mark = session.get(StaleScope, scope_id := self.waiting.pop())
@@ -214,8 +214,7 @@ class _Run:
         return time.time() - self._started > _BATCH_SECONDS
 
     def _was_purged(self, session: Session) -> bool:
-        since = select(Change.id).where(Change.id > self._last_change)
-        return session.exec(since.where(Change.operation == Operation.PURGE)).first() is not None
+        return was_purged_since(session, self._last_change)
 
 
 def look_at_everything_again(workspace: Workspace) -> None:

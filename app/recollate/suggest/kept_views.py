@@ -74,6 +74,10 @@ def view_for_a_run(
         shelf["view"] = _Kept(view, _grounds(view), last_id(session, "change"), started)
 
 
+def was_purged_since(session: Session, change_id: int) -> bool:
+    return bool(_PURGES.rows(session, since=change_id))
+
+
 @text_cache
 def _shelf(scope_id: str) -> dict[str, _Kept]:
     return {}
@@ -102,7 +106,7 @@ def _changed_keys(kept: _Kept) -> set[int] | None:
     """Of the scope's files that were written or read since. None if more has happened."""
     session, own, widest = kept.view.session, kept.view.scope.id, kept.view.widest_scope_id
     is_recent = 0 <= time.time() - kept.time < _LONGEST_REST
-    if not is_recent or _PURGES.rows(session, since=kept.last_change):
+    if not is_recent or was_purged_since(session, kept.last_change):
         return None
     touched = _TOUCHED.rows(session, since=kept.last_change)
     # The widest scope is part of every other, and watches what is forgotten in any.

@@ -34,10 +34,14 @@ class _Made(NamedTuple):
 def rows_for(scope: ScopeView, faults: Sequence[tuple[Rule, Fault]]) -> dict[str, Row]:
     last = scope.lasting(_last_made)
     made = [last.get(id(f)) or _Made(f, _row(scope, rule, f), _cited(f)) for rule, f in faults]
+    topics, rows = _topics(Counter(each.cited for each in made)), {}
     last.clear()
-    last.update((id(each.fault), each) for each in made)
-    topics = _topics(Counter(each.cited for each in made))
-    return {each.row["id"]: each.row | {"topic": topics[each.cited[0][0]]} for each in made}
+    for each in made:
+        # A row that stays the very same object is quickly compared with what is stored.
+        is_same = each.row.get("topic") == (topic := topics[each.cited[0][0]])
+        kept = each if is_same else each._replace(row=each.row | {"topic": topic})
+        last[id(kept.fault)], rows[kept.row["id"]] = kept, kept.row
+    return rows
 
 
 def _last_made(_scope: ScopeView) -> dict[int, _Made]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from recollate.curate.writing.plan import Plan
 from recollate.curate.writing.step import Step
+from recollate.files.disk import is_unchanged, signature_at
 from recollate.files.links import loose_key
 from recollate.files.paths import fold, resolve_link
 from recollate.files.pointers import Pointer
@@ -16,9 +17,30 @@ from recollate.suggest.scope_view import ScopeView
 
 def find(scope: ScopeView) -> Iterator[Fault]:
     """The disk is asked in every run: a project's documents come and go with no word to us."""
+    there = scope.lasting(_Places).those_there()
     for fault, places in scope.lasting(_to_no_memory):
-        if not any(map(_exists, places)):
+        if there.isdisjoint(places):
             yield fault
+
+
+class _Places:
+    """Where the files may lie. A folder that is unchanged still lacks the names that it lacked."""
+
+    def __init__(self, scope: ScopeView) -> None:
+        self._by_folder: dict[str, list[str]] = {}
+        for _, places in scope.lasting(_to_no_memory):
+            for path in places:
+                self._by_folder.setdefault(os.path.dirname(path), []).append(path)
+        self._seen: dict[str, tuple[str, list[str]]] = {}  # its signature, and the paths it had
+
+    def those_there(self) -> set[str]:
+        there: set[str] = set()
+        for folder, paths in self._by_folder.items():
+            signature, seen = signature_at(folder), self._seen.get(folder)
+            if not (seen and signature and is_unchanged(seen[0], signature)):
+                seen = self._seen[folder] = signature, list(filter(os.path.lexists, paths))
+            there.update(filter(os.path.exists, seen[1]))  # a link's target can come and go
+        return there
 
 
 def _to_no_memory(scope: ScopeView) -> list[tuple[Fault, list[str]]]:
@@ -62,14 +84,6 @@ def _places_of(pointer: Pointer, project: str | None) -> list[str]:
     """Agents also point to a project's documents, by their path in the project."""
     in_project = [resolve_link(project, pointer.link.target)] if project else []
     return [pointer.path, *in_project]
-
-
-def _exists(path: str) -> bool:
-    """Twice as fast as `os.path.exists` where it does not."""
-    try:
-        return os.access(path, os.F_OK)
-    except ValueError:
-        return False
 
 
 RULE = Rule("dead-pointer", "Dead pointer", 2, find, mend)
