@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+from pathlib import Path
 from unittest.mock import Mock
 
 import pytest
@@ -151,3 +152,18 @@ def test_asking_whether_it_is_quiet_waits_for_no_walk(home, folder):
     assert watch.is_quiet(home.workspace, source)
     with watch._lock:
         assert not watch.is_quiet(home.workspace, source)
+
+
+def test_the_shared_store_is_heard_too_once_there_is_a_bell(home, folder, monkeypatch):
+    def save_shared(name):
+        return home.do(create, home.scope("user").id, Fields(name, "A note", None, "Text.\n"))
+
+    monkeypatch.setattr(sentry, "MANY_FILES", 200)
+    path = Path(save_shared("one").memory.path)
+    save_shared("two")
+    with monkeypatch.context() as patch:
+        patch.setattr(sentry, "are_current", None)
+        save_shared("three")
+    write(path, note("wanted"))
+    with pytest.raises(NameTaken):
+        save_shared("wanted")

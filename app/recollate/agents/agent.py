@@ -61,7 +61,11 @@ class Project:
 
     @classmethod
     def at(cls, folder: str) -> "Project":
-        real = os.path.realpath(folder)
+        return cls.at_real(os.path.realpath(folder))
+
+    @classmethod
+    def at_real(cls, real: str) -> "Project":
+        """For a path that is known to be real."""
         return cls(real, checkout_above(real) if os.path.isdir(real) else None)
 
     @property

@@ -14,7 +14,7 @@ from recollate.curate.authors import RECOLLATE
 from recollate.curate.catching_up.registrar import Registrar
 from recollate.curate.untrack import out_of_bounds, untrack
 from recollate.curate.workspace import Workspace
-from recollate.files.paths import is_storable, is_within
+from recollate.files.paths import RealPaths, is_storable, is_within
 from recollate.store import settings
 from recollate.store.scopes import path_alias
 from recollate.store.tables import AddedFolder, Alias, Scope, ScopeKind, Source
@@ -149,7 +149,8 @@ def _is_current(workspace: Workspace, session: Session, project_id: str | None) 
 
 
 def _projects(folders: list[str]) -> list[Project]:
-    projects = {project.folder: project for project in map(Project.at, dict.fromkeys(folders))}
+    real_folders = dict.fromkeys(map(RealPaths().of, folders))
+    projects = {folder: Project.at_real(folder) for folder in real_folders}
     for project in list(projects.values()):
         for root in (project.tree_root, project.main_root):
             if root not in projects:

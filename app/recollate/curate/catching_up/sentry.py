@@ -14,7 +14,7 @@ from weakref import WeakKeyDictionary
 
 from sqlmodel import Session
 
-from recollate.agents.registry import DIALECTS
+from recollate.agents.registry import DIALECTS, SHARED
 from recollate.curate.catching_up.catch_up import are_current
 from recollate.curate.catching_up.survey import is_as_recorded, keys_at
 from recollate.curate.workspace import Workspace
@@ -77,12 +77,17 @@ class Sentry:
         """`listings` is given those of the sources that had to be walked and cannot be heard."""
         small, verdicts = [], []
         for source in sources:
-            if not _has_many_files(session, source):
+            if not self._is_worth_hearing(session, source):
                 small.append(source)
                 continue
             with self._lock:
                 verdicts.append(self._is_current(workspace, session, source, listings))
         return (not small or are_current(workspace, session, small, listings)) and all(verdicts)
+
+    def _is_worth_hearing(self, session: Session, source: Source) -> bool:
+        """Agents save into our own store, and a bell that is open already costs no instance."""
+        is_ours = source.dialect == SHARED.key and os.path.isdir(source.path)
+        return (is_ours and "bell" in vars(self)) or _has_many_files(session, source)
 
     def _is_current(
         self,

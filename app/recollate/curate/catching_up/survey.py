@@ -14,8 +14,9 @@ from recollate.curate.catching_up.listing import Lister
 from recollate.files.disk import Unreadable, digest, is_unchanged, read_file
 from recollate.files.walk import Found, Listing, look_at
 from recollate.store.database import plain_rows
+from recollate.store.kept_query import KeptQuery
 from recollate.store.memories import PRESENT
-from recollate.store.scopes import sources_by_ids, tracked_sources
+from recollate.store.scopes import sources_by_ids
 from recollate.store.tables import Memory, Source
 
 FOLDER_MISSING = "The folder is missing."
@@ -25,6 +26,7 @@ _RECORD = (
     "SELECT real_path, digest, problem FROM memory "
     "WHERE path = ? AND source_id = ? AND status = 'normal'"
 )
+_TRACKED = KeptQuery(select(Source).where(Source.tracked).order_by(col(Source.id)))
 _SECOND_PATHS = "SELECT path, real_path, source_id FROM secondpath"
 _RECORDED = "SELECT path, signature FROM memory WHERE source_id = ? AND status = 'normal'"
 _KEY = "SELECT key FROM memory WHERE path = ? AND source_id = ? AND status = 'normal'"
@@ -157,7 +159,7 @@ def survey_edits(session: Session, real_paths: Collection[str]) -> Survey | None
 
 def _wanted(session: Session, source_ids: Collection[int] | None) -> Sequence[Source]:
     if source_ids is None:
-        return tracked_sources(session)
+        return _TRACKED.copies(session, Source)
     return [source for source in sources_by_ids(session, source_ids) if source.tracked]
 
 
