@@ -96,7 +96,7 @@ def test_skipping_weak_matches_changes_no_result(home, filters, monkeypatch, man
     for wanted in filters:
         for words in ("cache", "cache queue", "que", "cache nowhere"):
             everything = found(home.workspace, words, wanted)
-            assert len(everything) > 30
+            assert len(everything) > (200 if wanted == MemoryFilter() else 30)
             assert found(narrowed, words, wanted, limit=5) == everything[:5]
             for start in (0, 20, 45, 170):
                 page = found(home.workspace, words, wanted, limit=5, offset=start)
