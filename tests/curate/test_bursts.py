@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from recollate.curate.catching_up import bursts, catch_up
+from recollate.curate.catching_up import bursts, catch_up, taking_in
 from recollate.curate.catching_up.watcher import Watcher
 from recollate.curate.pin import pin
 from recollate.curate.revert import revert
@@ -47,7 +47,7 @@ def switch(home, shop, branch):
 
 
 def test_a_checkout_is_one_change_however_many_batches_it_takes(home, shop, monkeypatch):
-    monkeypatch.setattr(catch_up, "_BATCH_FILES", 7)
+    monkeypatch.setattr(taking_in, "_BATCH_FILES", 7)
     moved = home.memory("moved").id
     change = switch(home, shop, "other")
     assert (home.operations(), change.author) == (["found", "batch"], "Outside edit (Claude Code)")
@@ -82,7 +82,7 @@ def test_switching_straight_back_is_a_second_change_and_leaves_nothing_to_review
 
 
 def test_another_process_finishes_the_same_change(home, shop, monkeypatch):
-    monkeypatch.setattr(catch_up, "_BATCH_FILES", 40)
+    monkeypatch.setattr(taking_in, "_BATCH_FILES", 40)
     git(shop, "checkout", "other")
 
     def stop_halfway(done, _total):

@@ -3,8 +3,8 @@ import stat
 import pytest
 
 from recollate.curate.edit import StaleRevision, edit
+from recollate.curate.merging import merge_draft
 from recollate.curate.pin import pin
-from recollate.curate.reading import merge_draft
 from recollate.curate.workspace import ReadOnly
 from recollate.errors import Conflict, Invalid, TooLarge
 from recollate.files.document import Fields

@@ -5,9 +5,10 @@ import pytest
 from recollate.curate.forget import forget
 from recollate.curate.guard import SecretFound
 from recollate.curate.new import create
-from recollate.curate.reading import open_document, pointer_to
+from recollate.curate.reading import open_document
 from recollate.curate.revert import revert
 from recollate.curate.secrecy import mark_false_alarm, redact, withdraw_false_alarm
+from recollate.curate.shown_pointer import pointer_to
 from recollate.curate.unforget import SecretInOldText, unforget
 from recollate.files.document import Fields
 from recollate.store.tallies import count_withheld

@@ -23,8 +23,8 @@ from recollate.store.database import FORMAT, MIGRATIONS, migrate, open_database,
 from recollate.store.held_tables import HeldSave
 from recollate.store.origins import Origin
 from recollate.store.reviews import count_waiting
-from recollate.store.suggestion_tables import StaleScope, Suggestion
-from recollate.store.tables import Alias, Scope
+from recollate.store.suggestion_tables import Suggestion
+from recollate.store.tables import Alias, Scope, StaleScope
 from tests.home import append, read
 
 

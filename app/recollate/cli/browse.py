@@ -30,13 +30,13 @@ def list_memories(
         raise typer.BadParameter("give --pinned or --forgotten, not both.")
     from recollate.shapes.memories import MemoryList
     from recollate.store.memories import MemoryFilter, Shelf
-    from recollate.store.scopes import find_scope, tracked_sources
+    from recollate.store.scopes import find_scope, troubled_sources
 
     shelf = Shelf.PINNED if pinned else Shelf.FORGOTTEN if forgotten else Shelf.ALL
     with readable_workspace() as workspace, workspace.reading() as session:
         scope_id = None if scope is None else find_scope(session, scope).id
         listed = MemoryList.of(session, MemoryFilter(shelf, scope_id, status=status), limit)
-        troubled = [source for source in tracked_sources(session, scope_id) if source.problem]
+        troubled = troubled_sources(session, scope_id)
     answer(listed, as_json, _say_list)
     if not as_json:
         for source in troubled:

@@ -178,7 +178,7 @@ def with_command(arguments: Sequence[str]) -> list[str]:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     # Imports and a walk of the sources make many objects and next to no garbage.
-    gc.set_threshold(20_000)
+    gc.set_threshold(20_000, 20)
     atexit.register(gc.freeze)
     tolerate_any_encoding()
     line = with_command(sys.argv[1:] if arguments is None else arguments)

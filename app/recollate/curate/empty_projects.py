@@ -6,17 +6,17 @@ from sqlalchemy import delete, update
 from sqlmodel import Session, col, select
 
 from recollate.agents.registry import SHARED
-from recollate.store.held_tables import HeldSave
 from recollate.store.scopes import user_scope
 from recollate.store.settings import announce, get_setting, put_setting
-from recollate.store.suggestion_tables import StaleScope
-from recollate.store.tables import Alias, Checkpoint, Memory, Scope, Source, Touch
-from recollate.store.team_tables import Token
+from recollate.store.tables import Alias, Checkpoint, Memory, Scope, Source, StaleScope, Touch
 
 _ON_TRIAL = "projects_on_trial"
 
 
 def drop_empty(session: Session, projects: Iterable[Scope]) -> None:
+    from recollate.store.held_tables import HeldSave
+    from recollate.store.team_tables import Token
+
     in_use = {each for ids in session.exec(select(Token.project_ids)) for each in ids or ()}
     for column in (Memory.scope_id, Touch.scope_id, HeldSave.scope_id):
         in_use.update(session.exec(select(column).distinct()))

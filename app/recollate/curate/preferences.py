@@ -21,7 +21,6 @@ from recollate.errors import Forbidden, Invalid, NotFound, Unavailable
 from recollate.files.lines import plain
 from recollate.store.scopes import mark_all_stale, team_scope
 from recollate.store.settings import announce, get_setting, put_setting
-from recollate.store.suggestion_tables import TidyTopic
 from recollate.store.tables import Source
 
 AGENTS_ENABLED = "agents.enabled"
@@ -189,6 +188,8 @@ def set_preferences(workspace: Workspace, written: Mapping[str, str]) -> dict[st
             if name.startswith("tidy.") and value != get_preference(session, name):
                 put_setting(session, TIDY_SET_AT, time.time())
                 if name == TIDY_TOPIC_BYTES:  # they are gathered again, to the new size
+                    from recollate.store.suggestion_tables import TidyTopic
+
                     session.connection().execute(delete(TidyTopic).where(~col(TidyTopic.is_read)))
             put_setting(session, name, value)
         announce(session)

@@ -1,18 +1,22 @@
 """Projects that are known by their git remote, and need no folder on this machine."""
 
+from typing import TYPE_CHECKING
+
 from sqlmodel import Session, func, select
 
 from recollate import limits
 from recollate.curate.catching_up.discovery import add_shared_store
 from recollate.curate.projects import RESERVED_NAMES
 from recollate.curate.workspace import Workspace, new_id
-from recollate.curate.writing.plan import Plan
 from recollate.errors import Forbidden, Invalid, TooLarge
 from recollate.files.remotes import named_remote
 from recollate.store.scopes import mark_stale, remote_alias, scope_of_remote
 from recollate.store.settings import announce
 from recollate.store.sight import seeing_everything
 from recollate.store.tables import Alias, Scope, ScopeKind, Source
+
+if TYPE_CHECKING:
+    from recollate.curate.writing.plan import Plan
 
 
 def checked_remote(written: str) -> str:
@@ -33,7 +37,7 @@ def project_of_remote(workspace: Workspace, written: str) -> Scope:
         return scope_of_remote(session, remote) or _add(workspace, session, remote)[0]
 
 
-def planned_project(workspace: Workspace, plan: Plan, remote: str) -> Scope:
+def planned_project(workspace: Workspace, plan: "Plan", remote: str) -> Scope:
     """A new one is stored with the plan, so a refusal leaves no empty project."""
     if scope := scope_of_remote(plan.session, remote):
         return scope

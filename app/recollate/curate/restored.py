@@ -11,6 +11,7 @@ from sqlmodel import Session, col, select
 
 from recollate.agents.dialect import Dialect
 from recollate.curate.catching_up.listing import would_list
+from recollate.curate.shared_store import restored_folder
 from recollate.curate.workspace import Workspace
 from recollate.curate.writing import journal
 from recollate.curate.writing.catalogue import describe_again
@@ -25,11 +26,6 @@ from recollate.store.settings import announce
 from recollate.store.tables import Json, Memory, Source, Status
 
 _AUDIENCE = "No session loads it by itself: it is a copy from a backup."
-
-
-def restored_folder(workspace: Workspace, origin: str, dialect_key: str) -> str:
-    name = digest(f"{dialect_key}:{origin}".encode())[:12]
-    return str(workspace.folder / "restored" / name)
 
 
 def restored_source(

@@ -10,8 +10,6 @@ from recollate.agents.agent import Machine
 from recollate.agents.registry import SHARED
 from recollate.curate.authors import Author
 from recollate.curate.workspace import Workspace
-from recollate.curate.writing.record import Recorder
-from recollate.curate.writing.step import Step
 from recollate.store import history
 from recollate.store.history import Operation
 from recollate.store.memories import PRESENT
@@ -41,6 +39,9 @@ def mark_files(
     files = session.exec(select(Memory).where(Memory.source_id == source.id, PRESENT)).all()
     if not files:
         return
+    from recollate.curate.writing.record import Recorder
+    from recollate.curate.writing.step import Step
+
     operation = Operation.UNTRACK if status == Status.UNTRACKED else Operation.DELETE
     recorder = Recorder(session, workspace.guard(session))
     change = recorder.open(operation, author, time.time())

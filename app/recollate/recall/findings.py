@@ -8,7 +8,6 @@ from sqlmodel import Session, col, select
 from recollate.agents.tool_index import TOLD_IN_FULL, Finding
 from recollate.curate.preferences import FINDINGS_AS_REASONS, get_preference
 from recollate.store.memories import PRESENT
-from recollate.store.suggestion_tables import Suggestion, is_pending
 from recollate.store.tables import Memory
 from recollate.store.unchanged import kept_until_a_write
 
@@ -24,6 +23,8 @@ def findings_on(
     is_on = partial(get_preference, session, FINDINGS_AS_REASONS)
     if not kept_until_a_write(session, FINDINGS_AS_REASONS, is_on):
         return {}
+    from recollate.store.suggestion_tables import Suggestion, is_pending
+
     query = (
         select(Suggestion, Memory.id, Memory.path)
         .join(Memory, col(Memory.key) == Suggestion.memory_key)

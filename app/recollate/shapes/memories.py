@@ -5,7 +5,7 @@ A memory's row holds masked text only. Its body comes from `open_document` and n
 
 import time
 from collections.abc import Callable, Sequence
-from typing import Annotated, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import BaseModel, Field
 from sqlmodel import Session, col, select
@@ -14,7 +14,6 @@ from recollate.curate.guard import Guard
 from recollate.curate.notes import note_mask
 from recollate.curate.reading import open_document
 from recollate.curate.workspace import Workspace
-from recollate.curate.writing.commit import Outcome
 from recollate.shapes.times import Time, iso_time
 from recollate.store import memories, tables, tallies
 from recollate.store.kept_query import KeptQuery, listed
@@ -22,6 +21,9 @@ from recollate.store.memories import MemoryFilter
 from recollate.store.ranking import explanation
 from recollate.store.reasons import status_of
 from recollate.store.search import search_memories
+
+if TYPE_CHECKING:
+    from recollate.curate.writing.commit import Outcome
 
 _PLACES = KeptQuery(
     select(tables.Source.id, tables.Source.label, tables.Scope.name)
@@ -79,7 +81,7 @@ class ChangedMemory(Memory):
     warnings: list[str]
 
     @classmethod
-    def of(cls, workspace: Workspace, outcome: Outcome) -> Self:
+    def of(cls, workspace: Workspace, outcome: "Outcome") -> Self:
         with workspace.reading() as session:
             memory = _memories(session, [outcome.memory])[0]
         return cls(**vars(memory), change=outcome.change_id, warnings=outcome.warnings)
@@ -100,7 +102,7 @@ class ChangedMemories(BaseModel):
     warnings: list[str]
 
     @classmethod
-    def of(cls, workspace: Workspace, outcome: Outcome) -> Self:
+    def of(cls, workspace: Workspace, outcome: "Outcome") -> Self:
         with workspace.reading() as session:
             changed = _memories(session, outcome.memories)
         return cls(memories=changed, change=outcome.change_id, warnings=outcome.warnings)

@@ -4,8 +4,9 @@ import zlib
 from enum import StrEnum
 
 from sqlalchemy import JSON
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
+from recollate.store.row import Row
 from recollate.store.tables import Json
 
 
@@ -15,7 +16,7 @@ class HeldState(StrEnum):
     REJECTED = "rejected"
 
 
-class HeldSave(SQLModel, table=True):
+class HeldSave(Row, table=True):
     """A prepared change. Its text never changes, so an id means what its reviewer saw."""
 
     __table_args__ = ({"sqlite_autoincrement": True},)

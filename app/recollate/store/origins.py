@@ -1,13 +1,14 @@
 """Where imported memories came from, so that an import can be run again."""
 
 from sqlalchemy import update
-from sqlmodel import Field, Session, SQLModel, col
+from sqlmodel import Field, Session, col
 
 from recollate.files.disk import digest
+from recollate.store.row import Row
 from recollate.store.tables import Memory
 
 
-class Origin(SQLModel, table=True):
+class Origin(Row, table=True):
     """That an original was taken for a memory. It holds only digests, and outlives a purge."""
 
     id: int = Field(default=None, primary_key=True)

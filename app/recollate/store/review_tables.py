@@ -3,8 +3,9 @@
 from enum import StrEnum
 
 from sqlalchemy import JSON, Index
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
+from recollate.store.row import Row
 from recollate.store.tables import Json
 
 
@@ -15,7 +16,7 @@ class Decision(StrEnum):
     REMOVED = "removed"  # forgotten, archived or superseded
 
 
-class Waiting(SQLModel, table=True):
+class Waiting(Row, table=True):
     """The run of changes to one file that no person has looked at."""
 
     __table_args__ = (Index("ix_waiting_order", "weight", "first_change"),)
@@ -34,7 +35,7 @@ class Waiting(SQLModel, table=True):
     risks: str = ""  # their kinds, between spaces
 
 
-class Review(SQLModel, table=True):
+class Review(Row, table=True):
     """What a person decided about a run."""
 
     __table_args__ = ({"sqlite_autoincrement": True},)
@@ -52,7 +53,7 @@ class Review(SQLModel, table=True):
     waited: Json = Field(sa_type=JSON, nullable=False)  # its `Waiting`, for an undo
 
 
-class Comment(SQLModel, table=True):
+class Comment(Row, table=True):
     """For people: no tool or hook reads it."""
 
     __table_args__ = ({"sqlite_autoincrement": True},)

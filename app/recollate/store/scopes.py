@@ -5,17 +5,16 @@ from collections.abc import Collection, Mapping, Sequence
 
 from sqlalchemy import Insert, bindparam, func, insert, or_, update
 from sqlmodel import Session, col, select
+from sqlmodel.sql.expression import SelectOfScalar
 
 from recollate.errors import Ambiguous, NotFound
 from recollate.files.git import checkout_of
 from recollate.files.paths import is_storable, is_within
 from recollate.files.remotes import named_remote
 from recollate.store.database import chunks
-from recollate.store.held_tables import HeldSave
 from recollate.store.kept_query import KeptQuery
 from recollate.store.settings import renew_rules_epoch
 from recollate.store.sight import sight_of
-from recollate.store.suggestion_tables import StaleScope
 from recollate.store.tables import (
     Alias,
     Json,
@@ -25,6 +24,7 @@ from recollate.store.tables import (
     Scope,
     ScopeKind,
     Source,
+    StaleScope,
     Touch,
 )
 
@@ -33,6 +33,8 @@ TEAM = "team"
 _WIDEST_FIRST = col(Scope.kind).desc(), col(Scope.name).collate("NOCASE")
 _TEAM_WIDE = select(Scope).where(Scope.kind == ScopeKind.TEAM)
 _TEAM_WIDE_ID = KeptQuery(select(Scope.id).where(Scope.kind == ScopeKind.TEAM), past_sight=True)
+_TRACKED = select(Source).where(Source.tracked).order_by(col(Source.id))
+_ALL_TRACKED = KeptQuery(_TRACKED)
 _SOURCES = select(Source).where(col(Source.id).in_(bindparam("ids"))).order_by(col(Source.id))
 _FIRST_OWNER = (
     select(Person.id)
@@ -150,8 +152,20 @@ def path_alias(path: str) -> str:
 
 
 def tracked_sources(session: Session, scope_id: str | None = None) -> Sequence[Source]:
-    query = select(Source).where(Source.tracked).order_by(col(Source.id))
-    return session.exec(query.where(Source.scope_id == scope_id) if scope_id else query).all()
+    return session.exec(_tracked_in(scope_id)).all()
+
+
+def troubled_sources(session: Session, scope_id: str | None = None) -> Sequence[Source]:
+    return session.exec(_tracked_in(scope_id).where(Source.problem != "")).all()
+
+
+def copies_of_tracked_sources(session: Session) -> list[Source]:
+    """Quicker than `tracked_sources`, but only to be read."""
+    return _ALL_TRACKED.copies(session, Source)
+
+
+def _tracked_in(scope_id: str | None) -> SelectOfScalar[Source]:
+    return _TRACKED.where(Source.scope_id == scope_id) if scope_id else _TRACKED
 
 
 def sources_by_ids(session: Session, ids: Collection[int]) -> list[Source]:
@@ -204,6 +218,8 @@ def _mark(session: Session, statement: Insert, **values: object) -> None:
 
 def move_source(session: Session, source: Source, scope_id: str) -> None:
     """For a folder whose project has become known."""
+    from recollate.store.held_tables import HeldSave
+
     mark_stale(session, [source.scope_id, scope_id])
     source.scope_id = scope_id
     keys = select(Memory.key).where(Memory.source_id == source.id)

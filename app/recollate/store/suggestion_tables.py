@@ -4,8 +4,9 @@ import time
 from enum import StrEnum
 
 from sqlalchemy import JSON, ColumnElement, Index, text
-from sqlmodel import Field, SQLModel, col
+from sqlmodel import Field, col
 
+from recollate.store.row import Row
 from recollate.store.tables import Json
 
 IS_OPEN = "state IN ('pending', 'snoozed') AND message != ''"
@@ -19,7 +20,7 @@ class State(StrEnum):
     EXPIRED = "expired"  # it was mended by other means, or its evidence has changed
 
 
-class Suggestion(SQLModel, table=True):
+class Suggestion(Row, table=True):
     """All its text was masked when it was found."""
 
     __table_args__ = (
@@ -50,14 +51,7 @@ class Suggestion(SQLModel, table=True):
     change_id: int | None = None  # that its approval made
 
 
-class StaleScope(SQLModel, table=True):
-    """A scope that changed since the rules last looked at it."""
-
-    scope_id: str = Field(primary_key=True)
-    mark: int  # new at every change, so that a run can tell whether it saw the last
-
-
-class LineCheck(SQLModel, table=True):
+class LineCheck(Row, table=True):
     """That a person found one line of a file still true."""
 
     memory_key: int = Field(foreign_key="memory.key", primary_key=True)
@@ -66,7 +60,7 @@ class LineCheck(SQLModel, table=True):
     time: float
 
 
-class TidyRun(SQLModel, table=True):
+class TidyRun(Row, table=True):
     """One reading of topics by a model."""
 
     id: int = Field(default=None, primary_key=True)
@@ -82,7 +76,7 @@ class TidyRun(SQLModel, table=True):
     problem: str | None = None
 
 
-class TidyTopic(SQLModel, table=True):
+class TidyTopic(Row, table=True):
     """Passages that a model reads together. It holds no text, only their digests."""
 
     id: str = Field(primary_key=True)

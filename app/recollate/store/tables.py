@@ -4,8 +4,9 @@ from enum import StrEnum
 from typing import Any
 
 from sqlalchemy import JSON, Index, text
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
+from recollate.store.row import Row
 from recollate.store.state_column import StateColumn
 
 Json = dict[str, Any]
@@ -42,12 +43,12 @@ class Role(StrEnum):
         return ladder.index(self) >= ladder.index(other)
 
 
-class Setting(SQLModel, table=True):
+class Setting(Row, table=True):
     name: str = Field(primary_key=True)
     value: Any = Field(sa_type=JSON, nullable=False)
 
 
-class Person(SQLModel, table=True):
+class Person(Row, table=True):
     id: str = Field(primary_key=True)
     name: str
     role: str = Role.OWNER
@@ -62,7 +63,7 @@ class Person(SQLModel, table=True):
         return self.name_key is not None or self.removed is not None
 
 
-class SignIn(SQLModel, table=True):
+class SignIn(Row, table=True):
     """A browser's cookie, or a link that leads to one."""
 
     digest: str = Field(primary_key=True)
@@ -74,7 +75,7 @@ class SignIn(SQLModel, table=True):
     last_used: float | None = None
 
 
-class Scope(SQLModel, table=True):
+class Scope(Row, table=True):
     id: str = Field(primary_key=True)
     kind: str
     name: str
@@ -82,19 +83,19 @@ class Scope(SQLModel, table=True):
     person_id: str | None = Field(default=None, foreign_key="person.id")
 
 
-class Alias(SQLModel, table=True):
+class Alias(Row, table=True):
     """A path, git remote or agent's folder by which a project is known."""
 
     value: str = Field(primary_key=True)
     scope_id: str = Field(foreign_key="scope.id")
 
 
-class AddedFolder(SQLModel, table=True):
+class AddedFolder(Row, table=True):
     path: str = Field(primary_key=True)
     is_project: bool
 
 
-class Source(SQLModel, table=True):
+class Source(Row, table=True):
     id: int = Field(default=None, primary_key=True)
     path: str = Field(unique=True)
     real_path: str
@@ -114,7 +115,7 @@ class Source(SQLModel, table=True):
     restored_from: str | None = None  # the folder that it is a backup's copy of; never opened
 
 
-class Memory(SQLModel, table=True):
+class Memory(Row, table=True):
     """A memory or an index file. All but its path is masked; exact bytes are in `Version`."""
 
     __table_args__ = (
@@ -174,7 +175,14 @@ class Memory(SQLModel, table=True):
     confirmed: float | None
 
 
-class Tally(SQLModel, table=True):
+class StaleScope(Row, table=True):
+    """A scope that changed since the rules last looked at it."""
+
+    scope_id: str = Field(primary_key=True)
+    mark: int  # new at every change, so that a run can tell whether it saw the last
+
+
+class Tally(Row, table=True):
     """The number of memories that agree in all that a list is filtered by. See tallies.py."""
 
     __table_args__ = ({"sqlite_with_rowid": False},)
@@ -190,7 +198,7 @@ class Tally(SQLModel, table=True):
     memories: int
 
 
-class Use(SQLModel, table=True):
+class Use(Row, table=True):
     """A recent read by an agent. It stops counting for rank if the agent only saves it again."""
 
     id: int = Field(default=None, primary_key=True)
@@ -201,7 +209,7 @@ class Use(SQLModel, table=True):
     is_ranked: bool = True
 
 
-class Rating(SQLModel, table=True):
+class Rating(Row, table=True):
     __table_args__ = _NEVER_REUSE_IDS
 
     id: int = Field(default=None, primary_key=True)
@@ -212,14 +220,14 @@ class Rating(SQLModel, table=True):
     time: float
 
 
-class AgentCall(SQLModel, table=True):
+class AgentCall(Row, table=True):
     """When a kind of agent last called a tool or a hook."""
 
     kind: str = Field(primary_key=True)
     time: float
 
 
-class Checkpoint(SQLModel, table=True):
+class Checkpoint(Row, table=True):
     __table_args__ = _NEVER_REUSE_IDS
 
     id: int = Field(default=None, primary_key=True)
@@ -231,7 +239,7 @@ class Checkpoint(SQLModel, table=True):
     scope_id: str | None = Field(foreign_key="scope.id")  # the project of the agent that made it
 
 
-class SecondPath(SQLModel, table=True):
+class SecondPath(Row, table=True):
     """Another path, through a symlink, to a memory's file."""
 
     path: str = Field(primary_key=True)
@@ -239,7 +247,7 @@ class SecondPath(SQLModel, table=True):
     source_id: int = Field(foreign_key="source.id", index=True)
 
 
-class Version(SQLModel, table=True):
+class Version(Row, table=True):
     __table_args__ = (
         Index("ix_version_secret", "secret", sqlite_where=text("secret = 1")),
         _NEVER_REUSE_IDS,
@@ -258,7 +266,7 @@ class Version(SQLModel, table=True):
     dated: list[Any] | None = Field(default=None, sa_type=JSON)  # its `updated`, and from what
 
 
-class Change(SQLModel, table=True):
+class Change(Row, table=True):
     __table_args__ = (Index("ix_change_time", "time", "operation"), _NEVER_REUSE_IDS)
 
     id: int = Field(default=None, primary_key=True)
@@ -271,7 +279,7 @@ class Change(SQLModel, table=True):
     token_id: str | None = None  # also of an agent's change, which has no person
 
 
-class Touch(SQLModel, table=True):
+class Touch(Row, table=True):
     """What one change did to one file: its `Snapshot` before and after."""
 
     __table_args__ = (
@@ -290,14 +298,14 @@ class Touch(SQLModel, table=True):
     after_version: int | None
 
 
-class Link(SQLModel, table=True):
+class Link(Row, table=True):
     memory_key: int = Field(foreign_key="memory.key", primary_key=True)
     target: str = Field(primary_key=True)
     is_wiki: bool = Field(primary_key=True)
     target_key: str = Field(index=True)
 
 
-class PointerTarget(SQLModel, table=True):
+class PointerTarget(Row, table=True):
     """That an index file points to a path."""
 
     memory_key: int = Field(foreign_key="memory.key", primary_key=True)
@@ -305,7 +313,7 @@ class PointerTarget(SQLModel, table=True):
     folded: str = Field(index=True)
 
 
-class Intent(SQLModel, table=True):
+class Intent(Row, table=True):
     """One write of the plan under way. Rows that outlive their process mean a crash.
 
     A row with no text before or after is a folder to be made.
@@ -322,14 +330,14 @@ class Intent(SQLModel, table=True):
     before_version: int | None = None  # it holds `before`, which is then left out
 
 
-class FalseAlarm(SQLModel, table=True):
+class FalseAlarm(Row, table=True):
     fingerprint: str = Field(primary_key=True)
     kind: str
     author: str
     time: float
 
 
-class Correction(SQLModel, table=True):
+class Correction(Row, table=True):
     """A claim that a person has corrected. It is watched for as long as its change stands."""
 
     __table_args__ = _NEVER_REUSE_IDS

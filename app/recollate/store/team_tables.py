@@ -3,7 +3,9 @@
 from enum import StrEnum
 
 from sqlalchemy import JSON
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
+
+from recollate.store.row import Row
 
 
 class TokenKind(StrEnum):
@@ -11,7 +13,7 @@ class TokenKind(StrEnum):
     SCRIPT = "script"  # the JSON API too, as its person
 
 
-class Invitation(SQLModel, table=True):
+class Invitation(Row, table=True):
     """One that is used or revoked is deleted."""
 
     id: str = Field(primary_key=True)
@@ -22,7 +24,7 @@ class Invitation(SQLModel, table=True):
     expires: float
 
 
-class Token(SQLModel, table=True):
+class Token(Row, table=True):
     """A revoked one stays, since changes name it."""
 
     id: str = Field(primary_key=True)

@@ -19,8 +19,8 @@ from recollate.store.database import last_id
 from recollate.store.ranking import DAY
 from recollate.store.scopes import mark_all_stale, mark_touched
 from recollate.store.settings import get_setting, put_setting
-from recollate.store.suggestion_tables import StaleScope, State, Suggestion
-from recollate.store.tables import Scope
+from recollate.store.suggestion_tables import State, Suggestion
+from recollate.store.tables import Scope, StaleScope
 from recollate.store.wiping.wipe import is_being_wiped
 from recollate.suggest.caches import versions
 from recollate.suggest.failures import note_failures

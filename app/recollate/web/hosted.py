@@ -11,7 +11,7 @@ from pathlib import Path
 from fastapi import FastAPI
 
 from recollate import logs
-from recollate.curate.catching_up.catch_up import Progress
+from recollate.curate.catching_up.survey import Progress
 from recollate.curate.catching_up.watcher import Watcher
 from recollate.curate.safekeeping.upkeep import Upkeep
 from recollate.curate.workspace import Workspace

@@ -12,7 +12,7 @@ from types import FrameType
 
 import uvicorn
 
-from recollate.curate.catching_up.catch_up import Progress
+from recollate.curate.catching_up.survey import Progress
 from recollate.curate.workspace import Workspace
 from recollate.errors import Invalid, Unavailable
 from recollate.files.disk import cause_of

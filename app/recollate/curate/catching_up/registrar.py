@@ -11,8 +11,7 @@ from recollate.agents.agent import Place, Project
 from recollate.agents.instructions import nested_files
 from recollate.agents.registry import SHARED
 from recollate.curate.projects import ScopeBook
-from recollate.curate.restored import restored_folder
-from recollate.curate.shared_store import shared_place
+from recollate.curate.shared_store import restored_folder, shared_place
 from recollate.curate.workspace import Workspace
 from recollate.files.paths import RealPaths, relative_link
 from recollate.store import settings

@@ -3,7 +3,7 @@
 import os
 import time
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -14,10 +14,11 @@ from recollate.curate.catching_up.listing import Lister
 from recollate.files.disk import Unreadable, digest, is_unchanged, read_file
 from recollate.files.walk import Found, Listing, look_at
 from recollate.store.database import plain_rows
-from recollate.store.kept_query import KeptQuery
 from recollate.store.memories import PRESENT
-from recollate.store.scopes import sources_by_ids
+from recollate.store.scopes import copies_of_tracked_sources, sources_by_ids
 from recollate.store.tables import Memory, Source
+
+Progress = Callable[[int, int], None]  # files done, and their total
 
 FOLDER_MISSING = "The folder is missing."
 _MOST_CAUSES = 3
@@ -26,7 +27,6 @@ _RECORD = (
     "SELECT real_path, digest, problem FROM memory "
     "WHERE path = ? AND source_id = ? AND status = 'normal'"
 )
-_TRACKED = KeptQuery(select(Source).where(Source.tracked).order_by(col(Source.id)))
 _SECOND_PATHS = "SELECT path, real_path, source_id FROM secondpath"
 _RECORDED = "SELECT path, signature FROM memory WHERE source_id = ? AND status = 'normal'"
 _KEY = "SELECT key FROM memory WHERE path = ? AND source_id = ? AND status = 'normal'"
@@ -159,7 +159,7 @@ def survey_edits(session: Session, real_paths: Collection[str]) -> Survey | None
 
 def _wanted(session: Session, source_ids: Collection[int] | None) -> Sequence[Source]:
     if source_ids is None:
-        return _TRACKED.copies(session, Source)
+        return copies_of_tracked_sources(session)
     return [source for source in sources_by_ids(session, source_ids) if source.tracked]
 
 

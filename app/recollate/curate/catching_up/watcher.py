@@ -11,14 +11,16 @@ from sqlmodel import col, select
 
 from recollate.agents.registry import DIALECTS
 from recollate.curate.authors import OUTSIDE, RECOLLATE
-from recollate.curate.catching_up.catch_up import Progress, catch_up_sources, take_in
+from recollate.curate.catching_up.catch_up import catch_up_sources
 from recollate.curate.catching_up.discovery import Discovery, discover, is_no_news
 from recollate.curate.catching_up.survey import (
     MOST_UNSIGNED,
+    Progress,
     Survey,
     lacks_only_signatures,
     survey_edits,
 )
+from recollate.curate.catching_up.taking_in import take_in
 from recollate.curate.workspace import Workspace
 from recollate.curate.writing import journal
 from recollate.errors import Mended, Refusal

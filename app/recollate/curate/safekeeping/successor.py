@@ -14,7 +14,6 @@ from recollate.store.safekeeping.recoveries import FIRST_REVISION
 from recollate.store.safekeeping.roster import Roster, restore_roster
 from recollate.store.scopes import TEAM, USER, first_person_id, mark_all_stale, team_scope
 from recollate.store.tables import Intent, Person, Role, Scope, ScopeKind, SignIn
-from recollate.store.team_tables import Invitation, Token
 
 _GAP = 10_000  # for the writes that a power cut kept out of the high-water note
 
@@ -48,6 +47,8 @@ def fit_to_succeed(session: Session, database: Path, roster: Roster | None) -> N
 
 
 def _void_keys(session: Session) -> None:
+    from recollate.store.team_tables import Invitation, Token
+
     execute = session.connection().execute
     keys: tuple[type[SQLModel], ...] = SignIn, Invitation
     for table in keys:

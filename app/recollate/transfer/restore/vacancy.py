@@ -13,7 +13,7 @@ from recollate.store.held_tables import HeldSave
 from recollate.store.history import Operation
 from recollate.store.origins import Origin
 from recollate.store.review_tables import Comment, Review, Waiting
-from recollate.store.suggestion_tables import LineCheck, StaleScope, State, Suggestion, TidyTopic
+from recollate.store.suggestion_tables import LineCheck, State, Suggestion, TidyTopic
 from recollate.store.tables import (
     Change,
     Checkpoint,
@@ -24,6 +24,7 @@ from recollate.store.tables import (
     ScopeKind,
     SecondPath,
     Source,
+    StaleScope,
     Touch,
     Use,
     Version,

@@ -10,8 +10,10 @@ from recollate.agents.registry import DIALECTS
 from recollate.curate import new
 from recollate.curate.edit import StaleRevision, edit
 from recollate.curate.guard import SecretFound
-from recollate.curate.reading import masked_document, merge_draft, open_document, pointer_to
+from recollate.curate.merging import merge_draft
+from recollate.curate.reading import masked_document, open_document
 from recollate.curate.secrecy import mark_false_alarm
+from recollate.curate.shown_pointer import pointer_to
 from recollate.curate.workspace import Workspace
 from recollate.curate.writing.load_limit import PastTheCut
 from recollate.errors import Conflict, Invalid, Refusal

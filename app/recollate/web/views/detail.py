@@ -10,8 +10,9 @@ from recollate.agents.dialect import INDEX_NAME, Dialect
 from recollate.agents.registry import DIALECTS
 from recollate.curate.guard import Guard, Sighting
 from recollate.curate.line_checks import has_line_ages
-from recollate.curate.reading import ShownPointer, masked_document, pointer_to
+from recollate.curate.reading import masked_document
 from recollate.curate.secrecy import has_secret_past
+from recollate.curate.shown_pointer import ShownPointer, pointer_to
 from recollate.files.lines import plain
 from recollate.files.links import file_links, wiki_links
 from recollate.files.paths import is_markdown, resolve_link
