@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from sqlalchemy import event
 from sqlmodel import select
 
 from recollate import limits
@@ -30,6 +29,7 @@ from recollate.transfer.groundwork import Groundwork
 from tests.backups import another_machine, backed_up, exported, restored
 from tests.home import TOKEN, Home, note, write
 from tests.member import Member
+from tests.statements import statements_made
 from tests.transfer.importing import imported, outcomes, previewed, read_in, text_of
 
 DEPLOY = (
@@ -355,15 +355,11 @@ def test_two_people_import_the_same_file_each_into_their_own_scope(home, tmp_pat
 def test_the_number_of_queries_does_not_grow_with_the_memories(home, tmp_path):
     def queries(count):
         items = [{"id": f"{count}-{n}", "memory": f"One title. {count}-{n}"} for n in range(count)]
-        path, asked = write(tmp_path / "mem0.json", json.dumps(items)), []
-
-        def note_query(*_):
-            asked.append(1)
-
-        event.listen(home.workspace.engine, "before_cursor_execute", note_query)
-        assert imported(home, path).counts["new"] == count
-        event.remove(home.workspace.engine, "before_cursor_execute", note_query)
-        return len(asked)
+        path = write(tmp_path / "mem0.json", json.dumps(items))
+        with statements_made() as made:
+            assert imported(home, path).counts["new"] == count
+        # SQLite reports a bulk write once for each row.
+        return sum(statement.startswith(("SELECT", "WITH")) for statement in made)
 
     queries(1)
     # A few come and go with how long ago the last files were written.

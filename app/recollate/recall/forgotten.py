@@ -13,9 +13,9 @@ from recollate.errors import Refusal
 from recollate.files.document import Document
 from recollate.recall.junk import telling_words
 from recollate.recall.reach import Reach
+from recollate.store.alike import holding_words
 from recollate.store.kept_query import KeptQuery
 from recollate.store.memories import IS_MEMORY
-from recollate.store.search import holding_words
 from recollate.store.tables import Change, Memory, Status, Touch
 from recollate.store.versions import fetch_ahead
 

@@ -17,7 +17,7 @@ from recollate.files.document import Document
 from recollate.recall.quoting import listed_names
 from recollate.recall.reach import PRESENT_OR_RETIRED, Reach
 from recollate.recall.uses import just_read
-from recollate.store.search import holding_most_words
+from recollate.store.alike import holding_most_words
 from recollate.store.search_words import has_cjk, plain_words
 from recollate.store.tables import Memory, Scope, Status
 

@@ -10,10 +10,10 @@ from sqlmodel import Session, col, select
 from recollate.curate.claims import Claim, brings_back, claims_in, claims_of, stands_alone
 from recollate.files.document import Document
 from recollate.files.encoding import text_of
+from recollate.store.alike import holding_words
 from recollate.store.memories import IS_MEMORY, PRESENT, WITHHELD
 from recollate.store.reasons import LOG, is_log
 from recollate.store.scopes import widest_scope
-from recollate.store.search import holding_words
 from recollate.store.search_words import plain_words
 from recollate.store.suggestion_tables import Suggestion, is_pending
 from recollate.store.tables import Memory, Scope, Status

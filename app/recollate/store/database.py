@@ -25,7 +25,7 @@ from sqlalchemy import (
     inspect,
     text,
 )
-from sqlalchemy.exc import DatabaseError
+from sqlalchemy.exc import DatabaseError, DBAPIError
 from sqlmodel import Session, SQLModel, create_engine
 
 from recollate.errors import Unavailable
@@ -230,7 +230,7 @@ def only_a_filter(*conditions: Any) -> Any:
 
 
 def insert_rows(session: Session, table: type[SQLModel], rows: Sequence[Mapping[str, Any]]) -> None:
-    """Many times faster than building model objects."""
+    """Many times faster than building model objects. Not for a table of the roster."""
     if not rows:
         return
     if (layout := _layout(str(table.__tablename__), tuple(rows[0]))) is None:
@@ -244,7 +244,13 @@ def insert_rows(session: Session, table: type[SQLModel], rows: Sequence[Mapping[
     while some := list(islice(tuples, _ROWS_A_STATEMENT)):
         places = ", ".join([f"({marks})"] * len(some))
         statement = f'INSERT INTO "{table.__tablename__}" ({names}) VALUES {places}'
-        session.connection().exec_driver_sql(statement, tuple(chain.from_iterable(some)))
+        plain_write(session, statement, *chain.from_iterable(some))
+
+
+def insert_row(session: Session, row: SQLModel) -> int:
+    """Returns the id that it got. The session does not learn of it, and so has no flush to make."""
+    insert_rows(session, type(row), [{name: getattr(row, name) for name in type(row).model_fields}])
+    return int(plain_rows(session, "SELECT last_insert_rowid()")[0][0])
 
 
 @cache
@@ -274,6 +280,14 @@ def plain_rows(session: Session, query: str, *values: object) -> list[Any]:
         return list(driver.execute(query, values))
     except sqlite3.DatabaseError as error:
         raise DatabaseError(query, None, error) from error
+
+
+def plain_write(session: Session, statement: str, *values: object) -> None:
+    """As `plain_rows`, for what every save writes. The roster would miss a change made so."""
+    try:
+        _execute(driver_and_info(session)[0].cursor(), statement, values, None)
+    except sqlite3.Error as error:
+        raise DBAPIError.instance(statement, None, error, sqlite3.Error) from error
 
 
 def last_id(session: Session, table: str) -> int:

@@ -1,9 +1,10 @@
 """Finding scopes and their sources."""
 
+import json
 import os
 from collections.abc import Collection, Mapping, Sequence
 
-from sqlalchemy import Insert, bindparam, func, insert, or_, update
+from sqlalchemy import bindparam, or_, update
 from sqlmodel import Session, col, select
 from sqlmodel.sql.expression import SelectOfScalar
 
@@ -11,7 +12,7 @@ from recollate.errors import Ambiguous, NotFound
 from recollate.files.git import checkout_of
 from recollate.files.paths import is_storable, is_within
 from recollate.files.remotes import named_remote
-from recollate.store.database import chunks
+from recollate.store.database import chunks, plain_write
 from recollate.store.kept_query import KeptQuery
 from recollate.store.settings import renew_rules_epoch
 from recollate.store.sight import sight_of
@@ -24,7 +25,6 @@ from recollate.store.tables import (
     Scope,
     ScopeKind,
     Source,
-    StaleScope,
     Touch,
 )
 
@@ -43,11 +43,8 @@ _FIRST_OWNER = (
     .limit(1)
 )
 _OF_PERSON = select(Scope).where(Scope.person_id == bindparam("person"))
-_MARKS = select(Scope.id, func.random())
-_MARK_ALL, _MARK_SOME = (
-    insert(StaleScope).prefix_with("OR REPLACE").from_select(["scope_id", "mark"], rows)
-    for rows in (_MARKS, _MARKS.where(col(Scope.id).in_(bindparam("ids"))))
-)
+_MARK_ALL = "INSERT OR REPLACE INTO stalescope (scope_id, mark) SELECT id, random() FROM scope"
+_MARK_SOME = f"{_MARK_ALL} WHERE id IN (SELECT value FROM json_each(?))"
 
 
 def first_person_id(session: Session) -> str | None:
@@ -179,11 +176,13 @@ def sources_by_ids(session: Session, ids: Collection[int]) -> list[Source]:
 class SourceCache(dict[int, Source]):
     """By id, each read at first use. A session by itself lets go of the rows that nobody holds."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, at_hand: Mapping[int, Source] | None = None) -> None:
         self._session = session
+        self._at_hand = at_hand or {}
 
     def __missing__(self, source_id: int) -> Source:
-        self[source_id] = source = self._session.get_one(Source, source_id)
+        source = self._at_hand.get(source_id) or self._session.get_one(Source, source_id)
+        self[source_id] = source
         return source
 
 
@@ -203,7 +202,7 @@ def mark_edited(session: Session, scope_ids: Collection[str]) -> None:
 
 def mark_touched(session: Session, scope_ids: Collection[str]) -> None:
     """For a change that the rules find in the history, so they can go on from their last run."""
-    _mark(session, _MARK_SOME, ids=list(scope_ids))
+    _mark(session, _MARK_SOME, json.dumps([*scope_ids]))
 
 
 def mark_all_stale(session: Session) -> None:
@@ -211,9 +210,9 @@ def mark_all_stale(session: Session) -> None:
     renew_rules_epoch(session)
 
 
-def _mark(session: Session, statement: Insert, **values: object) -> None:
+def _mark(session: Session, statement: str, *values: object) -> None:
     session.flush()  # a scope may just have been added or deleted
-    session.connection().execute(statement, values)
+    plain_write(session, statement, *values)
 
 
 def move_source(session: Session, source: Source, scope_id: str) -> None:

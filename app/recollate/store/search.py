@@ -1,36 +1,31 @@
 """The search index: keeping it, and asking it."""
 
-import json
 from bisect import bisect_right
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import accumulate
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import bindparam, delete, false, func, or_
+from sqlalchemy import delete, false, func, or_
 from sqlmodel import Session, select
 
 from recollate.files.lines import plain
 from recollate.secrets.scan import find_values
 from recollate.store import ranking
-from recollate.store.database import last_id, plain_rows
-from recollate.store.kept_query import KeptQuery
+from recollate.store.database import plain_rows, plain_write
 from recollate.store.memories import MemoryFilter, Order, copies_of
-from recollate.store.search_query import HEAD, INDEX, ITSELF, Search
+from recollate.store.search_query import HEAD, INDEX, Search
 from recollate.store.search_words import Word, indexable, parse_words
 from recollate.store.tables import Memory
 
 _REORDERED = 20
 _MOST_MERGED = 200  # pages at a time
-_FEW_VALUES = 20
-_ONE_IN, _FEW_HOLDERS = 20, 50  # files: a word that so many hold is common
-_FEWEST_RARE = 4
-_FEW_MATCHES = 500
-_HOLDERS = (
-    "SELECT value, (SELECT count(*) FROM (SELECT 1 FROM search WHERE search MATCH value LIMIT ?)) "
-    "FROM json_each(?)"
+_FEW_PAGES = 2_000  # of 4 KB, which are rewritten in a fraction of a second
+_PUT = (
+    "INSERT OR REPLACE INTO search (rowid, name, description, type, author, body) "
+    "VALUES (?, ?, ?, ?, ?, ?)"
 )
+_FEW_VALUES = 20
 
 
 class SearchText(NamedTuple):
@@ -50,18 +45,23 @@ class Hits:
 
 
 def index_texts(session: Session, texts: Sequence[SearchText]) -> None:
-    if texts:
-        session.connection().exec_driver_sql(
-            "INSERT OR REPLACE INTO search (rowid, name, description, type, author, body) "
-            "VALUES (?, ?, ?, ?, ?, ?)",
-            [(text.key, *map(indexable, text[1:])) for text in texts],
-        )
+    rows = [(text.key, *map(indexable, text[1:])) for text in texts]
+    if len(rows) == 1:
+        plain_write(session, _PUT, *rows[0])
+    elif rows:
+        session.connection().exec_driver_sql(_PUT, rows)
 
 
 def merge_what_is_due(session: Session) -> None:
     """FTS5 merges at leisure, and until then holds the terms of every text that was replaced."""
     merge = "INSERT INTO search (search, rank) VALUES ('merge', ?)"
     session.connection().exec_driver_sql(merge, (_MOST_MERGED,))
+
+
+def compact_if_small(session: Session) -> None:
+    """Each word of a query is sought in every piece of the index, and an intake leaves several."""
+    if not plain_rows(session, "SELECT 1 FROM search_data LIMIT 1 OFFSET ?", _FEW_PAGES):
+        session.connection().exec_driver_sql("INSERT INTO search (search) VALUES ('optimize')")
 
 
 def unindex(session: Session, keys: Collection[int]) -> None:
@@ -95,56 +95,6 @@ def indexes_without_text(session: Session, *conditions: Any) -> Sequence[Memory]
     """No words lead to these, which are too long or empty."""
     query = select(Memory).join(INDEX, INDEX.c.rowid == Memory.key + 0)
     return session.exec(query.where(Memory.is_index, INDEX.c.body == "", *conditions)).all()
-
-
-def holding_words(
-    session: Session,
-    words: Sequence[str],
-    conditions: Sequence[Any],
-    limit: int,
-    *,
-    many_fit: bool = False,
-) -> list[Memory]:
-    """Candidates for a likeness: the best with all of `words`, then the best with any."""
-    phrases = _phrases(words)
-    expressions = [" AND ".join(phrases), " OR ".join(phrases)] if phrases else []
-    return _best_for(session, expressions, _best_holders(tuple(conditions), limit, many_fit))
-
-
-def holding_most_words(
-    session: Session, words: Sequence[str], conditions: Sequence[Any], limit: int
-) -> list[Memory]:
-    """As `holding_words`, but only for texts that are like the whole, and so hold its rare words.
-
-    A common word adds little to a score, and many texts to weigh.
-    """
-    common = max(last_id(session, "memory") // _ONE_IN, _FEW_HOLDERS)
-    holders = dict(plain_rows(session, _HOLDERS, common, json.dumps(_phrases(words))))
-    rare = {phrase: count for phrase, count in holders.items() if 0 < count < common}
-    if len(rare) < max(_FEWEST_RARE, len(holders) // 4):
-        return holding_words(session, words, conditions, limit)
-    expressions = [" AND ".join(holders)] if all(holders.values()) else []
-    query = _best_holders(tuple(conditions), limit, sum(rare.values()) <= _FEW_MATCHES)
-    return _best_for(session, [*expressions, " OR ".join(rare)], query)
-
-
-def _phrases(words: Sequence[str]) -> list[str]:
-    return [phrase for word in words if (phrase := Word(word, is_prefix=False).phrase)]
-
-
-def _best_for(session: Session, expressions: Sequence[str], query: KeptQuery) -> list[Memory]:
-    keys = (key for each in expressions for key in query.values(session, expression=each))
-    return copies_of(session, dict.fromkeys(keys))
-
-
-@lru_cache(maxsize=128)
-def _best_holders(conditions: tuple[Any, ...], limit: int, many_fit: bool) -> KeptQuery:
-    query = select(INDEX.c.rowid).where(ITSELF.match(bindparam("expression")))
-    if many_fit:
-        query = query.join(Memory, INDEX.c.rowid + 0 == Memory.key).where(*conditions)
-    else:  # the few that fit the conditions are listed once, so that no match's row is read
-        query = query.where((INDEX.c.rowid + 0).in_(select(Memory.key).where(*conditions)))
-    return KeptQuery(query.order_by(func.bm25(ITSELF)).limit(limit))
 
 
 def search_memories(

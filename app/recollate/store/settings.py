@@ -5,6 +5,7 @@ from typing import Any
 from sqlalchemy import bindparam
 from sqlmodel import Session, select
 
+from recollate.store.database import plain_write
 from recollate.store.kept_query import KeptQuery
 from recollate.store.tables import Setting
 
@@ -32,7 +33,7 @@ def put_setting(session: Session, name: str, value: object) -> None:
 
 
 def renew_rules_epoch(session: Session) -> None:
-    session.connection().exec_driver_sql(_DRAW, (RULES_EPOCH,))
+    plain_write(session, _DRAW, RULES_EPOCH)
 
 
 def generation(session: Session) -> int:
@@ -43,4 +44,4 @@ def generation(session: Session) -> int:
 def announce(session: Session) -> None:
     if session.autoflush:
         session.flush()
-    session.connection().exec_driver_sql(_COUNT_UP, (GENERATION,))
+    plain_write(session, _COUNT_UP, GENERATION)

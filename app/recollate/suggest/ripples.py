@@ -20,10 +20,10 @@ from recollate.files.document import Document
 from recollate.files.encoding import text_of
 from recollate.files.links import loose_key
 from recollate.files.paths import stem_of
+from recollate.store.alike import holding_words
 from recollate.store.kept_query import KeptQuery
 from recollate.store.memories import IS_MEMORY, PRESENT, WITHHELD
 from recollate.store.scopes import mark_all_stale, mark_touched, widest_scope
-from recollate.store.search import holding_words
 from recollate.store.search_words import plain_words
 from recollate.store.settings import get_setting, put_setting
 from recollate.store.suggestion_tables import State, Suggestion

@@ -178,7 +178,7 @@ def _check_secrets(plan: Plan, steps: list[Step]) -> None:
 def _record(plan: Plan, steps: list[Step], author: Author) -> int:
     if plan.checkpoint:
         add_checkpoint(plan.session, plan.checkpoint, author.name, automatic=True)
-    recorder = Recorder(plan.session, plan.guard)
+    recorder = Recorder(plan.session, plan.guard, sources=plan.sources)
     change = recorder.open(plan.operation, author, time.time(), plan.reason, reverts=plan.reverts)
     has_subject = any(step.is_subject for step in steps)
     for step in steps:

@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from sqlalchemy import delete
 from sqlmodel import Session, col, select
 
 from recollate.curate.empty_projects import end_trial, on_trial
@@ -16,7 +15,7 @@ from recollate.files.atomic import FileMovedOn, Write
 from recollate.files.faults import NO_ROOM, HalfDone, NotUndone, require_room
 from recollate.files.paths import missing_up_from
 from recollate.files.undo import undo
-from recollate.store.database import insert_rows
+from recollate.store.database import insert_rows, plain_write
 from recollate.store.kept_query import KeptQuery
 from recollate.store.tables import Intent
 from recollate.store.versions import version_data
@@ -25,6 +24,7 @@ from recollate.store.versions import version_data
 _UNFINISHED = "writes_unfinished"
 _NOT_MADE = "writes_not_made"
 _LONGEST_COPIED = 16_000  # bytes
+_CLEAR = "DELETE FROM intent"
 _ANY_INTENT = KeptQuery(select(Intent.position).limit(1))
 
 
@@ -69,7 +69,7 @@ def carry_out(
         # Or the undoing would take a rival's change for ours, where the two are alike.
         session.info[_NOT_MADE] = waiting
         raise
-    session.connection().execute(delete(Intent))
+    plain_write(session, _CLEAR)
 
 
 def roll_back(session: Session) -> None:
@@ -83,7 +83,7 @@ def roll_back(session: Session) -> None:
         if error.errno in NO_ROOM:  # that will pass, so the intents stay
             raise NotUndone(error)
     if intents:
-        session.connection().execute(delete(Intent))
+        plain_write(session, _CLEAR)
         session.commit()
     if failures:
         raise HalfDone(*failures[0])

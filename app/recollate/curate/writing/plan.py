@@ -57,7 +57,7 @@ class Plan:
         self.on_commit: list[Callable[[int | None], None]] = []
         self._by_key: dict[int, Step] = {}
         self._caught_up = caught_up
-        self._sources = SourceCache(session)
+        self.sources = SourceCache(session)
         self._indexes: dict[int, Step] = {}  # by source
         self._listed: dict[str, set[str]] = {}  # by folder: the names in it, folded
         self._given: set[str] = set()  # the free paths that it has handed out, folded
@@ -84,11 +84,12 @@ class Plan:
         return self._by_key[memory.key]
 
     def create(self, source: Source, path: str, data: bytes, *, is_index: bool = False) -> Step:
+        self.sources.setdefault(source.id, source)
         self.steps.append(step := Step(None, None, Snapshot(path, source.id, data), is_index))
         return step
 
     def source(self, source_id: int) -> Source:
-        return self._sources[source_id]
+        return self.sources[source_id]
 
     def dialect(self, step: Step) -> Dialect:
         return DIALECTS[self.source(step.after.source_id).dialect]

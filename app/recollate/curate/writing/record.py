@@ -1,5 +1,6 @@
 """Entering changes in the history and the search index, in the caller's transaction."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from sqlmodel import Session
@@ -16,10 +17,10 @@ from recollate.curate.writing.waiting import Entry, note_changes
 from recollate.files.disk import digest
 from recollate.files.encoding import text_of
 from recollate.secrets.scan import scan
-from recollate.store.database import insert_rows, last_id
+from recollate.store.database import insert_row, insert_rows, last_id
 from recollate.store.scopes import SourceCache, mark_stale, mark_touched
 from recollate.store.settings import announce
-from recollate.store.tables import Change, Memory, Touch, Version
+from recollate.store.tables import Change, Memory, Source, Touch, Version
 from recollate.store.versions import packed_after
 
 Row = dict[str, Any]
@@ -31,7 +32,14 @@ _UNRANKED |= {"last_used": None, "confirmed": None}
 class Recorder:
     """Collects steps, and stores them together on `flush`."""
 
-    def __init__(self, session: Session, guard: Guard, first_revision: int = 1) -> None:
+    def __init__(
+        self,
+        session: Session,
+        guard: Guard,
+        first_revision: int = 1,
+        sources: Mapping[int, Source] | None = None,
+    ) -> None:
+        """`sources` are those that the caller has read already."""
         self._first_revision = first_revision
         self._session = session
         self._guard = guard
@@ -40,12 +48,13 @@ class Recorder:
         self._rows: dict[Any, list[Row]] = {Memory: [], Version: [], Touch: []}
         self._entries: list[Entry] = []
         self._new_secrets: dict[str, str] = {}
-        self._sources = SourceCache(session)
+        self._sources = SourceCache(session, sources)
         self._left_scopes: set[str] = set()
 
     def open(
         self, operation: str, author: Author, time: float, reason: str = "", **more: Any
     ) -> Change:
+        """What it returns is only to be read."""
         change = Change(
             time=time,
             operation=operation,
@@ -55,8 +64,8 @@ class Recorder:
             reason=reason,
             **more,
         )
-        self._session.add(change)
         self._session.flush()
+        change.id = insert_row(self._session, change)
         return change
 
     def add(self, change: Change, step: Step, author: str | None = None) -> None:

@@ -16,7 +16,6 @@ from recollate.files.disk import cause_of, digest
 from recollate.files.faults import Unwritable
 from recollate.store.database import driver_of
 from recollate.store.safekeeping.durable import new_private_file, put_in_place
-from recollate.store.settings import COUNTERS
 
 NAME = "roster.json"
 Roster = dict[str, list[dict[str, Any]]]  # rows, by table
@@ -35,10 +34,8 @@ _IS_ALTERED = "is_roster_altered"
 
 def keep_roster(engine: Engine, database: Path) -> None:
     @event.listens_for(engine, "before_cursor_execute")
-    def notice(connection: Connection, _: Any, statement: str, values: Any, *_rest: Any) -> None:
-        if (altered := _ALTERS.match(statement)) and (
-            altered[1] != "setting" or not any(name in values for name in COUNTERS)
-        ):
+    def notice(connection: Connection, _: Any, statement: str, *_rest: Any) -> None:
+        if _ALTERS.match(statement):
             connection.info[_IS_ALTERED] = True
 
     @event.listens_for(engine, "commit")

@@ -15,8 +15,9 @@ from recollate.curate.writing.step import Step
 from recollate.files.document import Document
 from recollate.files.phrases import Phrase
 from recollate.store import history
+from recollate.store.alike import holding_words
 from recollate.store.memories import PRESENT, WITHHELD, get_memory
-from recollate.store.search import holding_words, indexes_without_text
+from recollate.store.search import indexes_without_text
 from recollate.store.search_words import plain_words
 from recollate.store.tables import Change, Json, Memory, Status, Touch
 from recollate.store.versions import version_data
