@@ -69,10 +69,7 @@ def serve(
 ) -> None:
     """Run the console, or open the one that is running."""
     with until_stopped():
-        from recollate.mcp.loading import deferring_models
-
-        with deferring_models():  # the tables, which are never validated
-            from recollate.curate.workspaces import open_to_serve
+        from recollate.curate.workspaces import open_to_serve
         from recollate.team.founding import found_team
         from recollate.web.public import PublicUrl
 

@@ -21,47 +21,36 @@ from recollate.suggest.rows import Row
 _OPEN = State.PENDING, State.SNOOZED
 _PLAIN = "id", "rule", "scope_id", "memory_key", "message", "is_doubtful", "weight", "topic"
 _JSON = "paths", "evidence", "quotes", "fixes", "revisions"
-# One text for all columns, since each value that is fetched takes time.
-_MARKS = (
-    f"SELECT id, state, change_id, rule, {' || char(31) || '.join(_PLAIN + _JSON)} "
-    "FROM suggestion WHERE scope_id = ?"
-)
-_CONTENTS = (
-    f"SELECT {', '.join(_PLAIN + _JSON)} FROM suggestion "
-    "WHERE id IN (SELECT value FROM json_each(?))"
-)
+_STORED = f"SELECT state, change_id, {', '.join(_PLAIN + _JSON)} FROM suggestion WHERE scope_id = ?"
+_Columns = tuple[Any, ...]
 
 
 def differences(session: Session, scope_id: str, found: dict[str, Row], ran: set[str]) -> list[str]:
     """The ids for which `store_rows` may have work. It needs no write lock."""
-    same, unsettled, unchecked = set(), [], {}
-    agreed, before = _agreed(scope_id), dict(_agreed(scope_id))
-    agreed.clear()
-    for key, state, change_id, rule, mark in plain_rows(session, _MARKS, scope_id):
-        if row := found.get(key):
-            if state == State.PENDING or _stays_put_off(state, change_id):
-                if before.get(key) == (mark, row):
-                    same.add(key)
-                    agreed[key] = mark, row
-                else:
-                    unchecked[key] = mark
-        elif state in _OPEN and (rule in ran or _is_handed_in(rule)):
-            unsettled.append(key)
-    for stored in plain_rows(session, _CONTENTS, json.dumps([*unchecked])) if unchecked else ():
-        if _as_found(stored) == (row := found[key := stored[0]]):
-            same.add(key)
-            agreed[key] = unchecked[key], row
-    return [key for key in found if key not in same] + unsettled
+    earlier, agreed, unsettled = _agreed(scope_id), {}, []
+    for stored in plain_rows(session, _STORED, scope_id):
+        state, change_id, key, rule = stored[:4]
+        if (row := found.get(key)) is None:
+            if state in _OPEN and (rule in ran or _is_handed_in(rule)):
+                unsettled.append(key)
+        elif earlier.get(key) == (stored, row) or (
+            (state == State.PENDING or _stays_put_off(state, change_id))
+            and _as_found(stored[2:]) == row
+        ):
+            agreed[key] = stored, row
+    earlier.clear()
+    earlier.update(agreed)
+    return [key for key in found if key not in agreed] + unsettled
 
 
 @partial(text_cache, most=4)
-def _agreed(_scope_id: str) -> dict[str, tuple[str, Row]]:
-    """By id, the stored text that was last found to say what a row says, with that row."""
+def _agreed(_scope_id: str) -> dict[str, tuple[_Columns, Row]]:
+    """By id, what was stored and what was found when they last agreed. It saves parsing JSON."""
     return {}
 
 
-def _as_found(stored: tuple[Any, ...]) -> Row:
-    row = dict(zip((*_PLAIN, *_JSON), stored, strict=True))
+def _as_found(columns: _Columns) -> Row:
+    row = dict(zip((*_PLAIN, *_JSON), columns, strict=True))
     return row | {name: json.loads(row[name]) for name in _JSON}
 
 
