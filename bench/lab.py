@@ -20,6 +20,7 @@ class Sizes:
     large: int = 100_000
     per_project: int = 100
     rounds: int = 5
+    noisy_rounds: int = 15  # where a round is so short that one busy moment sets its figure
     samples: int = 20  # of one kind in a round
     window: float = 10  # seconds of watching a busy server
     checkout: int = 5_000
@@ -38,6 +39,7 @@ QUICK = Sizes(
     large=160,
     per_project=20,
     rounds=2,
+    noisy_rounds=2,
     samples=3,
     window=1,
     checkout=50,
@@ -88,10 +90,10 @@ class Lab:
         folder.mkdir(parents=True)
         return folder
 
-    def rounds(self, seconds: float) -> Iterator[int]:
+    def rounds(self, seconds: float, *, is_noisy: bool = False) -> Iterator[int]:
         """As many as fit into that time, and at least one."""
         started = time.monotonic()
-        for done in range(self.sizes.rounds):
+        for done in range(self.sizes.noisy_rounds if is_noisy else self.sizes.rounds):
             if done and (time.monotonic() - started) * (done + 1) / done > seconds:
                 return
             yield done

@@ -26,6 +26,7 @@ TINY = Sizes(
     large=20,
     per_project=20,
     rounds=1,
+    noisy_rounds=1,
     samples=2,
     window=0.1,
     checkout=20,

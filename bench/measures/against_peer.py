@@ -68,7 +68,7 @@ def measure_tools(lab: Lab) -> Iterator[Row]:
     for side in (ours, theirs, floor):
         side.session(words()[:1], writer)  # not counted: it fills the file cache
     figures: dict[tuple[_Side, str], list[float]] = defaultdict(list)
-    for _ in lab.rounds(240):
+    for _ in lab.rounds(420, is_noisy=True):
         drawn = words()
         for side in (ours, theirs, floor):
             for name, value in side.session(drawn, writer).items():

@@ -17,7 +17,7 @@ def measure_command(lab: Lab) -> Iterator[Row]:
         floor = program("stat_walk", store.folder, *_libraries(store))
         changes = store.number("SELECT max(id) FROM change")
         ours, theirs = [], []
-        for _ in lab.rounds(20):
+        for _ in lab.rounds(50, is_noisy=True):
             listed, walked = store.run(*LIST_ONE), timed(floor, store.variables)
             require(json.loads(listed.output)["memories"], "The command listed nothing.")
             require(int(walked.output) > store.count, "The walk left files out.")

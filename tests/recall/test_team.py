@@ -10,11 +10,11 @@ from recollate.curate.remote_projects import project_of_remote
 from recollate.curate.workspace import ReadOnly
 from recollate.errors import Forbidden, Invalid, NotFound, Refusal, TooLarge
 from recollate.recall import tidy
-from recollate.recall.caller import SwitchedOff
+from recollate.recall.caller import Reception, SwitchedOff
 from recollate.store.scopes import all_scopes, find_scope
 from recollate.store.tables import Alias, Role
 from recollate.suggest.tidy.draft import Draft
-from tests.agent import Agent, listed
+from tests.agent import Agent, listed, switch_on
 from tests.home import TOKEN, git, note, write
 from tests.member import Member
 from tests.model import NEW, OLD, patch_draft
@@ -208,3 +208,15 @@ def test_an_owner_can_switch_the_tools_off(home, ada):
     set_preference(home.workspace, AGENTS_ENABLED, "off")
     with pytest.raises(SwitchedOff):
         RemoteAgent(home, ada).index()
+
+
+def test_a_local_agents_view_narrows_as_soon_as_a_team_is_founded(home):
+    switch_on(home)
+    reception, folder = Reception(home.workspace), str(home.project())
+
+    def sight():
+        return reception.view_for(reception.in_folder("codex", None, folder)).sight
+
+    assert [sight() for _ in range(3)] == [None] * 3
+    Member(home, "Ada", Role.OWNER)
+    assert not sight().sees_other_people

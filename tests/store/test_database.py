@@ -19,12 +19,20 @@ from recollate.curate.revert import revert
 from recollate.curate.workspace import Workspace
 from recollate.errors import Unavailable
 from recollate.store import history
-from recollate.store.database import FORMAT, MIGRATIONS, migrate, open_database, stored_format
+from recollate.store.database import (
+    FORMAT,
+    MIGRATIONS,
+    insert_row,
+    migrate,
+    open_database,
+    plain_write,
+    stored_format,
+)
 from recollate.store.held_tables import HeldSave
 from recollate.store.origins import Origin
 from recollate.store.reviews import count_waiting
 from recollate.store.suggestion_tables import Suggestion
-from recollate.store.tables import Alias, Scope, StaleScope
+from recollate.store.tables import Alias, Change, Scope, StaleScope
 from tests.home import append, read
 
 
@@ -176,3 +184,19 @@ def test_rows_may_come_in_any_order_but_none_may_dangle_at_the_commit(home):
         session.add(Alias(value="stray", scope_id="never"))
     with home.workspace.reading() as session:
         assert session.get(Alias, "early") and not session.get(Alias, "stray")
+
+
+def test_a_plain_write_belongs_to_its_session_and_fails_as_any_other(home):
+    made = partial(Change, time=1, operation="edit", author="a private word")
+    with home.workspace.reading() as session:
+        dropped = insert_row(session, made())
+    with home.workspace.writing() as session:
+        assert session.get(Change, dropped) is None
+        key = insert_row(session, made())
+    with home.workspace.reading() as session:
+        assert session.get(Change, key).author == "a private word"
+    with pytest.raises(IntegrityError) as twice, home.workspace.writing() as session:
+        insert_row(session, made(id=key))
+    assert "private" not in str(twice.value)
+    with pytest.raises(IntegrityError), home.workspace.writing() as session:
+        plain_write(session, "UPDATE change SET person_id = ?", "nobody")

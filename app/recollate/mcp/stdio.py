@@ -17,7 +17,7 @@ def run_on_stdio(workspace: Workspace, kind: str | None, folder: str) -> None:
         meet = reception.at_hand if is_hurried.get() else reception.in_folder
         if (caller := meet(client_name(context) or kind or "", kind, folder)) is None:
             raise MustWait
-        return (reception.local_view() if caller.team_wide else workspace), caller
+        return reception.view_for(caller), caller
 
     upkeep = Upkeep(workspace.file)
     upkeep.start()

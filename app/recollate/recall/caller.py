@@ -112,6 +112,10 @@ class Reception:
             self._view = mark, view
         return view
 
+    def view_for(self, caller: Caller) -> Workspace:
+        """As `local_view`, with no query outside a team. The caller must just have been met."""
+        return self.local_view() if caller.team_wide else self.workspace
+
     def in_folder(self, name: str, kind: str | None, folder: str) -> Caller:
         """For a process that the agent started. A project that is new to us is added."""
         here = Project.at(folder)

@@ -3,13 +3,11 @@
 import sqlite3
 from typing import Any
 
-from sqlalchemy import Integer, and_, bindparam, case, func, or_, text, union_all
-from sqlalchemy.sql.expression import UnaryExpression
-from sqlalchemy.sql.operators import custom_op
+from sqlalchemy import and_, bindparam, case, func, or_, text, union_all
 from sqlmodel import col, select
 
 from recollate.store import ranking
-from recollate.store.database import only_a_filter
+from recollate.store.matches import unindexed, with_memories
 from recollate.store.tables import IS_LIFTED, Memory
 
 # An older SQLite would score the matches anew for each use of them, however it is asked.
@@ -68,15 +66,3 @@ def _bar(found: Any, conditions: list[Any]) -> Any:
 
 def _worked_out_once(query: Any) -> Any:
     return query.cte().prefix_with("MATERIALIZED")
-
-
-def unindexed(key: Any) -> Any:
-    """So that SQLite never asks the search index anew for each of some keys."""
-    return UnaryExpression(key, operator=custom_op("+"), type_=Integer())
-
-
-def with_memories(*conditions: Any, matches: Any) -> Any:
-    """Written so that SQLite never walks the memories, to go through the matches for each."""
-    query = select(Memory.key).select_from(matches)
-    query = query.join(Memory, col(Memory.key) == unindexed(matches.c.rowid))
-    return query.where(only_a_filter(*conditions))

@@ -25,9 +25,10 @@ from sqlmodel import Session, col, select
 
 from recollate.files.links import loose_key
 from recollate.store import ranking, tallies
-from recollate.store.contenders import IS_WORTH_IT, contenders, unindexed, values_for, with_memories
+from recollate.store.contenders import IS_WORTH_IT, contenders, values_for
 from recollate.store.database import last_id
 from recollate.store.kept_query import KeptQuery
+from recollate.store.matches import unindexed, with_memories
 from recollate.store.memories import MemoryFilter, Order, ordering
 from recollate.store.search_words import Word
 from recollate.store.sight import is_narrowed

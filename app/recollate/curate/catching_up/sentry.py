@@ -9,7 +9,6 @@ import threading
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from weakref import WeakKeyDictionary
 
 from sqlmodel import Session
@@ -45,6 +44,7 @@ class Sentry:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._looks: dict[int, _Look] = {}  # by source
+        self._bell: Bell | None = None
 
     def is_quiet(self, workspace: Workspace, source: Source) -> bool:
         """Whether it is known, with no query and no wait for a walk, to be as recorded."""
@@ -87,7 +87,7 @@ class Sentry:
     def _is_worth_hearing(self, session: Session, source: Source) -> bool:
         """Agents save into our own store, and a bell that is open already costs no instance."""
         is_ours = source.dialect == SHARED.key and os.path.isdir(source.path)
-        return (is_ours and "bell" in vars(self)) or _has_many_files(session, source)
+        return (is_ours and self._bell is not None) or _has_many_files(session, source)
 
     def _is_current(
         self,
@@ -121,11 +121,14 @@ class Sentry:
             look.names.update(map(fold, names))
         return look
 
-    @cached_property
+    @property
     def bell(self) -> Bell:
-        return Bell()
+        with _opening:
+            self._bell = self._bell or Bell()
+        return self._bell
 
 
+_opening = threading.Lock()
 _sentries: WeakKeyDictionary[object, Sentry] = WeakKeyDictionary()
 
 

@@ -1,0 +1,50 @@
+"""A read loads none of the write path, which would add a tenth to its time."""
+
+import subprocess
+import sys
+
+import pytest
+
+from tests.agent import Agent
+from tests.home import append, wait_until
+from tests.statements import statements_made
+
+WRITE_PATH = {
+    *("curate.writing.plan", "curate.writing.record", "curate.catching_up.intake"),
+    *("store.review_tables", "store.held_tables", "store.suggestion_tables"),
+}
+LIST = """
+from recollate.cli.main import build_app
+build_app("list")(["list"], standalone_mode=False)
+"""
+SEARCH = """
+import recollate.mcp.stdio
+from recollate.curate.workspace import Workspace
+from recollate.recall import look_up
+from recollate.recall.caller import Reception
+reception = Reception(Workspace())
+print(look_up.search(reception.workspace, reception.in_folder("codex", None, "."), "heron", 1))
+"""
+
+
+def loaded_by(script, folder):
+    command = [sys.executable, "-c", f"{script}\nimport sys; print(*sys.modules)"]
+    *answer, modules = subprocess.check_output(command, cwd=folder, text=True).splitlines()
+    assert "heron" in "".join(answer)
+    return {name for name in WRITE_PATH if f"recollate.{name}" in modules.split()}
+
+
+def is_signed(home):
+    with statements_made() as made:
+        home.catch_up()
+    return "COMMIT" not in made
+
+
+@pytest.mark.parametrize("script", [LIST, SEARCH], ids=["list", "search"])
+def test_the_write_path_is_loaded_only_when_a_file_has_changed(home, script):
+    home.indexed("heron")
+    folder = Agent(home).folder
+    wait_until(lambda: is_signed(home))
+    assert loaded_by(script, folder) == set()
+    append(home.auto_memory() / "heron.md", "It stands still.\n")
+    assert "curate.writing.record" in loaded_by(script, folder)
