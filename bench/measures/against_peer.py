@@ -65,6 +65,7 @@ def measure_tools(lab: Lab) -> Iterator[Row]:
     def words() -> list[str]:
         return [text for _, text in queries.draw(lab.sizes.samples // 2, ("rare", "common"))]
 
+    console = _console_peak(store, words(), writer)  # before the rounds add to the store
     for side in (ours, theirs, floor):
         side.session(words()[:1], writer)  # not counted: it fills the file cache
     figures: dict[tuple[_Side, str], list[float]] = defaultdict(list)
@@ -79,7 +80,7 @@ def measure_tools(lab: Lab) -> Iterator[Row]:
         yield Row(
             f"MCP {name}, {lab.small}, over its floor", mine, "s", least, figures[floor, name]
         )
-    peaks = {"`mcp`": figures[ours, "peak"], "the console": [_console_peak(store, words(), writer)]}
+    peaks = {"`mcp`": figures[ours, "peak"], "the console": [console]}
     for what, peak in peaks.items():
         yield Row(
             f"peak memory serving, {what}", peak, "MB", str(peer), figures[theirs, "peak"], 0.5

@@ -8,8 +8,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, MutableSequence, Sequence
 from itertools import chain
 from operator import itemgetter
+from typing import NamedTuple
 
-Vector = dict[str, float]  # of length 1
+Weights = dict[str, float]  # by term
 _Holders = tuple[tuple[int, ...], tuple[float, ...]]  # places and weights: pairs take more room
 
 CJK = r"\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
@@ -18,6 +19,13 @@ CJK_CHARACTER = re.compile(f"[{CJK}]")
 _TERMS_ASKED = 48  # a text's weightiest
 _HOLDERS_KEPT = 64  # of a term: those in which it weighs most
 _RESCORED = 3  # candidates for each neighbour that is wanted
+
+
+class Vector(NamedTuple):
+    """Not scaled to length 1, so that all vectors can share a few hundred numbers."""
+
+    weights: Weights
+    length: float
 
 
 def terms(text: str) -> list[str]:
@@ -39,16 +47,19 @@ class Rarity:
         self._of_unknown = math.log(1 + len(texts)) + 1
         by_count = {n: self._of_unknown - math.log(1 + n) for n in set(holders.values())}
         self._of = dict(zip(holders, map(by_count.__getitem__, holders.values()), strict=True))
+        self._given: dict[float, float] = {}
 
     def vector(self, text: Sequence[str]) -> Vector:
         rarity, unknown = self._of.get, self._of_unknown
         weights = {
-            term: rarity(term, unknown) * (1 + math.log(n) if n > 1 else 1)
+            term: self._repeated(rarity(term, unknown), n) if n > 1 else rarity(term, unknown)
             for term, n in Counter(text).items()
         }
-        length = math.hypot(*weights.values()) or 1
-        scaled = {weight: weight / length for weight in weights.values()}  # many terms share one
-        return {term: scaled[weight] for term, weight in weights.items()}
+        return Vector(weights, math.hypot(*weights.values()) or 1)
+
+    def _repeated(self, rarity: float, times: int) -> float:
+        weight = rarity * (1 + math.log(times))
+        return self._given.setdefault(weight, weight)
 
 
 class Finder:
@@ -66,31 +77,33 @@ class Finder:
     def add(self, vector: Vector) -> int:
         """Returns its place."""
         place, holders = len(self.vectors), self._holders
-        for term in vector:
+        for term in vector.weights:
             holders[term].append(place)
         if self._heaviest:
-            for term in vector:
+            for term in vector.weights:
                 self._heaviest.pop(term, None)
         self.vectors.append(vector)
         return place
 
     def remove(self, place: int) -> None:
-        for term in self.vectors[place]:
+        for term in self.vectors[place].weights:
             holders = self._holders[term]
             del holders[bisect_left(holders, place)]
             self._heaviest.pop(term, None)
-        self.vectors[place] = {}
+        self.vectors[place] = Vector({}, 1)
 
     def nearest(self, place: int, count: int) -> list[tuple[int, float]]:
         """The places and cosines of its nearest others, the nearest first."""
         vector, holders, heaviest = self.vectors[place], self._holders, self._heaviest
+        own = vector.weights
         rough: dict[int, float] = defaultdict(float)
-        shared = [term for term in vector if len(holders[term]) > 1]
-        for term in sorted(shared, key=vector.__getitem__, reverse=True)[: self._most_terms]:
-            weight = vector[term]
+        shared = [term for term in own if len(holders[term]) > 1]
+        for term in sorted(shared, key=own.__getitem__, reverse=True)[: self._most_terms]:
+            weight = own[term]
             if len(holders[term]) <= self._most_holders:
                 for other in holders[term]:
-                    rough[other] += weight * self.vectors[other][term]
+                    weights, length = self.vectors[other]
+                    rough[other] += weight * weights[term] / length
                 continue
             for other, its_weight in zip(*heaviest.get(term) or self._weigh(term), strict=True):
                 rough[other] += weight * its_weight
@@ -101,7 +114,8 @@ class Finder:
 
     def _weigh(self, term: str) -> _Holders:
         """For a common term, and only when it is asked for, which it seldom is."""
-        held = [(place, self.vectors[place][term]) for place in self._holders[term]]
+        holders = ((place, self.vectors[place]) for place in self._holders[term])
+        held = [(place, weights[term] / length) for place, (weights, length) in holders]
         held.sort(key=itemgetter(1), reverse=True)
         places, weights = zip(*held[: self._most_holders], strict=True)
         self._heaviest[term] = places, weights
@@ -114,6 +128,10 @@ def vectors(texts: Sequence[Sequence[str]]) -> list[Vector]:
 
 
 def cosine(first: Vector, second: Vector) -> float:
+    return dot(first.weights, second.weights) / (first.length * second.length)
+
+
+def dot(first: Weights, second: Weights) -> float:
     shared = first.keys() & second.keys()
     return sum([first[term] * second[term] for term in shared])
 

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable
 
-from recollate.suggest.likeness import Vector, cosine
+from recollate.suggest.likeness import Weights, dot
 from recollate.suggest.pairs.ideas import Ideas, Mention, ideas_of
 from recollate.suggest.pairs.statement import Statement
 
@@ -17,7 +17,7 @@ def idea_signals(first: Statement, second: Statement) -> dict[str, float]:
     shared = _roots(a.all) & _roots(b.all)
     # "Branch" may be git's and a bank's. The words that they do not share tell which.
     ours, theirs = ([m for m in each.all if m.root not in shared] for each in (a, b))
-    alike = cosine(_unit(_words_and_ideas(a.all)), _unit(_words_and_ideas(b.all)))
+    alike = dot(_unit(_words_and_ideas(a.all)), _unit(_words_and_ideas(b.all)))
     headed = _roots(a.name + a.summary) & _roots(b.name + b.summary)
     keys = _own_keys(a, b), _own_keys(b, a)
     leads = sorted((_covered(a.lead, b.all), _covered(b.lead, a.all)))
@@ -26,7 +26,7 @@ def idea_signals(first: Statement, second: Statement) -> dict[str, float]:
     agreed, disputed = _stances(*claims)
     own_agreed, own_disputed = _stances(*own_claims)
     counts = {
-        "echoes": cosine(_ideas(ours), _ideas(b.all)) + cosine(_ideas(theirs), _ideas(a.all)),
+        "echoes": dot(_ideas(ours), _ideas(b.all)) + dot(_ideas(theirs), _ideas(a.all)),
         "shared below the summaries": len(shared - headed),
         "least unmatched": min(len(_unmatched(a.lead, b.all)), len(_unmatched(b.lead, a.all))),
         "agreed": agreed,
@@ -39,10 +39,10 @@ def idea_signals(first: Statement, second: Statement) -> dict[str, float]:
     return {name: math.log1p(count) for name, count in counts.items()} | {
         "alike": alike,
         "alike enough": min(alike, _ALIKE_ENOUGH),
-        "ideas alike": cosine(_unit(_ideas(a.all)), _unit(_ideas(b.all))),
-        "other words alike": cosine(_unit(_ideas(ours)), _unit(_ideas(theirs))),
-        "fields alike": cosine(_fields(a.all), _fields(b.all)),
-        "fields of other words alike": cosine(_fields(ours), _fields(theirs)),
+        "ideas alike": dot(_unit(_ideas(a.all)), _unit(_ideas(b.all))),
+        "other words alike": dot(_unit(_ideas(ours)), _unit(_ideas(theirs))),
+        "fields alike": dot(_fields(a.all), _fields(b.all)),
+        "fields of other words alike": dot(_fields(ours), _fields(theirs)),
         "summaries covered": min(_covered(a.summary, b.all), _covered(b.summary, a.all)),
         "leads covered": leads[0],
         "lead covered": leads[1],
@@ -56,7 +56,7 @@ def _roots(mentions: Iterable[Mention]) -> set[str]:
     return {mention.root for mention in mentions}
 
 
-def _ideas(mentions: list[Mention]) -> Vector:
+def _ideas(mentions: list[Mention]) -> Weights:
     """A word of many senses counts less for each."""
     counts: dict[str, float] = {}
     for mention in mentions:
@@ -65,17 +65,17 @@ def _ideas(mentions: list[Mention]) -> Vector:
     return {idea: math.sqrt(count) for idea, count in counts.items()}
 
 
-def _words_and_ideas(mentions: list[Mention]) -> Vector:
+def _words_and_ideas(mentions: list[Mention]) -> Weights:
     counts = Counter(mention.root for mention in mentions)
     return {root: math.sqrt(count) for root, count in counts.items()} | _ideas(mentions)
 
 
-def _fields(mentions: list[Mention]) -> Vector:
+def _fields(mentions: list[Mention]) -> Weights:
     distinct = {(mention.root, field) for mention in mentions for field, _ in mention.fields}
     return _unit(dict(Counter(field for _, field in distinct)))
 
 
-def _unit(vector: Vector) -> Vector:
+def _unit(vector: Weights) -> Weights:
     length = math.hypot(*vector.values())
     return {key: value / length for key, value in vector.items()}
 
