@@ -80,11 +80,9 @@ def measure_tools(lab: Lab) -> Iterator[Row]:
         yield Row(
             f"MCP {name}, {lab.small}, over its floor", mine, "s", least, figures[floor, name]
         )
-    peaks = {"`mcp`": figures[ours, "peak"], "the console": [console]}
-    for what, peak in peaks.items():
-        yield Row(
-            f"peak memory serving, {what}", peak, "MB", str(peer), figures[theirs, "peak"], 0.5
-        )
+    its = figures[theirs, "peak"]
+    yield Row("peak memory serving, `mcp`", figures[ours, "peak"], "MB", str(peer), its, 0.5)
+    yield Row("peak memory serving, the console", [console], "MB", str(peer), its[:1], 0.5)
 
 
 @dataclass(frozen=True)

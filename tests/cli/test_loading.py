@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from recollate.curate.safekeeping.upkeep import back_up
 from tests.agent import Agent
 from tests.home import append, wait_until
 from tests.statements import statements_made
@@ -44,6 +45,7 @@ def is_signed(home):
 def test_the_write_path_is_loaded_only_when_a_file_has_changed(home, script):
     home.indexed("heron")
     folder = Agent(home).folder
+    back_up(home.workspace.file)  # or the command would, which reads every table
     wait_until(lambda: is_signed(home))
     assert loaded_by(script, folder) == set()
     append(home.auto_memory() / "heron.md", "It stands still.\n")

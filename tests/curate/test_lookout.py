@@ -1,4 +1,5 @@
 import os
+import sys
 import time
 
 import pytest
@@ -8,6 +9,7 @@ from recollate.curate.preferences import AGENTS_ENABLED
 from recollate.curate.workspace import Workspace
 from recollate.recall.caller import Reception, SwitchedOff
 from recollate.store.settings import put_setting
+from tests.agent import Agent
 from tests.home import append, note, wait_until, write
 from tests.statements import statements_made
 
@@ -139,3 +141,18 @@ def test_a_caller_is_at_hand_only_while_nothing_has_to_be_recorded_or_mended(hom
     wait_until(lambda: reception.in_folder(*client) == reception.at_hand(*client))
     home.workspace.file.path.unlink()
     assert reception.at_hand(*client) is None and not home.workspace.file.path.exists()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux has the bell.")
+def test_a_save_brings_no_look_at_each_file_of_another_folder(home, monkeypatch):
+    for module in (lookout, sentry):
+        monkeypatch.setattr(module, "MANY_FILES", 1)
+    write(home.remember("a", "b") / "deep" / "c.md", note("c"))
+    time.sleep(0.06)  # until then, signatures prove nothing
+    agent, looked_at, holds = Agent(home), [], lookout._holds
+    monkeypatch.setattr(lookout, "_holds", lambda *at: looked_at.append(at[0]) or holds(*at))
+    for name in ("heron", "stork", "crane", "egret"):
+        agent.save(name)
+        looked_at.clear()
+        agent.search(name)
+    assert looked_at and not any(path.endswith("c.md") for path in looked_at)

@@ -47,6 +47,20 @@ def test_the_migrations_give_the_tables(home):
         assert compare_metadata(context, SQLModel.metadata) == []
     assert {HeldSave.__tablename__, Origin.__tablename__} <= SQLModel.metadata.tables.keys()
     assert stored_format(home.workspace.engine) == FORMAT
+    script = "from recollate.store.all_tables import MODELS; print(len(MODELS))"
+    assert int(subprocess.check_output([sys.executable, "-c", script])) == len(
+        SQLModel.metadata.tables
+    )
+
+
+@pytest.mark.parametrize(("table", "column"), [("suggestion", "message"), ("waiting", "risks")])
+def test_doctor_finds_a_garbled_column_of_a_table_that_it_does_not_use(home, table, column):
+    with home.workspace.writing() as session:
+        plain_write(session, f"ALTER TABLE {table} RENAME COLUMN {column} TO garbled")
+    command = [sys.executable, "-m", "recollate", "doctor"]
+    assert (
+        "is damaged" in subprocess.run(command, capture_output=True, text=True, check=False).stdout
+    )
 
 
 def test_processes_that_start_together_share_one_private_workspace(home):

@@ -1,9 +1,6 @@
 import pytest
 
-from recollate.curate.catching_up import taking_in
 from recollate.errors import TooLarge
-from recollate.store import search
-from recollate.store.database import plain_rows
 from recollate.store.memories import MemoryFilter
 from recollate.store.search import search_memories
 from tests.home import note, write
@@ -59,14 +56,3 @@ def test_the_page_after_the_last_is_empty(home):
 def test_an_undecodable_byte_in_a_search_parts_its_words(home):
     home.indexed("a")
     assert home.search("about\udc85text") == ["a"]
-
-
-@pytest.mark.parametrize(("few_pages", "pieces"), [(2_000, 1), (1, 2)])
-def test_a_long_intake_leaves_a_small_index_in_one_piece(home, monkeypatch, few_pages, pieces):
-    monkeypatch.setattr(taking_in, "_WORTH_COMPACTING", 2)
-    monkeypatch.setattr(search, "_FEW_PAGES", few_pages)
-    index(home, a=note("a", body="heron\n"))
-    index(home, b=note("b", body="heron\n"), c=note("c", body="stork\n"))
-    with home.workspace.reading() as session:
-        assert plain_rows(session, "SELECT count(DISTINCT segid) FROM search_idx") == [(pieces,)]
-    assert sorted(home.search("heron")) == ["a", "b"]

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from sqlalchemy import event
 from sqlmodel import select
 
 from recollate import limits
@@ -23,6 +24,7 @@ from recollate.errors import Conflict, Invalid, NotFound, TooLarge, Unavailable
 from recollate.files import atomic
 from recollate.files.document import Fields
 from recollate.shapes.imports import ImportResult
+from recollate.store import database
 from recollate.store.origins import Origin
 from recollate.store.tables import Memory
 from recollate.transfer.groundwork import Groundwork
@@ -352,14 +354,19 @@ def test_two_people_import_the_same_file_each_into_their_own_scope(home, tmp_pat
         assert ImportResult.carried_out(job, member.author, None).counts["new"] == 1
 
 
-def test_the_number_of_queries_does_not_grow_with_the_memories(home, tmp_path):
+def test_the_number_of_queries_does_not_grow_with_the_memories(home, tmp_path, monkeypatch):
+    sent, execute = [], database._execute
+    monkeypatch.setattr(database, "_execute", lambda *given: sent.append(1) or execute(*given))
+    event.listen(home.workspace.engine, "before_cursor_execute", lambda *_: sent.append(1))
+
     def queries(count):
         items = [{"id": f"{count}-{n}", "memory": f"One title. {count}-{n}"} for n in range(count)]
         path = write(tmp_path / "mem0.json", json.dumps(items))
+        sent.clear()
         with statements_made() as made:
             assert imported(home, path).counts["new"] == count
-        # SQLite reports a bulk write once for each row.
-        return sum(statement.startswith(("SELECT", "WITH")) for statement in made)
+        # SQLite reports a bulk write once for each row, so writes are counted as they are sent.
+        return len(sent) + sum(statement.startswith(("SELECT", "WITH")) for statement in made)
 
     queries(1)
     # A few come and go with how long ago the last files were written.

@@ -9,6 +9,7 @@ import struct
 import sys
 import threading
 import weakref
+from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -17,6 +18,7 @@ _CREATE, _DELETE, _DELETE_SELF, _MOVE_SELF = 0x100, 0x200, 0x400, 0x800
 _EVENTS = _MODIFY | _ATTRIB | _CLOSE_WRITE | _MOVE | _CREATE | _DELETE | _DELETE_SELF | _MOVE_SELF
 _OF_A_FOLDER = 0x40000000
 _HEAD = struct.Struct("iIII")  # watch, kind, cookie, and the length of the name
+_OVERFLOW = -1  # in the place of a watch
 _MOST_NAMES = 200
 # ext, XFS, Btrfs, F2FS, ZFS, tmpfs, overlay. On a network or a VM's share, others write unheard.
 _LOCAL = (0xEF53, 0x58465342, 0x9123683E, 0xF2F52010, 0x2FC12FC1, 0x01021994, 0x794C7630)
@@ -25,7 +27,7 @@ _LOCAL = (0xEF53, 0x58465342, 0x9123683E, 0xF2F52010, 0x2FC12FC1, 0x01021994, 0x
 class Bell:
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._rings = 0
+        self._rings = Counter[int]()  # by watch
         self._names: dict[int, set[bytes]] = {}  # by watch, for as long as they are all known
         self._descriptor = -1
         if sys.platform == "linux":
@@ -34,13 +36,13 @@ class Bell:
         if self._descriptor >= 0:
             weakref.finalize(self, os.close, self._descriptor)
 
-    def rings(self, folders: Iterable[str]) -> int | None:
-        """Rises with any write in a folder that was ever given. None where there is no telling."""
-        if self._descriptor < 0 or None in map(self._watch, folders):
+    def rings(self, folders: Iterable[str]) -> dict[int, int] | None:
+        """Another after any write in one of them. None where there is no telling."""
+        if self._descriptor < 0 or None in (watches := list(map(self._watch, folders))):
             return None
         with self._lock:
             self._hear()
-            return self._rings
+            return {watch: self._rings[watch] for watch in (_OVERFLOW, *filter(None, watches))}
 
     def written_in(self, folder: str) -> set[str] | None:
         """The files that came, went or changed since it was last asked. None if that is unknown."""
@@ -62,15 +64,15 @@ class Bell:
     def _hear(self) -> None:
         with suppress(BlockingIOError):
             while events := os.read(self._descriptor, 1 << 16):
-                self._rings += 1
-                self._note_names(events)
+                self._note(events)
 
-    def _note_names(self, events: bytes) -> None:
+    def _note(self, events: bytes) -> None:
         end = 0
-        while self._names and end < len(events):
+        while end < len(events):
             watch, kind, _, length = _HEAD.unpack_from(events, end)
             end += _HEAD.size + length
-            if watch < 0:  # the queue ran over
+            self._rings[watch] += 1
+            if watch == _OVERFLOW:
                 self._names.clear()
             elif (names := self._names.get(watch)) is not None:
                 names.add(events[end - length : end].rstrip(b"\0"))

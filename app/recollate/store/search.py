@@ -12,7 +12,7 @@ from sqlmodel import Session, select
 from recollate.files.lines import plain
 from recollate.secrets.scan import find_values
 from recollate.store import ranking
-from recollate.store.database import plain_rows, plain_write
+from recollate.store.database import plain_write
 from recollate.store.memories import MemoryFilter, Order, copies_of
 from recollate.store.search_query import HEAD, INDEX, Search
 from recollate.store.search_words import Word, indexable, parse_words
@@ -20,7 +20,6 @@ from recollate.store.tables import Memory
 
 _REORDERED = 20
 _MOST_MERGED = 200  # pages at a time
-_FEW_PAGES = 2_000  # of 4 KB, which are rewritten in a fraction of a second
 _PUT = (
     "INSERT OR REPLACE INTO search (rowid, name, description, type, author, body) "
     "VALUES (?, ?, ?, ?, ?, ?)"
@@ -56,12 +55,6 @@ def merge_what_is_due(session: Session) -> None:
     """FTS5 merges at leisure, and until then holds the terms of every text that was replaced."""
     merge = "INSERT INTO search (search, rank) VALUES ('merge', ?)"
     session.connection().exec_driver_sql(merge, (_MOST_MERGED,))
-
-
-def compact_if_small(session: Session) -> None:
-    """Each word of a query is sought in every piece of the index, and an intake leaves several."""
-    if not plain_rows(session, "SELECT 1 FROM search_data LIMIT 1 OFFSET ?", _FEW_PAGES):
-        session.connection().exec_driver_sql("INSERT INTO search (search) VALUES ('optimize')")
 
 
 def unindex(session: Session, keys: Collection[int]) -> None:

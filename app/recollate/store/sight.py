@@ -16,7 +16,6 @@ from sqlalchemy.orm import ORMExecuteState
 from sqlalchemy.orm.util import LoaderCriteriaOption
 from sqlalchemy.sql.visitors import InternalTraversal
 from sqlmodel import Session, SQLModel, col
-from sqlmodel.main import default_registry
 
 from recollate.errors import Forbidden
 from recollate.store.tables import Change, Scope, ScopeKind, Touch, Version
@@ -105,7 +104,7 @@ def _narrow(state: ORMExecuteState) -> Result[Any] | None:
     info, statement = state.session.info, state.statement
     sight: Sight = info[Sight]
     if not info.get(_LIFTED):
-        statement = statement.options(*_options(_shape_of(sight), len(default_registry.mappers)))
+        statement = statement.options(*_options(_shape_of(sight)))
     whose = {"sight_person": sight.person_id, "sight_projects": sight.project_ids or ()}
     state.parameters = state.parameters or {}  # which it would otherwise fail to add to
     return state.invoke_statement(statement, whose)
@@ -151,8 +150,9 @@ def _hidden_keys(shape: _Shape) -> Any:
 
 
 @cache
-def _options(shape: _Shape, _known_tables: int) -> list[Any]:
-    """Built again when another module has brought its tables."""
+def _options(shape: _Shape) -> list[Any]:
+    from recollate.store.all_tables import MODELS
+
     scopes, keys = _hidden_scopes(shape), _hidden_keys(shape)
     memory, touch = (_TABLES[name].alias() for name in ("memory", "touch"))
 
@@ -180,9 +180,5 @@ def _options(shape: _Shape, _known_tables: int) -> list[Any]:
             return shows_memory(model.memory_key)
         return shows_change(model.change_id) if hasattr(model, "change_id") else None
 
-    criteria = {mapper.class_: criterion(mapper.class_) for mapper in default_registry.mappers}
-    return [
-        _Criterion(model, condition, shape)
-        for model, condition in sorted(criteria.items(), key=lambda pair: pair[0].__name__)
-        if condition is not None
-    ]
+    criteria = ((model, criterion(model)) for model in MODELS)
+    return [_Criterion(model, each, shape) for model, each in criteria if each is not None]

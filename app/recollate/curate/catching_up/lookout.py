@@ -25,7 +25,7 @@ class _Seen:
     named: list[str]
     files: dict[str, str]  # signatures of the plain files in `folders`
     others: dict[str, str]
-    rings: int | None = None  # of the bell, when `files` last held
+    rings: object = None  # of the bell, when `files` last held
 
 
 class Lookout:

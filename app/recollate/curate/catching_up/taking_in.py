@@ -23,14 +23,12 @@ from recollate.store.bulk import with_room
 from recollate.store.database import chunks
 from recollate.store.memories import holds_files
 from recollate.store.scopes import sources_by_ids
-from recollate.store.search import compact_if_small
 from recollate.store.settings import announce
 from recollate.store.tables import Change, SecondPath
 
 # Whoever waits gets the lock between two batches, so that no save waits for a long first index.
 _BATCH_FILES = 800
 _BATCH_SECONDS = 0.5
-_WORTH_COMPACTING = 200  # files
 # A commit writes every page of an index that was touched, which in a large database is one for
 # each row. So commits get rarer as a pass goes on; what an interruption drops is read again.
 _SHARE_AT_STAKE = 0.25  # of the time so far
@@ -82,8 +80,6 @@ def _take_all(
                 is_due = time.monotonic() + _BATCH_SECONDS > commit_by
                 if is_due or done == len(waiting) or workspace.file.is_wanted:
                     break
-            if done == len(waiting) and done >= _WORTH_COMPACTING:
-                compact_if_small(session)
 
 
 def _in_order(suspects: list[tuple[int, Found]], this_pass: Pass) -> list[tuple[int, Found]]:

@@ -84,6 +84,7 @@ class Plan:
         return self._by_key[memory.key]
 
     def create(self, source: Source, path: str, data: bytes, *, is_index: bool = False) -> Step:
+        """`source` must come from this plan's session, since the checks go by it."""
         self.sources.setdefault(source.id, source)
         self.steps.append(step := Step(None, None, Snapshot(path, source.id, data), is_index))
         return step

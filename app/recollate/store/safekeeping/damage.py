@@ -11,7 +11,7 @@ from pathlib import Path
 
 from sqlalchemy import StaticPool
 from sqlalchemy.exc import DBAPIError, NoResultFound
-from sqlmodel import Session, SQLModel, col, create_engine, select
+from sqlmodel import Session, col, create_engine, select
 
 from recollate.errors import Unavailable
 from recollate.store.database import FORMAT
@@ -127,6 +127,8 @@ def _bad_pages(connection: sqlite3.Connection) -> str | None:
 
 def _read_every_row(connection: sqlite3.Connection) -> None:
     """SQLite keeps no checksums, so garbage within a long value passes its own check."""
+    from recollate.store.all_tables import TABLES
+
     run = connection.execute
     tables = run("SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage").fetchall()
     for (table,) in tables:
@@ -142,7 +144,7 @@ def _read_every_row(connection: sqlite3.Connection) -> None:
             for (value,) in run(f'SELECT "{name}" FROM "{table}" WHERE {odd}'):
                 json.loads(value)  # which also takes NaN
     if run("SELECT version_num FROM alembic_version").fetchall() == [(FORMAT,)]:
-        for name, modelled in SQLModel.metadata.tables.items():
+        for name, modelled in TABLES.items():
             run(
                 f"SELECT {', '.join(f'[{c.name}]' for c in modelled.columns)} FROM [{name}] LIMIT 0"
             )
