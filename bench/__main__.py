@@ -25,6 +25,7 @@ def main() -> int:
         sizes = replace(sizes, medium=options.largest // 10, large=options.largest)
     verdicts: Counter[str] = Counter()
     print(machine())
+    print("Each row reads: Recollate | against | ratio (spread) | target | verdict")
     with ExitStack() as stack:
         root = options.keep or stack.enter_context(tempfile.TemporaryDirectory(prefix="bench-"))
         lab = Lab(Path(root).resolve(), sizes, options.peer_python)
@@ -42,6 +43,8 @@ def main() -> int:
             if options.write:
                 publish(ROOT / "docs", name, rows)
     print("\n" + ", ".join(f"{count} {verdict}" for verdict, count in verdicts.items()))
+    if options.quick:
+        print("The targets are for the full sizes. At these, starting up outweighs the work.")
     return 1 if verdicts["NOT MEASURED"] else 0
 
 

@@ -156,6 +156,6 @@ class Store:
 
     def _once(self, stamp: Path, step: Callable[[], object]) -> None:
         if not stamp.exists():
-            print(f"  getting {self} {stamp.stem}", flush=True)
+            print(f"  preparing the store of {self}: to be {stamp.stem}", flush=True)
             step()
             stamp.touch()
