@@ -4,6 +4,7 @@ import shutil
 import pytest
 
 from recollate.curate.catching_up import catch_up as catching_up
+from recollate.curate.catching_up import taking_in
 from recollate.curate.catching_up.survey import FOLDER_MISSING
 from recollate.curate.forget import forget
 from recollate.curate.pin import pin
@@ -15,7 +16,7 @@ from tests.home import append, git, note, read, write
 
 
 def test_a_first_index_is_one_change_and_writes_nothing(home, monkeypatch):
-    monkeypatch.setattr(catching_up, "_BATCH_FILES", 2)
+    monkeypatch.setattr(taking_in, "_BATCH_FILES", 2)
     folder = home.remember("a", "b", "c")
     write(folder / "deep" / "d.md", note("d"))
     before, seen = home.files(), []
@@ -27,7 +28,7 @@ def test_a_first_index_is_one_change_and_writes_nothing(home, monkeypatch):
 
 
 def test_a_save_is_not_refused_during_a_first_index(home, monkeypatch):
-    monkeypatch.setattr(catching_up, "_BATCH_FILES", 1)
+    monkeypatch.setattr(taking_in, "_BATCH_FILES", 1)
     folder = home.remember("a", "b", "c")
 
     def save_meanwhile(done, _total):

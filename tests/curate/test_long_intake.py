@@ -7,6 +7,7 @@ import threading
 import pytest
 
 from recollate.curate.catching_up import catch_up as catching_up
+from recollate.curate.catching_up import taking_in
 from recollate.curate.catching_up.intake import Intake
 from recollate.store.memories import count_memories
 from tests.home import note, wait_until, write
@@ -21,9 +22,9 @@ with WriteLock(pathlib.Path(sys.argv[1])).held():
 
 @pytest.fixture(autouse=True)
 def one_file_a_batch_and_no_hurry(monkeypatch):
-    monkeypatch.setattr(catching_up, "_BATCH_FILES", 1)
-    monkeypatch.setattr(catching_up, "_SHARE_AT_STAKE", 1e18)
-    monkeypatch.setattr(catching_up, "_MOST_SECONDS_AT_STAKE", 3600)
+    monkeypatch.setattr(taking_in, "_BATCH_FILES", 1)
+    monkeypatch.setattr(taking_in, "_SHARE_AT_STAKE", 1e18)
+    monkeypatch.setattr(taking_in, "_MOST_SECONDS_AT_STAKE", 3600)
 
 
 def before_batch(monkeypatch, number, act):
