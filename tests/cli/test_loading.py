@@ -18,14 +18,16 @@ LIST = """
 from recollate.cli.main import build_app
 build_app("list")(["list"], standalone_mode=False)
 """
-SEARCH = """
+TOOL = """
 import recollate.mcp.stdio
 from recollate.curate.workspace import Workspace
 from recollate.recall import look_up
 from recollate.recall.caller import Reception
-reception = Reception(Workspace())
-print(look_up.search(reception.workspace, reception.in_folder("codex", None, "."), "heron", 1))
+workspace = Workspace()
+caller = Reception(workspace).in_folder("codex", None, ".")
 """
+SEARCH = TOOL + 'print(look_up.search(workspace, caller, "heron", 1))'
+INDEX = TOOL + "print(look_up.index(workspace, caller, None))"
 
 
 def loaded_by(script, folder):
@@ -41,7 +43,7 @@ def is_signed(home):
     return "COMMIT" not in made
 
 
-@pytest.mark.parametrize("script", [LIST, SEARCH], ids=["list", "search"])
+@pytest.mark.parametrize("script", [LIST, SEARCH, INDEX], ids=["list", "search", "index"])
 def test_the_write_path_is_loaded_only_when_a_file_has_changed(home, script):
     home.indexed("heron")
     folder = Agent(home).folder

@@ -12,7 +12,7 @@ from recollate.curate.preferences import RETIRED_TERMS, set_preference
 from recollate.curate.purging.purge import purge
 from recollate.curate.rate import rate
 from recollate.standing import Verdict
-from recollate.store.database import plain_rows
+from recollate.store.database import plain_write
 from recollate.suggest import kept_views
 from recollate.suggest.findings import look_at_everything_again, refresh
 from recollate.suggest.pairs import neighbourhood, related
@@ -200,5 +200,5 @@ def test_a_suggestion_that_another_process_altered_is_put_right(home):
     found = message_after_an_edit()
     assert len(found) == 1 and message_after_an_edit() == found
     with home.workspace.writing() as session:
-        plain_rows(session, "UPDATE suggestion SET message = 'Another'")
+        plain_write(session, "UPDATE suggestion SET message = 'Another'")
     assert message_after_an_edit() == found

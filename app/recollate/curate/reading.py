@@ -1,4 +1,4 @@
-"""A memory's text and pointer, as they may be shown."""
+"""A memory's text, as it may be shown."""
 
 from collections.abc import Sequence
 

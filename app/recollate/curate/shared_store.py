@@ -1,4 +1,4 @@
-"""Where the shared store keeps each scope."""
+"""Where the shared store keeps each scope, and a restore its copies."""
 
 import os
 

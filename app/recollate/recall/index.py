@@ -10,11 +10,11 @@ from sqlmodel import col, select
 
 from recollate.agents.agent import Preference
 from recollate.agents.dialect import INDEX_NAME
+from recollate.agents.lost_pointers import past_cut
 from recollate.agents.registry import DIALECTS
 from recollate.agents.tool_index import Filled, fill, size
 from recollate.curate.preferences import INDEX_BUDGET, get_preference
 from recollate.curate.reading import masked_document
-from recollate.curate.writing.load_limit import past_cut
 from recollate.files.paths import fold
 from recollate.files.pointers import Index
 from recollate.recall.reach import Reach

@@ -13,6 +13,7 @@ from recollate.errors import Invalid
 from recollate.files.lines import bare_lines
 from recollate.files.visible import reveal
 from recollate.recall.caller import Caller
+from recollate.recall.index import build_index
 from recollate.recall.quoting import QUOTE, TEXT_HEADING
 from recollate.recall.reach import Reach
 from recollate.recall.uses import count_use
@@ -35,8 +36,6 @@ def reaching(workspace: Workspace, caller: Caller) -> Iterator[Reach]:
 
 
 def index(workspace: Workspace, caller: Caller, budget: int | None) -> str:
-    from recollate.recall.index import build_index
-
     if budget is not None and budget < 0:
         raise Invalid("The budget is a number of bytes. Leave it out for the usual one.")
     with reaching(workspace, caller) as reach:

@@ -30,14 +30,12 @@ def differences(session: Session, scope_id: str, found: dict[str, Row], ran: set
     earlier, agreed, unsettled = _agreed(scope_id), {}, []
     for stored in plain_rows(session, _STORED, scope_id):
         state, change_id, key, rule = stored[:4]
-        if (row := found.get(key)) is None:
-            if state in _OPEN and (rule in ran or _is_handed_in(rule)):
-                unsettled.append(key)
-        elif earlier.get(key) == (stored, row) or (
-            (state == State.PENDING or _stays_put_off(state, change_id))
-            and _as_found(stored[2:]) == row
-        ):
-            agreed[key] = stored, row
+        if row := found.get(key):
+            stays = state == State.PENDING or _stays_put_off(state, change_id)
+            if stays and (earlier.get(key) == (stored, row) or _as_found(stored[2:]) == row):
+                agreed[key] = stored, row
+        elif state in _OPEN and (rule in ran or _is_handed_in(rule)):
+            unsettled.append(key)
     earlier.clear()
     earlier.update(agreed)
     return [key for key in found if key not in agreed] + unsettled

@@ -2,12 +2,12 @@
 
 from collections.abc import Container, Sequence
 
+from recollate.agents.lost_pointers import past_cut
 from recollate.curate.correct.copies import states
 from recollate.curate.correct.edits import Edit
 from recollate.curate.correct.fact import Fact
 from recollate.curate.correct.rewording import inert
 from recollate.curate.indexes import as_written, by_source, pinned_paths
-from recollate.curate.writing.load_limit import past_cut
 from recollate.curate.writing.plan import Plan
 from recollate.curate.writing.step import Step
 from recollate.files.pointer_order import lifted

@@ -1,8 +1,7 @@
 """What an agent never sees, because it stops reading above it."""
 
 import os
-from collections.abc import Collection, Iterator, Mapping, Set
-from itertools import takewhile
+from collections.abc import Iterator, Mapping
 
 from sqlmodel import col, select
 
@@ -10,6 +9,7 @@ from recollate.agents.agent import Machine
 from recollate.agents.dialect import INDEX_NAME, Cut, Dialect
 from recollate.agents.loading import codex
 from recollate.agents.loading.context import Context, Fate
+from recollate.agents.lost_pointers import newly_lost
 from recollate.curate.writing.plan import Plan
 from recollate.curate.writing.step import Step, index_of
 from recollate.errors import Conflict
@@ -30,28 +30,6 @@ class PastTheCut(Conflict):
     def __init__(self, warnings: list[str]) -> None:
         super().__init__(" ".join(warnings))
         self.warnings = warnings
-
-
-def past_cut(index: Index, cut: Cut | None) -> Collection[str]:
-    """In order, the paths of the files that have no pointer above the cut."""
-    lost = _lost(index, cut) if cut else ()
-    return dict.fromkeys(path for _, path in index.targets if path in lost) if lost else ()
-
-
-def _lost(index: Index, cut: Cut) -> frozenset[str]:
-    return index.outline.paths - _above(index, cut)
-
-
-def _newly_lost(index: Index, cut: Cut, earlier: Index | None, then: Cut | None) -> Set[str]:
-    if earlier is None or then is None:
-        return _lost(index, cut)
-    paths = index.outline.paths
-    return (paths - earlier.outline.paths | paths & _above(earlier, then)) - _above(index, cut)
-
-
-def _above(index: Index, cut: Cut) -> set[str]:
-    above = takewhile(lambda line: line[0] < cut.line, index.outline.by_line.items())
-    return {target.path for _, on_line in above for target in on_line}
 
 
 def cut_warnings(plan: Plan, machine: Machine) -> list[str]:
@@ -77,7 +55,7 @@ def _warning(dialect: Dialect, earlier: Index | None, index: Index) -> str | Non
     if cut is None:
         return None
     earlier_cut = dialect.cut(earlier.text) if earlier else None
-    if lost := _newly_lost(index, cut, earlier, earlier_cut):
+    if lost := newly_lost(index, cut, earlier, earlier_cut):
         on_lines = index.outline.by_line.values()
         paths = (t.path for on_line in on_lines for t in on_line) if len(lost) > 1 else lost
         first = next(path for path in paths if path in lost)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from recollate.agents.dialect import Dialect
-from recollate.curate.writing.load_limit import past_cut
+from recollate.agents.lost_pointers import past_cut
 from recollate.curate.writing.plan import Plan
 from recollate.curate.writing.step import Step
 from recollate.files.links import replace_spans
