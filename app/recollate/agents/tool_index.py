@@ -12,8 +12,9 @@ from datetime import UTC, datetime
 
 from recollate import limits
 from recollate.files.visible import reveal
+from recollate.store.headlines import Listable
 from recollate.store.reasons import doubt_in_words, is_name_only
-from recollate.store.tables import Json, Memory
+from recollate.store.tables import Json
 
 Mask = Callable[[str], str]
 
@@ -48,7 +49,7 @@ def day(seconds: float) -> str:
     return datetime.fromtimestamp(min(max(seconds, 0), _LAST_DATE), UTC).date().isoformat()
 
 
-def date_of(memory: Memory) -> str:
+def date_of(memory: Listable) -> str:
     return day(memory.valid_from or memory.updated)
 
 
@@ -87,7 +88,7 @@ class Finding:
 
 @dataclass(frozen=True)
 class Entry:
-    memory: Memory
+    memory: Listable
     scope: str
     mask: Mask = str
     needs_id: bool = False  # another memory in reach has its name

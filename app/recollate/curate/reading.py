@@ -7,17 +7,18 @@ from sqlmodel import Session
 from recollate.curate.guard import Guard, SecretFound
 from recollate.files.document import Document
 from recollate.files.paths import stem_of
+from recollate.store.headlines import Listable
 from recollate.store.scanned import scanned_bodies
 from recollate.store.tables import Memory
 from recollate.store.versions import fetch_ahead, version_data
 
 
-def masked_document(session: Session, guard: Guard, memory: Memory) -> Document:
+def masked_document(session: Session, guard: Guard, memory: Listable) -> Document:
     data = version_data(session, memory.version_id)
     return Document(guard.masked_text_of(data), stem_of(memory.path))
 
 
-def masked_bodies(session: Session, guard: Guard, memories: Sequence[Memory]) -> list[str]:
+def masked_bodies(session: Session, guard: Guard, memories: Sequence[Listable]) -> list[str]:
     """For snippets and comparisons: an accent may be spelled otherwise than in the file."""
     bodies = scanned_bodies(session, memories)
     if rest := [memory for memory in memories if memory.key not in bodies]:

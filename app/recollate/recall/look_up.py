@@ -18,9 +18,10 @@ from recollate.recall.quoting import QUOTE, TEXT_HEADING
 from recollate.recall.reach import Reach
 from recollate.recall.uses import count_use
 from recollate.standing import Standing
+from recollate.store.headlines import headlines_of
 from recollate.store.memories import IS_RETIRED, PRESENT
 from recollate.store.reasons import status_of
-from recollate.store.search import search_memories
+from recollate.store.search import rank_memories
 from recollate.store.search_words import parse_words
 from recollate.store.snippet import Highlighter, opening
 from recollate.store.tables import Memory, Status
@@ -52,19 +53,19 @@ def search(workspace: Workspace, caller: Caller, query: str, limit: int) -> str:
         raise Invalid("Give some words to search for, and a limit of at least 1.")
     limit = min(limit, _MOST_HITS)
     with reaching(workspace, caller) as reach:
-        hits = search_memories(reach.session, query, reach.searched, limit=limit + 1)
-        if not hits.memories:
+        hits = rank_memories(reach.session, query, reach.searched, limit=limit + 1)
+        if not hits.keys:
             return "No memory matches. Try fewer or other words, or see memory_index."
         lines = ["No memory holds all the words. These hold some:"] * (hits.matched == "some")
         highlighter = Highlighter(hits.words)
-        shown = hits.memories[:limit]
+        shown = headlines_of(reach.session, hits.keys[:limit])
         bodies = masked_bodies(reach.session, reach.guard, shown)
         for entry, body in zip(reach.entries(shown), bodies, strict=True):
             lines.append(entry.described)
             if snippet := highlighter.stretch(body) or opening(body):
                 lines.append(f"  {QUOTE}{rest_of_line(snippet)}")
     return "\n".join(
-        lines + ["There are more. Add words, or raise the limit."] * (len(hits.memories) > limit)
+        lines + ["There are more. Add words, or raise the limit."] * (len(hits.keys) > limit)
     )
 
 

@@ -20,6 +20,7 @@ from recollate.files.paths import stem_of
 from recollate.recall.caller import Caller
 from recollate.recall.findings import findings_on
 from recollate.store.database import only_a_filter
+from recollate.store.headlines import Listable
 from recollate.store.kept_query import KeptQuery, listed
 from recollate.store.memories import IS_MEMORY, IS_RETIRED, PRESENT, WITHHELD, MemoryFilter, by_keys
 from recollate.store.scopes import TEAM, USER
@@ -133,7 +134,7 @@ class Reach:
         if problem := self.session.exec(query).first():
             raise Unavailable(f"The file of {word(name)} is not read. {problem} Tell the user.")
 
-    def entry(self, memory: Memory, *, needs_id: bool = False) -> Entry:
+    def entry(self, memory: Listable, *, needs_id: bool = False) -> Entry:
         named = (self.caller.project, self.caller.team_wide)
         scope = next((each.name for each in named if each and each.id == memory.scope_id), USER)
         findings = self.findings.get(memory.key, ())
@@ -151,7 +152,7 @@ class Reach:
     def _ids(self) -> set[str]:
         return set(self.session.exec(select(Memory.id).where(*self.conditions, PRESENT)))
 
-    def entries(self, memories: Sequence[Memory]) -> list[Entry]:
+    def entries(self, memories: Sequence[Listable]) -> list[Entry]:
         names = Counter(memory.name for memory in memories)
         return [self.entry(memory, needs_id=names[memory.name] > 1) for memory in memories]
 
@@ -181,7 +182,7 @@ def _conditions(
         _IS_READABLE,
         col(Memory.source_id).in_(source_ids),
         or_(col(Memory.kinds) == "", for_its_kind),
-        col(Memory.key).not_in(left_out),
+        *([col(Memory.key).not_in(left_out)] if left_out else []),
     )
 
 

@@ -3,6 +3,7 @@
 from enum import StrEnum
 
 from recollate.standing import Standing
+from recollate.store.headlines import Listable
 from recollate.store.tables import Memory, Status
 
 LOG = "log"
@@ -39,7 +40,7 @@ def status_of(memory: Memory) -> str:
     return Standing.QUIET if memory.quiet else Standing.NORMAL
 
 
-def is_name_only(memory: Memory) -> bool:
+def is_name_only(memory: Listable) -> bool:
     """An agent sets `kind`, so that cannot undo what a person's pin asks for."""
     return memory.quiet or (memory.kind == LOG and not memory.pinned)
 

@@ -8,9 +8,9 @@ from sqlmodel import Session
 
 from recollate.secrets.edition import scan_edition
 from recollate.store.database import plain_rows
+from recollate.store.headlines import Listable
 from recollate.store.search_words import as_written
 from recollate.store.settings import get_setting, put_setting
-from recollate.store.tables import Memory
 from recollate.store.unchanged import kept_until_a_write
 
 _SCANNED = "scanned"  # the scan's edition, and the last version that was recorded before it came
@@ -23,7 +23,7 @@ def note_scan(session: Session, last_earlier_version: int) -> None:
         put_setting(session, _SCANNED, [scan_edition(), last_earlier_version])
 
 
-def scanned_bodies(session: Session, memories: Sequence[Memory]) -> dict[int, str]:
+def scanned_bodies(session: Session, memories: Sequence[Listable]) -> dict[int, str]:
     """By key, the masked bodies that the search index can give. Others must be read and masked."""
     read = partial(get_setting, session, _SCANNED, [None, 0])
     edition, last_earlier = kept_until_a_write(session, _SCANNED, read)

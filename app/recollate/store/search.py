@@ -43,6 +43,14 @@ class Hits:
     words: list[Word]
 
 
+class Ranked(NamedTuple):
+    """`Hits`, with none of them loaded."""
+
+    keys: list[int]
+    matched: Literal["all", "some"]
+    words: list[Word]
+
+
 def index_texts(session: Session, texts: Sequence[SearchText]) -> None:
     rows = [(text.key, *map(indexable, text[1:])) for text in texts]
     if len(rows) == 1:
@@ -101,9 +109,25 @@ def search_memories(
     offset: int = 0,
 ) -> Hits:
     """Memories that hold all the words or, when there is none, those that hold some."""
+    keys, matched, words = rank_memories(
+        session, query, wanted, bodies=bodies, order=order, limit=limit, offset=offset
+    )
+    return Hits(copies_of(session, keys), matched, words)
+
+
+def rank_memories(
+    session: Session,
+    query: str,
+    wanted: MemoryFilter,
+    *,
+    bodies: bool = True,
+    order: Order | None = None,
+    limit: int | None = None,
+    offset: int = 0,
+) -> Ranked:
     words = parse_words(query)
     if not words:
-        return Hits([], "all", words)
+        return Ranked([], "all", words)
     search = Search(session, plain(query).strip(), words, wanted, bodies, order)
     # The best hits are put in their final order together, whichever page asks for them.
     start = 0 if offset < _REORDERED else offset
@@ -115,5 +139,4 @@ def search_memories(
         matched = "some"
     if order is None and not start:
         found[:_REORDERED] = ranking.newer_first(found[:_REORDERED])
-    keys = [hit.key for hit in found[offset - start :][:limit]]
-    return Hits(copies_of(session, keys), matched, words)
+    return Ranked([hit.key for hit in found[offset - start :][:limit]], matched, words)
