@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from contextlib import contextmanager
 
 from recollate import limits
 from tests.agent import switch_on
@@ -11,6 +12,17 @@ from tests.mcp_wire import Wire, message
 
 HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}}
 HELLO["clientInfo"] = {"name": "x", "version": "1"}
+
+
+@contextmanager
+def greeted(home, **more):
+    command = [sys.executable, "-m", "recollate", "mcp"]
+    pipes = dict.fromkeys(("stdin", "stdout"), subprocess.PIPE)
+    with subprocess.Popen(command, cwd=home.project(), **pipes, **more) as server:
+        server.stdin.write(json.dumps(message("initialize", HELLO)).encode() + b"\n")
+        server.stdin.flush()
+        assert "result" in json.loads(server.stdout.readline())
+        yield server
 
 
 def test_errors_and_hints_are_of_the_kind_that_it_names(home, console):
@@ -99,11 +111,36 @@ def test_requests_may_come_from_a_file_and_answers_go_to_one(home, tmp_path):
 
 def test_short_and_long_answers_stay_whole_for_a_client_that_reads_late(home):
     asked = [message("tools/list" if n % 2 else "ping") | {"id": n} for n in range(2, 80)]
-    command = [sys.executable, "-m", "recollate", "mcp"]
-    pipes = dict.fromkeys(("stdin", "stdout"), subprocess.PIPE)
-    with subprocess.Popen(command, cwd=home.project(), **pipes) as server:
-        for requests in ([message("initialize", HELLO)], asked):
-            server.stdin.write("".join(json.dumps(each) + "\n" for each in requests).encode())
-            server.stdin.flush()
-            answers = [json.loads(server.stdout.readline()) for _ in requests]
+    with greeted(home) as server:
+        server.stdin.write("".join(json.dumps(each) + "\n" for each in asked).encode())
+        server.stdin.flush()
+        answers = [json.loads(server.stdout.readline()) for _ in asked]
     assert sorted(each["id"] for each in answers if "result" in each) == list(range(2, 80))
+
+
+AT_ONCE = """
+import anyio
+from recollate.mcp.wire import Writer
+
+async def main():
+    writer = Writer()
+    async with anyio.create_task_group() as tasks:
+        for letter in "abcdefgh" * 10:
+            tasks.start_soon(writer.write, letter * 300_000 + "\\n")
+
+anyio.run(main)
+"""
+
+
+def test_long_answers_of_several_tasks_do_not_mix():
+    lines = subprocess.check_output([sys.executable, "-c", AT_ONCE], timeout=60).split()
+    assert [(len(line), len(set(line))) for line in lines] == [(300_000, 1)] * 80
+
+
+def test_a_client_that_stops_reading_and_leaves_causes_no_error(home):
+    with greeted(home, stderr=subprocess.PIPE) as server:
+        server.stdout.close()
+        server.stdin.write(json.dumps(message("tools/list")).encode() + b"\n")
+        server.stdin.close()
+        log = server.stderr.read()
+    assert (server.returncode, log) == (0, b"")

@@ -4,17 +4,20 @@ The SDK's own reader holds a line whole, however long it is.
 """
 
 import re
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
+from dataclasses import dataclass
 from typing import Any, cast
 
+from anyio import BrokenResourceError
+from anyio.abc import AsyncResource
 from mcp import types
 from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
 from pydantic import TypeAdapter, ValidationError
 
 from recollate import limits
-from recollate.mcp.wire import Reader, output_writer
+from recollate.mcp.wire import Reader, Writer, output_writer
 
 _TOO_LARGE = "The request is larger than 8 MiB, the limit."
 _EDGE = 200  # bytes: clients write a request's id at its start or at its end
@@ -36,9 +39,27 @@ async def bounded_stdio() -> AsyncIterator[tuple[Any, Any]]:
             else:
                 await answers.send(await _refusal(line, wire))
 
-    wire = Reader()
-    async with stdio_server(cast(Any, lines()), cast(Any, output_writer())) as (requests, answers):
-        yield requests, answers
+    wire, writer = Reader(), output_writer()
+    async with stdio_server(cast(Any, lines()), cast(Any, writer)) as (requests, answers):
+        yield requests, _DirectAnswers(writer, answers.aclose) if writer else answers
+
+
+@dataclass
+class _DirectAnswers(AsyncResource):
+    """Written by the task that has them. The SDK would hand each to a task of its own."""
+
+    writer: Writer
+    close: Callable[[], Awaitable[None]]
+
+    async def send(self, answer: SessionMessage) -> None:
+        text = answer.message.model_dump_json(by_alias=True, exclude_unset=True)
+        try:
+            await self.writer.write(f"{text}\n")
+        except ConnectionError as error:  # the client has gone
+            raise BrokenResourceError from error
+
+    async def aclose(self) -> None:
+        await self.close()
 
 
 async def _refusal(start: bytes, wire: Reader) -> SessionMessage:

@@ -49,14 +49,18 @@ class Writer:
         """Whatever else is printed goes to standard error."""
         self._file = os.fdopen(os.dup(1), "wb")
         os.dup2(2, 1)
+        self._turn = asyncio.Lock()
 
     async def write(self, text: str) -> None:
+        """Whole or not at all, whoever else writes or cancels meanwhile."""
         data = memoryview(text.encode())
-        while data and select.select([], [self._file], [], 0)[1]:
-            self._send(data[: select.PIPE_BUF])  # so much cannot block
-            data = data[select.PIPE_BUF :]
-        if data:
-            await anyio.to_thread.run_sync(self._send, data)
+        async with self._turn:
+            while data and select.select([], [self._file], [], 0)[1]:
+                self._send(data[: select.PIPE_BUF])  # so much cannot block
+                data = data[select.PIPE_BUF :]
+            if data:
+                with anyio.CancelScope(shield=True):
+                    await anyio.to_thread.run_sync(self._send, data)
 
     async def flush(self) -> None:
         """Each write has done it."""
