@@ -12,14 +12,20 @@ from recollate.store.tables import IS_LIFTED, Memory
 
 # An older SQLite would score the matches anew for each use of them, however it is asked.
 IS_WORTH_IT = sqlite3.sqlite_version_info >= (3, 39, 4)
-# These two decide only how much work is saved, never what is found.
-_WEIGHED_FOR_A_PLACE = 3
+# These three decide only how much work is saved, never what is found.
+_TRIED_FOR_A_PLACE = 3  # since the conditions drop some
+_WEIGHED_FOR_A_PLACE = 1.5
 _YOUNGEST = 200
 
 
 def values_for(places: int) -> dict[str, int]:
     """The parameters of `contenders`."""
-    return {"last_place": places - 1, "weighed": min(places, 2**31) * _WEIGHED_FOR_A_PLACE}
+    most = min(places, 2**31)
+    return {
+        "last_place": places - 1,
+        "tried": most * _TRIED_FOR_A_PLACE,
+        "weighed": int(most * _WEIGHED_FOR_A_PLACE),
+    }
 
 
 def contenders(matches: Any, conditions: list[Any], preferred: list[Any]) -> tuple[Any, Any]:
@@ -52,15 +58,17 @@ def contenders(matches: Any, conditions: list[Any], preferred: list[Any]) -> tup
 def _bar(found: Any, conditions: list[Any]) -> Any:
     """One row: a `score` that the last place reaches, and a birth that few lie after, `old`."""
     best = select(found.c.rowid, found.c.fit).order_by(found.c.fit.desc())
-    first = best.limit(bindparam("weighed") + 0).subquery()
-    score = first.c.fit * ranking.weight_now()
-    scores = with_memories(*conditions, matches=first).with_only_columns(score)
-    last = scores.order_by(score.desc()).limit(1).offset(bindparam("last_place")).correlate(None)
+    first = best.limit(bindparam("tried") + 0).subquery()
+    score = (first.c.fit * ranking.weight_now()).label("score")
+    wanted = with_memories(*conditions, matches=first).with_only_columns(score)
+    weighed = wanted.limit(bindparam("weighed") + 0).correlate(None).subquery()
+    scores = select(weighed.c.score).order_by(weighed.c.score.desc())
+    last = scores.limit(1).offset(bindparam("last_place")).correlate(None)
     births = select(Memory.born).order_by(col(Memory.born).desc()).correlate(None)
     old = func.coalesce(births.limit(1).offset(_YOUNGEST).scalar_subquery(), 0)
     count = select(func.count()).select_from(found).correlate(None).scalar_subquery()
     # A hair lower, so that rounding drops no match that lies right on the bar.
-    bar = case((count > bindparam("weighed"), 0.999999 * last.scalar_subquery()))
+    bar = case((count > bindparam("tried"), 0.999999 * last.scalar_subquery()))
     return _worked_out_once(select(func.coalesce(bar, 0).label("score"), old.label("old")))
 
 
