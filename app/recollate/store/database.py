@@ -45,6 +45,7 @@ _KEPT_CONNECTIONS = 10  # any beyond these reads the schema anew for one use
 _ROWS_A_STATEMENT = 100
 MOST_IN_A_QUERY = 10_000  # values; SQLite binds at most 32,766
 CHANGES_AT_BEGIN = "changes_at_begin"
+COMMITS_SEEN = "commits_seen"  # by this transaction, once somebody has asked
 _DRIVER = "driver_and_info"
 _encode = json.JSONEncoder(separators=(",", ":")).encode
 
@@ -114,7 +115,7 @@ def open_database(path: Path, *, may_create: bool = True) -> Engine:
 def _begin(connection: Connection) -> None:
     driver = driver_of(connection)
     driver.execute("BEGIN")
-    connection.info[CHANGES_AT_BEGIN] = driver.total_changes
+    connection.info.update({CHANGES_AT_BEGIN: driver.total_changes, COMMITS_SEEN: None})
 
 
 def _execute(cursor: sqlite3.Cursor, statement: str, values: Any, _context: object) -> bool:

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from sqlmodel import Session
 
-from recollate.store.database import CHANGES_AT_BEGIN, driver_and_info, plain_rows
+from recollate.store.database import CHANGES_AT_BEGIN, COMMITS_SEEN, driver_and_info, plain_rows
 from recollate.store.sight import sees_everything, sight_of
 
 Value = TypeVar("Value")
@@ -18,8 +18,9 @@ def kept_until_a_write(session: Session, key: Hashable, read: Callable[[], Value
     if session.autoflush:
         session.flush()
     driver, info = driver_and_info(session)
-    # The first counts others' commits, as of this transaction; the second, this connection's rows.
-    state = plain_rows(session, "PRAGMA data_version")[0][0], driver.total_changes
+    if info[COMMITS_SEEN] is None:  # asking fixes what the transaction sees
+        [(info[COMMITS_SEEN],)] = plain_rows(session, "PRAGMA data_version")
+    state = info[COMMITS_SEEN], driver.total_changes  # others' commits, and this connection's rows
     if state[1] != info[CHANGES_AT_BEGIN]:
         return read()  # of rows that may yet be rolled back
     if _KEPT not in info or info[_KEPT][0] != state or len(info[_KEPT][1]) > _MOST_KEPT:
