@@ -20,7 +20,7 @@ Result = TypeVar("Result")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _MOST_ENTRIES = 32_768  # of one function
-_SPARE_CHARACTERS = 6_000_000
+_SPARE_CHARACTERS = 2_000_000  # what is worked out of them takes some 40 MB
 _LEAST_CHARACTERS = 500  # a shorter note takes about as much room
 _MOST_BLANKS = 600_000  # about five for a memory, at 80 bytes each
 
@@ -105,7 +105,8 @@ class _Versions:
         self.make_room()
 
     def make_room(self) -> None:
-        if self._held > self._largest_scope + _SPARE_CHARACTERS:
+        # The longer a scope takes to read again, the more is held before it is let go.
+        if self._held > self._largest_scope + max(_SPARE_CHARACTERS, self._largest_scope // 3):
             self.let_go()
 
     def let_go(self) -> None:
