@@ -10,6 +10,7 @@ from sqlmodel import Session, select
 
 from recollate.store.database import last_id, plain_rows
 from recollate.store.kept_query import KeptQuery
+from recollate.store.matches import unindexed
 from recollate.store.memories import copies_of
 from recollate.store.search_query import INDEX, ITSELF
 from recollate.store.search_words import Word
@@ -68,7 +69,7 @@ def _best_for(session: Session, expressions: Sequence[str], query: KeptQuery) ->
 def _best_holders(conditions: tuple[Any, ...], limit: int, many_fit: bool) -> KeptQuery:
     query = select(INDEX.c.rowid).where(ITSELF.match(bindparam("expression")))
     if many_fit:
-        query = query.join(Memory, INDEX.c.rowid + 0 == Memory.key).where(*conditions)
+        query = query.join(Memory, unindexed(INDEX.c.rowid) == Memory.key).where(*conditions)
     else:  # the few that fit the conditions are listed once, so that no match's row is read
-        query = query.where((INDEX.c.rowid + 0).in_(select(Memory.key).where(*conditions)))
+        query = query.where(unindexed(INDEX.c.rowid).in_(select(Memory.key).where(*conditions)))
     return KeptQuery(query.order_by(func.bm25(ITSELF)).limit(limit))
