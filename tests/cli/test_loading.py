@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from recollate.curate.safekeeping.upkeep import back_up
+from recollate.store.all_tables import TABLES
 from tests.agent import Agent
 from tests.home import append, wait_until
 from tests.statements import statements_made
@@ -28,6 +29,22 @@ caller = Reception(workspace).in_folder("codex", None, ".")
 """
 SEARCH = TOOL + 'print(look_up.search(workspace, caller, "heron", 1))'
 INDEX = TOOL + "print(look_up.index(workspace, caller, None))"
+START_HOOK = """
+import os
+from recollate.cli.hook import _from_here
+print(_from_here("start", "codex", os.getcwd(), None, None))
+"""
+READS = {"list": LIST, "search": SEARCH, "index": INDEX, "start hook": START_HOOK}
+NARROWED = """
+from sqlmodel import SQLModel, select
+from recollate.curate.workspace import Workspace
+from recollate.store.sight import Sight
+from recollate.store.tables import Memory
+workspace = Workspace()
+with workspace.seen_with(Sight(workspace.owner_id)).reading() as session:
+    session.exec(select(Memory)).all()
+print(*SQLModel.metadata.tables)
+"""
 
 
 def loaded_by(script, folder):
@@ -43,7 +60,7 @@ def is_signed(home):
     return "COMMIT" not in made
 
 
-@pytest.mark.parametrize("script", [LIST, SEARCH, INDEX], ids=["list", "search", "index"])
+@pytest.mark.parametrize("script", READS.values(), ids=READS)
 def test_the_write_path_is_loaded_only_when_a_file_has_changed(home, script):
     home.indexed("heron")
     folder = Agent(home).folder
@@ -52,3 +69,9 @@ def test_the_write_path_is_loaded_only_when_a_file_has_changed(home, script):
     assert loaded_by(script, folder) == set()
     append(home.auto_memory() / "heron.md", "It stands still.\n")
     assert "curate.writing.record" in loaded_by(script, folder)
+
+
+def test_a_narrowed_query_leaves_no_table_to_be_defined_beside_another_threads_query(home):
+    home.indexed("heron")
+    defined = subprocess.check_output([sys.executable, "-c", NARROWED], text=True).split()
+    assert set(defined) == set(TABLES)

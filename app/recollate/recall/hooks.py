@@ -3,7 +3,6 @@
 from contextlib import suppress
 
 from recollate.curate.workspace import Workspace
-from recollate.recall import checkpoints
 from recollate.recall.caller import Caller, Reception, SwitchedOff
 from recollate.recall.index import build_index
 from recollate.recall.look_up import reaching
@@ -31,4 +30,6 @@ def index_text(workspace: Workspace, caller: Caller, limit_bytes: int | None) ->
 
 
 def mark_compaction(workspace: Workspace, caller: Caller) -> None:
+    from recollate.recall import checkpoints  # with the write path, which a start does without
+
     checkpoints.save(workspace, caller, "Before a compaction", automatic=True)
