@@ -182,6 +182,16 @@ def test_the_caches_hold_the_largest_scope_and_little_more(home, monkeypatch):
     assert len(caches.versions._documents) == 4
 
 
+@pytest.mark.parametrize(("projects", "held"), [(4, 16), (5, 0)])
+def test_the_caches_hold_four_scopes_of_a_size(home, monkeypatch, projects, held):
+    monkeypatch.setattr(caches, "_LEAST_SPARE_CHARACTERS", 600)
+    for project in range(projects):
+        home.indexed(*(f"n{project}-{number}" for number in range(4)), project=f"p{project}")
+    forget_all_that_is_known()
+    refresh(home.workspace)
+    assert len(caches.versions._documents) == held
+
+
 def test_a_text_that_said_nothing_is_not_read_again_once_it_was_let_go(monkeypatch):
     plain, telling = "The build is fixed by hand.", "This supersedes [[queue]]."
     found = [verdicts.mentions(text) for text in (plain, telling)]

@@ -20,7 +20,9 @@ Result = TypeVar("Result")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _MOST_ENTRIES = 32_768  # of one function
-_SPARE_CHARACTERS = 2_000_000  # what is worked out of them takes some 40 MB
+# Beside the largest scope. What is worked out of a million takes some 20 MB.
+_SPARE_CHARACTERS, _LEAST_SPARE_CHARACTERS = 6_000_000, 2_000_000
+_SPARE_SCOPES = 3  # as large as that one, since a small scope is soon read again
 _LEAST_CHARACTERS = 500  # a shorter note takes about as much room
 _MOST_BLANKS = 600_000  # about five for a memory, at 80 bytes each
 
@@ -105,8 +107,8 @@ class _Versions:
         self.make_room()
 
     def make_room(self) -> None:
-        # The longer a scope takes to read again, the more is held before it is let go.
-        if self._held > self._largest_scope + max(_SPARE_CHARACTERS, self._largest_scope // 3):
+        spare = max(_SPARE_SCOPES * self._largest_scope, _LEAST_SPARE_CHARACTERS)
+        if self._held > self._largest_scope + min(spare, _SPARE_CHARACTERS):
             self.let_go()
 
     def let_go(self) -> None:
