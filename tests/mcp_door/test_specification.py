@@ -5,6 +5,8 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
+import pytest
+
 from recollate import limits
 from tests.agent import switch_on
 from tests.home import TOKEN, write
@@ -127,20 +129,24 @@ async def main():
     async with anyio.create_task_group() as tasks:
         for letter in "abcdefgh" * 10:
             tasks.start_soon(writer.write, letter * 300_000 + "\\n")
+    with anyio.CancelScope() as scope:
+        scope.cancel()
+        await writer.write("z" * 300_000 + "\\n")
 
 anyio.run(main)
 """
 
 
-def test_long_answers_of_several_tasks_do_not_mix():
+def test_long_answers_stay_whole_among_tasks_and_when_cancelled():
     lines = subprocess.check_output([sys.executable, "-c", AT_ONCE], timeout=60).split()
-    assert [(len(line), len(set(line))) for line in lines] == [(300_000, 1)] * 80
+    assert [(len(line), len(set(line))) for line in lines] == [(300_000, 1)] * 81
 
 
-def test_a_client_that_stops_reading_and_leaves_causes_no_error(home):
+@pytest.mark.parametrize("size", [1, limits.REQUEST_BYTES], ids=["answered", "refused"])
+def test_a_client_that_stops_reading_and_leaves_causes_no_error(home, size):
     with greeted(home, stderr=subprocess.PIPE) as server:
         server.stdout.close()
-        server.stdin.write(json.dumps(message("tools/list")).encode() + b"\n")
+        server.stdin.write(json.dumps(message("ping", {"a": "a" * size})).encode() + b"\n")
         server.stdin.close()
         log = server.stderr.read()
     assert (server.returncode, log) == (0, b"")

@@ -56,7 +56,7 @@ CALLERS = {
     },
 }
 _ALTERS = re.compile(
-    r"os\.(replace|renames?|remove|removedirs|link|symlink|utime|f?truncate|makedirs|chown)"
+    r"os\.(replace|renames?|remove|removedirs|link|symlink|utime|f?truncate|makedirs|chown|write)"
     r"|shutil\.(copy\w*|move|rmtree)|tempfile\.(mkstemp|NamedTemporaryFile)"
     r"|.*\.(write_text|write_bytes|unlink|mkdir|rmdir|chmod|symlink_to|hardlink_to)"
     r"|.*\.(extractall|move_unless_taken|rename_unless_taken|exchange|O_WRONLY|O_RDWR|O_CREAT)"

@@ -9,7 +9,6 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from typing import Any, cast
 
-from anyio import BrokenResourceError
 from anyio.abc import AsyncResource
 from mcp import types
 from mcp.server.stdio import stdio_server
@@ -53,10 +52,7 @@ class _DirectAnswers(AsyncResource):
 
     async def send(self, answer: SessionMessage) -> None:
         text = answer.message.model_dump_json(by_alias=True, exclude_unset=True)
-        try:
-            await self.writer.write(f"{text}\n")
-        except ConnectionError as error:  # the client has gone
-            raise BrokenResourceError from error
+        await self.writer.write(f"{text}\n")
 
     async def aclose(self) -> None:
         await self.close()

@@ -47,7 +47,7 @@ class Reader:
 class Writer:
     def __init__(self) -> None:
         """Whatever else is printed goes to standard error."""
-        self._file = os.fdopen(os.dup(1), "wb")
+        self._descriptor = os.dup(1)
         os.dup2(2, 1)
         self._turn = asyncio.Lock()
 
@@ -55,7 +55,7 @@ class Writer:
         """Whole or not at all, whoever else writes or cancels meanwhile."""
         data = memoryview(text.encode())
         async with self._turn:
-            while data and select.select([], [self._file], [], 0)[1]:
+            while data and select.select([], [self._descriptor], [], 0)[1]:
                 self._send(data[: select.PIPE_BUF])  # so much cannot block
                 data = data[select.PIPE_BUF :]
             if data:
@@ -66,8 +66,9 @@ class Writer:
         """Each write has done it."""
 
     def _send(self, data: memoryview) -> None:
-        self._file.write(data)
-        self._file.flush()
+        with suppress(ConnectionError):  # the client has gone, so its requests will end too
+            while data:
+                data = data[os.write(self._descriptor, data) :]
 
 
 def output_writer() -> Writer | None:
