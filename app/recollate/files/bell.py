@@ -37,7 +37,7 @@ class Bell:
             weakref.finalize(self, os.close, self._descriptor)
 
     def rings(self, folders: Iterable[str]) -> dict[int, int] | None:
-        """Another after any write in one of them. None where there is no telling."""
+        """A value that differs after any write in one of them. None where there is no telling."""
         if self._descriptor < 0 or None in (watches := list(map(self._watch, folders))):
             return None
         with self._lock:

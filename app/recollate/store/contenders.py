@@ -14,7 +14,7 @@ from recollate.store.tables import IS_LIFTED, Memory
 IS_WORTH_IT = sqlite3.sqlite_version_info >= (3, 39, 4)
 # These three decide only how much work is saved, never what is found.
 _TRIED_FOR_A_PLACE = 3  # since the conditions drop some
-_WEIGHED_FOR_A_PLACE = 1.5
+_WEIGHED_FOR_A_PLACE = 1.5  # at least 1, or there is no bar
 _YOUNGEST = 200
 
 

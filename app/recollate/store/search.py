@@ -125,6 +125,7 @@ def rank_memories(
     limit: int | None = None,
     offset: int = 0,
 ) -> Ranked:
+    """As `search_memories`, for whoever needs less than whole memories."""
     words = parse_words(query)
     if not words:
         return Ranked([], "all", words)
