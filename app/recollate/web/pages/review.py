@@ -1,6 +1,7 @@
 """The To review screen: deciding on one run, on all the low-risk ones, and comments."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from fastapi import APIRouter, Request, Response
 
@@ -39,9 +40,11 @@ def review_page(
     weigh(workspace, 0 if is_going_on else _WEIGHING_SECONDS)
     with workspace.reading() as session:
         shown = screen(session, workspace.guard(session), item, seen, whole=whole)
+        around = frame(request, session, "changes")
         return render(
             "review/page.html",
-            frame=frame(request, session, "changes"),
+            # With no mark a page is never up to date, so it asks again and more are weighed.
+            frame=replace(around, mark="") if shown.unweighed else around,
             screen=shown,
             address_of=address_of,
             whole=whole,
