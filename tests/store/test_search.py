@@ -19,6 +19,15 @@ def test_a_persons_words_are_literal_text(home):
     assert [home.search(word) for word in words] == [[name] for name in notes]
 
 
+def test_a_leading_dot_or_dash_belongs_to_its_word(home):
+    bodies = {"a": "We use .NET", "b": "Never commit `.env`.", "c": "Run it with -v or --force"}
+    bodies["d"] = "A network. The environment may force a version"
+    index(home, **{name: note(name, body=body) for name, body in bodies.items()})
+    expected = {".net": "a", "(.env)": "b", ".env.": "b", "-v": "c", "`--force`": "c"}
+    expected |= {"...network": "d", "network.": "d", "environment-may": "d"}
+    assert {words: "".join(home.search(words)) for words in expected} == expected
+
+
 def test_no_search_is_an_error_but_one_that_is_too_long(home):
     home.indexed("a")
     for words in ("", '"', "*", "NEAR(", "name:x", "\0", "\ud800", "^", "_", "\u0301", "+ " * 499):

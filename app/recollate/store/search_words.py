@@ -16,6 +16,7 @@ _SET_APART = f"([{_CJK}\u20ba-\u20cf\u23f4-\u23ff\U0001f000-\U0001faff])"
 _TOKEN = re.compile(r"[^\W_]+")
 # The tokenizer drops these, but `C++`, `C#` and `$HOME` mean nothing without them.
 _SYMBOL = re.compile(r"[+#$%&=<>@^|~]")
+_DOT_OR_DASHES = re.compile(r"(?<![\w.-])(?:\.|--?)[A-Za-z]")  # and so do `.NET` and `-v`
 _AROUND_A_WORD = "\"'`“”‘’()[]{},.;:!?*"
 _UNSEARCHABLE = re.compile("[\0\ud800-\udfff]")
 
@@ -52,7 +53,15 @@ class Word:
         """Text that must stand in a hit as typed, since its tokens do not tell it apart."""
         if not self.tokens:
             return indexable(self.text)
-        return indexable(self.text.strip(_AROUND_A_WORD)) if _SYMBOL.search(self.text) else None
+        is_marked = _SYMBOL.search(self.text) or _DOT_OR_DASHES.match(self._bare)
+        return indexable(self._bare) if is_marked else None
+
+    @property
+    def _bare(self) -> str:
+        """Without the punctuation around it."""
+        text = self.text.rstrip(_AROUND_A_WORD)
+        start = len(text) - len(text.lstrip(_AROUND_A_WORD))
+        return text[start - 1 if start and _DOT_OR_DASHES.match(text, start - 1) else start :]
 
     def pattern(self, *, among_cjk: bool) -> str:
         """A regular expression for where the word matches in a text.
@@ -62,7 +71,7 @@ class Word:
         unspaced = _CJK if among_cjk else ""
         letter = rf"(?-i:[^\W_{unspaced}])"
         if self.literal:
-            return re.escape(self.text.strip(_AROUND_A_WORD) or self.text)
+            return re.escape(self._bare or self.text)
         tokens = self.tokens
         # After the first letter, to which the engine can then skip.
         start = "" if has_cjk(tokens[0][0]) else f"(?<!{letter}.)"
