@@ -85,3 +85,10 @@ def test_a_doubt_reaches_the_agent_that_loads_the_pointer_by_itself(home):
     index = Agent(home, "claude-code").index()
     assert listed(index) == ["a"]
     assert "It moved" in index
+
+
+def test_a_search_advises_a_higher_limit_only_while_there_is_one(home):
+    home.indexed(*(f"heron{number}" for number in range(51)))
+    agent = Agent(home)
+    assert agent.search("heron", 49).endswith("There are more. Add words, or raise the limit.")
+    assert agent.search("heron", 500).endswith("There are more. Add words: at most 50 are shown.")

@@ -64,9 +64,10 @@ def search(workspace: Workspace, caller: Caller, query: str, limit: int) -> str:
             lines.append(entry.described)
             if snippet := highlighter.stretch(body) or opening(body):
                 lines.append(f"  {QUOTE}{rest_of_line(snippet)}")
-    return "\n".join(
-        lines + ["There are more. Add words, or raise the limit."] * (len(hits.keys) > limit)
-    )
+    if len(hits.keys) > limit:
+        advice = ", or raise the limit" if limit < _MOST_HITS else f": at most {limit} are shown"
+        lines.append(f"There are more. Add words{advice}.")
+    return "\n".join(lines)
 
 
 def read(workspace: Workspace, caller: Caller, name: str, scope: str | None) -> str:

@@ -10,6 +10,7 @@ from recollate.curate.writing.step import Step
 from recollate.files.links import replace_spans
 from recollate.files.pointers import LIST_ITEM, Index
 from recollate.files.prose import prose_only
+from recollate.plurals import counted
 from recollate.store.tables import Json
 from recollate.suggest.fixes import own
 from recollate.suggest.rule import Fault, Rule, by_outline
@@ -27,7 +28,7 @@ def find(scope: ScopeView) -> Iterator[Fault]:
         index_file, index = view.own_index
         if cut := view.dialect.cut(index.text):
             lost = len(past_cut(index, cut))
-            loss = {0: "the text", 1: "1 pointer"}.get(lost, f"{lost} pointers")
+            loss = counted(lost, "pointer") if lost else "the text"
             can_fit = not index_file.withheld and _can_fit(index.text, index.folder, view.dialect)
             yield Fault(
                 index_file,
