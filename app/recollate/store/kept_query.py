@@ -18,14 +18,12 @@ from recollate.store.database import plain_rows
 from recollate.store.sight import is_narrowed
 
 Model = TypeVar("Model", bound=SQLModel)
-_MANY = (list, set, tuple)
 _DIALECT = sqlite.dialect(paramstyle="qmark")
 
 
 class _Compiled(NamedTuple):
     text: str
-    parameters: list[Any]  # in their order
-    places: dict[str, list[int]]  # of each name among them
+    parameters: list[tuple[str, Any]]  # in their order, each with its value unless it is given
     readers: list[tuple[int, Callable[[Any], Any]]]  # of the columns that are stored otherwise
 
 
@@ -42,12 +40,9 @@ class KeptQuery:
             return list(session.execute(self._statement, _bound(values)))
         if session.autoflush:
             session.flush()
-        text, defaults, places, readers = self._compiled
-        parameters = defaults.copy()
-        for name, value in _bound(values).items():
-            for at in places.get(name, ()):
-                parameters[at] = value
-        rows = plain_rows(session, text, *parameters)
+        text, parameters, readers = self._compiled
+        given = _bound(values)
+        rows = plain_rows(session, text, *[given.get(*each) for each in parameters])
         if readers:
             rows = list(map(list, rows))
             for row in rows:
@@ -85,13 +80,9 @@ class KeptQuery:
             if write := compiled.binds[name].type.dialect_impl(_DIALECT).bind_processor(_DIALECT):
                 stored[name] = write(stored[name])
         readers = enumerate(_reader(each.type) for each in self._statement.selected_columns)
-        places: dict[str, list[int]] = {}
-        for at, name in enumerate(expanded.positiontup):
-            places.setdefault(name, []).append(at)
         return _Compiled(
             expanded.statement,
-            [_plain(stored[name]) for name in expanded.positiontup],
-            places,
+            [(name, _plain(stored[name])) for name in expanded.positiontup],
             [(at, read) for at, read in readers if read],
         )
 
@@ -115,6 +106,6 @@ def listed(name: str) -> Any:
 
 def _bound(values: dict[str, object]) -> dict[str, object]:
     return {
-        name: json.dumps([*value]) if isinstance(value, _MANY) else value
+        name: json.dumps([*value]) if isinstance(value, list | set | tuple) else value
         for name, value in values.items()
     }
