@@ -4,12 +4,16 @@ from tests.home import append
 from tests.reviewing import queue
 
 
-def test_files_that_changed_at_once_are_accepted_together(home, tab):
-    names = [f"n{number}" for number in range(55)]
+def edit_outside(home, count):
+    names = [f"n{number}" for number in range(count)]
     folder = home.indexed(*names)
     for name in names:
         append(folder / f"{name}.md", "More.\n")
     home.catch_up()
+
+
+def test_files_that_changed_at_once_are_accepted_together(home, tab):
+    edit_outside(home, 55)
     tab.visit("/review")
     tab.button("Accept them all").click()
     tab.says("Accepted 55 items")
@@ -17,11 +21,7 @@ def test_files_that_changed_at_once_are_accepted_together(home, tab):
 
 
 def test_weighing_goes_on_while_the_page_is_open(home, tab):
-    names = [f"n{number}" for number in range(4)]
-    folder = home.indexed(*names)
-    for name in names:
-        append(folder / f"{name}.md", "More.\n")
-    home.catch_up()
+    edit_outside(home, 4)
     address = f"/review?item={home.memory('n0').id}"  # for which only one is weighed
     with tab.page.expect_response(f"**{address}") as first:
         tab.visit(address)

@@ -7,12 +7,13 @@ from itertools import accumulate
 from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import delete, false, func, or_
-from sqlmodel import Session, select
+from sqlmodel import Session, col, select
 
 from recollate.files.lines import plain
 from recollate.secrets.scan import find_values
 from recollate.store import ranking
 from recollate.store.database import plain_write
+from recollate.store.matches import unindexed
 from recollate.store.memories import MemoryFilter, Order, copies_of
 from recollate.store.search_query import HEAD, INDEX, Search
 from recollate.store.search_words import Word, indexable, parse_words
@@ -94,7 +95,7 @@ def keys_holding(session: Session, values: Collection[str]) -> set[int]:
 
 def indexes_without_text(session: Session, *conditions: Any) -> Sequence[Memory]:
     """No words lead to these, which are too long or empty."""
-    query = select(Memory).join(INDEX, INDEX.c.rowid == Memory.key + 0)
+    query = select(Memory).join(INDEX, INDEX.c.rowid == unindexed(col(Memory.key)))
     return session.exec(query.where(Memory.is_index, INDEX.c.body == "", *conditions)).all()
 
 

@@ -53,8 +53,8 @@ class Word:
         """Text that must stand in a hit as typed, since its tokens do not tell it apart."""
         if not self.tokens:
             return indexable(self.text)
-        is_marked = _SYMBOL.search(self.text) or _DOT_OR_DASHES.match(self._bare)
-        return indexable(self._bare) if is_marked else None
+        bare = self._bare
+        return indexable(bare) if _SYMBOL.search(bare) or _DOT_OR_DASHES.match(bare) else None
 
     @property
     def _bare(self) -> str:
