@@ -20,7 +20,8 @@ from recollate.store.search_words import Word, indexable, parse_words
 from recollate.store.tables import Memory
 
 _REORDERED = 20
-_MOST_MERGED = 200  # pages at a time
+_MERGE = "INSERT INTO search (search, rank) VALUES ('merge', ?)"
+_FEW_MERGED, _MOST_MERGED = 8, 200  # pages at a time
 _PUT = (
     "INSERT OR REPLACE INTO search (rowid, name, description, type, author, body) "
     "VALUES (?, ?, ?, ?, ?, ?)"
@@ -60,10 +61,12 @@ def index_texts(session: Session, texts: Sequence[SearchText]) -> None:
         session.connection().exec_driver_sql(_PUT, rows)
 
 
-def merge_what_is_due(session: Session) -> None:
-    """FTS5 merges at leisure, and until then holds the terms of every text that was replaced."""
-    merge = "INSERT INTO search (search, rank) VALUES ('merge', ?)"
-    session.connection().exec_driver_sql(merge, (_MOST_MERGED,))
+def merge_what_is_due(session: Session, *, is_urgent: bool) -> None:
+    """Each write adds a segment, which every search must look into until it is merged.
+
+    By itself, FTS5 lets dozens gather. They also hold the terms of every text that was replaced.
+    """
+    plain_write(session, _MERGE, _MOST_MERGED if is_urgent else _FEW_MERGED)
 
 
 def unindex(session: Session, keys: Collection[int]) -> None:

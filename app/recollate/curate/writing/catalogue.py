@@ -55,8 +55,10 @@ class Catalogue:
             )
         note_scan(self._session, self._last_earlier_version)
         search.index_texts(self._session, texts)
-        if any(len(text.body) > _LONG_TEXT and text.key in self._replaced for text in texts):
-            search.merge_what_is_due(self._session)
+        is_urgent = any(
+            len(text.body) > _LONG_TEXT and text.key in self._replaced for text in texts
+        )
+        search.merge_what_is_due(self._session, is_urgent=is_urgent)
         insert_rows(self._session, Link, links)
         store_paths(
             self._session,
