@@ -19,6 +19,7 @@ from recollate.store.tables import Memory
 _ONE_IN, _FEW_HOLDERS = 20, 50  # files: a word that so many hold is common
 _FEWEST_RARE = 4
 _FEW_MATCHES = 500
+_ANY_HOLDER = "SELECT 1 FROM search WHERE search MATCH ? LIMIT 1"
 _HOLDERS = (
     "SELECT value, (SELECT count(*) FROM (SELECT 1 FROM search WHERE search MATCH value LIMIT ?)) "
     "FROM json_each(?)"
@@ -51,9 +52,15 @@ def holding_most_words(
     rare = {phrase: count for phrase, count in holders.items() if 0 < count < common}
     if len(rare) < max(_FEWEST_RARE, len(holders) // 4):
         return holding_words(session, words, conditions, limit)
-    expressions = [" AND ".join(holders)] if all(holders.values()) else []
+    expressions = [" AND ".join(holders)] if _may_meet(session, holders) else []
     query = _best_holders(tuple(conditions), limit, sum(rare.values()) <= _FEW_MATCHES)
     return _best_for(session, [*expressions, " OR ".join(rare)], query)
+
+
+def _may_meet(session: Session, holders: dict[str, int]) -> bool:
+    """Whether one text may hold them all. Each word costs a look-up, so the rarest are tried."""
+    rarest = sorted(holders, key=holders.__getitem__)[:_FEWEST_RARE]
+    return all(holders.values()) and bool(plain_rows(session, _ANY_HOLDER, " AND ".join(rarest)))
 
 
 def _phrases(words: Sequence[str]) -> list[str]:
