@@ -22,7 +22,6 @@ from recollate.curate.vocabulary import (
     VALUES,
     stem,
     stem_each,
-    stems_among,
 )
 from recollate.store.search_words import has_cjk, indexable
 
@@ -135,7 +134,9 @@ def rough_gist(text: str) -> set[str]:
     if "n't" in text or "cannot" in text:
         text = _CONTRACTION.sub(" not", text)
     words = text.translate(_ASCII_GAPS).split() if text.isascii() else _RUN.findall(text)
-    return stems_among(set(words)) - UNCOUNTED
+    gist = set(stem_each(words))
+    gist -= UNCOUNTED
+    return gist
 
 
 def overlap(ours: set[str], theirs: set[str]) -> float:

@@ -2,22 +2,18 @@
 
 import re
 
-_ENDING = re.compile(r"(?<=[a-z]{3})(?:ies|ys?|ing|ed|es|e|(?<![sp])s|(?<!htt.)(?<=p)s)(?![^\0])")
-_LAST_LETTERS = "sygde"  # of those endings
+# -ies, -ing, -ys, -ed, -es, -y, -e and -s, the longest that leaves three letters. They are read
+# backwards, so that the search can leap from one word's end to the next. "Class" and "https" stay.
+_ENDING = re.compile(r"\0(?:sei|gni|sy|de|se|y|e|s(?!s|ptth))(?=[a-z]{3})")
 
 
 def stem(word: str) -> str:
-    return _ENDING.sub("", word)
+    return _ENDING.sub("\0", "\0" + word[::-1])[:0:-1]
 
 
 def stem_each(words: list[str]) -> list[str]:
     """In one pass. No word may hold a NUL."""
     return stem("\0".join(words)).split("\0") if words else []
-
-
-def stems_among(words: set[str]) -> set[str]:
-    inflected = [word for word in words if word[-1] in _LAST_LETTERS]
-    return words.difference(inflected).union(stem_each(inflected))
 
 
 def _stems(words: str) -> frozenset[str]:
