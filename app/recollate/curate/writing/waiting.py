@@ -8,6 +8,7 @@ from sqlmodel import Session, col, select
 from recollate.curate.writing.step import Step
 from recollate.curate.writing.waiting_pointers import Indexes, fold_pointers
 from recollate.files.disk import digest
+from recollate.store.database import insert_rows
 from recollate.store.history import Operation, Snapshot
 from recollate.store.review_tables import Decision, Review, Waiting
 from recollate.store.reviews import reopen, settle, waiting_by_keys
@@ -34,26 +35,32 @@ def note_changes(session: Session, entries: list[Entry]) -> None:
     indexes = {
         e.change.id: e.step.key for e in entries if e.step.is_index and not e.step.is_subject
     }
+    newcomers: dict[int, Json] = {}  # most are, and plain rows are stored sooner
     for entry in entries:
         change, step = entry.change, entry.step
-        row = rows.get(step.key)
+        row, index_key = rows.get(step.key), indexes.get(change.id)
         if step.after.status == Status.UNTRACKED:
             if row:
                 session.delete(rows.pop(step.key))
         elif change.person_id is None and step.is_subject:
-            rows[step.key] = _extend(session, row, entry, indexes.get(change.id))
+            if step.memory is None and step.after.present:
+                newcomers[step.key] = _begun(entry, index_key)
+            else:
+                rows[step.key] = _extend(session, row, entry, index_key)
         elif row and step.key not in reopened and (decision := _decision_in(entry, row)):
             del rows[step.key]
             settle(session, row, decision, change.author, change.person_id, change.id)
         elif row:
             row.last_change, row.mark_now, row.weight = change.id, mark_of(step.after), None
+    insert_rows(session, Waiting, [*newcomers.values()])
     parsed = Indexes(session)
     # A change that leaves its file with nothing to review brings no pointer and no owner.
     # Nor does a person's new memory, though its index may be waiting.
     sources = {
         each.step.after.source_id
         for each in entries
-        if each.step.key in rows and not _is_a_persons_new_memory(each.change)
+        if each.step.key in newcomers
+        or (each.step.key in rows and not _is_a_persons_new_memory(each.change))
     }
     if sources:
         rows |= fold_pointers(session, parsed, sources)
@@ -75,17 +82,27 @@ def mark_of(snapshot: Snapshot | None) -> str:
     return digest(state + (snapshot.data or b""))
 
 
-def _extend(session: Session, row: Waiting | None, entry: Entry, index_key: int | None) -> Waiting:
-    change, step = entry.change, entry.step
+def _begun(entry: Entry, index_key: int | None) -> Json:
+    """The row of a run that begins with this change."""
+    change_id, step = entry.change.id, entry.step
+    start = {"memory_key": step.key, "first_change": change_id, "mark_before": mark_of(step.before)}
+    pointer = {"index_key": index_key, "pointer_since": change_id if index_key else None}
+    return start | pointer | _newest(entry) | {"risks": ""}
+
+
+def _newest(entry: Entry) -> Json:
+    change = entry.change
     newest: Json = {"last_change": change.id, "time": change.time, "author": change.author}
-    newest |= {"mark_now": mark_of(step.after), "weight": None}
+    return newest | {"mark_now": mark_of(entry.step.after), "weight": None}
+
+
+def _extend(session: Session, row: Waiting | None, entry: Entry, index_key: int | None) -> Waiting:
     if row is None:
-        start: Json = {"first_change": change.id, "mark_before": mark_of(step.before)}
-        session.add(row := Waiting(memory_key=step.key, **start, **newest))
-    else:
-        row.sqlmodel_update(newest)
+        session.add(row := Waiting(**_begun(entry, index_key)))
+        return row
+    row.sqlmodel_update(_newest(entry))
     if index_key and not row.index_key:
-        row.index_key, row.pointer_since = index_key, change.id
+        row.index_key, row.pointer_since = index_key, entry.change.id
     return row
 
 
