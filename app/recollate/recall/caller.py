@@ -27,6 +27,7 @@ from recollate.files.paths import is_within
 from recollate.files.remotes import looks_like_remote
 from recollate.recall.acquaintance import Acquaintance
 from recollate.store.scopes import (
+    USER,
     find_scope,
     first_owner_id,
     scope_at,
@@ -78,6 +79,11 @@ class Caller:
     @property
     def scope_ids(self) -> list[str]:
         return [scope.id for scope in (self.user_wide, self.team_wide, self.project) if scope]
+
+    def name_of(self, scope_id: str) -> str:
+        """Of one of its scopes, as its tools spell it."""
+        named = self.project, self.team_wide
+        return next((each.name for each in named if each and each.id == scope_id), USER)
 
     def scopes_covering(self, scope: Scope) -> list[str]:
         """Those that reach every agent that `scope` reaches."""

@@ -63,8 +63,7 @@ def patch(
     except Held as held:
         return str(held)
     discount_echo(workspace, caller, echoed)
-    with reaching(workspace, caller) as reach:
-        return receipt(reach, "Patched" if outcome.change_id else "Nothing changed in", outcome)
+    return receipt(caller, "Patched" if outcome.change_id else "Nothing changed in", outcome)
 
 
 def feedback(
@@ -153,9 +152,10 @@ def says_the_same(step: Step) -> bool:
     return old == new or wording(claims_in(old)) == wording(claims_in(new))
 
 
-def receipt(reach: Reach, verb: str, outcome: Outcome) -> str:
+def receipt(caller: Caller, verb: str, outcome: Outcome) -> str:
     memory = outcome.memory
-    facts = f"id {memory.id}, scope {word(reach.entry(memory).scope)}, revision {memory.revision}"
+    scope = word(caller.name_of(memory.scope_id))
+    facts = f"id {memory.id}, scope {scope}, revision {memory.revision}"
     # The warnings themselves quote index files, and so pointers that the caller may not see.
     warning = " Its pointer in MEMORY.md needs a look from the user." if outcome.warnings else ""
     return f"{verb} {word(memory.name)} ({facts}).{warning}"

@@ -135,9 +135,8 @@ class Reach:
             raise Unavailable(f"The file of {word(name)} is not read. {problem} Tell the user.")
 
     def entry(self, memory: Listable, *, needs_id: bool = False) -> Entry:
-        named = (self.caller.project, self.caller.team_wide)
-        scope = next((each.name for each in named if each and each.id == memory.scope_id), USER)
         findings = self.findings.get(memory.key, ())
+        scope = self.caller.name_of(memory.scope_id)
         return Entry(memory, scope, self.guard.masked, needs_id, self.has, findings)
 
     def has(self, memory_id: str) -> bool:

@@ -143,17 +143,15 @@ def _mark_superseded(plan: Plan, reach: Reach, step: Step, name: str) -> None:
 def _answer(
     workspace: Workspace, caller: Caller, draft: Draft, outcome: Outcome, similar: list[Memory]
 ) -> str:
-    with reaching(workspace, caller) as reach:
-        lines = [receipt(reach, "Updated" if draft.revision else "Saved", outcome)]
-        if caller.team_wide and not (caller.project or draft.scope or draft.revision):
-            lines.append("This session names no project, so only this user's agents get it.")
-        if draft.kinds and (kinds := outcome.memory.kinds.strip(",")):
-            lines.append(f"Only these kinds of agent get it: {kinds.replace(',', ', ')}.")
-        if draft.supersedes:
-            lines.append(
-                "The older memory is marked as possibly out of date. A person settles that."
-            )
-        if similar:
-            lines.append("Similar memories. If one is now out of date, patch or report it:")
+    lines = [receipt(caller, "Updated" if draft.revision else "Saved", outcome)]
+    if caller.team_wide and not (caller.project or draft.scope or draft.revision):
+        lines.append("This session names no project, so only this user's agents get it.")
+    if draft.kinds and (kinds := outcome.memory.kinds.strip(",")):
+        lines.append(f"Only these kinds of agent get it: {kinds.replace(',', ', ')}.")
+    if draft.supersedes:
+        lines.append("The older memory is marked as possibly out of date. A person settles that.")
+    if similar:
+        lines.append("Similar memories. If one is now out of date, patch or report it:")
+        with reaching(workspace, caller) as reach:
             lines += (entry.described for entry in reach.entries(similar))
     return "\n".join(lines)
