@@ -58,13 +58,18 @@ def _row(scope: ScopeView, rule: Rule, fault: Fault) -> Row:
         "memory_key": fault.memory.key,
         "paths": fault.paths,
         "message": plain(fault.message),
-        "evidence": json.loads(json.dumps(fault.evidence)),
+        "evidence": _as_read_back(fault.evidence),
         "quotes": [_stored(quote) for quote in fault.quotes[:_MOST_QUOTES]],
-        "fixes": [asdict(fix) | {"label": plain(fix.label)} for fix in fault.fixes],
+        "fixes": _as_read_back([asdict(fix) | {"label": plain(fix.label)} for fix in fault.fixes]),
         "revisions": {memory.id: memory.revision for memory in _relied_on(scope, fault)},
         "is_doubtful": fault.is_doubtful,
         "weight": rule.gravity * _exposure(scope, fault.memory),
     }
+
+
+def _as_read_back(value: object) -> Any:
+    """Or a tuple would differ from the stored list, and be stored again at every run."""
+    return json.loads(json.dumps(value))
 
 
 def _relied_on(scope: ScopeView, fault: Fault) -> list[Memory]:
