@@ -13,7 +13,7 @@ from recollate.curate.purging.purge import purge
 from recollate.curate.rate import rate
 from recollate.standing import Verdict
 from recollate.store.database import plain_write
-from recollate.suggest import kept_views
+from recollate.suggest import kept_views, rows, storing
 from recollate.suggest.findings import look_at_everything_again, refresh
 from recollate.suggest.pairs import neighbourhood, related
 from recollate.suggest.rule import note_by_note
@@ -188,7 +188,20 @@ def test_a_pointer_to_a_document_dies_and_lives_with_it(home, place):
     assert is_dead()
 
 
-def test_a_suggestion_that_another_process_altered_is_put_right(home):
+@pytest.mark.parametrize(
+    "statements",
+    [
+        ["UPDATE suggestion SET message = 'Another'"],
+        ["UPDATE suggestion SET state = 'expired'"],
+        ["DELETE FROM suggestion"],
+        [
+            "CREATE TEMP TABLE copy AS SELECT * FROM suggestion",
+            "UPDATE copy SET message = 'Another'",
+            "REPLACE INTO suggestion SELECT * FROM copy",
+        ],
+    ],
+)
+def test_a_suggestion_that_another_process_altered_is_put_right(home, statements):
     folder = home.remember("a")
     append(folder / "MEMORY.md", "- [Gone](gone.md) — moved\n")
 
@@ -200,5 +213,35 @@ def test_a_suggestion_that_another_process_altered_is_put_right(home):
     found = message_after_an_edit()
     assert len(found) == 1 and message_after_an_edit() == found
     with home.workspace.writing() as session:
-        plain_write(session, "UPDATE suggestion SET message = 'Another'")
+        for statement in statements:
+            plain_write(session, statement)
     assert message_after_an_edit() == found
+
+
+def test_a_standing_suggestion_is_neither_made_nor_read_again(home, monkeypatch):
+    folder = home.remember("a", "b")
+    append(folder / "MEMORY.md", "- [Gone](gone.md) — moved\n")
+    append(folder / "b.md", "See [[nowhere]].\n")
+
+    def rules_after_an_edit():
+        append(folder / "a.md", "More.\n")
+        home.catch_up()
+        return {each.rule for each in home.suggestions()}
+
+    assert rules_after_an_edit() == rules_after_an_edit() == {"dead-pointer", "broken-link"}
+    monkeypatch.setattr(rows, "_row", None)
+    monkeypatch.setattr(storing, "_as_found", None)
+    assert rules_after_an_edit() == {"dead-pointer", "broken-link"}
+
+
+def test_a_standing_broken_link_is_folded_once_others_make_it_a_habit(home):
+    folder = home.remember("a", "b", "c")
+
+    def folded_after_a_link_in(name):
+        append(folder / f"{name}.md", f"See [[nowhere-{name}]].\n")
+        home.catch_up()
+        refresh(home.workspace)
+        links = (row for row in pending(home).values() if row["rule"] == "broken-link")
+        return [row["is_doubtful"] for row in links]
+
+    assert [*map(folded_after_a_link_in, "abc")] == [[False], [False] * 2, [True] * 3]

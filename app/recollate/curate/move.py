@@ -18,7 +18,7 @@ from recollate.files.paths import stem_of
 from recollate.files.pointers import pointer_line
 from recollate.store.history import Operation
 from recollate.store.links import inbound_links
-from recollate.store.scopes import widest_scope
+from recollate.store.scopes import widest_scope_id
 from recollate.store.tables import Source
 
 
@@ -98,7 +98,7 @@ def _add_pointers(plan: Plan, home: Source, wordings: dict[Step, tuple[str, str]
 def _warn_of_links(plan: Plan, steps: Sequence[Step], home: Source) -> None:
     moved = [step.memory for step in steps if step.memory]
     keys = {memory.key for memory in moved}
-    is_widest = home.scope_id == widest_scope(plan.session).id
+    is_widest = home.scope_id == widest_scope_id(plan.session)
     left_behind = {
         origin.key
         for memory in moved

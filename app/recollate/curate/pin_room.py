@@ -9,7 +9,7 @@ from recollate.curate.preferences import INDEX_BUDGET, get_preference
 from recollate.curate.writing.plan import Plan
 from recollate.curate.writing.step import Step
 from recollate.store.memories import IS_MEMORY, PRESENT, WITHHELD
-from recollate.store.scopes import user_scope, widest_scope
+from recollate.store.scopes import user_scope, widest_scope_id
 from recollate.store.tables import Memory, Scope, Source
 
 _PINNED_MARK = len(", pinned")
@@ -26,7 +26,7 @@ def warn_of_overflow(plan: Plan, pinning: Sequence[Step]) -> None:
         if not memory.pinned:
             needed += _PINNED_MARK
         sizes[scope.id] = sizes.get(scope.id, 0) + needed
-    wide_ids = {user_scope(session).id, widest_scope(session).id}
+    wide_ids = {user_scope(session).id, widest_scope_id(session)}
     wide = sum(sizes.pop(scope_id, 0) for scope_id in wide_ids)
     touched = {step.memory.scope_id for step in pinning if step.memory}
     # User-wide and team-wide pins stand in every project's index.

@@ -18,7 +18,7 @@ from recollate.standing import Standing
 from recollate.store import memories
 from recollate.store.history import Operation
 from recollate.store.reasons import Doubt
-from recollate.store.scopes import widest_scope
+from recollate.store.scopes import widest_scope_id
 from recollate.store.tables import RETIRED, Memory, Status
 
 MOST_REASONS = 8  # each is in every session's index
@@ -113,7 +113,7 @@ def _check_successor(plan: Plan, memory: Memory, successor: Memory, steps: Seque
         raise Invalid(f"“{successor.name}” is not a living memory, so it cannot be the successor.")
     if any(step.memory is successor for step in steps):
         raise Invalid("A memory cannot supersede itself.")
-    is_widest = successor.scope_id == widest_scope(plan.session).id
+    is_widest = successor.scope_id == widest_scope_id(plan.session)
     if successor.scope_id != memory.scope_id and not is_widest:
         raise Invalid(f"“{successor.name}” is in another scope, where these agents cannot read it.")
 

@@ -13,7 +13,7 @@ from recollate.files.encoding import text_of
 from recollate.store.alike import holding_words
 from recollate.store.memories import IS_MEMORY, PRESENT, WITHHELD
 from recollate.store.reasons import LOG, is_log
-from recollate.store.scopes import widest_scope
+from recollate.store.scopes import widest_scope_id
 from recollate.store.search_words import plain_words
 from recollate.store.suggestion_tables import Suggestion, is_pending
 from recollate.store.tables import Memory, Scope, Status
@@ -112,9 +112,9 @@ class Addition:
     def _in_reach(self) -> Sequence[Any]:
         """Only what everyone who sees the change may see."""
         known = self.session.info  # one session weighs hundreds
-        if widest_scope not in known:
-            known[widest_scope] = widest_scope(self.session).id
-        scope_ids = self.scope.id, known[widest_scope]
+        if widest_scope_id not in known:
+            known[widest_scope_id] = widest_scope_id(self.session)
+        scope_ids = self.scope.id, known[widest_scope_id]
         own_key = self.memory.key if self.memory else 0
         return IS_MEMORY, ~WITHHELD, col(Memory.scope_id).in_(scope_ids), Memory.key != own_key
 

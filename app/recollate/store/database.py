@@ -31,7 +31,7 @@ from sqlmodel import Session, SQLModel, create_engine
 from recollate.errors import Unavailable
 from recollate.store.state_column import StateColumn, without_usual
 
-FORMAT = "0006"  # the newest migration; Alembic is slow to load, so it is asked only on a mismatch
+FORMAT = "0007"  # the newest migration; Alembic is slow to load, so it is asked only on a mismatch
 MIGRATIONS = Path(__file__).with_name("migrations")
 _OLDEST_SQLITE = (3, 33)  # the first with UPDATE FROM, which a migration uses
 _BUSY_SECONDS = 60

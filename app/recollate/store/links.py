@@ -12,7 +12,7 @@ from recollate.files.links import link_stem, loose_key
 from recollate.files.paths import fold, resolve_link, stem_of
 from recollate.store.database import only_a_filter
 from recollate.store.memories import IS_MEMORY, PRESENT
-from recollate.store.scopes import widest_scope
+from recollate.store.scopes import widest_scope_id
 from recollate.store.tables import Link, Memory, PointerTarget
 
 
@@ -45,7 +45,7 @@ class Resolver:
 
 def reachable(session: Session, scope_id: str, targets: Iterable[str] | None) -> Sequence[Memory]:
     """What links in a scope can lead to: its own memories and those that every agent gets."""
-    in_reach = col(Memory.scope_id).in_([scope_id, widest_scope(session).id])
+    in_reach = col(Memory.scope_id).in_([scope_id, widest_scope_id(session)])
     if targets is None:
         return session.exec(select(Memory).where(PRESENT, IS_MEMORY, in_reach)).all()
     return _named(session, targets, in_reach)
@@ -76,7 +76,7 @@ def inbound_links(session: Session, memory: Memory) -> list[tuple[Memory, Link]]
     namesakes: dict[str, list[Memory]] = defaultdict(list)  # by scope
     for each in _named(session, [memory.name, stem_of(memory.path)]):
         namesakes[each.scope_id].append(each)
-    widest = widest_scope(session).id
+    widest = widest_scope_id(session)
     resolvers: dict[str, Resolver] = {}
     found = []
     for origin, link in linking:

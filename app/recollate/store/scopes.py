@@ -25,6 +25,7 @@ from recollate.store.tables import (
     Scope,
     ScopeKind,
     Source,
+    StaleScope,
     Touch,
 )
 
@@ -42,7 +43,12 @@ _FIRST_OWNER = (
     .order_by(col(Person.joined))
     .limit(1)
 )
+_FIRST_OWNERS_SCOPE = KeptQuery(
+    select(Scope.id).where(Scope.person_id == _FIRST_OWNER.scalar_subquery())
+)
 _OF_PERSON = select(Scope).where(Scope.person_id == bindparam("person"))
+_STALE = KeptQuery(select(StaleScope.scope_id))
+_MARK_OF = KeptQuery(select(StaleScope.mark).where(StaleScope.scope_id == bindparam("scope")))
 _MARK_ALL = "INSERT OR REPLACE INTO stalescope (scope_id, mark) SELECT id, random() FROM scope"
 _MARK_SOME = f"{_MARK_ALL} WHERE id IN (SELECT value FROM json_each(?))"
 
@@ -75,6 +81,14 @@ def has_team(session: Session) -> bool:
 def widest_scope(session: Session) -> Scope:
     """The one that every agent gets beside its project."""
     return team_scope(session) or user_scope(session)
+
+
+def widest_scope_id(session: Session) -> str:
+    """In a fraction of the time of `widest_scope`."""
+    found = not sight_of(session) and (
+        _TEAM_WIDE_ID.values(session) or _FIRST_OWNERS_SCOPE.values(session)
+    )
+    return str(found[0]) if found else widest_scope(session).id
 
 
 def all_scopes(session: Session) -> Sequence[Scope]:
@@ -188,7 +202,7 @@ class SourceCache(dict[int, Source]):
 
 def mark_stale(session: Session, scope_ids: Collection[str]) -> None:
     """Ask the rules to look at these scopes again. The widest is part of every other."""
-    if widest_scope(session).id in scope_ids:
+    if widest_scope_id(session) in scope_ids:
         mark_all_stale(session)
     else:
         mark_edited(session, scope_ids)
@@ -208,6 +222,19 @@ def mark_touched(session: Session, scope_ids: Collection[str]) -> None:
 def mark_all_stale(session: Session) -> None:
     _mark(session, _MARK_ALL)
     renew_rules_epoch(session)
+
+
+def stale_scope_ids(session: Session) -> list[str]:
+    return _STALE.values(session)
+
+
+def stale_mark(session: Session, scope_id: str) -> int | None:
+    """Another one each time that the scope is marked. None while it is not stale."""
+    return next(iter(_MARK_OF.values(session, scope=scope_id)), None)
+
+
+def mark_fresh(session: Session, scope_id: str) -> None:
+    plain_write(session, "DELETE FROM stalescope WHERE scope_id = ?", scope_id)
 
 
 def _mark(session: Session, statement: str, *values: object) -> None:

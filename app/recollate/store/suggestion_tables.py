@@ -29,6 +29,7 @@ class Suggestion(Row, table=True):
             *("is_doubtful", "rule", "weight", "scope_id", "state", "until"),  # weight DESC
             sqlite_where=text(IS_OPEN),
         ),
+        Index("ix_suggestion_stamps", "scope_id", "id", "stamp"),
     )
 
     id: str = Field(primary_key=True)  # a hash of its rule, its memory and its evidence
@@ -49,6 +50,7 @@ class Suggestion(Row, table=True):
     until: float | None = None  # the end of a snooze
     decided_by: str | None = None
     change_id: int | None = None  # that its approval made
+    stamp: int | None = None  # drawn anew at each write, by the triggers of migration 0007
 
 
 class LineCheck(Row, table=True):

@@ -17,7 +17,13 @@ from recollate.errors import Refusal
 from recollate.logs import facts
 from recollate.store.database import last_id
 from recollate.store.ranking import DAY
-from recollate.store.scopes import mark_all_stale, mark_touched
+from recollate.store.scopes import (
+    mark_all_stale,
+    mark_fresh,
+    mark_touched,
+    stale_mark,
+    stale_scope_ids,
+)
 from recollate.store.settings import get_setting, put_setting
 from recollate.store.suggestion_tables import State, Suggestion
 from recollate.store.tables import Scope, StaleScope
@@ -79,7 +85,7 @@ def refresh(
     mark_ripples(workspace)
     rules = [rule for rule in RULES.values() if rule.find and (only is None or rule.name in only)]
     with workspace.reading() as session:
-        due = session.exec(select(StaleScope.scope_id if models is None else Scope.id)).all()
+        due = stale_scope_ids(session) if models is None else session.exec(select(Scope.id)).all()
     waiting = [each for each in due if scope_ids is None or each in scope_ids]
     run = _Run(workspace, rules, waiting, progress, models, is_whole=only is None)
     with _collecting_seldom():
@@ -127,10 +133,10 @@ class _Run:
             self._last_change = last_id(session, "change")
             guard = self.workspace.guard(session)
             while self.waiting and not (looks and self._has_taken_long()):
-                mark = session.get(StaleScope, scope_id := self.waiting.pop())
-                if mark or self.models is not None:  # else another process has seen to it
+                mark = stale_mark(session, scope_id := self.waiting.pop())
+                if mark is not None or self.models is not None:  # else another process saw to it
                     scope = session.get_one(Scope, scope_id)
-                    looks.append(_Look(scope_id, mark.mark if mark else None))
+                    looks.append(_Look(scope_id, mark))
                     with view_for_a_run(self.workspace, session, guard, scope, self.models) as view:
                         self._look(view, looks[-1])
                     versions.make_room()
@@ -195,17 +201,17 @@ class _Run:
 
     def _store(self, session: Session, look: _Look, ids: list[str], is_last: bool) -> None:
         """Also if the scope has changed since: one that never rests would never get any."""
-        now = session.get(StaleScope, look.scope_id)
+        now = stale_mark(session, look.scope_id)
         if now is None and self.models is None:
             return  # another process has stored a later look
         if ids:
             store_rows(session, ids, look.rows, self._ran(look), self._started)
-        if ids and now and now.mark != look.mark:
+        if ids and now not in (None, look.mark):
             mark_touched(session, [look.scope_id])  # a later look may have missed these rows
         if is_last:
             note_failures(session, look.scope_id, [r.name for r in self.rules], look.failures)
-            if now and now.mark == look.mark and self.is_whole:
-                session.delete(now)
+            if now == look.mark and self.is_whole:
+                mark_fresh(session, look.scope_id)
 
     def _ran(self, look: _Look) -> set[str]:
         return {rule.name for rule in self.rules} - look.failures.keys()

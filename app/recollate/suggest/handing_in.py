@@ -8,15 +8,14 @@ from recollate.store.suggestion_tables import State, Suggestion
 from recollate.suggest.rows import Row, rows_for
 from recollate.suggest.rule import Fault, Rule
 from recollate.suggest.scope_view import ScopeView
-from recollate.suggest.storing import merge_rows
+from recollate.suggest.storing import merge_rows, stored_by_ids
 
 
 def hand_in(session: Session, scope: ScopeView, rule: Rule, faults: Sequence[Fault]) -> list[str]:
     """For a rule with no `find`. Returns the ids of those that are new. Hold the write lock."""
     rows = rows_for(scope, [(rule, fault) for fault in faults])
     _join_topics(session, scope, rows.values())
-    query = select(Suggestion).where(col(Suggestion.id).in_(rows))
-    return merge_rows(session, rows, {each.id: each for each in session.exec(query)})
+    return merge_rows(session, rows, stored_by_ids(session, rows))
 
 
 def _join_topics(session: Session, scope: ScopeView, rows: Iterable[Row]) -> None:

@@ -23,7 +23,7 @@ from recollate.files.paths import stem_of
 from recollate.store.alike import holding_words
 from recollate.store.kept_query import KeptQuery
 from recollate.store.memories import IS_MEMORY, PRESENT, WITHHELD
-from recollate.store.scopes import mark_all_stale, mark_touched, widest_scope
+from recollate.store.scopes import mark_all_stale, mark_touched, widest_scope_id
 from recollate.store.search_words import plain_words
 from recollate.store.settings import get_setting, put_setting
 from recollate.store.suggestion_tables import State, Suggestion
@@ -82,7 +82,7 @@ def mark_ripples(workspace: Workspace) -> None:
 
 def _touches(session: Session, limit: int) -> list[Touch]:
     """Newest first."""
-    since, widest = get_setting(session, _PASSED_ON, 0), widest_scope(session).id
+    since, widest = get_setting(session, _PASSED_ON, 0), widest_scope_id(session)
     return _NEWEST_TOUCHES.copies(session, Touch, scope=widest, since=since, limit=limit)
 
 
@@ -168,7 +168,7 @@ def _citing(session: Session, memory: Memory, earlier_path: str) -> Iterable[str
 def _search(session: Session, text: str, is_alike: Test) -> set[str] | None:
     """It looks further while most that it finds are alike. None if there is no end of them."""
     words = sorted(dict.fromkeys(plain_words(text)), key=len, reverse=True)[:_QUERY_WORDS]
-    elsewhere = PRESENT, IS_MEMORY, ~WITHHELD, Memory.scope_id != widest_scope(session).id
+    elsewhere = PRESENT, IS_MEMORY, ~WITHHELD, Memory.scope_id != widest_scope_id(session)
     for limit in _CANDIDATES:
         found = _statements(session, holding_words(session, words, elsewhere, limit, many_fit=True))
         alike = [scope_id for scope_id, theirs in found if is_alike(theirs)]

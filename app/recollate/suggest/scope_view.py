@@ -25,7 +25,7 @@ from recollate.secrets.mask import mask
 from recollate.secrets.scan import Finding, scan
 from recollate.store.kept_query import KeptQuery
 from recollate.store.memories import PRESENT
-from recollate.store.scopes import tracked_sources, widest_scope
+from recollate.store.scopes import tracked_sources, widest_scope, widest_scope_id
 from recollate.store.tables import Memory, Scope, SecondPath, Source
 from recollate.store.versions import version_data
 from recollate.suggest.caches import text_cache, versions
@@ -212,7 +212,7 @@ class ScopeView(Workings):
 
     @cached_property
     def widest_scope_id(self) -> str:
-        return widest_scope(self.session).id
+        return widest_scope_id(self.session)
 
     def paths_of(self, memory: Memory) -> list[str]:
         return [memory.path, *self._second_paths.get(memory.real_path, ())]

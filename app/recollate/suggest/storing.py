@@ -2,13 +2,14 @@
 
 import json
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 from typing import Any
 
 from sqlmodel import Session, col, select
 
 from recollate.store.database import chunks, insert_rows, plain_rows
+from recollate.store.kept_query import KeptQuery, listed
 from recollate.store.memories import PRESENT
 from recollate.store.reviews import weigh_again
 from recollate.store.settings import announce
@@ -21,33 +22,41 @@ from recollate.suggest.rows import Row
 _OPEN = State.PENDING, State.SNOOZED
 _PLAIN = "id", "rule", "scope_id", "memory_key", "message", "is_doubtful", "weight", "topic"
 _JSON = "paths", "evidence", "quotes", "fixes", "revisions"
-_STORED = f"SELECT state, change_id, {', '.join(_PLAIN + _JSON)} FROM suggestion WHERE scope_id = ?"
-_Columns = tuple[Any, ...]
+_STAMPS = "SELECT id, stamp FROM suggestion WHERE scope_id = ?"
+_STORED = (
+    f"SELECT state, change_id, {', '.join(_PLAIN + _JSON)} FROM suggestion "
+    "WHERE id IN (SELECT value FROM json_each(?))"
+)
+_THOSE_STORED = KeptQuery(select(Suggestion.id).where(col(Suggestion.id).in_(listed("ids"))))
 
 
 def differences(session: Session, scope_id: str, found: dict[str, Row], ran: set[str]) -> list[str]:
     """The ids for which `store_rows` may have work. It needs no write lock."""
-    earlier, agreed, unsettled = _agreed(scope_id), {}, []
-    for stored in plain_rows(session, _STORED, scope_id):
-        state, change_id, key, rule = stored[:4]
+    now = {key: (stamp, found.get(key)) for key, stamp in plain_rows(session, _STAMPS, scope_id)}
+    agreed, gone = _agreed(scope_id), []
+    unknown = [key for key, pair in now.items() if agreed.get(key) != pair]
+    for state, change_id, *columns in plain_rows(session, _STORED, json.dumps(unknown)):
+        key, rule = columns[:2]
         if row := found.get(key):
             stays = state == State.PENDING or _stays_put_off(state, change_id)
-            if stays and (earlier.get(key) == (stored, row) or _as_found(stored[2:]) == row):
-                agreed[key] = stored, row
-        elif state in _OPEN and (rule in ran or _is_handed_in(rule)):
-            unsettled.append(key)
-    earlier.clear()
-    earlier.update(agreed)
-    return [key for key in found if key not in agreed] + unsettled
+            if not (stays and _as_found(columns) == row):
+                del now[key]
+        elif state in _OPEN:
+            del now[key]
+            if rule in ran or _is_handed_in(rule):
+                gone.append(key)
+    agreed.clear()
+    agreed.update(now)
+    return [key for key in found if key not in now] + gone
 
 
 @partial(text_cache, most=4)
-def _agreed(_scope_id: str) -> dict[str, tuple[_Columns, Row]]:
-    """By id, what was stored and what was found when they last agreed. It saves parsing JSON."""
+def _agreed(_scope_id: str) -> dict[str, tuple[int, Row | None]]:
+    """By id, the stored row's stamp and what was found, when there was last nothing to store."""
     return {}
 
 
-def _as_found(columns: _Columns) -> Row:
+def _as_found(columns: Sequence[Any]) -> Row:
     row = dict(zip((*_PLAIN, *_JSON), columns, strict=True))
     return row | {name: json.loads(row[name]) for name in _JSON}
 
@@ -57,8 +66,7 @@ def store_rows(
 ) -> None:
     """What was decided after the rules had read the scope is left for their next look."""
     found = {key: rows[key] for key in ids if key in rows}
-    query = select(Suggestion).where(col(Suggestion.id).in_(ids))
-    stored = {each.id: each for each in session.exec(query)}
+    stored = stored_by_ids(session, ids)
     later = {key for key, each in stored.items() if read_at < each.since <= time.time()}
     merge_rows(session, {key: row for key, row in found.items() if key not in later}, stored)
     # A rejection outlasts its fault, which may be gone only until the next branch switch.
@@ -72,6 +80,15 @@ def store_rows(
     expired = [each for each in gone if each.rule in ran]
     expired += (each for each in handed_in if not each.revisions.items() <= revisions.items())
     settle(session, expired, State.EXPIRED)
+
+
+def stored_by_ids(session: Session, ids: Collection[str]) -> dict[str, Suggestion]:
+    """Most that are asked for are new, and that is found out sooner."""
+    return {
+        each.id: each
+        for some in chunks(_THOSE_STORED.values(session, ids=list(ids)))
+        for each in session.exec(select(Suggestion).where(col(Suggestion.id).in_(some)))
+    }
 
 
 def merge_rows(session: Session, found: dict[str, Row], stored: dict[str, Suggestion]) -> list[str]:

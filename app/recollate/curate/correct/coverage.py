@@ -7,7 +7,7 @@ from recollate.agents.loading.registry import LOADERS, load_context
 from recollate.curate.instructions import look_into
 from recollate.curate.stand_in import working_folder
 from recollate.curate.workspace import Workspace
-from recollate.store.scopes import find_scope, user_scope, widest_scope
+from recollate.store.scopes import find_scope, user_scope, widest_scope_id
 from recollate.store.tables import Memory, ScopeKind
 
 
@@ -34,7 +34,7 @@ def coverage_for(
 ) -> Coverage:
     """A project takes in the wider scopes too. Without `scope`, it is that of `folder`."""
     with workspace.reading() as session:
-        wide_ids = tuple(dict.fromkeys((user_scope(session).id, widest_scope(session).id)))
+        wide_ids = tuple(dict.fromkeys((user_scope(session).id, widest_scope_id(session))))
         chosen = find_scope(session, scope) if scope else None
         machine = workspace.machine_in(session)
     if chosen and chosen.kind == ScopeKind.PROJECT:

@@ -16,7 +16,7 @@ from recollate.curate.purging.shortlist import Shortlist
 from recollate.curate.reading import masked_document
 from recollate.secrets.mask import REDACTED
 from recollate.store.review_tables import Comment, Review, Waiting
-from recollate.store.scopes import mark_all_stale, widest_scope
+from recollate.store.scopes import mark_all_stale, widest_scope_id
 from recollate.store.suggestion_tables import State, Suggestion, TidyRun, TidyTopic
 from recollate.store.tables import Checkpoint, Json, Memory, Rating, Touch
 
@@ -77,7 +77,7 @@ def scrub_reviews(session: Session, memory: Memory) -> None:
 def scrub_suggestions(session: Session, memory: Memory) -> None:
     """They quote memories. The rules find theirs again, and a rejection needs only its id."""
     execute = session.connection().execute
-    is_widest = memory.scope_id == widest_scope(session).id
+    is_widest = memory.scope_id == widest_scope_id(session)
     near = true() if is_widest else col(Suggestion.scope_id) == memory.scope_id
     is_put_off = col(Suggestion.state).in_([State.REJECTED, State.SNOOZED])
     wordless: Json = {"message": "", "topic": "", "evidence": {}, "revisions": {}}

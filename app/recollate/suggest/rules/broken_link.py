@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from functools import cached_property, partial
 from itertools import groupby, islice
 from operator import itemgetter
+from typing import NamedTuple
 
 from recollate.curate.writing.plan import Plan
 from recollate.curate.writing.step import Step
@@ -30,6 +31,14 @@ _NUMBER = re.compile(r"\d+")
 _MOST_COMPARISONS = 200_000
 _MOST_OF_ONE_FILE = 100  # the next show once these are mended
 
+_Links = dict[str, list[Quote]]  # by target
+
+
+class _Made(NamedTuple):
+    links: _Links
+    terms: tuple[bool, bool]
+    faults: list[Fault]
+
 
 def find(scope: ScopeView) -> Iterator[Fault]:
     if not (broken := scope.sifted(scope.all_files, _broken_in)):
@@ -37,22 +46,37 @@ def find(scope: ScopeView) -> Iterator[Fault]:
     names = scope.lasting(_Names)
     may_guess = sum(len(links) for _, links in broken) * names.count <= _MOST_COMPARISONS
     is_habit = len(broken) >= _HABIT
+    last = scope.lasting(_last_made)
     for origin, links in broken:
-        for target, quotes in islice(links.items(), _MOST_OF_ONE_FILE):
-            meant = names.likely_meant(target, origin) if may_guess else None
-            yield Fault(
-                origin,
-                [origin.path],
-                f"“{origin.name}” links to [[{target}]], but no memory has that name.",
-                [own(f"Link to {meant}" if meant else "Make it plain text")],
-                {"target": target, "instead": meant},
-                quotes,
-                is_doubtful=not meant and (is_habit or bool(_PROJECT_DOCUMENT.fullmatch(target))),
-            )
+        made = last.get(origin.key)
+        if not (made and made.links is links and made.terms == (may_guess, is_habit)):
+            faults = _faults(origin, links, names if may_guess else None, is_habit)
+            made = last[origin.key] = _Made(links, (may_guess, is_habit), list(faults))
+        yield from made.faults
 
 
-def _broken_in(scope: ScopeView, origin: Memory) -> dict[str, list[Quote]]:
-    """By target."""
+def _last_made(_scope: ScopeView) -> dict[int, _Made]:
+    """By memory key. Its `links` are the very same until it is edited."""
+    return {}
+
+
+def _faults(
+    origin: Memory, links: _Links, names: "_Names | None", is_habit: bool
+) -> Iterator[Fault]:
+    for target, quotes in islice(links.items(), _MOST_OF_ONE_FILE):
+        meant = names.likely_meant(target, origin) if names else None
+        yield Fault(
+            origin,
+            [origin.path],
+            f"“{origin.name}” links to [[{target}]], but no memory has that name.",
+            [own(f"Link to {meant}" if meant else "Make it plain text")],
+            {"target": target, "instead": meant},
+            quotes,
+            is_doubtful=not meant and (is_habit or bool(_PROJECT_DOCUMENT.fullmatch(target))),
+        )
+
+
+def _broken_in(scope: ScopeView, origin: Memory) -> _Links:
     targets = [target for target, leads_to in scope.lasting(WikiLinks).of(origin) if not leads_to]
     if not targets or origin.withheld:
         return {}
@@ -67,10 +91,10 @@ def _notes_by_key(scope: ScopeView) -> dict[int, Note]:
     return {note.memory.key: note for note in scope.all_notes}
 
 
-def _quotes(origin: Memory, document: Document) -> dict[str, list[Quote]]:
-    """By target, the words around its first link."""
+def _quotes(origin: Memory, document: Document) -> _Links:
+    """The words around its first link."""
     text = plain(document.text)
-    quotes: dict[str, list[Quote]] = {}
+    quotes: _Links = {}
     line, counted_to = 1, 0
     for link in wiki_links(text):
         line, counted_to = line + text.count("\n", counted_to, link.start), link.start

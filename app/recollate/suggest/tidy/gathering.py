@@ -17,7 +17,7 @@ from sqlmodel import Session, col, select
 from recollate.curate.preferences import TIDY_TOPIC_BYTES, get_preference
 from recollate.curate.workspace import Workspace
 from recollate.store.memories import PRESENT
-from recollate.store.scopes import widest_scope
+from recollate.store.scopes import widest_scope_id
 from recollate.store.suggestion_tables import Suggestion, TidyTopic
 from recollate.store.tables import Memory
 from recollate.suggest.tidy.grouping import group
@@ -50,7 +50,7 @@ def gather(workspace: Workspace, scope_id: str, reach: Sequence[Any]) -> list[Wa
     # Not the write lock: relating a large scope takes seconds, and saves must not wait for it.
     with FileLock(workspace.folder / "topics.lock"):
         with workspace.reading() as session:
-            near = col(Memory.scope_id).in_([scope_id, widest_scope(session).id])
+            near = col(Memory.scope_id).in_([scope_id, widest_scope_id(session)])
             passages = passages_of(load_notes(session, near, *reach))
             stored = _stored(session, scope_id)
             outdated = _outdated(session, scope_id, stored, passages)
@@ -91,7 +91,7 @@ def _outdated(
     session: Session, scope_id: str, topics: Sequence[TidyTopic], passages: dict[str, Passage]
 ) -> set[str]:
     """The keys of passages that are no more. Of memories out of reach, we cannot tell."""
-    near = col(Memory.scope_id).in_([scope_id, widest_scope(session).id])
+    near = col(Memory.scope_id).in_([scope_id, widest_scope_id(session)])
     out_of_reach = set(session.exec(select(Memory.id).where(near, PRESENT)))
     out_of_reach -= {passage.note.memory.id for passage in passages.values()}
     return {

@@ -11,7 +11,7 @@ from recollate.curate.rate import ratings_of
 from recollate.store.memories import PRESENT, MemoryFilter
 from recollate.store.ranking import explanation
 from recollate.store.reasons import doubt_in_words, status_of
-from recollate.store.scopes import widest_scope
+from recollate.store.scopes import widest_scope_id
 from recollate.store.tables import Json, Memory, Rating
 
 _MOST_RATINGS = 5
@@ -55,7 +55,7 @@ def standing(session: Session, guard: Guard, memory: Memory) -> StandingView:
 def possible_successors(session: Session, subjects: Sequence[Memory]) -> list[tuple[str, str]]:
     """Id and name of the memories that all their agents can read."""
     scopes = {memory.scope_id for memory in subjects}
-    in_reach = {widest_scope(session).id, *(scopes if len(scopes) == 1 else ())}
+    in_reach = {widest_scope_id(session), *(scopes if len(scopes) == 1 else ())}
     query = select(Memory.id, Memory.name).where(*MemoryFilter().conditions(), PRESENT)
     query = query.where(col(Memory.scope_id).in_(in_reach)).order_by(col(Memory.updated).desc())
     own = {memory.id for memory in subjects}
