@@ -1,5 +1,6 @@
 """The rows that say where each index points. An index of thousands mostly changes by one."""
 
+import json
 from collections.abc import Mapping, Set
 
 from sqlalchemy import delete
@@ -11,7 +12,7 @@ from recollate.files.prose import holds_any
 from recollate.store.database import chunks, insert_rows, plain_rows
 from recollate.store.tables import Memory, PointerTarget
 
-_STORED = "SELECT group_concat(path, char(0)) FROM pointertarget WHERE memory_key = ?"
+_STORED = "SELECT json_group_array(path) FROM pointertarget WHERE memory_key = ?"
 _WORTH_KEEPING = 500  # pointers
 _MOST_KEPT = 3
 _HOME = "~/", "~\\", "~%", "%7E", "%7e"  # as a link may spell it
@@ -32,8 +33,8 @@ def in_mind(index: Memory) -> Set[str] | None:
 
 
 def stored_paths(session: Session, index_key: int) -> Set[str]:
-    [(joined,)] = plain_rows(session, _STORED, index_key)
-    return set(joined.split("\0")) if joined else set()
+    [(paths,)] = plain_rows(session, _STORED, index_key)
+    return set(json.loads(paths))
 
 
 def store_paths(
