@@ -28,6 +28,14 @@ def test_a_leading_dot_or_dash_belongs_to_its_word(home):
     assert {words: "".join(home.search(words)) for words in expected} == expected
 
 
+def test_an_option_is_found_only_at_the_start_of_a_word(home):
+    bodies = {"a": "-V comes first", "b": "Run `pytest -v`", "c": "A non-verbose run of --version"}
+    bodies |= {"d": "Pass --only=[ab]*c", "e": "Pass --only=ab-c or --only=[ab]-c"}
+    index(home, **{name: note(name, body=body) for name, body in bodies.items()})
+    expected = {"-v": "ab", "--VERSION": "c", "-version": "", "--only=[ab]*c": "d"}
+    assert {words: "".join(sorted(home.search(words))) for words in expected} == expected
+
+
 def test_no_search_is_an_error_but_one_that_is_too_long(home):
     home.indexed("a")
     for words in ("", '"', "*", "NEAR(", "name:x", "\0", "\ud800", "^", "_", "\u0301", "+ " * 499):

@@ -1,5 +1,6 @@
 """The statement that ranks a search. Building one takes longer than most take to run."""
 
+import re
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cache, lru_cache, partial, reduce
@@ -8,6 +9,7 @@ from typing import Any, Literal
 
 from sqlalchemy import (
     Integer,
+    String,
     and_,
     bindparam,
     case,
@@ -30,7 +32,7 @@ from recollate.store.database import last_id
 from recollate.store.kept_query import KeptQuery
 from recollate.store.matches import unindexed, with_memories
 from recollate.store.memories import MemoryFilter, Order, ordering
-from recollate.store.search_words import Word
+from recollate.store.search_words import Word, is_option
 from recollate.store.sight import is_narrowed
 from recollate.store.tables import Memory
 from recollate.store.unchanged import kept_until_a_write
@@ -40,6 +42,7 @@ INDEX = table("search", *map(column, ("rowid", *HEAD, "body")))
 ITSELF = literal_column("search")  # type: ignore[var-annotated]
 _WEIGHTS = (10.0, 4.0, 1.0, 0.5, 1.0)
 _FIT = -func.bm25(ITSELF, *_WEIGHTS)  # it is negative, and the lower the better
+_GLOB_SIGN = re.compile(r"[*?[]")
 _MATCHES = ITSELF.match(bindparam("expression"))
 _IS_NAMED = or_(col(Memory.name_key) == bindparam("key"), col(Memory.stem_key) == bindparam("key"))
 _IS_SPELLED_SO = col(Memory.name).collate("NOCASE") == bindparam("query")
@@ -140,7 +143,12 @@ class Search:
 
     def _holds(self, literal: str) -> Any:
         names = (*HEAD, "body") if self.bodies else HEAD
-        return or_(*(INDEX.c[name].contains(literal, autoescape=True) for name in names))
+        if not is_option(literal):
+            return or_(*(INDEX.c[name].contains(literal, autoescape=True) for name in names))
+        # `-v` stands neither in "pre-validated" nor in `--version`.
+        pattern = func.lower("*[^a-z0-9-]" + _GLOB_SIGN.sub(r"[\g<0>]", literal) + "*")
+        texts = (func.lower(" " + cast(INDEX.c[name], String)) for name in names)
+        return or_(*(text.bool_op("GLOB")(pattern) for text in texts))
 
 
 @cache

@@ -71,7 +71,8 @@ class Word:
         unspaced = _CJK if among_cjk else ""
         letter = rf"(?-i:[^\W_{unspaced}])"
         if self.literal:
-            return re.escape(self._bare or self.text)
+            start = "(?<![a-zA-Z0-9-])" if is_option(self.literal) else ""
+            return start + re.escape(self._bare or self.text)
         tokens = self.tokens
         # After the first letter, to which the engine can then skip.
         start = "" if has_cjk(tokens[0][0]) else f"(?<!{letter}.)"
@@ -79,6 +80,11 @@ class Word:
         end = "" if is_open else f"(?!{letter})"
         first, rest = tokens[0][0], [tokens[0][1:], *tokens[1:]]
         return first + start + r"(?:[^\w\0]|_){0,8}".join(map(re.escape, rest)) + end
+
+
+def is_option(literal: str) -> bool:
+    """Such as `-v` or `--force`."""
+    return literal.startswith("-") and _DOT_OR_DASHES.match(literal) is not None
 
 
 def has_cjk(text: str) -> bool:
