@@ -11,7 +11,7 @@ from recollate.review import decisions, held_decisions
 from recollate.review.comments import add_comment, remove_comment
 from recollate.review.decisions import Decided
 from recollate.review.held import count_held
-from recollate.review.queue import LOW_RISK, count_where, weigh
+from recollate.review.queue import LOW_RISK, UNWEIGHED, count_where, weigh
 from recollate.store.held_tables import HeldSave
 from recollate.web.access import CurrentAuthor, CurrentVisitor, CurrentWorkspace
 from recollate.web.address import url
@@ -61,6 +61,7 @@ def low_risk_page(request: Request, workspace: CurrentWorkspace) -> Response:
             views=low_risk_views(session, workspace.guard(session)),
             held=low_risk_held(session, workspace.guard(session)),
             count=count_where(session, LOW_RISK) + count_held(session, HeldSave.weight == 0),
+            unweighed=count_where(session, UNWEIGHED),
         )
 
 
