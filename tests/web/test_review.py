@@ -1,5 +1,9 @@
+from fastapi.testclient import TestClient
+
 from recollate.store.tables import Role
 from recollate.store.team_tables import TokenKind
+from recollate.team.sign_in import new_link_code
+from recollate.web.app import create_app
 from recollate.web.pages import review
 from tests.agent import Agent
 from tests.member import Member
@@ -45,10 +49,12 @@ def test_a_token_decides_and_comments_only_within_its_limits(home, console):
     assert statuses(ada, "a", project_ids=project) == [200, 200]
 
 
-def test_the_low_risk_page_tells_of_what_is_not_weighed_yet(home, console, monkeypatch):
+def test_the_low_risk_page_tells_of_what_is_not_weighed_yet(home, monkeypatch):
     Agent(home).save("a", "Lunch is at two.")
-    with monkeypatch.context() as patch:
-        patch.setattr(review, "weigh", lambda *_: None)
-        assert "so not listed: 1 item." in console.browser.get("/review/low-risk").text
-    page = console.browser.get("/review/low-risk").text
+    with TestClient(create_app(home.workspace), base_url="http://127.0.0.1") as browser:
+        browser.get(f"/sign-in?code={new_link_code(home.workspace)}")
+        with monkeypatch.context() as patch:
+            patch.setattr(review, "weigh", lambda *_: None)
+            assert "so not listed: 1 item." in browser.get("/review/low-risk").text
+        page = browser.get("/review/low-risk").text
     assert "1 low-risk item" in page and "not listed" not in page
