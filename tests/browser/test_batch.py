@@ -15,7 +15,7 @@ def edit_outside(home, count):
 def test_files_that_changed_at_once_are_accepted_together(home, tab):
     edit_outside(home, 55)
     tab.visit("/review")
-    tab.button("Accept them all").click()
+    tab.button("Accept those files").click()
     tab.says("Accepted 55 items")
     assert queue(home) == []
 
