@@ -200,6 +200,17 @@ def test_rows_may_come_in_any_order_but_none_may_dangle_at_the_commit(home):
         assert session.get(Alias, "early") and not session.get(Alias, "stray")
 
 
+def test_an_early_row_is_stored_once_each_time_that_its_statement_is_used(home):
+    statement = "INSERT INTO alias (value, scope_id) VALUES (?, ?)"
+    with closing(Workspace(home.data)) as workspace:  # with one connection
+        for name in "abc":
+            with workspace.writing() as session:
+                plain_write(session, statement, name, name)
+                session.add(Scope(id=name, kind="project", name=name))
+        with workspace.reading() as session:
+            assert [session.get(Alias, name).scope_id for name in "abc"] == [*"abc"]
+
+
 def test_a_plain_write_belongs_to_its_session_and_fails_as_any_other(home):
     made = partial(Change, time=1, operation="edit", author="a private word")
     with home.workspace.reading() as session:

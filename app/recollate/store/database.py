@@ -10,7 +10,7 @@ from functools import cache
 from itertools import chain, islice
 from operator import itemgetter
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from sqlalchemy import (
     JSON,
@@ -56,6 +56,10 @@ class NewerFormat(Unavailable):
     pass
 
 
+class _Driver(sqlite3.Connection):
+    has_deferred_keys = False  # since it last began a transaction
+
+
 def require_fit_sqlite() -> None:
     """Or what this SQLite cannot read would be taken for damage."""
     needed = ".".join(map(str, _OLDEST_SQLITE))
@@ -80,6 +84,7 @@ def connect(path: Path, patience: float = _BUSY_SECONDS, mode: str = "rw") -> sq
         isolation_level=None,
         check_same_thread=False,
         uri=True,
+        factory=_Driver,
     )
     try:
         for pragma in _PRAGMAS:
@@ -113,7 +118,12 @@ def open_database(path: Path, *, may_create: bool = True) -> Engine:
 
 
 def _begin(connection: Connection) -> None:
-    driver = driver_of(connection)
+    driver = cast(_Driver, driver_of(connection))
+    if driver.has_deferred_keys:
+        # A commit ends the pragma, but not the statements that were prepared under it. One of
+        # those would fail for a foreign key and yet leave its row. This has them prepared anew.
+        driver.execute("PRAGMA defer_foreign_keys=OFF")
+        driver.has_deferred_keys = False
     driver.execute("BEGIN")
     connection.info.update({CHANGES_AT_BEGIN: driver.total_changes, COMMITS_SEEN: None})
 
@@ -137,6 +147,7 @@ def _execute(cursor: sqlite3.Cursor, statement: str, values: Any, _context: obje
 
 
 def _defer_keys(cursor: sqlite3.Cursor, *_: object) -> None:
+    cast(_Driver, cursor.connection).has_deferred_keys = True
     cursor.execute("PRAGMA defer_foreign_keys=ON")
 
 
